@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rig import PROGRAMS, match, output, workplace
 
-from tdarena.stats.sequential import deal_score
+from tdarena.stats.sprt import deal_score
 from tdarena.store.run import Run
 
 #: Deals, and the opening that regress would use.

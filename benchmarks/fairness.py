@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rig import ROOT, match, output, workplace
 
-from tdarena.arena.cores import usable_cores
+from tdarena.process.cores import usable_cores
 from tdarena.store.run import Run
 
 LIMIT_MS = 20

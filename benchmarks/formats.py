@@ -16,11 +16,11 @@ import msgspec
 from tabulate import tabulate
 
 from tdarena.games import places_by
+from tdarena.planners import FORMATS, count_matches
+from tdarena.planners.planner import Field
 from tdarena.records import MatchPlan, Outcome, Round
 from tdarena.stats.ratings import rate
 from tdarena.stats.results import Results
-from tdarena.tournament.formats import FORMATS, count_matches
-from tdarena.tournament.formats.schedule import Field
 
 BOTS = 60
 SEATS = [[0], [1], [2], [3]]

@@ -13,13 +13,13 @@ import msgspec
 import trio
 from rig import compiled, workplace
 
-from tdarena.arena.cores import pin
 from tdarena.arena.referee import Referee
 from tdarena.arena.roster import Roster
 from tdarena.cli.options import tournament_of
 from tdarena.launch import Launch
 from tdarena.match import Match, Setup
-from tdarena.protocol import Act, Answer, line_of
+from tdarena.process.cores import pin
+from tdarena.protocols.messages import Act, Answer, line_of
 from tdarena.records import MatchPlan
 
 MATCHES = 100

@@ -21,11 +21,11 @@ import msgspec
 from tdarena.errors import ArenaError
 from tdarena.games.registry import BUILT_IN, load_game
 from tdarena.match import Match, Setup, deal_seed
+from tdarena.planners.draws.seating import lineups
 from tdarena.records import Effort, MatchPlan, MatchRecord, Outcome, Transcript
 from tdarena.settings import Settings
 from tdarena.store.run import Entry
 from tdarena.store.writer import RunWriter
-from tdarena.tournament.formats.seating import lineups
 
 SEED = 1
 TABLES = 1770

@@ -15,7 +15,7 @@ from functools import partial
 from rig import PROGRAMS, ROOT, TDARENA, compiled, decisions, match, output, seconds, workplace
 from tabulate import tabulate
 
-from tdarena.arena.cores import usable_cores
+from tdarena.process.cores import usable_cores
 
 #: For each job: enough for start-up and the closing standings to be a small part of a run.
 DEALS = {"tiger-dragon": 4000, "tiger": 10_000, "pai-sho": 60}

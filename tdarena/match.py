@@ -15,11 +15,11 @@ from tdarena.errors import GameError
 from tdarena.games import Dice, Event, Game, Result, Rules, places_by
 from tdarena.games.game import playable
 from tdarena.games.registry import AnyGame, game_traceback, load_game
-from tdarena.protocol import Moved, Start
+from tdarena.protocols.messages import Moved, Start
 from tdarena.settings import Settings, team_of_seats
 
 #: A seat, its legal moves, and the move if it is not the seat's to choose.
-Turn = tuple[int, Sequence[str], str | None]
+Decision = tuple[int, Sequence[str], str | None]
 
 
 def deal_seed(run_seed: int, deal: int) -> int:
@@ -88,7 +88,7 @@ class Match:
         self.capped = False
         self._deliver_news()
 
-    def turns(self, *, every: bool = False) -> Generator[Turn, str | None, None]:
+    def turns(self, *, every: bool = False) -> Generator[Decision, str | None, None]:
         """Play the match, yielding each turn that a seat must choose, or `every` turn.
 
         Send back a legal move, or None if the seat faulted. Seats that move at once are yielded

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from tdarena.games import Event
 from tdarena.match import Match, Setup, deal_seed, game_failed
-from tdarena.protocol import Moved
+from tdarena.protocols.messages import Moved
 from tdarena.records import AT_START, Fault, MatchRecord, Transcript
 
 Source = Literal["chosen", "forced", "opening", "stand-in"]

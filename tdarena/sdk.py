@@ -16,7 +16,7 @@ from msgspec import Raw, Struct
 
 from tdarena.errors import ArenaError
 from tdarena.games.registry import AnyGame, load_game
-from tdarena.protocol import Answer
+from tdarena.protocols.messages import Answer
 
 __all__ = ["Turn", "run"]
 

@@ -14,7 +14,7 @@ import trio
 
 from tdarena.games.tiger_dragon import TigerDragon, TigerDragonRules
 from tdarena.match import Match, Setup
-from tdarena.protocol import Act, Answer, line_of
+from tdarena.protocols.messages import Act, Answer, line_of
 
 
 async def ask(bot: trio.Process, act: Act) -> str:

@@ -1,7 +1,7 @@
 """The fair clock: a bot pays for the time it used, not for time the machine took from it.
 
 A reply within the limit by the wall clock needs no more thought, and most moves end there. For
-the others, the bot's family is looked at every quarter of the limit, and each gap between two
+the others, the bot's tree is looked at every quarter of the limit, and each gap between two
 looks is charged in two parts:
 
 - its CPU time, over all threads and processes, so that more threads earn nothing;
@@ -10,7 +10,7 @@ looks is charged in two parts:
   us, and we were not stopped or far behind ourselves.
 
 Threads that come and go hide their waiting, but a core that stood idle was waited for by nobody,
-so for a family of many threads idle time is a floor under the sleep.
+so for a tree of many threads idle time is a floor under the sleep.
 
 A move is over time when the charge and the wall time both pass the limit. A bot that escapes the
 charge, by stopping itself for one, meets the ceiling.
@@ -20,7 +20,7 @@ import os
 import time
 from collections.abc import Callable
 
-from tdarena.arena.family import Family, Sample, core_idle_ns
+from tdarena.process.tree import ProcessTree, Sample, core_idle_ns
 
 MS = 1_000_000
 _FAR_BEHIND = 100 * MS
@@ -32,16 +32,16 @@ class Clock:
     """Times one move. `crowding` is how many of our workers share each core."""
 
     def __init__(
-        self, family: Family, limit_ms: int, started: int, cpu_before: int, crowding: int
+        self, tree: ProcessTree, limit_ms: int, started: int, cpu_before: int, crowding: int
     ) -> None:
-        self._family = family
+        self._tree = tree
         self._limit = limit_ms * MS
         self._tick = max(MS, min(self._limit // 4, 50 * MS))
         self._ceiling = (_CEILING_FACTOR * self._limit + _CEILING_EXTRA) * crowding
         self._started = self._looked = started
         self._cpu_before: int | None = cpu_before
         self._idle: dict[int, int] = {}
-        self._last: Sample = family.last_sample
+        self._last: Sample = tree.last_sample
         self._cpu = self._sleep = self._unsettled = 0
         #: Wall time, less the time for which we were stopped ourselves.
         self._waited = 0
@@ -54,7 +54,7 @@ class Clock:
     @property
     def used_ns(self) -> int:
         """What the bot is charged, as of the last look."""
-        if not self._family.is_transparent:
+        if not self._tree.is_transparent:
             return self.wall_ns
         return min(self.wall_ns, self._cpu + self._sleep)
 
@@ -77,16 +77,16 @@ class Clock:
         gap, behind = now - self._looked, now - self.next_look
         self._looked = now
         self._waited += min(gap, self._tick + _FAR_BEHIND)
-        if self._family.is_transparent:
+        if self._tree.is_transparent:
             self._charge(gap, lambda: behind >= _FAR_BEHIND or kept_waiting())
         self.next_look = now + max(MS // 2, min(self._tick, self._limit - self.used_ns))
 
     def _charge(self, gap: int, is_excused: Callable[[], bool]) -> None:
         last = self._last
         # The last sample before this move may be many moves old, but `cpu_before` is not.
-        first = None if self._cpu_before is None else self._family.cpu_ns() - self._cpu_before
+        first = None if self._cpu_before is None else self._tree.cpu_ns() - self._cpu_before
         self._cpu_before = None
-        sample = self._family.sample()
+        sample = self._tree.sample()
         cpu = max(0, sample.cpu_ns - last.cpu_ns if first is None else first)
         # A reaped child's time comes back rounded down, and must not be charged again later.
         self._last = sample if first is not None else sample._replace(cpu_ns=last.cpu_ns + cpu)

@@ -14,14 +14,14 @@ from typing import Any, cast
 import msgspec
 import trio
 
-from tdarena.arena import misconduct
-from tdarena.arena.family import family_of, send_signal
+from tdarena.arena import faults
 from tdarena.arena.output import Output
 from tdarena.arena.replies import Flood, ReplyReader
 from tdarena.arena.spawn import spawn
 from tdarena.launch import Launch
-from tdarena.protocol import Answer
-from tdarena.sandbox import Sandbox
+from tdarena.process.sandbox import Sandbox
+from tdarena.process.tree import send_signal, tree_of
+from tdarena.protocols.messages import Answer
 
 _PIPE_SIZE = 65536
 _SHORT_REPLY = 448  # small enough for Python's fast allocator
@@ -30,12 +30,12 @@ _decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class BotProcess:
-    """No method blocks for more than a few milliseconds. Those that judge raise `Misconduct`."""
+    """No method blocks for more than a few milliseconds. Those that judge raise `BotFault`."""
 
     def __init__(self, launch: Launch, sandbox: Sandbox | None, memory_mb: int | None) -> None:
         self.launch = launch
         self.popen = spawn(launch, sandbox, memory_mb)
-        self.family = family_of(self.popen.pid)
+        self.tree = tree_of(self.popen.pid)
         streams = (self.popen.stdin, self.popen.stdout, self.popen.stderr)
         self._stdin, self._stdout, self._stderr = cast("tuple[io.FileIO, ...]", streams)
         self._poller = select.poll()
@@ -55,7 +55,7 @@ class BotProcess:
         self.was_blocked = False
         self.closed_stream: str | None = None
         #: A fault that was found while the bot was not being asked.
-        self.doom: misconduct.Misconduct | None = None
+        self.pending_fault: faults.BotFault | None = None
         #: The match and seat that its output belongs to.
         self.place = (0, 0)
         self.is_awaited = self.is_suspended = False
@@ -69,7 +69,7 @@ class BotProcess:
         """
         self.asked_at = asked_at = monotonic_ns()
         if asked_at - self._cpu_read_at > _CPU_FRESH_NS:
-            self._cpu_read, self._cpu_read_at = self.family.cpu_ns(), asked_at
+            self._cpu_read, self._cpu_read_at = self.tree.cpu_ns(), asked_at
         if self.outbox:
             line, self.outbox = self.outbox + line, b""
         try:
@@ -113,7 +113,7 @@ class BotProcess:
             # Until the whole request has gone, nothing can be its answer.
             return self.reader.feed(data or b"", None if self.outbox else self.last_id)
         except Flood as flood:
-            raise misconduct.flooded(str(flood)) from None
+            raise faults.flooded(str(flood)) from None
 
     def flush(self) -> None:
         if self.outbox and not self._stdin.closed:
@@ -209,22 +209,22 @@ class BotProcess:
 
     def new_cpu_us(self) -> int:
         """The CPU time that it has used since the last call."""
-        total = (self.family.cpu_ns() + self.family.reaped_ns) // 1000
+        total = (self.tree.cpu_ns() + self.tree.reaped_ns) // 1000
         new = max(0, total - self._cpu_reported)
         self._cpu_reported += new
         return new
 
     def suspend(self) -> None:
         self.is_suspended = True
-        send_signal(self.family.members, signal.SIGSTOP)
+        send_signal(self.tree.members, signal.SIGSTOP)
 
     def resume(self) -> None:
         self.is_suspended = False
-        send_signal(self.family.members, signal.SIGCONT)
+        send_signal(self.tree.members, signal.SIGCONT)
 
     def end(self) -> None:
-        """Kill it and close its pipes. `sweep` then reaps what is left of its family."""
-        self.family.kill()
+        """Kill it and close its pipes. `sweep` then reaps what is left of its tree."""
+        self.tree.kill()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.popen.wait(5)
         self.drain()

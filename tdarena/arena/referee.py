@@ -8,14 +8,14 @@ from time import monotonic_ns
 import msgspec
 import trio
 
-from tdarena.arena import misconduct
+from tdarena.arena import faults
 from tdarena.arena.clock import MS
-from tdarena.arena.misconduct import Misconduct
+from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
 from tdarena.arena.roster import Roster
 from tdarena.arena.waiting import Allowance, await_reply
 from tdarena.match import Match, Setup, bot_seed, deal_seed, game_failed
-from tdarena.protocol import NOTE_LENGTH, Act, Answer, End
+from tdarena.protocols.messages import NOTE_LENGTH, Act, Answer, End
 from tdarena.records import (
     AFTER_PLAY,
     AT_START,
@@ -90,7 +90,7 @@ class Referee:
         try:
             seat.bot = bot or await self._roster.start(name, place)
             seat.bot.outbox += seat.start
-        except Misconduct as failure:
+        except BotFault as failure:
             self._record_fault(seat, failure, move=AT_START)
             self._match.faulted.add(number)
         return seat
@@ -144,9 +144,9 @@ class Referee:
         """A legal answer, or None after the seat's fault has been dealt with."""
         try:
             if wrong:
-                raise misconduct.illegal(wrong.move, act.legal)
+                raise faults.illegal(wrong.move, act.legal)
             return await self._legal_answer(seat, act.legal)
-        except Misconduct as failure:
+        except BotFault as failure:
             left_between_matches = failure.kind == "crash" and self._never_began(seat, act)
             self._dismiss(seat, failure)
             if not left_between_matches:
@@ -154,7 +154,7 @@ class Referee:
                 return None
         try:
             seat.bot = bot = await self._roster.start(seat.bot.launch.name, seat.bot.place)
-        except Misconduct as failure:
+        except BotFault as failure:
             self._record_fault(seat, failure, move=len(self._match.moves) + 1)
             return None
         seat.reused_at = None
@@ -180,18 +180,18 @@ class Referee:
         reply = await await_reply(bot, allowance, self._roster.bystanders)
         move, note = reply.get("move"), reply.get("note")
         if not isinstance(move, str) or move not in legal:
-            raise misconduct.illegal(move, legal)
+            raise faults.illegal(move, legal)
         seat.bank_us = limits.bank_after(seat.bank_us, bot.took_us)
         seat.bank_ms = seat.bank_us // 1000
         # JSON can spell half of a surrogate pair, which UTF-8 cannot store.
         kept = note[:NOTE_LENGTH].encode(errors="replace").decode() if type(note) is str else None
         return Answer(bot.last_id, move, kept)
 
-    def _dismiss(self, seat: _Seat, failure: Misconduct) -> None:
+    def _dismiss(self, seat: _Seat, failure: BotFault) -> None:
         seat.cpu_us += seat.bot.new_cpu_us()
         self._roster.dismiss(seat.bot, failure)
 
-    def _record_fault(self, seat: _Seat, failure: Misconduct, *, move: int) -> None:
+    def _record_fault(self, seat: _Seat, failure: BotFault, *, move: int) -> None:
         self._faults.append(
             Fault(
                 seat.number,
@@ -211,9 +211,9 @@ class Referee:
     async def _finish(self, seats: list[_Seat]) -> MatchRecord:
         match = self._match
         for seat in seats:
-            if seat.number not in match.faulted and (doom := seat.bot.doom):
-                self._dismiss(seat, doom)
-                self._record_fault(seat, doom, move=AFTER_PLAY)
+            if seat.number not in match.faulted and (pending_fault := seat.bot.pending_fault):
+                self._dismiss(seat, pending_fault)
+                self._record_fault(seat, pending_fault, move=AFTER_PLAY)
                 match.faulted.add(seat.number)
         playing = [seat for seat in seats if seat.number not in match.faulted]
         try:

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from tdarena.protocol import MAX_CHATTER, MAX_LINE
+from tdarena.protocols.messages import MAX_CHATTER, MAX_LINE
 
 
 class Flood(Exception):

@@ -4,16 +4,16 @@ from collections import Counter
 
 import trio
 
-from tdarena import protocol
-from tdarena.arena import misconduct
-from tdarena.arena.misconduct import Misconduct
-from tdarena.arena.orphans import sweep
+from tdarena.arena import faults
+from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import Allowance, await_reply
 from tdarena.errors import InputError
 from tdarena.launch import Launch
+from tdarena.process.orphans import sweep
+from tdarena.process.sandbox import Sandbox
+from tdarena.protocols import messages
 from tdarena.records import LogEntry
-from tdarena.sandbox import Sandbox
 from tdarena.settings import Settings
 
 MOST_IDLE = 16
@@ -37,7 +37,7 @@ class Roster:
         #: Least recently used first.
         self._idle: list[BotProcess] = []
         self._failed_starts: Counter[str] = Counter()
-        self._forfeits: dict[str, Misconduct] = {}
+        self._forfeits: dict[str, BotFault] = {}
         self._logs: list[LogEntry] = []
         self.log_bytes = 0
 
@@ -52,12 +52,12 @@ class Roster:
         return None
 
     async def start(self, name: str, place: tuple[int, int]) -> BotProcess:
-        """A new process that has answered `hello`. Raises `Misconduct`."""
+        """A new process that has answered `hello`. Raises `BotFault`."""
         if forfeit := self._forfeits.get(name):
             raise forfeit.with_traceback(None)
         try:
             bot = await self._greet(self.spawn(name, place))
-        except Misconduct as failure:
+        except BotFault as failure:
             if self.sandbox and "bwrap: " in failure.output:
                 self.sandbox.check()
             self._failed_starts[name] += 1
@@ -75,8 +75,8 @@ class Roster:
         bot = BotProcess(launch, self.sandbox, self.settings.limits.memory_mb)
         bot.place = place
         self.alive.append(bot)
-        hello = protocol.Hello(0, protocol.VERSION, self.settings.game_name, launch.params)
-        bot.outbox = protocol.line_of(hello)
+        hello = messages.Hello(0, messages.VERSION, self.settings.game_name, launch.params)
+        bot.outbox = messages.line_of(hello)
         return bot
 
     async def _greet(self, bot: BotProcess) -> BotProcess:
@@ -86,9 +86,9 @@ class Roster:
             allowance = Allowance(limits.start_ms, limits.start_ms, named, self.crowding)
             await await_reply(bot, allowance, self.bystanders)
             self._inspect(bot)
-            if bot.doom:
-                raise bot.doom
-        except Misconduct as failure:
+            if bot.pending_fault:
+                raise bot.pending_fault
+        except BotFault as failure:
             self.dismiss(bot, failure)
             raise
         bot.new_cpu_us()  # loading is no part of a match
@@ -101,7 +101,7 @@ class Roster:
         """Those that may be using the core while another is asked."""
         return [] if self.sandbox else self.alive
 
-    def dismiss(self, bot: BotProcess, failure: Misconduct | None = None) -> None:
+    def dismiss(self, bot: BotProcess, failure: BotFault | None = None) -> None:
         """End a process at once, and add its last words to its `failure`."""
         bot.end()
         self.alive.remove(bot)
@@ -132,7 +132,7 @@ class Roster:
             self.dismiss(bot)
 
     async def watch(self) -> None:
-        """Keep each family known and within its memory, and its standard error flowing."""
+        """Keep each tree known and within its memory, and its standard error flowing."""
         while True:
             await trio.sleep(_WATCH_SECONDS)
             for bot in self.alive:
@@ -141,17 +141,17 @@ class Roster:
                 self._inspect(bot)
 
     def _inspect(self, bot: BotProcess) -> None:
-        family = bot.family
+        tree = bot.tree
         # One that has not run since the last look cannot have changed.
-        if family.is_transparent and family.cpu_ns() + family.reaped_ns == bot.cpu_inspected:
+        if tree.is_transparent and tree.cpu_ns() + tree.reaped_ns == bot.cpu_inspected:
             return
-        bot.cpu_inspected = family.sample().cpu_ns
+        bot.cpu_inspected = tree.sample().cpu_ns
         if bot.is_suspended:
             bot.suspend()  # it woke itself, or has a child that we did not know
         memory_mb = self.settings.limits.memory_mb
-        if memory_mb and not bot.doom and family.exceeds(memory_mb << 20):
-            bot.doom = misconduct.swollen(memory_mb)
-            family.kill()
+        if memory_mb and not bot.pending_fault and tree.exceeds(memory_mb << 20):
+            bot.pending_fault = faults.over_memory(memory_mb)
+            tree.kill()
 
     def take_logs(self) -> list[LogEntry]:
         for bot in self._idle:

@@ -5,10 +5,10 @@ import os
 import subprocess
 from typing import Any
 
-from tdarena.arena import misconduct
-from tdarena.arena.orphans import become_bot
+from tdarena.arena import faults
 from tdarena.launch import Launch
-from tdarena.sandbox import Sandbox
+from tdarena.process.orphans import become_bot
+from tdarena.process.sandbox import Sandbox
 
 _BOTS_OWN_ERRORS = ("ENOENT", "EACCES", "ENOEXEC", "E2BIG", "ENOTDIR", "ELOOP", "EISDIR", "ELIBBAD")
 
@@ -39,4 +39,4 @@ def spawn(launch: Launch, sandbox: Sandbox | None, memory: int | None) -> subpro
     except OSError as error:
         if errno.errorcode.get(error.errno or 0) not in _BOTS_OWN_ERRORS:
             raise
-        raise misconduct.unstartable(launch.argv[0], error) from None
+        raise faults.unstartable(launch.argv[0], error) from None

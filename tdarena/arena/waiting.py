@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import trio
 
-from tdarena.arena import misconduct
+from tdarena.arena import faults
 from tdarena.arena.clock import MS, Clock
-from tdarena.arena.misconduct import Misconduct
+from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
 from tdarena.settings import Limits
 
@@ -37,14 +37,14 @@ class Allowance(NamedTuple):
 async def await_reply(
     bot: BotProcess, allowance: Allowance, bystanders: Sequence[BotProcess] = ()
 ) -> dict[str, Any]:
-    """The reply to the last request, with `bot.took_us` set. Raises `Misconduct`."""
-    clock = Clock(bot.family, allowance.most_ms, bot.asked_at, bot.cpu_before, allowance.crowding)
+    """The reply to the last request, with `bot.took_us` set. Raises `BotFault`."""
+    clock = Clock(bot.tree, allowance.most_ms, bot.asked_at, bot.cpu_before, allowance.crowding)
     suspended: Sequence[BotProcess] = ()
     bot.is_awaited = True
     try:
         while (reply := bot.read_reply()) is None:
-            if bot.doom:
-                raise bot.doom
+            if bot.pending_fault:
+                raise bot.pending_fault
             now = monotonic_ns()
             if bot.closed_stream or (now >= clock.next_look and bot.status is not None):
                 # Its last words may be the reply, behind chatter or written since we read.
@@ -83,34 +83,34 @@ def _look(bot: BotProcess, clock: Clock) -> None:
     bot.was_blocked = False
 
 
-async def _crash(bot: BotProcess) -> Misconduct:
+async def _crash(bot: BotProcess) -> BotFault:
     status = await bot.until_exit(1)
-    if bot.doom:
-        return bot.doom
+    if bot.pending_fault:
+        return bot.pending_fault
     if status is None:
-        return misconduct.closed(bot.closed_stream or "output")
+        return faults.closed(bot.closed_stream or "output")
     if status in _SHUTDOWN_SIGNALS:
         # If the whole run is being shut down, our turn comes before this is stored as a fault.
         await trio.sleep(0.3)
-    return misconduct.exited(status, greeted=bot.last_id > 0)
+    return faults.exited(status, greeted=bot.last_id > 0)
 
 
 def _timeout(
     bot: BotProcess, clock: Clock, allowance: Allowance, *, answered: bool = False
-) -> Misconduct:
-    shown = misconduct.why_silent(bot.reader.last_chatter, bot.reader.pending, bot.last_id)
+) -> BotFault:
+    shown = faults.why_silent(bot.reader.last_chatter, bot.reader.pending, bot.last_id)
     limit = allowance.named.split()[0]
     if bot.last_id and bot.unread():
         hint = "It did not read its input. Read a whole line, reply, and read again."
     elif shown:
         hint = shown
-    elif not answered and misconduct.holds_reply(bot.output.last_lines(), bot.last_id):
+    elif not answered and faults.holds_reply(bot.output.last_lines(), bot.last_id):
         hint = "Its reply is on standard error. Write replies to standard output, and flush them."
     elif answered or (clock.was_computing and bot.last_id):
         hint = f'It thought for too long. Stop well inside the message\'s "ms", or raise {limit}.'
     elif bot.last_id == 0:
-        hint = f"{misconduct.FLUSH} If it is only slow to load, raise {limit}."
+        hint = f"{faults.FLUSH} If it is only slow to load, raise {limit}."
     else:
-        hint = f"It slept, or waited for more input, or kept its reply back. {misconduct.FLUSH}"
+        hint = f"It slept, or waited for more input, or kept its reply back. {faults.FLUSH}"
     detail = f"gave no reply {'to hello ' if bot.last_id == 0 else ''}within {allowance.named}"
-    return Misconduct("timeout", detail, hint, clock.wall_ns // MS)
+    return BotFault("timeout", detail, hint, clock.wall_ns // MS)

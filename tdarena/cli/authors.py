@@ -48,8 +48,8 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
     """Test a bot against the protocol, and say what is wrong."""
     from msgspec.structs import replace
 
-    from tdarena.entrants.bot import Unplayable
-    from tdarena.entrants.specs import from_command_line
+    from tdarena.bots.bot import Unplayable
+    from tdarena.bots.specs import from_command_line
     from tdarena.games.registry import BUILT_IN
     from tdarena.workbench.checklist import Checklist, Item
     from tdarena.workbench.conversation import converse, readied
@@ -102,10 +102,10 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
     """
     from msgspec.structs import replace
 
-    from tdarena.entrants.specs import from_command_line
+    from tdarena.bots.specs import from_command_line
     from tdarena.workbench.conversation import converse, readied
     from tdarena.workbench.person import Quit
-    from tdarena.workbench.play import Table
+    from tdarena.workbench.play import HumanMatch
 
     tournament = options.tournament_of(game, given, fewest=len(specs) + 1)
     players, bots = tournament.settings.players, from_command_line(specs)
@@ -124,7 +124,7 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
 
     with readied(replace(tournament, entrants=list(bots))) as roster:
         try:
-            converse(roster, Table(roster, lineup, read, console.show).play)
+            converse(roster, HumanMatch(roster, lineup, read, console.show).play)
         except Quit:
             console.show("\nYou left the game.")
 

@@ -85,7 +85,7 @@ def prompt(question: str) -> str:
 
 
 def complain(text: str) -> None:
-    """Progress, a warning or an error, on standard error."""
+    """ProgressDisplay, a warning or an error, on standard error."""
     with contextlib.suppress(OSError):
         print(printable(text), file=sys.stderr, flush=True)
 

@@ -82,10 +82,10 @@ def _test(
 ) -> Verdict:
     from msgspec.structs import replace
 
-    from tdarena.cli.progress import Progress
+    from tdarena.cli.progress import ProgressDisplay
     from tdarena.regress.trial import Terms, find_bots, try_candidate
-    from tdarena.stats.sequential import Question
-    from tdarena.tournament.sitting import Sitting
+    from tdarena.runner.active_run import ActiveRun
+    from tdarena.stats.sprt import Question
 
     bounds = zip(("elo0", "elo1"), (0.0, 10.0) if given["gain"] else (-10.0, 0.0), strict=True)
     elo0, elo1 = (default if given[key] is None else given[key] for key, default in bounds)
@@ -98,15 +98,15 @@ def _test(
         settings = replace(settings, seed=settings.seed >> 80)
     if given["opening"] is None and not settings.has_chance:
         settings = replace(settings, opening=2 * settings.players)
-    with Progress() as progress:
+    with ProgressDisplay() as progress:
         bots, paths = find_bots((candidate, baseline), settings, terms, progress)
         # The baseline first: if neither builds, that is no verdict on the candidate.
         tournament = replace(tournament, settings=settings, entrants=bots[::-1], private=written)
         folder = given["out"] or options.new_folder("regress", settings.game_name)
-        sitting = Sitting(tournament, folder, progress)
+        active = ActiveRun(tournament, folder, progress)
         try:
             with console.resumable(folder, is_named=bool(given["out"])):
-                return try_candidate(sitting, bots, paths, terms, options.machines_of(given))
+                return try_candidate(active, bots, paths, terms, options.machines_of(given))
         finally:
             if not given["out"] and folder.exists() and not any(folder.iterdir()):
                 folder.rmdir()

@@ -15,8 +15,8 @@ import click
 from tdarena.errors import InputError
 
 if TYPE_CHECKING:
-    from tdarena.tournament.sitting import Machines
-    from tdarena.tournament.tournament import Tournament
+    from tdarena.config.tournament import Tournament
+    from tdarena.runner.active_run import Machines
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -84,7 +84,7 @@ table_options = together(
 
 
 def machines_of(given: dict[str, Any]) -> Machines:
-    from tdarena.tournament.sitting import Machines
+    from tdarena.runner.active_run import Machines
 
     return Machines(given["jobs"], not given["no_pin"], given["cluster"])
 
@@ -93,9 +93,9 @@ def tournament_of(
     game: str, given: dict[str, Any], *, fewest: int = 0, **others: Any
 ) -> Tournament:
     """A tournament with no entrants yet, from the options that a command was `given`."""
+    from tdarena.config.tournament import Tournament, find_game, settle
     from tdarena.keys import fill
     from tdarena.settings import Limits
-    from tdarena.tournament.tournament import Tournament, find_game, settle
 
     spec, found = find_game(game, Path.cwd())
     chosen = {key: given[key] for key in _LIMITS if given.get(key) is not None}

@@ -22,7 +22,7 @@ _MOST_SECONDS_BETWEEN_LINES = 30
 _REDRAW_SECONDS = 0.2
 
 
-class Progress:
+class ProgressDisplay:
     def __init__(self) -> None:
         self._on_terminal = sys.stderr.isatty()
         self._live: Live | None = None

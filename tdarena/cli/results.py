@@ -15,7 +15,7 @@ from tdarena.errors import InputError, suggest
 from tdarena.text import counted
 
 if TYPE_CHECKING:
-    from tdarena.tournament.standings import Standings
+    from tdarena.results.standings import Standings
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
 _MOST_DISCREPANCIES = 20
@@ -53,9 +53,9 @@ def standings(
     sources: tuple[Path, ...], anchor: tuple[str, float] | None, format: str, versus: bool
 ) -> None:
     """Rate a run, several runs of one game, or a results CSV."""
+    from tdarena.results.standings import standings_of, standings_of_file
     from tdarena.store.database import FILE
     from tdarena.store.run import Run
-    from tdarena.tournament.standings import standings_of, standings_of_file
 
     files = [
         it
@@ -108,9 +108,9 @@ def replay(folder: Path, number: int, seat: int | None, wire: bool, every_move: 
     """
     from tdarena.replay import Mismatch, Replay
     from tdarena.report import match_text
+    from tdarena.results.stored_game import setup_of
     from tdarena.store.database import Damaged
     from tdarena.store.run import Run
-    from tdarena.tournament.stored_game import setup_of
 
     with Run(folder) as run:
         if (wire and seat is None) or (seat or 0) >= run.settings.players:
@@ -152,9 +152,9 @@ def matches(folder: Path, bot: str | None, lost: bool, faults: bool) -> None:
 @_run
 def verify(folder: Path) -> None:
     """Play every record through the engine again, and compare."""
+    from tdarena.results.verify import discrepancies
     from tdarena.settings import seed_hash
     from tdarena.store.run import Run
-    from tdarena.tournament.verify import discrepancies
 
     with Run(folder) as run:
         found = 0

@@ -11,8 +11,8 @@ from tdarena.cli import console, options
 from tdarena.cli.results import show_standings
 
 if TYPE_CHECKING:
-    from tdarena.tournament.standings import Standings
-    from tdarena.tournament.tournament import Tournament
+    from tdarena.config.tournament import Tournament
+    from tdarena.results.standings import Standings
 
 _redo = click.option("--redo", multiple=True, metavar="BOT", help="Play this bot's matches again.")
 
@@ -29,14 +29,14 @@ def run(file: Path, dry_run: bool, **given: Any) -> None:
     Prints the standings. The run is kept in results/NAME, and the same command again plays only
     what is missing.
     """
-    from tdarena.tournament.expect import judge
-    from tdarena.tournament.file import read_tournament
+    from tdarena.config.file import read_tournament
+    from tdarena.results.expect import judge
 
     keys = ("deals", "seed", "opening", "isolation")
     tournament = read_tournament(file, {key: given[key] for key in keys if given[key] is not None})
     folder = given["out"] or options.RESULTS / tournament.settings.name
     if dry_run:
-        return _rehearse(tournament, folder, given["redo"])
+        return _dry_run(tournament, folder, given["redo"])
     findings = list(judge(tournament.expect, _play(tournament, folder, given, is_named=True)))
     for finding in findings:
         tell = console.show if given["format"] == "table" else console.complain
@@ -59,7 +59,7 @@ def match(game: str, bots: tuple[str, ...], deals: int, **given: Any) -> None:
     """
     from msgspec.structs import replace
 
-    from tdarena.entrants.specs import from_command_line
+    from tdarena.bots.specs import from_command_line
 
     if len(bots) < 2:
         raise click.UsageError("A match needs two bots or more. Add one, such as builtin:random.")
@@ -70,14 +70,14 @@ def match(game: str, bots: tuple[str, ...], deals: int, **given: Any) -> None:
 
 
 def _play(tournament: Tournament, folder: Path, given: dict[str, Any], is_named: bool) -> Standings:
-    from tdarena.cli.progress import Progress
+    from tdarena.cli.progress import ProgressDisplay
+    from tdarena.runner.active_run import ActiveRun, play
     from tdarena.store.run import Run
-    from tdarena.tournament.sitting import Sitting, play
 
     with console.resumable(folder, is_named=is_named):
-        with Progress() as progress:
-            play(Sitting(tournament, folder, progress), options.machines_of(given), given["redo"])
-        from tdarena.tournament.standings import standings_of
+        with ProgressDisplay() as progress:
+            play(ActiveRun(tournament, folder, progress), options.machines_of(given), given["redo"])
+        from tdarena.results.standings import standings_of
 
         with Run(folder) as finished:
             standings = standings_of([finished])
@@ -85,19 +85,19 @@ def _play(tournament: Tournament, folder: Path, given: dict[str, Any], is_named:
     return standings
 
 
-def _rehearse(tournament: Tournament, folder: Path, redo: tuple[str, ...]) -> None:
-    from tdarena.cli.progress import Progress
+def _dry_run(tournament: Tournament, folder: Path, redo: tuple[str, ...]) -> None:
+    from tdarena.cli.progress import ProgressDisplay
+    from tdarena.runner.active_run import dry_run
     from tdarena.text import counted
-    from tdarena.tournament.sitting import rehearse
 
-    sitting, stored = rehearse(tournament, folder, Progress(), redo)
-    for error in sitting.entrants.unplayable:
+    active, stored = dry_run(tournament, folder, ProgressDisplay(), redo)
+    for error in active.entrants.unplayable:
         said = "".join(f"\n  | {line}" for line in error.log.splitlines()[:10])
         console.show(f"{error.bot} cannot play: {error.reason}{said}")
-    bots, settings = sitting.field.bots, tournament.settings
+    bots, settings = active.field.bots, tournament.settings
     console.show(f"{counted(len(bots), 'bot')} ready: {', '.join(bots)}")
     ties = ", and more if a table is level" * (settings.format == "knockout")
-    console.show(f"{counted(sitting.count(), 'match', 'matches')} to play{ties}.")
+    console.show(f"{counted(active.count(), 'match', 'matches')} to play{ties}.")
     if stored:
         console.show(f"{folder} holds {stored:,} already, and only what it lacks would be played.")
 

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 from tdarena.errors import InputError
-from tdarena.stats.sequential import Question
+from tdarena.stats.sprt import Question
 from tdarena.text import read_text
 
 FORMAT_VERSION = 1

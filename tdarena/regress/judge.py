@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from tdarena.planners.planner import Deal, Schedule
 from tdarena.records import Fault, MatchRecord, Outcome
 from tdarena.settings import Settings
-from tdarena.stats.sequential import Question, SequentialTest, deal_score
-from tdarena.tournament.formats.schedule import Deal, Schedule
+from tdarena.stats.sprt import Question, Sprt, deal_score
 
 #: A baseline keeps faulting once it has spoilt this many deals, and this share of all.
 _SPOILT_DEALS = 3
@@ -20,7 +20,7 @@ class Judge:
     ) -> None:
         self.candidate = candidate
         self.baseline = baseline
-        self.test = SequentialTest(question)
+        self.test = Sprt(question)
         self._max_faults = max_faults
         self._most_deals = settings.deals
         self._lineups = [

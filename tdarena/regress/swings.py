@@ -10,8 +10,8 @@ from msgspec import Struct
 from tdarena.records import MatchRecord, Outcome, Transcript
 from tdarena.regress.judge import Judge
 from tdarena.replay import Replay
+from tdarena.results.stored_game import setup_of
 from tdarena.store.run import Run
-from tdarena.tournament.stored_game import setup_of
 
 SHOWN = 3
 

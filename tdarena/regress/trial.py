@@ -12,22 +12,22 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.entrants import git, specs
-from tdarena.entrants.bot import Bot, BuildFailed
-from tdarena.entrants.entrant import Entrant
+from tdarena.bots import git, specs
+from tdarena.bots.bot import Bot, BuildFailed
+from tdarena.bots.entrant import Entrant
 from tdarena.errors import InputError
 from tdarena.regress import history
 from tdarena.regress.history import Trial, Version
 from tdarena.regress.judge import Judge
 from tdarena.regress.swings import Swing, worst_swings
+from tdarena.results import faults
+from tdarena.results.evidence import Evidence
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.runner import Watcher
 from tdarena.settings import Settings
 from tdarena.stats.results import Results
-from tdarena.stats.sequential import Question
+from tdarena.stats.sprt import Question
 from tdarena.store.run import Run
-from tdarena.tournament import faults
-from tdarena.tournament.evidence import Evidence
-from tdarena.tournament.runner import Watcher
-from tdarena.tournament.sitting import Machines, Sitting
 
 BEST = "@:best"
 
@@ -77,10 +77,10 @@ def find_bots(
 
 
 def try_candidate(
-    sitting: Sitting, bots: Sequence[Bot], paths: Sequence[Path | None], terms: Terms, on: Machines
+    active: ActiveRun, bots: Sequence[Bot], paths: Sequence[Path | None], terms: Terms, on: Machines
 ) -> Verdict:
-    settings = sitting.settings
-    foreign = {os.path.realpath(path) for path in (*sitting.tournament.private, sitting.folder)}
+    settings = active.settings
+    foreign = {os.path.realpath(path) for path in (*active.tournament.private, active.folder)}
     entrants = [Entrant(bot, foreign) for bot in bots]
     candidate, baseline = map(_version, entrants, paths)
     trial = Trial(
@@ -105,7 +105,7 @@ def try_candidate(
     )
     past = history.read_history(terms.history)
     if terms.skip_tested and (unknown := [it.name for it in entrants if not it.has_sources]):
-        sitting.watcher.warn(f"The command of {unknown[0]} names no file, so it is always tested.")
+        active.watcher.warn(f"The command of {unknown[0]} names no file, so it is always tested.")
     elif terms.skip_tested and (earlier := history.earlier_verdict(past, trial)):
         was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
         if was_uncommitted and candidate.commit and not candidate.dirty:
@@ -113,7 +113,7 @@ def try_candidate(
             history.record(terms.history, replace(earlier, candidate=candidate))
         return Verdict(earlier, skipped=True)
     try:
-        verdict, is_news = _play(sitting, trial, terms, on)
+        verdict, is_news = _play(active, trial, terms, on)
     except BuildFailed as failure:
         if failure.bot != candidate.name:
             raise
@@ -124,26 +124,28 @@ def try_candidate(
     return verdict
 
 
-def _play(sitting: Sitting, trial: Trial, terms: Terms, machines: Machines) -> tuple[Verdict, bool]:
+def _play(
+    active: ActiveRun, trial: Trial, terms: Terms, machines: Machines
+) -> tuple[Verdict, bool]:
     """The verdict, and whether any match was played for it."""
-    with sitting.opened() as run:
+    with active.opened() as run:
         names = trial.candidate.name, trial.baseline.name
         judge = Judge(run.settings, *names, terms.question, terms.max_faults)
         for _, deal in itertools.groupby(run.outcomes_by_deal(), lambda it: it.plan.deal):
             if not judge.stop:
                 judge.hear(sorted(deal, key=lambda outcome: outcome.plan.number))
         resumed_at = judge.deals
-        sitting.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}.")
-        sitting.watcher.say(f"Run: {sitting.folder}")
-        sitting.watcher.say(f"Seed: {run.settings.seed}")
+        active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}.")
+        active.watcher.say(f"Run: {active.folder}")
+        active.watcher.say(f"Seed: {run.settings.seed}")
         low, high = terms.question.bounds
-        sitting.watcher.follow(lambda: f"LLR {judge.test.llr:+.2f} ({low:+.2f} to {high:+.2f})")
+        active.watcher.follow(lambda: f"LLR {judge.test.llr:+.2f} ({low:+.2f} to {high:+.2f})")
         deadline = time.monotonic() + 60 * (terms.max_minutes or float("inf"))
         if not judge.stop:
-            with sitting.runner(run, judge.schedule(), machines) as runner:
+            with active.runner(run, judge.schedule(), machines) as runner:
                 runner.play(judge.in_order, lambda: bool(judge.stop) or time.monotonic() > deadline)
         run.finish()
-        return _conclude(run, judge, trial, sitting.watcher), judge.deals > resumed_at
+        return _conclude(run, judge, trial, active.watcher), judge.deals > resumed_at
 
 
 def _conclude(run: Run, judge: Judge, trial: Trial, watcher: Watcher) -> Verdict:

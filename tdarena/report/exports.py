@@ -4,13 +4,13 @@ import csv
 from collections.abc import Iterator
 from typing import TextIO
 
-from tdarena.protocol import line_of
+from tdarena.protocols.messages import line_of
 from tdarena.records import Transcript
 from tdarena.replay import Mismatch, Replay
+from tdarena.results.results_csv import spreadsheet_safe
+from tdarena.results.stored_game import setup_of
 from tdarena.store.database import Damaged
-from tdarena.store.results_csv import spreadsheet_safe
 from tdarena.store.run import Run
-from tdarena.tournament.stored_game import setup_of
 
 
 def write_csv(run: Run, out: TextIO) -> None:

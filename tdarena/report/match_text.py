@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from tdarena import protocol
 from tdarena.games import Event
 from tdarena.match import bot_seed
+from tdarena.protocols import messages
 from tdarena.records import AT_START, Fault
 from tdarena.replay import Frame, Replay, Step
 from tdarena.report.tables import duration, table
@@ -90,20 +90,20 @@ def wire(run: Run, replay: Replay, seat: int) -> Iterator[bytes]:
     match, outcome, limits = replay.match, replay.outcome, run.settings.limits
     entry = next(entry for entry in run.entries if entry.name == outcome.plan.bots[seat])
     params = entry.described.get("params", {})
-    yield protocol.line_of(protocol.Hello(0, protocol.VERSION, run.settings.game_name, params))
+    yield messages.line_of(messages.Hello(0, messages.VERSION, run.settings.game_name, params))
     if seat in match.faulted:
         return
-    yield protocol.line_of(match.setup.start(outcome.plan.number, seat, bot_seed(match.seed, seat)))
+    yield messages.line_of(match.setup.start(outcome.plan.number, seat, bot_seed(match.seed, seat)))
     asked, bank_us = 0, limits.bank_ms * 1000
     for step in replay:
         if step.seat == seat and step.asked:
             asked += 1
             view, bank_ms = match.game.view(seat), bank_us // 1000
-            yield protocol.line_of(
-                protocol.Act(
+            yield messages.line_of(
+                messages.Act(
                     asked, view, step.events, step.legal, limits.move_ms + bank_ms, bank_ms
                 )
             )
             bank_us = limits.bank_after(bank_us, step.time_us or 0)
     if seat not in match.faulted:
-        yield protocol.line_of(protocol.End(match.inboxes[seat], outcome.places, outcome.scores))
+        yield messages.line_of(messages.End(match.inboxes[seat], outcome.places, outcome.scores))

@@ -10,11 +10,11 @@ import msgspec
 
 from tdarena.records import Round
 from tdarena.report.tables import duration, fenced, markdown_text, table
+from tdarena.results import faults
+from tdarena.results.results_csv import spreadsheet_safe
+from tdarena.results.standings import Row, Standings
 from tdarena.store import logs
-from tdarena.store.results_csv import spreadsheet_safe
 from tdarena.text import counted, interval, one_line, printable
-from tdarena.tournament import faults
-from tdarena.tournament.standings import Row, Standings
 
 NO_RESULTS = "No results yet."
 _FIELDS = ("rank", "name", "elo", "low", "high", "matches", "wins", "faults", "group", "ahead")

@@ -11,8 +11,8 @@ from tdarena.regress.history import Trial
 from tdarena.regress.swings import Swing
 from tdarena.regress.trial import Verdict
 from tdarena.report.tables import fenced, markdown_text
+from tdarena.results.faults import replay_command
 from tdarena.text import counted, interval, printable
-from tdarena.tournament.faults import replay_command
 
 
 def sentence(verdict: Verdict) -> str:

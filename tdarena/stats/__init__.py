@@ -1,1 +1,1 @@
-"""Ratings and the sequential test: numbers in, numbers out."""
+"""Ratings and the SPRT: numbers in, numbers out."""

@@ -1,1 +1,1 @@
-"""Stored results: a run's folder, and results from CSV."""
+"""A run's folder: its store and its logs."""

@@ -81,7 +81,7 @@ class RunWriter(Run):
     def begin(
         self, settings: Settings, entries: list[Entry], planned: int, redo: Sequence[str] = ()
     ) -> None:
-        """Take the settings and entrants of this sitting, and set aside the matches to `redo`."""
+        """Take the settings and entrants as they are now, and set aside the matches to `redo`."""
         with self._transaction():
             if not self.count():
                 self._database.execute("DELETE FROM rounds")

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from tdarena.games.registry import AnyGame
 from tdarena.match import deal_seed
 from tdarena.testing.contract import Options, tables
+from tdarena.testing.playout import Playout
 from tdarena.testing.second_process import SECOND_PROCESS, compare_with_second_process
-from tdarena.testing.trial import Trial
 
 __all__ = ["check_game"]
 
@@ -27,17 +27,17 @@ def check_game(
         return
     if matches < 1:
         raise ValueError("check_game needs at least one match")
-    trials = []
+    playouts = []
     tried: set[str] = set()
     for options, players in tables(game, rules):
         for number in range(matches):
-            trial = Trial(game, options, players, deal_seed(seed, number + 1))
-            with trial.reporting():
-                trial.run(tried)
-            trials.append(trial)
-    if game.has_chance and not any(trial.had_chance for trial in trials):
+            playout = Playout(game, options, players, deal_seed(seed, number + 1))
+            with playout.reporting():
+                playout.run(tried)
+            playouts.append(playout)
+    if game.has_chance and not any(playout.had_chance for playout in playouts):
         raise AssertionError(
             f"{game.__name__}: has_chance is True, but no seed changed a match. "
             "Set it to False, or take the game's chance from its seed."
         )
-    compare_with_second_process(game, trials)
+    compare_with_second_process(game, playouts)

@@ -16,7 +16,7 @@ from tdarena.games.game import playable
 from tdarena.games.registry import AnyGame
 
 #: The moves that are made at once, by seat.
-Step = dict[int, str]
+PlayedStep = dict[int, str]
 Options = Rules | Mapping[str, Any]
 
 
@@ -61,7 +61,7 @@ def tables(game: type[AnyGame], rule_sets: Options | Iterable[Options]) -> list[
     return tables
 
 
-def random_step(game: AnyGame, rng: Random) -> Step:
+def random_step(game: AnyGame, rng: Random) -> PlayedStep:
     step = {}
     for seat in game.to_move():
         legal = game.legal(seat)

@@ -13,20 +13,23 @@ import warnings
 from msgspec.json import decode, encode
 
 from tdarena.games.registry import AnyGame
-from tdarena.testing.trial import Trial, replay
+from tdarena.testing.playout import Playout, replay
 
 #: Set for the second process, in case loading the game's file calls `check_game` again.
 SECOND_PROCESS = "TDARENA_CHECK_GAME_REPLAY"
 
 
-def compare_with_second_process(game: type[AnyGame], trials: list[Trial]) -> None:
+def compare_with_second_process(game: type[AnyGame], playouts: list[Playout]) -> None:
     """Python orders a set of strings anew in each process, which no check in one can see."""
     module = sys.modules.get(game.__module__)
     file = getattr(module, "__file__", None)
     if not file or getattr(module, game.__name__, None) is not game:
         return  # another process has no way to load this class
     name = game.__module__ if getattr(module, "__package__", None) else None
-    matches = [(encode(trial.rules), trial.players, trial.seed, trial.steps) for trial in trials]
+    matches = [
+        (encode(playout.rules), playout.players, playout.seed, playout.steps)
+        for playout in playouts
+    ]
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     second = subprocess.run(
         [sys.executable, "-c", f"from {__name__} import _serve_replays; _serve_replays()"],
@@ -47,9 +50,9 @@ def compare_with_second_process(game: type[AnyGame], trials: list[Trial]) -> Non
         return
     # The game's file may print as it loads, so the answer is the last line.
     answer = decode(second.stdout.splitlines()[-1], type=list[list[bytes]])
-    for trial, digests in zip(trials, answer, strict=True):
-        with trial.reporting():
-            trial.expect_same(
+    for playout, digests in zip(playouts, answer, strict=True):
+        with playout.reporting():
+            playout.expect_same(
                 digests,
                 "the match went differently in another process. Sort sets before you use their "
                 "order, and rely on neither hash() nor id().",

@@ -3,14 +3,14 @@
 from collections.abc import Awaitable, Callable
 from typing import Literal, NamedTuple
 
-from tdarena import protocol
-from tdarena.arena import misconduct
-from tdarena.arena.misconduct import Misconduct
+from tdarena.arena import faults
+from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
 from tdarena.arena.roster import Roster
 from tdarena.games import Dice
 from tdarena.games.game import playable
 from tdarena.match import Match, Setup, bot_seed
+from tdarena.protocols import messages
 from tdarena.report.tables import duration
 from tdarena.text import counted, one_line
 from tdarena.workbench.conversation import ask, tell_end
@@ -77,7 +77,7 @@ class Checklist:
             item = Item("ok", title, await check())
         except _Finding as finding:
             item = Item(finding.grade, title, finding.detail)
-        except Misconduct as failure:
+        except BotFault as failure:
             if self._bot:
                 self._roster.dismiss(self._bot, failure)
                 self._bot = None
@@ -101,7 +101,7 @@ class Checklist:
         bot = await self._process()
         match, seat = Match(self._setup, number), (number - 1) % self._setup.players
         start = self._setup.start(number, seat, bot_seed(number, seat))
-        bot.outbox += alter(protocol.line_of(start))
+        bot.outbox += alter(messages.line_of(start))
         dice, turns = Dice(number, "opponent"), match.turns()
         own: list[str] = []
         move = None
@@ -122,11 +122,11 @@ class Checklist:
     async def _handshake(self) -> str:
         try:
             bot = await self._process()
-        except Misconduct as failure:
-            if misconduct.FLUSH in failure.hint and await self._replies_once_input_ends():
+        except BotFault as failure:
+            if faults.FLUSH in failure.hint and await self._replies_once_input_ends():
                 failure.hint = (
                     "Its output is not flushed: the reply came only when its input was closed. "
-                    f"(Or it waits for all of its input, not for a line.) {misconduct.FLUSH}"
+                    f"(Or it waits for all of its input, not for a line.) {faults.FLUSH}"
                 )
             raise
         return f"answered hello in {duration(bot.took_us)}"
@@ -177,7 +177,7 @@ class Checklist:
         timed = len(self._times)
         try:
             await self._play(1, alter, most=2)
-        except Misconduct as failure:
+        except BotFault as failure:
             failure.hint = cure
             raise
         finally:

@@ -7,14 +7,14 @@ from typing import TypeVar
 import trio
 from msgspec.structs import replace
 
-from tdarena.arena import misconduct
+from tdarena.arena import faults
 from tdarena.arena.process import BotProcess
 from tdarena.arena.roster import Roster
 from tdarena.arena.waiting import Allowance, await_reply
+from tdarena.config.tournament import Tournament
 from tdarena.match import Match
-from tdarena.protocol import Act, End, line_of
-from tdarena.tournament.entrants import Entrants, scratch_folder
-from tdarena.tournament.tournament import Tournament
+from tdarena.protocols.messages import Act, End, line_of
+from tdarena.runner.entrants import Entrants, scratch_folder
 
 T = TypeVar("T")
 
@@ -24,12 +24,12 @@ def readied(tournament: Tournament) -> Iterator[Roster]:
     """A roster of the tournament's bots, built. No process of theirs outlives it."""
     with scratch_folder() as scratch, contextlib.ExitStack() as stack:
         entrants = Entrants(tournament, scratch / "run", scratch)
-        shop = entrants.prepare(tournament.settings.game, jobs=1)
+        builder = entrants.prepare(tournament.settings.game, jobs=1)
         launches = {}
         for entrant in entrants.ready:
             stack.callback(entrant.leave)
-            launches[entrant.name] = replace(entrant.launch(shop), watched=())
-        roster = Roster(tournament.settings, launches, shop.sandbox)
+            launches[entrant.name] = replace(entrant.launch(builder), watched=())
+        roster = Roster(tournament.settings, launches, builder.sandbox)
         try:
             yield roster
         finally:
@@ -61,7 +61,7 @@ async def ask(
     legal: Sequence[str],
     alter: Callable[[bytes], bytes] = lambda line: line,
 ) -> str:
-    """The bot's legal move. `alter` may rewrite the line that it is sent. Raises `Misconduct`."""
+    """The bot's legal move. `alter` may rewrite the line that it is sent. Raises `BotFault`."""
     limits = roster.settings.limits
     bot.last_id += 1
     act = Act(bot.last_id, match.game.view(seat), match.inboxes[seat], legal, limits.move_ms, 0)
@@ -73,7 +73,7 @@ async def ask(
     else:
         move = (await await_reply(bot, Allowance.for_move(limits, 0, 1))).get("move")
     if not isinstance(move, str) or move not in legal:
-        raise misconduct.illegal(move, legal)
+        raise faults.illegal(move, legal)
     return move
 
 

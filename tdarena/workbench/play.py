@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 
-from tdarena.arena.misconduct import Misconduct
+from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
 from tdarena.arena.roster import Roster
 from tdarena.match import Match, Setup, bot_seed, deal_seed, game_failed
-from tdarena.protocol import Moved, line_of
+from tdarena.protocols.messages import Moved, line_of
 from tdarena.report.match_text import describe_event
 from tdarena.report.tables import table
 from tdarena.workbench import person
@@ -15,7 +15,7 @@ from tdarena.workbench.conversation import ask, tell_end
 YOU = "you"
 
 
-class Table:
+class HumanMatch:
     def __init__(
         self,
         roster: Roster,
@@ -65,19 +65,19 @@ class Table:
         try:
             self._bots[seat] = bot = await self._roster.start(self._names[seat], (1, seat))
             bot.outbox += line_of(match.setup.start(1, seat, bot_seed(match.seed, seat)))
-        except Misconduct as failure:
+        except BotFault as failure:
             match.faulted.add(seat)
             self._tell_fault(seat, failure)
 
     async def _ask_bot(self, seat: int, legal: Sequence[str]) -> str | None:
         try:
             return await ask(self._roster, self._bots[seat], self._match, seat, legal)
-        except Misconduct as failure:
+        except BotFault as failure:
             self._roster.dismiss(self._bots.pop(seat), failure)
             self._tell_fault(seat, failure)
             return None
 
-    def _tell_fault(self, seat: int, failure: Misconduct) -> None:
+    def _tell_fault(self, seat: int, failure: BotFault) -> None:
         # An illegal move's detail lists legal ones: the hand that a stand-in may now play on.
         is_secret = failure.kind == "illegal" and len(self._match.setup.teams) > 2
         detail = "made an illegal move" if is_secret else failure.detail

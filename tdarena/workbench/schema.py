@@ -7,16 +7,16 @@ from typing import Any
 
 import msgspec
 
-from tdarena import protocol
 from tdarena.games.registry import AnyGame
+from tdarena.protocols import messages
 
 
 def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
     """It accepts each message that a bot of these games is sent. Replies are in `$defs`."""
     parts = [(game.view_type, game.rules_type, *game.event_types) for game in games]
-    messages = (protocol.Hello, protocol.Start, protocol.Act, protocol.End)
-    others = (protocol.Greeting, protocol.Answer, protocol.Moved)
-    kinds = list(dict.fromkeys(functools.reduce(operator.add, parts, (*messages, *others))))
+    sent = (messages.Hello, messages.Start, messages.Act, messages.End)
+    others = (messages.Greeting, messages.Answer, messages.Moved)
+    kinds = list(dict.fromkeys(functools.reduce(operator.add, parts, (*sent, *others))))
     references, definitions = msgspec.json.schema_components(kinds)
     reference: dict[type, Any] = dict(zip(kinds, references, strict=True))
 
@@ -29,11 +29,11 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
 
     definitions["view"] = any_of(game.view_type for game in games)
     definitions["rules"] = any_of(game.rules_type for game in games)
-    definitions["event"] = any_of([protocol.Moved, *(it for g in games for it in g.event_types)])
+    definitions["event"] = any_of([messages.Moved, *(it for g in games for it in g.event_types)])
     events = {"type": "array", "items": {"$ref": "#/$defs/event"}}
-    definition(protocol.Start)["properties"]["rules"] = {"$ref": "#/$defs/rules"}
-    definition(protocol.Act)["properties"] |= {"view": {"$ref": "#/$defs/view"}, "events": events}
-    definition(protocol.End)["properties"]["events"] = events
+    definition(messages.Start)["properties"]["rules"] = {"$ref": "#/$defs/rules"}
+    definition(messages.Act)["properties"] |= {"view": {"$ref": "#/$defs/view"}, "events": events}
+    definition(messages.End)["properties"]["events"] = events
     for game in games:
         # As they are sent: with every default filled in, and open to fields added later.
         rules = definition(game.rules_type)
@@ -43,8 +43,8 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
             option.pop("default", None)
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": f"tdarena protocol {protocol.VERSION}: {', '.join(game.name for game in games)}",
+        "title": f"tdarena protocol {messages.VERSION}: {', '.join(game.name for game in games)}",
         "description": "A message to a bot. Its replies are Greeting and Answer, in $defs.",
-        **any_of(messages),
+        **any_of(sent),
         "$defs": definitions,
     }

@@ -9,14 +9,14 @@ import pytest
 
 from tdarena.arena import clock
 from tdarena.arena.clock import MS, Clock
-from tdarena.arena.family import Sample
-from tdarena.arena.portable import PortableFamily
+from tdarena.process.portable import PortableTree
+from tdarena.process.tree import Sample
 from tests.command import wait_until
 from tests.machine import linux_only
 
 
 class Machine:
-    """Stands in for both a bot's family and the passing of time."""
+    """Stands in for both a bot's tree and the passing of time."""
 
     is_transparent = True
 
@@ -123,12 +123,12 @@ def test_the_portable_family_finds_weighs_and_kills_a_grandchild():
     hog = "x = b'x' * (80 << 20); print(flush=True); import time; time.sleep(60)"
     command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, hog]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as parent:
-        family = PortableFamily(parent.pid)
+        tree = PortableTree(parent.pid)
         parent.stdout.readline()
-        assert wait_until(lambda: family.sample().cpu_ns) > 0
-        assert len(family.members) == 2
-        assert (family.exceeds(60 << 20), family.exceeds(200 << 20)) == (True, False)
-        family.kill()
+        assert wait_until(lambda: tree.sample().cpu_ns) > 0
+        assert len(tree.members) == 2
+        assert (tree.exceeds(60 << 20), tree.exceeds(200 << 20)) == (True, False)
+        tree.kill()
         assert parent.stdout.read() == b""
     with pytest.raises(ProcessLookupError):
         os.kill(parent.pid, 0)

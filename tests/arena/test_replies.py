@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tdarena.arena.output import HALF, Output
 from tdarena.arena.replies import Flood, ReplyReader
-from tdarena.protocol import MAX_CHATTER, MAX_LINE
+from tdarena.protocols.messages import MAX_CHATTER, MAX_LINE
 
 REPLY = b'{"id": 7, "move": "pass"}\n'
 pieces = st.one_of(

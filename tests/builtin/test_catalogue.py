@@ -16,7 +16,7 @@ from tdarena.errors import InputError
 from tdarena.games import Game
 from tdarena.games.registry import BUILT_IN, load_game
 from tdarena.games.tiger_dragon import TigerDragon
-from tdarena.protocol import Act, Hello, Start
+from tdarena.protocols.messages import Act, Hello, Start
 from tests.builtin.table import turn_of
 from tests.machine import ROOT
 

@@ -13,10 +13,10 @@ from hypothesis import given
 
 from tdarena.builtin.tiger_dragon import greedy, search
 from tdarena.builtin.tiger_dragon.guesses import Guesser
-from tdarena.builtin.tiger_dragon.habits import INDEX, PASS
 from tdarena.builtin.tiger_dragon.history import Bout, retrace
 from tdarena.builtin.tiger_dragon.lookahead import Trees
 from tdarena.builtin.tiger_dragon.playouts import Position, pack
+from tdarena.builtin.tiger_dragon.rollout_policy import INDEX, PASS
 from tdarena.games.tiger_dragon import TigerDragon
 from tdarena.games.tiger_dragon.tiles import PARTS
 from tdarena.match import Setup

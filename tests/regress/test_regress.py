@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tdarena.regress.history import Trial, Version, best_commit
-from tdarena.stats.sequential import Question
+from tdarena.stats.sprt import Question
 from tests.command import script, wait_until, zoo
 from tests.regress.repository import GOOD, WEAK, commit, git
 

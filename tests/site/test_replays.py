@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tdarena.replay import Replay
+from tdarena.results.stored_game import setup_of
 from tdarena.store.run import Run
-from tdarena.tournament.stored_game import setup_of
 from tests.machine import ROOT
 from tests.site.making import MARKUP, played, tdarena
 

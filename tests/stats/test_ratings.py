@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdarena.errors import InputError
+from tdarena.results.results_csv import read_results
 from tdarena.stats import comparisons
 from tdarena.stats.ratings import Interval, Rating, rate
 from tdarena.stats.results import Results
-from tdarena.store.results_csv import read_results
 from tests.machine import reference_data
 
 ELO = 400 / math.log(10)

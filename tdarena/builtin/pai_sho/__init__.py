@@ -1,13 +1,13 @@
 """The built-in bots of Pai Sho.
 
-A turn can have over a thousand moves, so neither bot plays them all out. `hunches` sorts them by
+A turn can have over a thousand moves, so neither bot plays them all out. `ordering` sorts them by
 a cheap guess, and only the best are tried on the real rules.
 """
 
 from tdarena import sdk
-from tdarena.builtin.pai_sho.hunches import Hunches, promising
 from tdarena.builtin.pai_sho.judgement import lead
 from tdarena.builtin.pai_sho.lookahead import Lookahead
+from tdarena.builtin.pai_sho.move_ordering import MoveOrdering, promising
 from tdarena.games.pai_sho import PaiShoView
 from tdarena.games.pai_sho.notation import parse
 from tdarena.games.pai_sho.position import Position
@@ -20,7 +20,7 @@ _GREEDY_TRIES = 12
 def greedy(turn: sdk.Turn[PaiShoView]) -> str:
     """The move that leaves the best lead at once, whatever the reply."""
     position = Position(turn.rules, turn.view, turn.seat)
-    moves = promising(Hunches(position), turn.legal, _GREEDY_TRIES, turn.rng)
+    moves = promising(MoveOrdering(position), turn.legal, _GREEDY_TRIES, turn.rng)
     return max(moves, key=lambda move: lead(position.after(parse(move)), turn.seat))
 
 

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from random import Random
 
-from tdarena.builtin.pai_sho.hunches import Hunches, WaryHunches, promising
 from tdarena.builtin.pai_sho.judgement import DECIDED, Strike, lead, strikes
+from tdarena.builtin.pai_sho.move_ordering import MoveOrdering, WaryMoveOrdering, promising
 from tdarena.games.pai_sho.board import Point
 from tdarena.games.pai_sho.moves import legal_moves
 from tdarena.games.pai_sho.notation import Move, Pass, Place, Slide, parse
@@ -47,7 +47,7 @@ class Lookahead:
     def choose(self, position: Position, legal: Sequence[str]) -> str:
         self.dangers = self._find_dangers(position)
         blocks = {point for move in self.dangers for point in _route(position, parse(move))}
-        moves = promising(WaryHunches(position, blocks), legal, 1 + self.effort // 4, self.rng)
+        moves = promising(WaryMoveOrdering(position, blocks), legal, 1 + self.effort // 4, self.rng)
         if position.passes == len(position.playing) - 1:
             moves.insert(1, moves.pop())  # it ends the game, so it must not go untried
         self.best, width, depth = moves[0], len(moves), 0
@@ -85,7 +85,7 @@ class Lookahead:
     def _find_dangers(self, position: Position) -> list[str]:
         rival = min(position.playing, key=lambda seat: seat <= self.seat)
         idle = Position(position.rules, position.view(), rival)
-        *moves, _ = promising(Hunches(idle), legal_moves(idle, rival), _REPLIES, self.rng)
+        *moves, _ = promising(MoveOrdering(idle), legal_moves(idle, rival), _REPLIES, self.rng)
         return [move for move in moves if lead(idle.after(parse(move)), self.seat) <= -DECIDED]
 
     def _spend(self, effort: int) -> None:
@@ -103,7 +103,9 @@ class Lookahead:
         if depth > 0:
             self._spend(_SORTING_EFFORT)
             legal = legal_moves(position, position.mover)
-            moves = list(map(parse, promising(WaryHunches(position), legal, _REPLIES, self.rng)))
+            moves = list(
+                map(parse, promising(WaryMoveOrdering(position), legal, _REPLIES, self.rng))
+            )
             best = -math.inf if ours else math.inf
         else:
             threats = strikes(position)

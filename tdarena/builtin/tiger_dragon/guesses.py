@@ -1,8 +1,8 @@
 """Guesses at the hidden hands, slanted by what the table shows of their owners' play."""
 
-from tdarena.builtin.tiger_dragon.habits import ANSWERS, DRAGON, INDEX, TILES
 from tdarena.builtin.tiger_dragon.history import retrace
 from tdarena.builtin.tiger_dragon.playouts import UNIT, pack
+from tdarena.builtin.tiger_dragon.rollout_policy import ANSWERS, DRAGON, INDEX, TILES
 from tdarena.games.tiger_dragon import TigerDragonView
 from tdarena.games.tiger_dragon.tiles import unseen
 from tdarena.sdk import Turn

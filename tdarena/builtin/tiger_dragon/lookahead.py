@@ -16,8 +16,8 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from tdarena.builtin.tiger_dragon.guesses import Guesser
-from tdarena.builtin.tiger_dragon.habits import greedy
 from tdarena.builtin.tiger_dragon.playouts import Position, Sight
+from tdarena.builtin.tiger_dragon.rollout_policy import greedy
 from tdarena.builtin.tree_search import Edge, select
 from tdarena.games.tiger_dragon import TigerDragonView
 from tdarena.sdk import Turn

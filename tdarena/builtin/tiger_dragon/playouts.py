@@ -7,14 +7,14 @@ hand is remembered. That makes a playout many times cheaper than one through the
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
-from tdarena.builtin.tiger_dragon.habits import (
+from tdarena.builtin.tiger_dragon.rollout_policy import (
     ANSWERS,
     DRAGON,
     FACES,
     INDEX,
     PASS,
     TILES,
-    Habits,
+    RolloutPolicy,
     count,
     finish_points,
 )
@@ -69,10 +69,10 @@ class _Plans(dict[int, int]):
         self[hand] = tile = habits.bury() if len(habits.tiles) % 2 else habits.attack()
         return tile
 
-    def habits(self, hand: int) -> Habits:
+    def habits(self, hand: int) -> RolloutPolicy:
         counts = [hand >> 4 * tile & 15 for tile in TILES]
         out = [total - held for total, held in zip(self.unplayed, counts, strict=True)]
-        return Habits(counts, out, self.share, self.points)
+        return RolloutPolicy(counts, out, self.share, self.points)
 
 
 _lasting_plans = cache(_Plans)

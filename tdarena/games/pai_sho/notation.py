@@ -35,7 +35,7 @@ class Push(Move, frozen=True):
     steps: int
 
 
-class Turn(Move, frozen=True):
+class Rotate(Move, frozen=True):
     wheel: Point
     spin: int
 
@@ -96,7 +96,7 @@ def parse(move: str) -> Move:
         case "push", boat, direction, steps:
             return Push(_point(boat), DIRECTIONS[direction], int(steps))
         case "turn", wheel, spin:
-            return Turn(_point(wheel), SPINS[spin])
+            return Rotate(_point(wheel), SPINS[spin])
         case "kill", knotweed:
             return Kill(_point(knotweed))
     return {"pass": Pass(), "resign": Resign()}[move]

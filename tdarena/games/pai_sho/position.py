@@ -8,7 +8,7 @@ from typing import Literal
 from tdarena.games.game import Event, Result, places_by
 from tdarena.games.pai_sho.board import AROUND, DIRECTIONS, POINTS, XY, Point, distance, point_at
 from tdarena.games.pai_sho.harmony import has_ring, pairs_on
-from tdarena.games.pai_sho.notation import Kill, Move, Pass, Place, Push, Resign, Slide, Turn
+from tdarena.games.pai_sho.notation import Kill, Move, Pass, Place, Push, Resign, Rotate, Slide
 from tdarena.games.pai_sho.tiles import (
     BARRED,
     CAPTURE,
@@ -151,7 +151,7 @@ class Position:
                 pushed = boat + direction if boat + direction in board else boat + 2 * direction
                 self._set_down(board.pop(pushed), pushed + steps * direction)
                 board[boat + steps * direction] = board.pop(boat)
-            case Turn(wheel=wheel, spin=spin):
+            case Rotate(wheel=wheel, spin=spin):
                 lifted = [board.pop(wheel + step, None) for step in AROUND]
                 for index, turned in enumerate(lifted):
                     if turned:

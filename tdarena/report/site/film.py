@@ -15,7 +15,7 @@ import msgspec
 
 from tdarena.games.registry import AnyGame, game_file
 from tdarena.match import Setup, game_failed
-from tdarena.protocol import Moved
+from tdarena.protocols.messages import Moved
 from tdarena.records import AFTER_PLAY, AT_START, Fault, MatchRecord, Outcome
 from tdarena.replay import Frame, Replay, Step
 from tdarena.report.site.privacy import Censor

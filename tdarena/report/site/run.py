@@ -13,13 +13,13 @@ from tdarena.report.site.pages import Pages, bot_page, match_page, static
 from tdarena.report.site.privacy import Censor, is_seed_public, without_paths
 from tdarena.report.site.recipe import recipe
 from tdarena.report.site.survey import TIME_CLASSES, Survey
+from tdarena.results.faults import what_happened
+from tdarena.results.standings import standings_of
+from tdarena.results.stored_game import setup_of
 from tdarena.settings import seed_hash
 from tdarena.store import logs as bot_logs
 from tdarena.store.run import Run
 from tdarena.text import counted
-from tdarena.tournament.faults import what_happened
-from tdarena.tournament.standings import standings_of
-from tdarena.tournament.stored_game import setup_of
 
 #: With no number given, replays end at whichever of these is reached first.
 _USUAL_REPLAYS = 500

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from tdarena.records import Outcome
 from tdarena.report.site.survey import Profile, Survey
+from tdarena.results.standings import Standings
 from tdarena.store.run import Run
-from tdarena.tournament.standings import Standings
 
 T = TypeVar("T")
 #: Of a bot's faults, so many come before all else. Its others wait their turn.

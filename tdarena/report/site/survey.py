@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tdarena.records import Fault, Outcome
+from tdarena.results.evidence import Evidence
 from tdarena.store.run import Run
-from tdarena.tournament.evidence import Evidence
 
 #: The upper ends of the classes of move times, as shares of `move_ms`. One more lies beyond.
 TIME_CLASSES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -19,7 +19,7 @@ _FAULTS_OF_A_KIND = 5
 
 
 @dataclass(slots=True)
-class Results:
+class SeatResults:
     """Of some seats, over some matches."""
 
     played: int = 0
@@ -35,13 +35,13 @@ class Results:
     def mean_score(self) -> float:
         return self.scores / self.played
 
-    def add(self, other: "Results") -> None:
+    def add(self, other: "SeatResults") -> None:
         self.played += other.played
         self.points += other.points
         self.scores += other.scores
 
-    def without(self, part: "Results") -> "Results":
-        return Results(
+    def without(self, part: "SeatResults") -> "SeatResults":
+        return SeatResults(
             self.played - part.played, self.points - part.points, self.scores - part.scores
         )
 
@@ -60,8 +60,8 @@ class BadDeal(NamedTuple):
 
     deal: int
     seat: int
-    own: Results
-    others: Results
+    own: SeatResults
+    others: SeatResults
     worst: Seated
     best_other: Seated
 
@@ -73,7 +73,7 @@ class BadDeal(NamedTuple):
 
 @dataclass(slots=True)
 class Profile:
-    by_seat: defaultdict[int, Results] = field(default_factory=lambda: defaultdict(Results))
+    by_seat: defaultdict[int, SeatResults] = field(default_factory=lambda: defaultdict(SeatResults))
     #: How many of its matches had their slowest move in each of the `TIME_CLASSES`.
     slowest: Counter[int] = field(default_factory=Counter)
     #: The first few of each kind, with their matches.
@@ -85,7 +85,7 @@ class Profile:
 class Survey:
     def __init__(self, run: Run) -> None:
         self.profiles = {name: Profile() for name in run.playing}
-        self.by_seat: defaultdict[int, Results] = defaultdict(Results)
+        self.by_seat: defaultdict[int, SeatResults] = defaultdict(SeatResults)
         self._sides = tuple(run.settings.team_of)
         self._times = [share * run.settings.limits.move_ms * 1000 for share in TIME_CLASSES]
         for deal, tables in itertools.groupby(Evidence(run), lambda it: it.outcomes[0].plan.deal):
@@ -119,10 +119,10 @@ class Survey:
             del listed[_WORST_DEALS:]
 
     def _add_seat(self, deal: int, seat: int, by_bot: dict[str, list[Seated]]) -> list[BadDeal]:
-        everyone, results = Results(), {}
+        everyone, results = SeatResults(), {}
         for bot, seated in by_bot.items():
             points, scores, _, _ = zip(*seated, strict=True)
-            results[bot] = own = Results(len(seated), sum(points), sum(scores))
+            results[bot] = own = SeatResults(len(seated), sum(points), sum(scores))
             self.profiles[bot].by_seat[seat].add(own)
             everyone.add(own)
         leaders = heapq.nlargest(2, map(max, by_bot.values()))

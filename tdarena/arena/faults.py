@@ -1,0 +1,112 @@
+"""What a bot did wrong, in words that help its author."""
+
+import json
+import re
+import signal
+from collections.abc import Sequence
+from typing import Any
+
+from tdarena.records import FaultKind
+from tdarena.text import one_line
+
+FLUSH = (
+    "Flush standard output after every reply: print(..., flush=True) in Python, fflush(stdout) "
+    "in C, std::endl in C++, --unbuffered for jq."
+)
+_SIGNALS = {
+    "SIGSEGV": "It used memory that is not its own: often a buffer too small for a long line.",
+    "SIGKILL": "Something killed it, perhaps the system for want of memory.",
+    "SIGABRT": "It aborted: a failed assertion or an uncaught exception.",
+}
+
+
+class BotFault(Exception):
+    """A fault, before it is tied to a seat and a move."""
+
+    def __init__(self, kind: FaultKind, detail: str, hint: str, took_ms: int | None = None) -> None:
+        self.kind = kind
+        self.detail = detail
+        self.hint = hint
+        self.took_ms = took_ms
+        #: The last lines that the bot wrote.
+        self.output = ""
+
+
+def illegal(move: Any, legal: Sequence[str]) -> BotFault:
+    some = ", ".join(json.dumps(option, ensure_ascii=False) for option in legal[:6])
+    choices = f"legal: {some}{f' and {len(legal) - 6:,} more' if len(legal) > 6 else ''}"
+    hint = 'Reply with one of the strings in "legal", exactly as it is spelled.'
+    if move is None:
+        return BotFault("illegal", f'replied with no "move" ({choices})', hint)
+    if isinstance(move, str):
+        shown = f'"{one_line(move, 80)}"'
+    elif isinstance(move, float):
+        shown = f"the number {move:g}"
+    elif isinstance(move, bool):
+        shown = json.dumps(move)
+    else:
+        shown = "a list" if isinstance(move, list) else "an object"
+    return BotFault("illegal", f"played {shown}, which is not legal ({choices})", hint)
+
+
+def flooded(detail: str) -> BotFault:
+    hint = "Standard output is for replies, one a line. Send everything else to standard error."
+    return BotFault("flood", detail, hint)
+
+
+def over_memory(memory_mb: int) -> BotFault:
+    hint = "All its processes count together. Look for a table or a tree that is never emptied."
+    return BotFault("memory", f"used more than memory_mb = {memory_mb}", hint)
+
+
+def closed(stream: str) -> BotFault:
+    hint = "Keep standard input and output open, and read lines until the input ends."
+    return BotFault("crash", f"closed its standard {stream}", hint)
+
+
+def exited(status: int, *, greeted: bool) -> BotFault:
+    when = "" if greeted else " before its first reply"
+    if status < 0:
+        name = signal.Signals(-status).name if -status in set(signal.Signals) else str(-status)
+        hint = _SIGNALS.get(name, "Its log may say why.")
+        return BotFault("crash", f"was killed by signal {name}{when}", hint)
+    hint = {
+        0: "It ended by itself. A bot reads lines in a loop until its input closes.",
+        126: "A program that it starts cannot be run. Check its run bit (chmod +x).",
+        127: "A program that it starts was not found. Install that interpreter or tool.",
+    }.get(status, "Look for an exception in its log, or for a place where it calls exit.")
+    return BotFault("crash", f"exited with status {status}{when}", hint)
+
+
+def unstartable(program: str, error: OSError) -> BotFault:
+    hint = "It must be built for this machine, or be a script that starts with a #! line."
+    return BotFault("crash", f"could not be started ({program}: {error.strerror})", hint)
+
+
+def why_silent(chatter: bytes, unfinished: bytes, awaited: int) -> str | None:
+    """What a bot's output shows about a reply that never came, if it shows anything."""
+    said = (chatter + unfinished).decode(errors="replace")
+    if re.search(r'^\s*\{\s*$|^\s+"id"\s*:', said, re.MULTILINE) and '"id"' in said:
+        return "Its reply is pretty-printed JSON. Write each reply on a single line."
+    if prompt := re.search(r'^([^{\n]*[^{\s][^{\n]*)\{.*"id"', said, re.MULTILINE):
+        return (
+            f'A prompt or other text ("{one_line(prompt[1], 40)}") comes before its reply on '
+            "standard output. A reply needs a line to itself; send the rest to standard error."
+        )
+    if b'"id"' in unfinished:
+        return "Its reply has no newline after it. End each reply with one, then flush."
+    if "'id'" in said:
+        return "Its reply is not JSON: JSON has double quotes. In Python, use json.dumps."
+    if given := re.findall(r'"id"\s*:\s*([^,}\s]{1,30})', said):
+        if given[-1] == str(awaited):
+            return "Its reply is not valid JSON, or is nested too deeply. Use a JSON library."
+        return f"It replied with id {one_line(given[-1])}. Copy the number in the message's id."
+    if '"move"' in said or "{}" in said:
+        return "Its reply has no id. Copy the number in the message's id."
+    return None
+
+
+def holds_reply(log: str, awaited: int) -> bool:
+    """Whether a log has a line that is the awaited reply, and not an echo of the request."""
+    reply = re.compile(rf'\{{.*"id"\s*:\s*{awaited}\s*[,}}]')
+    return any(reply.match(line) and '"type"' not in line for line in log.splitlines())

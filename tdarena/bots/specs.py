@@ -1,0 +1,207 @@
+"""From the words that name a bot to a `Bot`."""
+
+import os
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tdarena.bots import git
+from tdarena.bots.bot import BUILTIN, Bot, Unplayable
+from tdarena.bots.layouts import COMPILED, command_for, recognise
+from tdarena.errors import InputError
+from tdarena.keys import Place, TomlFile, fill, read_value
+from tdarena.text import one_line, plain
+
+_NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
+
+
+class BotKeys(msgspec.Struct):
+    """The keys of a bot.toml."""
+
+    run: str | list[str] | None = None
+    build: str | list[str] | None = None
+    env: dict[str, str | int] = {}
+    params: dict[str, Any] = {}
+    keep: list[str] = []
+
+
+class EntryKeys(BotKeys):
+    """The keys of a bot's table in a tournament file."""
+
+    dir: str | None = None
+    git: str | None = None
+
+
+def split_name(word: str) -> tuple[str | None, str]:
+    """`NAME=SPEC` or `SPEC`, as the name if there is one, and the spec."""
+    named = _NAMED.fullmatch(word)
+    return (named[1], named[2]) if named and not os.path.lexists(word) else (None, word)
+
+
+def from_command_line(words: Sequence[str]) -> list[Bot]:
+    """The bots that some arguments name, each under a name of its own."""
+    parts = [split_name(word) for word in words]
+    taken = Counter(plain(name) for name, _ in parts if name)
+    for name, count in taken.items():
+        if count > 1:
+            raise InputError(f'Two bots are named "{name}". Give each its own NAME=.')
+    bots = [from_spec(spec, Path.cwd(), place=spec) for _, spec in parts]
+    names = []
+    for (given, _), bot in zip(parts, bots, strict=True):
+        name = base = given or one_line(bot.name)
+        if not given:
+            if any(other.name == bot.name and other.folder != bot.folder for other in bots):
+                folder = Path(bot.folder)
+                outer = (folder.parent if bot.kind == "folder" else folder).name
+                name = base = f"{one_line(outer)}-{base}" if outer else base
+            copy = 1
+            while plain(name) in taken:
+                copy += 1
+                name = f"{base}-{copy}"
+            taken[plain(name)] += 1
+        names.append(name)
+    return [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]
+
+
+def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None) -> Bot:
+    """The first that fits: `builtin:…`, a path, a path with `@REF`, a command line."""
+    extra = replace(extra or BotKeys(), run=None)
+    if spec.startswith(BUILTIN):
+        return _builtin(spec, extra, place)
+    if not spec.strip() or "\0" in spec:
+        raise InputError(f"{place}: this names no bot. Give a path, a command or builtin:random.")
+    if os.path.exists(path := _path(base, spec)):
+        return _at(path, extra, place)
+    if pinned := split_ref(spec, base):
+        return _at_ref(*pinned, extra, place)
+    return _command(_words(spec, place), base, extra, place)
+
+
+def split_ref(spec: str, base: Path) -> tuple[Path, str] | None:
+    """The path and the ref of a `DIR@REF`."""
+    for at in re.finditer("@", spec):
+        if at.start() and os.path.exists(path := _path(base, spec[: at.start()])):
+            return path, spec[at.end() :]
+    return None
+
+
+def from_table(keys: dict[str, Any], base: Path, place: Place, spot: str) -> Bot:
+    """The bot of a `[bots.NAME]` table, which stands at `spot`."""
+    entry = fill(EntryKeys, keys, place)
+    if entry.dir is not None:
+        folder = _path(base, entry.dir)
+        if not os.path.isdir(folder):
+            raise InputError(f'{place("dir")} = "{entry.dir}" is not a folder. Check the path.')
+        return _at_ref(folder, entry.git, entry, spot) if entry.git else _at(folder, entry, spot)
+    if entry.git is not None:
+        raise InputError(f'{place("git")} needs dir = "…", the folder to take from that ref.')
+    if not entry.run:
+        raise InputError(f'{place("run")} is missing. Give run = "…", or dir = "…".')
+    if isinstance(entry.run, str) and not entry.build:
+        return from_spec(entry.run, base, place=spot, extra=entry)
+    return _command(_words(entry.run, spot), base, entry, spot)
+
+
+def folder_keys(folder: Path, shown_as: str | None = None) -> BotKeys:
+    """What a folder's bot.toml says, or else what its layout implies."""
+    if (folder / "bot.toml").is_file():
+        file = TomlFile(folder / "bot.toml", shown_as)
+        organisers = dict.fromkeys(("dir", "git", "limits", "sandbox"), "in the tournament file")
+        return fill(BotKeys, file.keys, file.place(), elsewhere=organisers)
+    return msgspec.convert(recognise(folder) or {}, BotKeys)
+
+
+def in_folder(folder: Path, keys: BotKeys, place: str) -> Bot:
+    if not keys.run:
+        raise Unplayable(
+            folder.name,
+            'nothing says how to run it. Add a bot.toml with run = "…", or name its main file '
+            "bot.py, bot.js, bot.sh, bot.c, bot.cpp, bot.rs or Bot.java.",
+            place=place,
+        )
+    # Relative, so that the bot stays the same bot wherever its folder is put.
+    run = [re.sub(f"^{re.escape(str(folder))}/", "./", word) for word in _words(keys.run, place)]
+    return _bot(folder.name, "folder", run, folder, keys, place)
+
+
+def _path(base: Path, text: str) -> Path:
+    return Path(os.path.abspath(base / os.path.expanduser(text)))
+
+
+def _at(path: Path, extra: BotKeys, place: str) -> Bot:
+    if path.is_dir():
+        own = folder_keys(path) if (path / "bot.toml").exists() or not extra.run else BotKeys()
+        keys = BotKeys(
+            run=extra.run or own.run,
+            build=own.build if extra.build is None else extra.build,
+            env=own.env | extra.env,
+            params=own.params | extra.params,
+        )
+        return in_folder(path, keys, place)
+    if path.name == "bot.toml":
+        return _at(path.parent, extra, place)
+    if path.suffix in COMPILED:
+        raise InputError(f"{place}: a {path.suffix} file needs building. Name its folder instead.")
+    return _bot(path.stem, "file", command_for(path), path.parent, extra, place)
+
+
+def _at_ref(path: Path, ref: str, extra: BotKeys, place: str) -> Bot:
+    keep = extra.keep + (folder_keys(path).keep if path.is_dir() else [])
+    copy, commit = git.check_out(path, ref, keep, place)
+    name = f"{path.name if path.is_dir() else path.stem}@{commit[:10] if ref == commit else ref}"
+    return replace(_at(copy, extra, place), name=name, commit=commit)
+
+
+def _command(words: list[str], base: Path, extra: BotKeys, place: str) -> Bot:
+    files = [word for word in words if os.path.isfile(base / word)]
+    scripts = [word for word in files if word != words[0]] or words
+    # A build may read any file in the folder.
+    kind = "folder" if extra.build else "command"
+    return _bot(Path(scripts[0]).stem or "bot", kind, words, base, extra, place)
+
+
+def _builtin(spec: str, extra: BotKeys, place: str) -> Bot:
+    name, *settings = re.split("[:,]", spec.removeprefix(BUILTIN))
+    if extra.build or not all("=" in setting for setting in settings):
+        raise InputError(f"{place}: write builtin:NAME or builtin:NAME:KEY=VALUE, with no build.")
+    params = {key: read_value(value) for key, value in (each.split("=", 1) for each in settings)}
+    bot = _bot(name, "builtin", [name], Path(), replace(extra, params=params | extra.params), place)
+    return replace(bot, folder="")
+
+
+def _words(command: str | list[str], place: str) -> list[str]:
+    if isinstance(command, str) and "\xa0" in command:
+        raise InputError(f"{place}: the command holds a no-break space. Type a plain one.")
+    try:
+        words = shlex.split(command) if isinstance(command, str) else command
+    except ValueError as error:
+        raise InputError(f"{place}: the command cannot be split ({error}). Close it.") from None
+    if not words or not words[0]:
+        raise InputError(f"{place}: the command is empty. Name a program.")
+    return words
+
+
+def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, place: str) -> Bot:
+    build = ["sh", "-c", keys.build] if keys.build and isinstance(keys.build, str) else keys.build
+    env = {key: str(value) for key, value in keys.env.items()}
+    words = [*run, *(build or ()), *env, *env.values()]
+    if any("\0" in word for word in words) or any(not key or "=" in key for key in env):
+        raise InputError(f"{place}: remove the NUL from its command, or the = from a name in env.")
+    if any(re.search("[\ud800-\udfff]", word) for word in (*words, str(folder))):
+        raise InputError(f"{place}: a name in its path or its command is not UTF-8. Rename that.")
+    return Bot(
+        name=name,
+        kind=kind,
+        run=tuple(run),
+        folder=str(folder),
+        build=tuple(build or ()),
+        env=env,
+        params=msgspec.json.decode(msgspec.json.encode(keys.params)),  # as the bot will get them
+        place=place,
+    )

@@ -1,0 +1,1 @@
+"""What the user asked for, from a tournament file or from options, checked."""

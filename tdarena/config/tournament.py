@@ -1,0 +1,112 @@
+"""A tournament as the user asked for it, checked but not yet begun."""
+
+import contextlib
+import secrets
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tdarena.bots.bot import Bot
+from tdarena.bots.submissions import Submission
+from tdarena.errors import ArenaError, InputError
+from tdarena.games.registry import AnyGame, game_file, load_game, with_file
+from tdarena.keys import Place, fill
+from tdarena.launch import file_hash
+from tdarena.match import Setup, game_failed
+from tdarena.results.expect import Expectation
+from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings
+
+MOST_SEED = (1 << 128) - 1
+
+
+class SandboxKeys(msgspec.Struct, frozen=True):
+    read: tuple[str, ...] = ()
+    build_network: bool = False
+
+
+class Tournament(msgspec.Struct, frozen=True, kw_only=True):
+    #: With `secret`, its seed was drawn just now, and gives way to a stored one.
+    settings: Settings
+    game: type[AnyGame]
+    #: Best seeded first.
+    entrants: list[Bot | Submission]
+    #: Whether a stored seed that was chosen by hand will not do in place of that.
+    wants_secret: bool = False
+    #: The fingerprints that the entrants had in the run that seeded them.
+    seeded_as: dict[str, str] = {}
+    sandbox: SandboxKeys = SandboxKeys()
+    expect: dict[str, Expectation] = {}
+    #: Files and folders of the organiser's, which are no part of any bot and are hidden from all.
+    private: tuple[Path, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+def find_game(spec: str, base: Path) -> tuple[str, type[AnyGame]]:
+    """A spec that holds from any folder, and its game."""
+    if file := game_file(spec):
+        spec = with_file(spec, (base / file.expanduser()).resolve())
+    return spec, load_game(spec)
+
+
+def settle(
+    game_spec: str,
+    game: type[AnyGame],
+    *,
+    rules: Mapping[str, Any],
+    rules_place: Place,
+    players: int | None,
+    players_place: str,
+    seed: int | None,
+    limits: Limits,
+    fewest: int = 0,
+    **others: Any,
+) -> Settings:
+    """Settings with the rules and the seats checked, and every default filled in.
+
+    With no `players`, there are the fewest seats that the game allows, from `fewest` up.
+    """
+    with _asking(game):
+        chosen = fill(game.rules_type, rules, rules_place)
+        allowed = sorted(game.seats_for(chosen))
+        if players is None:
+            players = next((count for count in allowed if count >= fewest), fewest)
+        if players not in allowed:
+            counts = ", ".join(map(str, allowed[:-1])) + " or " * (len(allowed) > 1)
+            rider = " with these rules" if allowed != sorted(game.player_counts) else ""
+            raise InputError(
+                f"{players_place}: {game.name}{rider} is for {counts}{allowed[-1]} players, "
+                f"not {players}."
+            )
+        teams = Setup(game, chosen, players).teams
+    if len(teams) < 2:
+        raise InputError(f"{players_place}: a match needs at least two sides, to be rated.")
+    if others.get("isolation") == "sandbox" and limits.memory_mb is None:
+        limits = replace(limits, memory_mb=SANDBOX_MEMORY_MB)
+    file = game_file(game_spec)
+    return Settings(
+        game=game_spec,
+        game_name=game.name,
+        game_hash=file_hash(file) if file else None,
+        rules_version=game.rules_version,
+        has_chance=game.has_chance,
+        rules=msgspec.json.decode(msgspec.json.encode(chosen)),
+        players=players,
+        teams=teams,
+        seed=secrets.randbits(128) if seed is None else seed,
+        secret=seed is None,
+        limits=limits,
+        **others,
+    )
+
+
+@contextlib.contextmanager
+def _asking(game: type[AnyGame]) -> Iterator[None]:
+    try:
+        yield
+    except ArenaError:
+        raise
+    except Exception as error:
+        raise game_failed(game, "reading its rules and seats", error) from None

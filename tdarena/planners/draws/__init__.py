@@ -1,0 +1,1 @@
+"""What the planners share: tables, seats, deal numbers and scores."""

@@ -1,0 +1,53 @@
+"""How the bots of a table did, in exact fractions, so that no order of outcomes changes it."""
+
+from collections import Counter
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import NamedTuple
+
+from tdarena.planners.planner import Deal
+from tdarena.records import Lineup, Outcome
+
+
+class Score(NamedTuple):
+    mean_place: Fraction
+    #: Its share of its comparisons with the other bots, a tie counting half.
+    points: Fraction
+
+
+class Played:
+    """The places in a round's stored matches."""
+
+    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+        self._places: dict[tuple[int, Lineup], tuple[int, ...]] = {
+            (outcome.plan.deal, outcome.plan.bots): outcome.places for outcome in outcomes
+        }
+
+    def has(self, deal: Deal) -> bool:
+        """Whether every rotation of `deal` is stored."""
+        return all((deal.number, lineup) in self._places for lineup in deal.lineups)
+
+    def scores(self, deals: Iterable[Deal]) -> dict[str, Score]:
+        """Each bot's score over those of `deals` that are whole."""
+        alike = Counter(
+            (lineup, self._places[deal.number, lineup])
+            for deal in deals
+            if self.has(deal)
+            for lineup in deal.lineups
+        )
+        seats: Counter[str] = Counter()
+        place_sums: Counter[str] = Counter()
+        rivals: Counter[str] = Counter()
+        halves: Counter[str] = Counter()
+        for (lineup, places), times in alike.items():
+            for bot, ours in zip(lineup, places, strict=True):
+                seats[bot] += times
+                place_sums[bot] += times * ours
+                for rival, theirs in zip(lineup, places, strict=True):
+                    if rival != bot:
+                        rivals[bot] += times
+                        halves[bot] += times * ((ours < theirs) + (ours <= theirs))
+        return {
+            bot: Score(Fraction(place_sums[bot], count), Fraction(halves[bot], 2 * rivals[bot]))
+            for bot, count in seats.items()
+        }

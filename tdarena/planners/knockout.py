@@ -1,0 +1,136 @@
+"""Rounds in which the better half of each table goes on, until one bot is left."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import count
+
+from tdarena.planners.draws.bracket import draw, table_sizes
+from tdarena.planners.draws.deals import DealNumbers, table_deals
+from tdarena.planners.draws.scores import Played
+from tdarena.planners.draws.seating import rotations
+from tdarena.planners.planner import Deal, Field, Past, Schedule
+from tdarena.records import Round, Table
+from tdarena.text import counted
+
+#: A table that is level at the cut plays up to this many sets of extra deals.
+_EXTRA_SETS = 3
+
+
+def schedule(field: Field, past: Past) -> Schedule:
+    rounds = past.rounds()
+    left = list(field.bots)
+    for number in count(1):
+        if number > len(rounds):
+            tables, byes = draw(left, len(field.teams))
+            numbers = DealNumbers(rounds)
+            rounds.append(
+                Round(number, [Table(bots, [numbers.take(field.deals)]) for bots in tables], byes)
+            )
+            past.save_round(rounds[-1])
+        drawn = rounds[number - 1]
+        yield from _play(field, past, drawn, rounds)
+        through = set(drawn.byes).union(*(table.advancing for table in drawn.tables))
+        left = [bot for bot in field.bots if bot in through]
+        is_over = len(left) < 2 and drawn is rounds[-1]
+        drawn.winner = left[0] if is_over and left else None
+        past.save_round(drawn)
+        if is_over:
+            return
+
+
+def count_matches(field: Field) -> int:
+    left, matches = len(field.bots), 0
+    while sizes := table_sizes(left, len(field.teams)):
+        matches += sum(rotations(size, field.teams) for size in sizes) * field.deals
+        left -= sum(size - size // 2 for size in sizes)
+    return matches
+
+
+def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Schedule:
+    """Play a round, with its extra deals, and fill in its tables' results."""
+    contests = [_Contest(field, drawn.number, table) for table in drawn.tables]
+    if drawn is not rounds[-1]:
+        # The next round was drawn from these results, so a bot that has left or come back since
+        # does not reopen its table.
+        contests = [c for c in contests if len(c.table.order) == len(c.bots) == len(c.table.bots)]
+    played = Played(past.outcomes(drawn.number))
+    undecided = [contest for contest in contests if contest.is_level]
+    for stage in range(1 + _EXTRA_SETS):
+        if not undecided:
+            break
+        numbers = DealNumbers(rounds)
+        deals: list[Deal] = []
+        for contest in undecided:
+            table = contest.table
+            if len(table.deals) == stage:
+                table.deals.append(numbers.take(max(2, math.ceil(field.deals / 4))))
+            deals += (own := contest.deals_to_play(played))
+            if not all(map(played.has, own)):  # a result from before a redo must not be shown
+                table.order = table.mean_places = table.advancing = ()
+                table.tie_break, drawn.winner = "", None
+        past.save_round(drawn)
+        yield from deals
+        yield None
+        played = Played(past.outcomes(drawn.number))
+        for contest in undecided:
+            contest.score(played)
+        undecided = [contest for contest in undecided if contest.is_level]
+    for contest in contests:
+        contest.settle()
+
+
+class _Contest:
+    """One table on its way to a result, a stage at a time: its deals, then each extra set."""
+
+    def __init__(self, field: Field, round: int, table: Table) -> None:
+        self.field = field
+        self.round = round
+        self.table = table
+        #: Those still in the field, the better seed first.
+        self.bots = [bot for bot in table.bots if bot in field.bots]
+        self.withdrawn = [bot for bot in table.bots if bot not in self.bots]
+        self.cut = len(table.bots) // 2
+        #: Each bot's mean place in each stage. A later one only parts bots that were level.
+        self.means: dict[str, list[Fraction]] = {bot: [] for bot in self.bots}
+        self.stages = 0
+
+    @property
+    def order(self) -> list[str]:
+        return sorted(self.bots, key=self.means.__getitem__)
+
+    @property
+    def is_level(self) -> bool:
+        """Whether nothing yet parts the last bot to go through from the first to go out."""
+        order, cut = self.order, self.cut
+        return len(order) > cut and self.means[order[cut - 1]] == self.means[order[cut]]
+
+    def deals_to_play(self, played: Played) -> list[Deal]:
+        """If a bot withdrew before this stage was complete, the others play it without that bot."""
+        if self.withdrawn and all(map(played.has, self._deals(self.table.bots))):
+            return []
+        return self._deals(self.bots)
+
+    def score(self, played: Played) -> None:
+        scores = played.scores(self.deals_to_play(played) or self._deals(self.table.bots))
+        for bot in self.bots:
+            self.means[bot].append(scores[bot].mean_place)
+        self.stages += 1
+
+    def settle(self) -> None:
+        table, order = self.table, self.order
+        table.order = tuple(order) if self.stages else ()
+        table.mean_places = tuple(float(self.means[bot][0]) for bot in table.order)
+        table.advancing = tuple(order[: self.cut])
+        notes = [f"{' and '.join(self.withdrawn)} withdrew"] if self.withdrawn else []
+        extra = counted(sum(count for _, count in table.deals[1 : self.stages]), "extra deal")
+        if self.is_level:
+            notes.append(f"still level after {extra}, so the better seed goes through")
+        elif self.stages > 1:
+            notes.append(f"level, and settled by {extra}")
+        table.tie_break = "; ".join(notes)
+
+    def _deals(self, bots: Sequence[str]) -> list[Deal]:
+        start = sum(count for _, count in self.table.deals[: self.stages])
+        indices = range(start, start + self.table.deals[self.stages][1])
+        return list(table_deals(self.field, self.round, self.table, bots, indices))

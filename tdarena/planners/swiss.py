@@ -1,0 +1,105 @@
+"""Rounds in which bots meet others that have done about as well, and that they have not met."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations, count, islice, permutations
+
+from tdarena.planners.draws.deals import DealNumbers, deal_count, own_deals, table_deals
+from tdarena.planners.draws.pairing import Tables, pair_up, rematches
+from tdarena.planners.draws.scores import Played
+from tdarena.planners.draws.seating import rotations
+from tdarena.planners.planner import Field, Past, Schedule
+from tdarena.records import Round, Table
+
+#: How many equally fair choices of byes are tried, to avoid a rematch.
+_BYE_CHOICES = 12
+
+
+def schedule(field: Field, past: Past) -> Schedule:
+    rounds = past.rounds()
+    points: dict[str, list[Fraction]] = {bot: [] for bot in field.bots}
+    for number in count(1):
+        if number > len(rounds):
+            if number > count_rounds(field):
+                return
+            rounds.append(_draw(field, rounds, points))
+            past.save_round(rounds[-1])
+        drawn = rounds[number - 1]
+        yield from own_deals(field, drawn)
+        yield None
+        played = Played(past.outcomes(number))
+        for table in drawn.tables:
+            deals = table_deals(field, number, table, table.bots, range(deal_count(table)))
+            scores = played.scores(deals)
+            table.order = tuple(sorted(scores, key=lambda bot: (scores[bot].mean_place, bot)))
+            table.mean_places = tuple(float(scores[bot].mean_place) for bot in table.order)
+            for bot in scores.keys() & points.keys():
+                points[bot].append(scores[bot].points)
+        past.save_round(drawn)
+
+
+def count_rounds(field: Field) -> int:
+    """By default log2 of the bots, rounded up, plus 2; fewer if all could meet sooner."""
+    bots = len(field.bots)
+    if bots < 2:
+        return 0
+    if field.rounds is not None:
+        return field.rounds
+    pairs_a_round = bots // _size(field) * math.comb(_size(field), 2)
+    return min((bots - 1).bit_length() + 2, math.ceil(math.comb(bots, 2) / pairs_a_round))
+
+
+def count_matches(field: Field) -> int:
+    if not (rounds := count_rounds(field)):
+        return 0
+    tables = len(field.bots) // _size(field)
+    return rounds * tables * rotations(_size(field), field.teams) * field.deals
+
+
+def _size(field: Field) -> int:
+    return min(len(field.bots), len(field.teams))
+
+
+def _draw(field: Field, rounds: Sequence[Round], points: dict[str, list[Fraction]]) -> Round:
+    # A mean, so that a round sat out neither helps nor harms. The better seed wins a tie.
+    means = {bot: sum(own) / len(own) if own else Fraction(1, 2) for bot, own in points.items()}
+    ranked = sorted(field.bots, key=lambda bot: -means[bot])
+    size = _size(field)
+    if rounds:
+        tables = _by_rank(ranked, size, rounds)
+    else:
+        width = len(ranked) // size
+        tables = [list(range(first, width * size, width)) for first in range(width)]
+    numbers = DealNumbers(rounds)
+    seated = {rank for table in tables for rank in table}
+    return Round(
+        len(rounds) + 1,
+        [Table(tuple(ranked[rank] for rank in t), [numbers.take(field.deals)]) for t in tables],
+        byes=tuple(bot for rank, bot in enumerate(ranked) if rank not in seated),
+    )
+
+
+def _by_rank(ranked: Sequence[str], size: int, rounds: Sequence[Round]) -> Tables:
+    earlier = [table.bots for drawn in rounds for table in drawn.tables]
+    pairs = Counter(pair for bots in earlier for pair in permutations(bots, 2))
+    met = [[pairs[a, b] for b in ranked] for a in ranked]
+    sat = Counter(bot for bots in earlier for bot in bots)
+    options = []
+    for byes in islice(_fair_byes([sat[bot] for bot in ranked], size), _BYE_CHOICES):
+        tables = pair_up([rank for rank in range(len(ranked)) if rank not in byes], size, met)
+        if not rematches(tables, met):
+            return tables
+        options.append(tables)
+    return min(options, key=lambda tables: rematches(tables, met))
+
+
+def _fair_byes(rounds_played: Sequence[int], size: int) -> Iterator[set[int]]:
+    """Choices of who sits out: those who have played most, from the bottom of the ranking up."""
+    byes = len(rounds_played) % size
+    queue = sorted(range(len(rounds_played)), key=lambda rank: (-rounds_played[rank], -rank))
+    edge = rounds_played[queue[byes]]
+    due = [rank for rank in queue if rounds_played[rank] > edge]
+    level = [rank for rank in queue if rounds_played[rank] == edge]
+    return ({*due, *others} for others in combinations(level, byes - len(due)))

@@ -1,0 +1,1 @@
+"""Processes: their trees, their cores, their confinement, and leaving none behind."""

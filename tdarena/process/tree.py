@@ -1,0 +1,149 @@
+"""A process and all its descendants, as Linux shows them in /proc."""
+
+import contextlib
+import os
+import signal
+import time
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+_NS_PER_TICK = 10**9 // os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class Sample(NamedTuple):
+    #: CPU time so far, that of reaped children included.
+    cpu_ns: int
+    #: For each thread, how long it has waited for a core so far.
+    delays_ns: dict[int, int]
+    #: Whether no thread is running, waiting for a core or a disk, or stopped.
+    asleep: bool
+    #: Whether some thread is waiting for a disk, or stopped.
+    held: bool = False
+
+
+def _read(path: str) -> bytes:
+    """A file of /proc. A process can go at any moment, and its files are then empty."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return b""
+    try:
+        data = b""
+        while more := os.read(descriptor, 8192):
+            data += more
+        return data
+    except OSError:
+        return b""
+    finally:
+        os.close(descriptor)
+
+
+def _threads(pid: int) -> list[str]:
+    try:
+        return os.listdir(f"/proc/{pid}/task")
+    except (FileNotFoundError, ProcessLookupError, PermissionError):
+        return []
+
+
+def _status_fields(path: str) -> list[bytes]:
+    """The fields of a `stat` file from the state on. The name before it can hold anything."""
+    return _read(path).rpartition(b") ")[2].split()
+
+
+def children_of(pid: int) -> list[int]:
+    if not HAS_PROC:
+        return []
+    lists = (_read(f"/proc/{pid}/task/{thread}/children") for thread in _threads(pid))
+    return [int(child) for listed in lists for child in listed.split()]
+
+
+def send_signal(pids: Iterable[int], number: int) -> None:
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.kill(pid, number)
+
+
+def core_idle_ns() -> dict[int, int]:
+    """For each core, how long it has had nothing to run, in steps of a clock tick."""
+    rows = (line.split() for line in _read("/proc/stat").splitlines() if line.startswith(b"cpu"))
+    return {int(row[0][3:]): int(row[4]) * _NS_PER_TICK for row in rows if row[0] != b"cpu"}
+
+
+class ProcessTree:
+    """The processes under `root`. `members` are those that the latest walk found."""
+
+    #: Whether `sample` can tell a bot's own time from time that the machine took.
+    is_transparent = True
+
+    def __init__(self, root: int) -> None:
+        self.root = root
+        self._remember([root])
+        self.last_sample = Sample(0, {root: 0}, False)
+        #: CPU time that the members' own clocks do not show: that of children who have gone.
+        self.reaped_ns = 0
+
+    def _remember(self, members: list[int]) -> None:
+        self.members = members
+        self._clocks = [(~pid << 3) | 2 for pid in members]  # as clock_getcpuclockid makes them
+
+    def cpu_ns(self) -> int:
+        """CPU time of the known members. It is read before every move, so it walks nothing."""
+        total = 0
+        for clock in self._clocks:
+            try:
+                total += time.clock_gettime_ns(clock)
+            except OSError:
+                continue
+        return total
+
+    def walk(self) -> list[int]:
+        members = [self.root]
+        for pid in members:
+            members += children_of(pid)
+        self._remember(members)
+        return members
+
+    def sample(self) -> Sample:
+        delays, states, ticks = {}, set(), 0
+        for pid in self.walk():
+            ticks += sum(map(int, _status_fields(f"/proc/{pid}/stat")[13:15]))
+            for thread in _threads(pid):
+                task = f"/proc/{pid}/task/{thread}"
+                # The state first: a delay is only added once the thread has got its core.
+                states.update(_status_fields(f"{task}/stat")[:1] or [b"gone"])
+                if waited := _read(f"{task}/schedstat").split():
+                    delays[int(thread)] = int(waited[1])
+        self.reaped_ns = ticks * _NS_PER_TICK
+        awake = states - {b"S", b"Z"}
+        cpu = self.cpu_ns() + self.reaped_ns
+        self.last_sample = Sample(cpu, delays, asleep=not awake, held=bool(awake - {b"R"}))
+        return self.last_sample
+
+    def exceeds(self, limit: int) -> bool:
+        """Whether the known members hold over `limit` bytes of memory."""
+        pages = (_read(f"/proc/{pid}/statm").split()[1:2] for pid in self.members)
+        resident = [int(count[0]) * _PAGE if count else 0 for count in pages]
+        # Resident sizes count shared pages once for each process, so confirm with the dearer PSS.
+        return sum(resident) > limit and sum(self._proportional(resident)) > limit
+
+    def _proportional(self, resident: list[int]) -> Iterator[int]:
+        for pid, fallback in zip(self.members, resident, strict=True):
+            kilobytes = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
+            yield int(kilobytes[0]) << 10 if kilobytes else fallback
+
+    def kill(self) -> None:
+        send_signal([-self.root, *self.walk()], signal.SIGKILL)
+
+
+HAS_PROC = all(
+    os.path.exists(f"/proc/self/task/{os.getpid()}/{name}") for name in ("children", "schedstat")
+)
+
+
+def tree_of(root: int) -> ProcessTree:
+    if HAS_PROC:
+        return ProcessTree(root)
+    from tdarena.process.portable import PortableTree
+
+    return PortableTree(root)

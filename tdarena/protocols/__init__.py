@@ -1,0 +1,1 @@
+"""What bots are sent and what they reply, with no I/O."""

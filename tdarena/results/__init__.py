@@ -1,0 +1,1 @@
+"""What stored matches come to: standings, evidence, checks, and results from elsewhere."""

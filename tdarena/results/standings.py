@@ -1,0 +1,231 @@
+"""Standings: ratings, counts and faults, from runs or from a results file."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tdarena.errors import InputError
+from tdarena.records import Fault, Outcome, Round
+from tdarena.results.evidence import Evidence
+from tdarena.results.results_csv import read_results
+from tdarena.stats.ratings import Ratings, rate
+from tdarena.stats.results import Results
+from tdarena.store.run import Entry, Run
+from tdarena.text import counted
+
+Anchor = tuple[str, float] | None
+
+
+@dataclass(slots=True)
+class Totals:
+    matches: int = 0
+    #: Matches in which no other bot placed as well.
+    wins: int = 0
+    faults: int = 0
+    asked: int = 0
+    total_us: int = 0
+    slowest_us: int = 0
+    cpu_us: int = 0
+
+
+@dataclass(slots=True)
+class Row:
+    rank: int
+    name: str
+    elo: float
+    low: float | None
+    high: float | None
+    group: int
+    #: Whether it is outside its group's main block, so that its rating is only a bound.
+    outside: bool
+    #: The chance that it is stronger than the next row's bot.
+    ahead: float | None
+    tally: Totals
+
+
+@dataclass(slots=True)
+class FaultGroup:
+    """One bot's faults of one kind, with the first as their example."""
+
+    bot: str
+    run: Path
+    match: int
+    first: Fault
+    count: int = 0
+
+
+@dataclass(slots=True)
+class Standings:
+    rows: list[Row]
+    ratings: Ratings
+    matches: int
+    faults: list[FaultGroup] = field(default_factory=list)
+    unplayable: list[tuple[Path, Entry]] = field(default_factory=list)
+    #: Those of a single run of a format that has rounds.
+    rounds: list[Round] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    has_times: bool = True
+
+    @property
+    def winner(self) -> str | None:
+        return self.rounds[-1].winner if self.rounds else None
+
+
+class _Counter:
+    def __init__(self) -> None:
+        self.results = Results()
+        self.totals_of: defaultdict[str, Totals] = defaultdict(Totals)
+        self.faults: dict[tuple[str, str], FaultGroup] = {}
+        self.capped = 0
+
+    def count(self, bots: Sequence[str], places: Sequence[float]) -> None:
+        totals_of, best = self.totals_of, min(places)
+        for bot in set(bots):
+            totals_of[bot].matches += 1
+        leader = bots[places.index(best)]
+        if places.count(best) == 1 or all(
+            bot == leader or place != best for bot, place in zip(bots, places, strict=True)
+        ):
+            totals_of[leader].wins += 1
+
+    def count_outcome(self, run: Path, bots: Sequence[str], outcome: Outcome) -> None:
+        self.count(bots, outcome.places)
+        self.capped += outcome.capped
+        for bot, effort in zip(bots, outcome.efforts, strict=True):
+            tally = self.totals_of[bot]
+            tally.asked += effort.asked
+            tally.total_us += effort.total_us
+            tally.cpu_us += effort.cpu_us
+            if effort.slowest_us > tally.slowest_us:
+                tally.slowest_us = effort.slowest_us
+        for fault in outcome.faults:
+            bot, number = bots[fault.seat], outcome.plan.number
+            self.totals_of[bot].faults += 1
+            this = FaultGroup(outcome.plan.bots[fault.seat], run, number, fault)
+            group = self.faults.setdefault((bot, fault.kind), this)
+            if group.run == run and number < group.match:
+                group.match, group.first = number, fault
+            group.count += 1
+
+    def standings(self, anchor: Anchor) -> Standings:
+        ratings = rate(self.results, anchor if len(self.results) else None)
+        rows: list[Row] = []
+        for it, following in zip(ratings.bots, [*ratings.bots[1:], None], strict=False):
+            peers = [row for row in rows if row.group == it.group]
+            rank = peers[-1].rank if peers and peers[-1].elo == it.elo else len(peers) + 1
+            ahead = ratings.chance_stronger(it.name, following.name) if following else None
+            tally = self.totals_of[it.name]
+            rows.append(
+                Row(rank, it.name, it.elo, it.low, it.high, it.group, it.outside, ahead, tally)
+            )
+        faults = [self.faults[key] for key in sorted(self.faults)]
+        return Standings(rows, ratings, len(self.results), faults)
+
+
+def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
+    """Of one run, or of several runs of one game pooled."""
+    counter = _Counter()
+    warnings = _check_pool(runs)
+    names = _pooled_names(runs, warnings)
+    for index, run in enumerate(runs):
+        teams = run.settings.team_of if len(run.settings.teams) < run.settings.players else None
+        evidence, renamed = Evidence(run), names[index]
+        for outcomes, deal, weight in evidence:
+            for outcome in outcomes:
+                bots = [renamed[bot] for bot in outcome.plan.bots] if renamed else outcome.plan.bots
+                counter.results.add(deal * len(runs) + index, bots, outcome.places, teams, weight)
+                counter.count_outcome(run.folder, bots, outcome)
+        unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in counter.totals_of]
+        warnings += _warnings(run, evidence, unrated)
+    standings = counter.standings(anchor)
+    if counter.capped:
+        capped = counted(counter.capped, "match", "matches")
+        warnings.append(f"The game's max_moves stopped {capped}, each placed as it then stood.")
+    standings.warnings = warnings
+    standings.unplayable = [
+        (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
+    ]
+    if len(runs) == 1:
+        standings.rounds = [drawn for drawn in runs[0].rounds() if drawn.number]
+        if standings.rounds and not runs[0].is_finished:
+            standings.rounds[-1].winner = None
+    return standings
+
+
+def standings_of_file(path: Path, anchor: Anchor = None) -> Standings:
+    counter = _Counter()
+    for match in read_results(path):
+        counter.results.add(match.deal, match.bots, match.places, match.teams)
+        counter.count(match.bots, match.places)
+        if any(match.faulted):
+            for bot, faulted in zip(match.bots, match.faulted, strict=True):
+                counter.totals_of[bot].faults += faulted
+    standings = counter.standings(anchor)
+    standings.has_times = False
+    spellings: dict[str, str] = {}
+    for name in counter.totals_of:
+        first = spellings.setdefault(re.sub(r"<.*?>|&\w+;|^\W+|\W+$", "", name) or name, name)
+        if first != name:
+            standings.warnings.append(
+                f'"{first}" and "{name}" are rated as two bots. Are they one?'
+            )
+    return standings
+
+
+def _warnings(run: Run, evidence: Evidence, unrated: list[str]) -> list[str]:
+    warnings = []
+    if not run.is_finished:
+        done = f"{run.count():,} of {run.progress.planned:,} matches"
+        warnings.append(f"{run.folder} is not finished: it holds {done}.")
+    elif unrated:
+        cure = {"swiss": " Raise rounds.", "round-robin": " Raise tables."}.get(run.settings.format)
+        warnings.append(
+            f"Not rated, having met none of the bots still in {run.folder}: "
+            f"{', '.join(unrated)}.{cure or ''}"
+        )
+    if evidence.warning:
+        warnings.append(evidence.warning)
+    return warnings
+
+
+def _check_pool(runs: Sequence[Run]) -> list[str]:
+    first, warnings = runs[0], []
+    for index, run in enumerate(runs[1:], 1):
+        if run.settings.game_name != first.settings.game_name:
+            raise InputError(
+                f"{first.folder} is of {first.settings.game_name} and {run.folder} of "
+                f"{run.settings.game_name}. Only runs of one game can be pooled."
+            )
+        if any(run.path.samefile(other.path) for other in runs[:index]):
+            raise InputError(f"{run.folder} is named twice, and would count double. Name it once.")
+        if run.settings.rules != first.settings.rules:
+            warnings.append(f"{first.folder} and {run.folder} were played under different rules.")
+        if any(run.settings.seed == other.settings.seed for other in runs[:index]):
+            warnings.append(
+                f"{run.folder} has the seed of another of these runs. Matches that they share "
+                "count twice, which makes the intervals too narrow."
+            )
+    return warnings
+
+
+def _pooled_names(runs: Sequence[Run], warnings: list[str]) -> list[dict[str, str]]:
+    """For each run, the names to rate its bots under. Two versions never share a row."""
+    if len(runs) == 1:
+        return [{}]
+    playing = [[entry for entry in run.entries if entry.status == "playing"] for run in runs]
+    versions = defaultdict(set)
+    for entry in (entry for entries in playing for entry in entries):
+        versions[entry.name].add(entry.fingerprint)
+    split = {name for name, fingerprints in versions.items() if len(fingerprints) > 1}
+    warnings += [
+        f"{name} differs between the runs, so each version is rated apart."
+        for name in sorted(split)
+    ]
+    return [
+        {e.name: f"{e.name}#{e.fingerprint!s:.7}" if e.name in split else e.name for e in entries}
+        for entries in playing
+    ]

@@ -1,0 +1,91 @@
+"""Whether a stored run may go on under today's settings and bots."""
+
+import json
+import shlex
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from tdarena.bots.bot import Unplayable
+from tdarena.errors import InputError
+from tdarena.settings import Settings
+from tdarena.store.run import Run
+
+
+def _afresh(run: Run) -> str:
+    return f"To start afresh, name another folder with --out, or delete {run.folder}."
+
+
+def check_settings(run: Run, now: Settings) -> None:
+    if changes := list(_changes(run.settings, now)):
+        raise InputError(
+            f"{run.folder} holds matches played under other settings: {'; '.join(changes)}. "
+            f"Change that back to resume. {_afresh(run)}"
+        )
+
+
+def _changes(then: Settings, now: Settings) -> Iterator[str]:
+    if then.game_name != now.game_name:
+        yield f"the game was {then.game_name} and is now {now.game_name}"
+        return
+    if then.game_hash != now.game_hash:
+        yield "the game's file has changed"
+    if then.seed != now.seed:
+        yield "the seed has changed"
+    fixed = ["rules_version", "players", "format", "opening", "isolation"]
+    if now.format in ("swiss", "knockout"):
+        fixed.append("deals")
+    if (then.tables is None) != (now.tables is None):
+        fixed.append("tables")
+    if then.rounds and now.rounds and now.rounds < then.rounds:
+        fixed.append("rounds")
+    yield from _differing("", *({key: getattr(it, key) for key in fixed} for it in (then, now)))
+    yield from _differing("[rules] ", then.rules, now.rules)
+    limits = (msgspec.structs.asdict(it.limits) | {"build_ms": 0} for it in (then, now))
+    yield from _differing("[limits] ", *limits)
+
+
+def _differing(table: str, *both: Mapping[str, Any]) -> Iterator[str]:
+    then, now = both
+    for key in {**then, **now}:
+        if then.get(key) != now.get(key):
+            old, new = ("unset" if it.get(key) is None else json.dumps(it[key]) for it in both)
+            yield f"{table}{key} was {old} and is now {new}"
+
+
+def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str]) -> None:
+    changed = [
+        entry.name
+        for entry in run.entries
+        if fingerprints.get(entry.name, entry.fingerprint) != entry.fingerprint
+        and entry.name not in redo
+        and run.has_played(entry.name)
+    ]
+    if changed:
+        again = " ".join(f"--redo {shlex.quote(name)}" for name in changed)
+        cure = f" Add {again} to play those matches again." * (run.settings.format != "regress")
+        raise InputError(
+            f"{', '.join(changed)} changed since playing in {run.folder}: the command, env, params "
+            f"or source files differ, and old and new results are never mixed.{cure} {_afresh(run)}"
+        )
+
+
+def check_field(
+    run: Run, playing: Collection[str], unplayable: Iterable[Unplayable], redo: Collection[str]
+) -> None:
+    """Refuse to lose an entrant by accident, and newcomers that the format has no room for."""
+    for error in unplayable:
+        if error.bot in run.playing and error.bot not in redo and run.has_played(error.bot):
+            raise InputError(
+                f"{error.bot} has played in {run.folder}, but now cannot: {error.reason} Put back "
+                "the entry that played, or remove it to withdraw the bot."
+            )
+    known = {entry.name for entry in run.entries if entry.fingerprint}
+    if run.settings.format == "regress" and set(playing) != known:
+        raise InputError(f"{run.folder} tested {' and '.join(run.playing)}. {_afresh(run)}")
+    if run.settings.format == "knockout" and (late := [n for n in playing if n not in known]):
+        raise InputError(
+            f"{', '.join(late)} cannot join the knockout in {run.folder}, whose bracket is drawn. "
+            f"Leave that out to resume. {_afresh(run)}"
+        )

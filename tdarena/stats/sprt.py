@@ -1,0 +1,204 @@
+"""The sequential probability ratio test (SPRT): is the candidate at `elo0` or at `elo1`?
+
+Nothing is assumed about how deals' scores are spread. For a mean s, D(s) is how much less likely
+the scores become when their distribution is tilted, as gently as can be, to have that mean:
+
+    D(s) = max over t in [-1/(1-s), 1/s] of Σ ln(1 + t(x - s))
+
+The log-likelihood ratio is D at the mean that `elo0` predicts, less D at that of `elo1`.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from tdarena.errors import InputError
+
+_WIDEST = 2000
+_NARROWEST = 0.01
+
+
+class Question(Struct, frozen=True):
+    """A candidate at `elo0` passes with chance `alpha`, and one at `elo1` fails with `beta`."""
+
+    elo0: float = -10.0
+    elo1: float = 0.0
+    alpha: float = 0.05
+    beta: float = 0.05
+
+    def check(self) -> None:
+        """Raise `InputError` unless the test can answer this."""
+        for flag, elo in ("--elo0", self.elo0), ("--elo1", self.elo1):
+            if not abs(elo) <= _WIDEST:
+                raise InputError(
+                    f"{flag} {elo:g} is not a difference that can be tested. "
+                    f"Give a number from -{_WIDEST} to {_WIDEST}."
+                )
+        if round(self.elo1 - self.elo0, 9) < _NARROWEST:
+            raise InputError(
+                f"--elo0 {self.elo0:g} must be below --elo1 {self.elo1:g}, by {_NARROWEST} or "
+                "more. For example, --elo0 -10 --elo1 0 catches a loss of 10 Elo."
+            )
+        for flag, rate in ("--alpha", self.alpha), ("--beta", self.beta):
+            if not 0 < rate < 1:
+                raise InputError(
+                    f"{flag} {rate:g} is not an error rate. "
+                    "Give a number above 0 and below 1, such as 0.05."
+                )
+        if self.alpha + self.beta >= 1:
+            raise InputError(
+                f"--alpha {self.alpha:g} and --beta {self.beta:g} add up to 1 or more, which a "
+                "coin toss achieves. Lower them, for example to 0.05 each."
+            )
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The log-likelihood ratios at which the test fails and passes."""
+        return (
+            math.log(self.beta) - math.log1p(-self.alpha),
+            math.log1p(-self.beta) - math.log(self.alpha),
+        )
+
+
+def deal_score(matches: Iterable[tuple[Sequence[str], Sequence[int]]], candidate: str) -> float:
+    """The candidate's share of its comparisons, given each match's bots and places by seat."""
+    halves = pairs = 0
+    for bots, places in matches:
+        theirs = [place for bot, place in zip(bots, places, strict=True) if bot != candidate]
+        for bot, ours in zip(bots, places, strict=True):
+            if bot == candidate:
+                pairs += len(theirs)
+                for place in theirs:
+                    halves += (ours < place) + (ours <= place)
+    if not pairs:
+        raise ValueError(f"{candidate} met no other bot in this deal")
+    return halves / (2 * pairs)
+
+
+def llr(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
+    """The log-likelihood ratio of `elo1` to `elo0`, given how many deals had each score."""
+    return _Hypothesis(elo0).fit(counts) - _Hypothesis(elo1).fit(counts)
+
+
+class _Hypothesis:
+    """A mean score s, and the tilt t that last fitted the scores to it."""
+
+    def __init__(self, elo: float) -> None:
+        self.mean = 1 / (1 + 10 ** (-elo / 400))
+        self.tilt = 0.0
+
+    def fit(self, counts: Mapping[float, float]) -> float:
+        """D(s), by Newton's steps from the last tilt, bisecting when one leaves the bracket."""
+        mean = self.mean
+        gaps = [(score - mean, count) for score, count in sorted(counts.items()) if count]
+        excess = sum(gap * count for gap, count in gaps)
+        low, high = (0.0, 1 / mean) if excess > 0 else (-1 / (1 - mean), 0.0)
+        # The maximum can be at the far end only if no deal had the score that this end rules out.
+        tilt, ruled_out = (high, 0.0) if excess > 0 else (low, 1.0)
+        if counts.get(ruled_out) or excess * _slope(gaps, tilt)[0] <= 0:
+            tilt = self.tilt if low < self.tilt < high else 0.0
+            for _ in range(200):
+                slope, bend = _slope(gaps, tilt)
+                if slope * slope <= 1e-14 * bend:  # about twice what is left to gain
+                    break
+                low, high = (tilt, high) if slope > 0 else (low, tilt)
+                tilt += slope / bend
+                if not low < tilt < high:
+                    tilt = (low + high) / 2
+        self.tilt = tilt
+        return sum([count * math.log1p(tilt * gap) for gap, count in gaps])
+
+    def term(self, score: float) -> float:
+        """What a deal adds to the sum at the present tilt."""
+        change = self.tilt * (score - self.mean)
+        return math.log1p(change) if change > -1 else -math.inf
+
+    def greatest_term(self, score: float) -> float:
+        """The most that a deal adds to the sum at any tilt."""
+        return math.log(score / self.mean if score > self.mean else (1 - score) / (1 - self.mean))
+
+
+def _slope(gaps: Sequence[tuple[float, float]], tilt: float) -> tuple[float, float]:
+    """The sum's first derivative in t, and the negative of its second."""
+    slope = bend = 0.0
+    for gap, count in gaps:
+        part = gap / (1 + tilt * gap)
+        slope += count * part
+        bend += count * part * part
+    return slope, bend
+
+
+class Sprt:
+    """Feed it whole deals in schedule order. After the verdict it takes no more."""
+
+    def __init__(self, question: Question) -> None:
+        question.check()
+        self.question = question
+        self.deals = 0
+        #: How many deals had each score.
+        self.counts: dict[float, int] = {}
+        self.verdict: Literal["pass", "fail"] | None = None
+        self._lower, self._upper = question.bounds
+        self._weak, self._strong = _Hypothesis(question.elo0), _Hypothesis(question.elo1)
+        # The ratio is surely between these, so it is worked out only when one reaches a bound.
+        self._least = self._most = 0.0
+
+    @property
+    def llr(self) -> float:
+        return llr(self.counts, self.question.elo0, self.question.elo1)
+
+    def add(self, score: float) -> None:
+        if not 0 <= score <= 1:
+            raise ValueError(f"a deal's score is from 0 to 1, not {score}")
+        if self.verdict:
+            return
+        self.deals += 1
+        self.counts[score] = self.counts.get(score, 0) + 1
+        weak, strong = self._weak, self._strong
+        self._least += weak.term(score) - strong.greatest_term(score)
+        self._most += weak.greatest_term(score) - strong.term(score)
+        if self._least < self._lower + 1e-6 or self._most > self._upper - 1e-6:
+            self._least = self._most = ratio = weak.fit(self.counts) - strong.fit(self.counts)
+            if ratio >= self._upper:
+                self.verdict = "pass"
+            elif ratio <= self._lower:
+                self.verdict = "fail"
+
+    def deals_to_go(self) -> int:
+        """About how many more deals a verdict would take.
+
+        The ratio is taken for a random walk whose steps are like those so far. Its drift is
+        itself uncertain, so the walk's mean length is averaged over the plausible drifts.
+        """
+        from statistics import NormalDist
+
+        if self.verdict:
+            return 0
+        # A few typical deals stand in while there are too few real ones, and then fade.
+        counts: dict[float, float] = dict(self.counts)
+        for score, share in (0.0, 5), (0.5, 10), (1.0, 5):
+            counts[score] = counts.get(score, 0) + share / (1 + self.deals)
+        total = sum(counts.values())
+        weak, strong = _Hypothesis(self.question.elo0), _Hypothesis(self.question.elo1)
+        drift = (weak.fit(counts) - strong.fit(counts)) / total
+        steps = [(weak.term(score) - strong.term(score), count) for score, count in counts.items()]
+        variance = max(sum(count * (step - drift) ** 2 for step, count in steps) / total, 1e-18)
+        ratio = self.llr
+        lengths = [
+            _mean_walk(ratio - self._lower, self._upper - ratio, plausible, variance)
+            for plausible in NormalDist(drift, math.sqrt(variance / total)).quantiles(32)
+        ]
+        return max(1, math.ceil(sum(lengths) / len(lengths)))
+
+
+def _mean_walk(down: float, up: float, drift: float, variance: float) -> float:
+    """The mean number of steps until Brownian motion has fallen by `down` or risen by `up`."""
+    if drift < 0:
+        down, up, drift = up, down, -drift
+    pull = 2 * drift / variance
+    if pull * (down + up) < 1e-6:
+        return down * up / variance
+    chance_up = math.expm1(-pull * down) / math.expm1(-pull * (down + up))
+    return (chance_up * up - (1 - chance_up) * down) / drift

@@ -1,0 +1,185 @@
+"""One random match, played again in every way that could show a fault."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from random import Random
+
+from msgspec.json import encode
+
+from tdarena.games import Rules
+from tdarena.games.registry import AnyGame
+from tdarena.testing.contract import (
+    Broken,
+    PlayedStep,
+    can_sample,
+    check_event,
+    check_position,
+    check_sample,
+    digest,
+    expect,
+    legal_moves,
+    random_step,
+)
+
+#: How many moves may be replayed, for each match, to try the moves that it did not make.
+_DETOUR_BUDGET = 2000
+#: Every sample has to make a move. Those taken after so many steps play to the end.
+_PLAY_OUT_AT = (0, 3, 15, 63)
+
+
+class Playout:
+    """One random match, and every check that is made of it."""
+
+    def __init__(self, game: type[AnyGame], rules: Rules, players: int, seed: int) -> None:
+        self.game, self.rules, self.players, self.seed = game, rules, players, seed
+        self.rng = Random(seed)
+        self.steps: list[PlayedStep] = []
+        #: For each position, the first and last included: its digest, and its legal moves.
+        self.digests: list[bytes] = []
+        self.options: list[dict[int, list[str]]] = []
+        self.had_chance = False
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except Broken as fault:
+            raise AssertionError(self._report(str(fault))) from fault.__cause__
+        except Exception as error:
+            fault_text = f"it raised {error!r}. Mend the line that the traceback above ends on."
+            raise AssertionError(self._report(fault_text)) from error
+
+    def _report(self, fault: str) -> str:
+        name = self.game.__name__
+        shown = (
+            repr(self.steps) if len(self.steps) <= 500 else f"[..., {repr(self.steps[-20:])[1:]}"
+        )
+        return (
+            f"{name}: {fault}\nTo get there:\n"
+            f"    game = {name}({self.rules!r}, {self.players}, seed={self.seed})\n"
+            f"    for moves in {shown}:\n        game.play(moves)"
+        )
+
+    def run(self, tried: set[str]) -> None:
+        rules_before = encode(self.rules)
+        self._play()
+        expect(encode(self.rules) == rules_before, "it changed its rules. Leave them as they are.")
+        self.expect_same(
+            self.replay(self.seed),
+            "the same seed and moves gave another position. Take all chance from Dice(seed), keep "
+            "no state on the class, and change nothing in render() or scene().",
+        )
+        unwatched = self._reach(self.steps)
+        unwatched.news.clear()
+        expect(
+            digest(unwatched, self.players) == self.last_digest,
+            "the match went differently when nobody looked. Change nothing in view() or result().",
+        )
+        other_luck = self.replay(self.seed ^ self.rng.getrandbits(128))
+        if self.game.has_chance:
+            self.had_chance = first_difference(self.digests, other_luck) is not None
+        else:
+            self.expect_same(other_luck, "another seed changed the match. Set has_chance = True.")
+        self._try_other_moves(tried)
+
+    def _play(self) -> None:
+        game = self.game(self.rules, self.players, self.seed)
+        is_set_up = all(hasattr(game, name) for name in ("news", "rules", "players"))
+        expect(is_set_up, "call super().__init__(rules, players, seed) first.")
+        news, announced, made = game.news, [], 0
+        while True:
+            options = check_position(game, self.rng, thorough=not made)
+            expect(game.news is news, "it replaced `news`. Add to it with announce().")
+            announced += [(event, check_event(game, to, event)) for to, event in news]
+            self.options.append(options)
+            self.digests.append(digest(game, self.players))
+            if not options:
+                break
+            expect(
+                made < game.max_moves,
+                "random play did not end in {:,} moves. Add a rule that ends every match, such as "
+                "a limit on turns, or raise max_moves.",
+                made,
+            )
+            if can_sample(self.game):
+                seat = self.rng.choice(list(options))
+                check_sample(game, seat, self.rng, play_out=len(self.steps) in _PLAY_OUT_AT)
+            self._make(game, random_step(game, self.rng))
+            made += len(options)
+        self.last_digest = digest(game, self.players)
+        for event, wire in announced:
+            expect(encode(event) == wire, "{} changed after it was announced. Copy lists.", event)
+
+    def _make(self, game: AnyGame, step: PlayedStep) -> None:
+        self.steps.append(step)
+        for seat, move in step.items():
+            expect(isinstance(game.told(seat, move), str), "make told() return a string.")
+        try:
+            game.play(dict(step))
+        except Exception as error:
+            raise Broken(
+                f"play({step}) raised {error!r}. Make it accept all that legal() lists."
+            ) from error
+
+    def _try_other_moves(self, tried: set[str]) -> None:
+        """Go back for moves that were not made: concessions and new spellings first."""
+        steps = self.steps
+        tried.update(move for step in steps for move in step.values())
+        detours = [
+            (index, seat, move)
+            for index, step in enumerate(steps)
+            for seat, legal in self.options[index].items()
+            for move in self.rng.sample(legal, min(len(legal), 100))
+            + [move for move in legal[100:] if move in self.game.concessions]
+            if move != step[seat]
+        ]
+        self.rng.shuffle(detours)
+        detours.sort(key=lambda each: (each[2] in tried, each[2] not in self.game.concessions))
+        budget = _DETOUR_BUDGET
+        for index, seat, move in detours:
+            self.steps = steps[:index]
+            game = self._reach(self.steps)
+            legal_moves(game)
+            self._make(game, steps[index] | {seat: move})
+            check_position(game, self.rng, thorough=False)
+            tried.add(move)
+            if (budget := budget - index - 5) < 0:
+                break
+        self.steps, self.options = steps, []
+
+    def _reach(self, steps: list[PlayedStep]) -> AnyGame:
+        """The game after `steps`, asked no more than the arena always asks."""
+        game = self.game(self.rules, self.players, self.seed)
+        for step in steps:
+            legal_moves(game)
+            game.play(dict(step))
+        return game
+
+    def replay(self, seed: int) -> Iterator[bytes]:
+        return replay(self.game, self.rules, self.players, seed, self.steps)
+
+    def expect_same(self, digests: Iterable[bytes], otherwise: str) -> None:
+        if (index := first_difference(self.digests, digests)) is not None:
+            self.steps = self.steps[:index]
+            raise Broken(otherwise)
+
+
+def replay(
+    kind: type[AnyGame], rules: Rules, players: int, seed: int, steps: list[PlayedStep]
+) -> Iterator[bytes]:
+    """The digest of each position, for as long as `steps` are legal."""
+    game = kind(rules, players, seed)
+    yield digest(game, players)
+    for step in steps:
+        legal = legal_moves(game)
+        if list(legal) != list(step) or any(step[seat] not in legal[seat] for seat in step):
+            return
+        game.play(dict(step))
+        yield digest(game, players)
+
+
+def first_difference(ours: list[bytes], theirs: Iterable[bytes]) -> int | None:
+    others = iter(theirs)
+    return next((index for index, digest in enumerate(ours) if digest != next(others, None)), None)

@@ -1,1 +1,0 @@
-"""Many matches: the file, the formats, the runner and its workers."""

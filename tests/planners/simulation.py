@@ -1,0 +1,113 @@
+"""A runner and a store in miniature, with a function in place of the game."""
+
+import copy
+import random
+import zlib
+
+from tdarena.games import places_by
+from tdarena.planners import FORMATS
+from tdarena.planners.planner import Field
+from tdarena.records import MatchPlan, Outcome
+
+SINGLES = [[[seat] for seat in range(seats)] for seats in (2, 3, 4, 5)]
+TWO, THREE, FOUR, FIVE = SINGLES
+PARTNERS = [[0, 2], [1, 3]]
+LAYOUTS = [*SINGLES, PARTNERS]
+
+
+def names(count):
+    return tuple(f"b{number:02}" for number in range(count))
+
+
+def field(bots, teams, deals=2, seed=1, **more):
+    return Field(names(bots) if isinstance(bots, int) else tuple(bots), teams, deals, seed, **more)
+
+
+def by_name(deal, lineup):
+    """The earlier name always finishes ahead."""
+    return [1 + sum(other < bot for other in lineup) for bot in lineup]
+
+
+def by_luck(deal, lineup):
+    return places_by([zlib.crc32(f"{bot} {deal} {lineup}".encode()) % 97 for bot in lineup])
+
+
+def all_level(deal, lineup):
+    return [1] * len(lineup)
+
+
+class Run:
+    """It stores a format's matches only when the format waits, and in a shuffled order."""
+
+    def __init__(self, format, game=by_name, shuffle=0):
+        self.format = format
+        self.game = game
+        self.stored = {}
+        self._rounds = {}
+        self._random = random.Random(shuffle)
+
+    def rounds(self):
+        return copy.deepcopy([self._rounds[number] for number in sorted(self._rounds)])
+
+    def save_round(self, drawn):
+        self._rounds[drawn.number] = copy.deepcopy(drawn)
+
+    def outcomes(self, round=None):
+        found = [each for each in self.stored.values() if round in (None, each.plan.round)]
+        self._random.shuffle(found)
+        return iter(found)
+
+    def play(self, field, stop_after=None):
+        """Play what is missing, or so many matches of it. Returns the new matches' keys."""
+        new, waiting, yielded = [], [], set()
+        for deal in FORMATS[self.format](field, self):
+            if deal is None:
+                self._store(waiting)
+                continue
+            if self._rounds:
+                assert self._was_saved(deal)
+            for lineup in deal.lineups:
+                key = deal.number, lineup
+                assert key not in yielded
+                assert set(lineup) <= set(field.bots)
+                yielded.add(key)
+                if key not in self.stored:
+                    if len(new) == stop_after:
+                        self._store(waiting)
+                        return new
+                    new.append(key)
+                    waiting.append(MatchPlan(0, deal.round, *key, len(deal.lineups)))
+        self._store(waiting)
+        return new
+
+    def redo(self, bot):
+        """Forget a bot's matches, and every round after the first that it played."""
+        first = min(each.plan.round for each in self.stored.values() if bot in each.plan.bots)
+        self._rounds = {number: each for number, each in self._rounds.items() if number <= first}
+        self.stored = {
+            key: each
+            for key, each in self.stored.items()
+            if each.plan.round <= first and bot not in each.plan.bots
+        }
+
+    def tables(self):
+        return [table for drawn in self.rounds() for table in drawn.tables]
+
+    def _was_saved(self, deal):
+        return any(
+            first <= deal.number < first + count and set(deal.lineups[0]) <= set(table.bots)
+            for table in self._rounds[deal.round].tables
+            for first, count in table.deals
+        )
+
+    def _store(self, plans):
+        for plan in plans:
+            places = tuple(self.game(plan.deal, plan.bots))
+            self.stored[plan.deal, plan.bots] = Outcome(plan, places, (), (), (), b"")
+        plans.clear()
+
+
+def finished(format, field, game=by_name):
+    run = Run(format, game)
+    run.play(field)
+    return run

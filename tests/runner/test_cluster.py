@@ -1,0 +1,141 @@
+"""On a real Dask cluster, every port of which is bound to 127.0.0.1."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.command import script, wait_until
+from tests.machine import ROOT, need, need_sandbox
+
+LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
+THINKER = script("(time.sleep(0.0005) or dice.choice(legal))", before="import time\n")
+
+
+class Cluster:
+    def __init__(self, arena, *options):
+        self.arena = arena
+        self.processes = []
+        notice = arena.folder / "scheduler.json"
+        self.scheduler = self._dask(
+            "scheduler", "--port", "0", "--scheduler-file", notice, *options
+        )
+        wait_until(lambda: notice.exists() and notice.read_text().rstrip().endswith("}"))
+        self.address = json.loads(notice.read_text())["address"]
+
+    def _dask(self, *words, **env):
+        # Each has a folder and a cache of its own, as on another machine.
+        home = self.arena.folder / f"machine{len(self.processes)}"
+        home.mkdir()
+        env = {**self.arena.env, "TDARENA_CACHE": str(home), "TMPDIR": str(home), **env}
+        with (home / "dask.log").open("w") as log:
+            command = [sys.executable, "-m", "dask", *map(str, words), *LOCAL]
+            process = subprocess.Popen(command, cwd=home, env=env, stdout=log, stderr=log)
+        self.processes.append(process)
+        return process
+
+    def worker(self, **env):
+        log = self.arena.folder / f"machine{len(self.processes)}/dask.log"
+        worker = self._dask("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
+        wait_until(lambda: "Registered to" in log.read_text())
+        return worker
+
+    def close(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture
+def cluster(arena):
+    started = Cluster(arena)
+    yield started
+    started.close()
+
+
+def test_a_run_is_the_same_with_a_worker_killed_and_another_joining(arena, cluster):
+    arena.write("mine/source.txt", THINKER + "print('farewell', file=sys.stderr)")
+    arena.write("mine/bot.toml", 'build = "cp source.txt bot.py"\nrun = "python3 bot.py"')
+    words = ("match", "tiger-dragon", "mine", "builtin:greedy", "--seed", 1, "--deals", 150)
+    arena(*words, "--out", "local")
+    doomed, _ = cluster.worker(), cluster.worker()
+    with arena.start(*words, "--out", "run", "--cluster", cluster.address) as run:
+        wait_until(lambda: arena.stored() > 20)
+        shutil.rmtree(arena.folder / "mine")  # no worker may be reading the runner's disk
+        doomed.kill()
+        cluster.worker()
+        said = run.communicate()[1]
+    assert run.returncode == 0, said
+    assert "Traceback" not in said
+    assert arena.export() == arena.export("local")
+    assert "farewell" in arena.read("run/logs/mine/log.txt")
+    wait_until(lambda: not arena.workers(), seconds=2)
+
+
+def test_a_game_in_a_file_the_sandbox_and_regress_travel_too(arena, cluster):
+    need_sandbox()
+    cluster.worker()
+    shutil.copy(ROOT / "docs/examples/pig.py", arena.folder)
+    arena.write("bold.py", script())
+    words = ("regress", "bold.py", "builtin:random", "--game", "pig.py:Pig", "--seed", 1)
+    words += ("--isolation", "sandbox", "--max-deals", 3)
+    arena(*words, "--out", "local", code=3)
+    arena(*words, "--out", "run", "--cluster", cluster.address, code=3)
+    assert (arena.export(), arena.faults()) == (arena.export("local"), [])
+    assert len(list(arena.folder.glob("machine1/bundles/*"))) == 2
+
+
+def test_a_worker_that_lacks_something_is_left_out_and_no_bot_is_blamed(arena, cluster):
+    arena.write("library/helper.py", "")
+    arena.write("bot.py", script(before="import helper\n"))
+    elsewhere = arena.folder / "other-version"
+    shutil.copytree(ROOT / "tdarena", elsewhere / "tdarena")
+    (elsewhere / "tdarena/__init__.py").write_text('__version__ = "0.0.1"')
+    cluster.worker(PYTHONPATH=f"{elsewhere}:{arena.folder / 'library'}")
+    cluster.worker()
+    arena.env["PYTHONPATH"] = str(arena.folder / "library")
+    words = ("python3 bot.py", "builtin:random", "--cluster", cluster.address)
+    said = arena.match(*words, code=4).stderr
+    assert "it has tdarena 0.0.1" in said
+    assert "No module named 'helper'" in said
+    cluster.worker()
+    arena.match(*words, deals=5)
+    assert (len(arena.matches()), arena.faults()) == (10, [])
+
+
+def test_a_lost_scheduler_is_the_machines_failure_and_the_run_resumes(arena, cluster):
+    arena.write("bot.py", THINKER)
+    cluster.worker()
+    words = ("match", "tiger-dragon", "bot.py", "builtin:random", "--deals", 60, "--out", "run")
+    with arena.start(*words, "--cluster", cluster.address) as run:
+        wait_until(arena.stored)
+        os.kill(cluster.scheduler.pid, signal.SIGKILL)
+        said = run.communicate()[1]
+    assert run.returncode == 4
+    assert "was lost" in said
+    assert "Traceback" not in said
+    arena(*words)
+    assert (arena.stored(), arena.faults()) == (120, [])
+
+
+def test_dasks_tls_settings_pass_through(arena):
+    need("openssl")
+    key, certificate = (str(arena.folder / name) for name in ("key.pem", "cert.pem"))
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 1 -subj /CN=localhost".split()  # noqa: SIM905
+    subprocess.run([*request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    prefix = "DASK_DISTRIBUTED__COMM__"
+    arena.env |= {f"{prefix}REQUIRE_ENCRYPTION": "True", f"{prefix}TLS__CA_FILE": certificate}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        arena.env |= {f"{prefix}TLS__{role}__KEY": key, f"{prefix}TLS__{role}__CERT": certificate}
+    cluster = Cluster(arena, "--protocol", "tls")
+    try:
+        cluster.worker()
+        assert cluster.address.startswith("tls://127.0.0.1:")
+        arena.match("builtin:random", "builtin:greedy", "--cluster", cluster.address)
+    finally:
+        cluster.close()
+    assert arena.stored() == 2
