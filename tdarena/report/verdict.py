@@ -21,7 +21,7 @@ def sentence(verdict: Verdict) -> str:
     measured = f"not measured after {deals}"
     if trial.elo is not None:
         ends = interval(trial.low, trial.high, "+.1f")
-        measured = f"{trial.elo:+.1f} Elo (95% interval {ends}) {measured}"
+        measured = f"{trial.elo:+.1f} Elo (95% interval {ends}) after {deals}"
     if trial.reason == "build":
         said = f"{ours} does not build"
     elif trial.reason == "faults":
@@ -31,9 +31,11 @@ def sentence(verdict: Verdict) -> str:
         said = f"{ours} against {theirs} is {measured}; a verdict would take about {more}"
     else:
         said = f"{ours} {_finding(trial)} {theirs}: {measured}"
-        said += ", every one of them level" * verdict.all_level
-    earlier = f" (as tested on {trial.date[:10]}; nothing has changed since)" * verdict.skipped
-    return printable(f"{trial.verdict.upper()}: {said}{earlier}.")
+        if verdict.all_level:
+            said += ", every one of them level"
+    if verdict.skipped:
+        said += f" (as tested on {trial.date[:10]}; nothing has changed since)"
+    return printable(f"{trial.verdict.upper()}: {said}.")
 
 
 def _finding(trial: Trial) -> str:
