@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -32,8 +31,6 @@ class Builder(NamedTuple):
     copies: Path
     sandbox: Sandbox | None
     build_ms: int
-    #: Set to end every build at once.
-    stop: threading.Event
 
 
 def check_builtin(bot: Bot, game: type[AnyGame]) -> None:
@@ -71,20 +68,20 @@ class Entrant:
         self.has_sources = bool(hashes)
         self.fingerprint = sources.fingerprint(bot, hashes)
 
-    def prepare(self, builder: Builder) -> None:
+    async def prepare(self, builder: Builder) -> None:
         """Build it if need be, and look its program up. Raises `Unplayable`."""
         if self.bot.kind == "builtin":
             return
         with handling_files_of(self.name, self.bot.place):
-            self._prepare(builder)
+            await self._prepare(builder)
 
-    def _prepare(self, builder: Builder) -> None:
+    async def _prepare(self, builder: Builder) -> None:
         if self._ledger is None or builder.sandbox:
-            self._prepare_copy(builder)
+            await self._prepare_copy(builder)
         elif self.bot.build:
             with self._ledger.building(force=bool(why_unstartable(self.bot, None))) as needed:
                 if needed:
-                    self.build_log = run_build(self.bot, builder.build_ms, None, builder.stop)
+                    self.build_log = await run_build(self.bot, builder.build_ms, None)
         if reason := why_unstartable(self.bot, builder.sandbox):
             raise Unplayable(self.name, reason, log=self.build_log, place=self.bot.place)
 
@@ -104,7 +101,7 @@ class Entrant:
         left_out = {*self._foreign, *rivals, *(f"{top}/{name}" for name in made)}
         copies.copy_bot(self.described, target, left_out)
 
-    def _prepare_copy(self, builder: Builder) -> None:
+    async def _prepare_copy(self, builder: Builder) -> None:
         if self.bot.kind == "command":
             raise Unplayable(
                 self.name,
@@ -124,7 +121,7 @@ class Entrant:
             copies.open_up(copy, NOBODY if builder.sandbox and os.geteuid() == 0 else None)
             if self.bot.build:
                 in_copy = replace(self.bot, folder=str(copy))
-                self.build_log = run_build(in_copy, builder.build_ms, builder.sandbox, builder.stop)
+                self.build_log = await run_build(in_copy, builder.build_ms, builder.sandbox)
             done.touch()
         self.bot = replace(self.bot, folder=str(copy))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+import trio
 from msgspec.structs import replace
 
 from tdarena.bots import copies
@@ -112,7 +113,7 @@ class ActiveRun:
             shutil.copyfile(file, copy)
             copy.chmod(0o644)  # for a built-in bot in the sandbox
             spec = with_file(spec, copy)
-        self.builder: Builder = self.entrants.prepare(spec, usable_cores())
+        self.builder: Builder = trio.run(self.entrants.prepare, spec, usable_cores())
         for warning in self.tournament.warnings:
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)

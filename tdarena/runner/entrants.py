@@ -2,13 +2,13 @@
 
 import os
 import tempfile
-import threading
+from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
+import trio
 
 from tdarena.bots import copies
 from tdarena.bots.bot import Bot, Unplayable
@@ -16,7 +16,6 @@ from tdarena.bots.cache import cache_folder
 from tdarena.bots.entrant import Builder, Entrant, check_builtin
 from tdarena.bots.submissions import Submission, take_in
 from tdarena.config.tournament import Tournament
-from tdarena.process.orphans import adopt_orphans, sweep
 from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.store import logs
 from tdarena.store.run import Entry
@@ -47,7 +46,7 @@ class Entrants:
         notes = logs.bot_folder(self._folder, bot.name).name
         self.ready.append(Entrant(bot, self._foreign, self._folder / "ledgers" / f"{notes}.json"))
 
-    def prepare(self, game_spec: str, jobs: int) -> Builder:
+    async def prepare(self, game_spec: str, jobs: int) -> Builder:
         """Open the sandbox if there is one, build every bot and look its program up."""
         tournament = self._tournament
         builder = Builder(
@@ -56,27 +55,30 @@ class Entrants:
             self._folder.absolute() / "copies",
             self._sandbox() if tournament.settings.isolation == "sandbox" else None,
             tournament.settings.limits.build_ms,
-            threading.Event(),
         )
-        adopt_orphans()
-        with ThreadPoolExecutor(jobs) as threads:
-            try:
-                for entrant, work in [
-                    (it, threads.submit(it.prepare, builder)) for it in self.ready
-                ]:
-                    try:
-                        work.result()
-                    except Unplayable as error:
-                        if not entrant.bot.submitted_as:
-                            raise
-                        self.ready.remove(entrant)
-                        self.unplayable.append(error)
-            except BaseException:
-                builder.stop.set()
-                threads.shutdown(cancel_futures=True)
-                raise
-            finally:
-                sweep()
+        cores = trio.CapacityLimiter(jobs)
+        # Bots of one folder take turns, since a build holds the folder's lock.
+        turns = defaultdict[str, trio.Lock](trio.Lock)
+        failures: dict[str, Unplayable] = {}
+
+        async def prepare(entrant: Entrant) -> None:
+            async with turns[os.path.realpath(entrant.bot.folder)], cores:
+                try:
+                    await entrant.prepare(builder)
+                except Unplayable as error:
+                    failures[entrant.name] = error
+
+        try:
+            async with trio.open_nursery() as nursery:
+                for entrant in self.ready:
+                    nursery.start_soon(prepare, entrant)
+        except BaseExceptionGroup as group:
+            raise group.exceptions[0] from None
+        for entrant in [it for it in self.ready if it.name in failures]:
+            if not entrant.bot.submitted_as:
+                raise failures[entrant.name]
+            self.ready.remove(entrant)
+            self.unplayable.append(failures[entrant.name])
         for entrant in self.ready:
             entrant.check_own_build()
         return builder

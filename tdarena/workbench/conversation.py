@@ -24,7 +24,7 @@ def readied(tournament: Tournament) -> Iterator[Roster]:
     """A roster of the tournament's bots, built. No process of theirs outlives it."""
     with scratch_folder() as scratch, contextlib.ExitStack() as stack:
         entrants = Entrants(tournament, scratch / "run", scratch)
-        builder = entrants.prepare(tournament.settings.game, jobs=1)
+        builder = trio.run(entrants.prepare, tournament.settings.game, 1)
         launches = {}
         for entrant in entrants.ready:
             stack.callback(entrant.leave)

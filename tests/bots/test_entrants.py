@@ -1,8 +1,8 @@
 import os
 import shutil
-import threading
 
 import pytest
+import trio
 
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.entrant import Builder, Entrant
@@ -26,7 +26,7 @@ def entrant(spec):
 
 
 def builder(arena, build_ms=60_000):
-    return Builder(Tiger, "tiger", arena.folder / "copies", None, build_ms, threading.Event())
+    return Builder(Tiger, "tiger", arena.folder / "copies", None, build_ms)
 
 
 def test_bots_never_share_a_name(arena):
@@ -117,7 +117,7 @@ def test_a_build_runs_again_only_when_its_sources_change_or_its_products_go(aren
 
     def builds():
         prepared = entrant("mine")
-        prepared.prepare(builder(arena))
+        trio.run(prepared.prepare, builder(arena))
         return len(arena.read("builds")), prepared.fingerprint
 
     count, first = builds()
@@ -160,7 +160,7 @@ def test_a_failed_build_shows_the_compilers_words_and_is_tried_again(arena):
 def test_a_build_has_a_time_limit_and_bounded_output(arena):
     arena.write("mine/bot.toml", 'build = "yes"\nrun = "true"')
     with pytest.raises(Unplayable, match="build_ms = 300") as failure:
-        entrant("mine").prepare(builder(arena, build_ms=300))
+        trio.run(entrant("mine").prepare, builder(arena, build_ms=300))
     assert 1000 < len(failure.value.log) < 70_000
 
 
@@ -176,4 +176,4 @@ def test_a_build_does_not_outlive_a_runner_that_is_killed(arena):
 def test_a_build_whose_program_is_missing_says_so(arena):
     arena.write("mine/bot.toml", 'build = ["no-such-compiler"]\nrun = "true"')
     with pytest.raises(Unplayable, match=r"(?s)not installed.*no-such-compiler"):
-        entrant("mine").prepare(builder(arena))
+        trio.run(entrant("mine").prepare, builder(arena))

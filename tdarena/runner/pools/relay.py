@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
+import trio
 from msgspec.structs import replace
 
 from tdarena.bots import copies
@@ -58,12 +59,12 @@ class _Station:
             hidden = [str(self.folder), str(cache_folder(""))]
             sandbox = open_sandbox(offered.read, hidden, build_network=offered.build_network)
         build_ms = settings.limits.build_ms
-        builder = Builder(game, settings.game, self.folder / "copies", sandbox, build_ms, self.stop)
+        builder = Builder(game, settings.game, self.folder / "copies", sandbox, build_ms)
         launches = {}
         for bot in shipment.bots:
             folder = str(self._unpacked(bot.folder)) if bot.folder else ""
             entrant = Entrant(replace(bot, folder=folder, place=bot.name))
-            entrant.prepare(builder)
+            trio.run(entrant.prepare, builder)
             launches[bot.name] = entrant.launch(builder)
         self._brief = Brief(settings, launches, sandbox, shipment.pin, jobs, usable_cores())
         starters = {name: it for name, it in launches.items() if name not in shipment.non_starters}
