@@ -80,8 +80,8 @@ def stored(folder, duels, *, others=(), finished=True, secret=False):
 def all_text(site):
     """Every file of a site, with the replays unpacked."""
     text = "\n".join(path.read_text("utf-8") for path in site.rglob("*") if path.is_file())
-    films = re.findall(r'<script id="film"[^>]*>([^<]*)', text)
-    unpacked = (json.loads(zlib.decompress(base64.b64decode(film))) for film in films)
+    packed = re.findall(r'<script id="frames"[^>]*>([^<]*)', text)
+    unpacked = (json.loads(zlib.decompress(base64.b64decode(it))) for it in packed)
     return "\n".join([text, *map(str, unpacked)])
 
 

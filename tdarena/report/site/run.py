@@ -7,8 +7,8 @@ from pathlib import Path
 from tdarena.errors import InputError
 from tdarena.replay import Mismatch
 from tdarena.report.site import bracket, selection
-from tdarena.report.site.film import Camera, Film, find_viewer
 from tdarena.report.site.folder import File, publish
+from tdarena.report.site.frames import EncodedReplay, ReplayEncoder, find_viewer
 from tdarena.report.site.pages import Pages, bot_page, match_page, static
 from tdarena.report.site.privacy import Censor, is_seed_public, without_paths
 from tdarena.report.site.recipe import recipe
@@ -35,25 +35,23 @@ def write_site(run: Run, out: Path, *, replays: int | None, logs: bool, warn: Wa
     return publish(out, "report", _files(run, replays, logs, warn))
 
 
-def _files(run: Run, replays: int | None, logs: bool, warn: Warn) -> Iterator[File]:
+def _files(run: Run, most: int | None, logs: bool, warn: Warn) -> Iterator[File]:
     standings, survey, censor = standings_of([run]), Survey(run), Censor(run)
-    chosen = selection.choose(
-        run, standings, survey, _USUAL_REPLAYS if replays is None else replays
-    )
-    films, viewer = _shoot(run, chosen, censor, warn, is_bounded=replays is None)
-    if films and not run.is_finished:
+    chosen = selection.choose(run, standings, survey, _USUAL_REPLAYS if most is None else most)
+    replays, viewer = _encode_replays(run, chosen, censor, warn, is_bounded=most is None)
+    if replays and not run.is_finished:
         warn(
             f"{run.folder} is not finished, and its replays show deals that other tables may "
             "still play. To publish it now, use --replays 0."
         )
     of_deal, of_bot = defaultdict(list), defaultdict(list)
     first_replays: dict[tuple[int, tuple[str, ...]], int] = {}
-    for number, film in films.items():
-        plan = film.outcome.plan
+    for number, replay in replays.items():
+        plan = replay.outcome.plan
         first_replays.setdefault((plan.round, tuple(sorted(set(plan.bots)))), number)
-        of_deal[plan.deal].append(film)
+        of_deal[plan.deal].append(replay)
         for bot in set(plan.bots):
-            of_bot[bot].append(film)
+            of_bot[bot].append(replay)
     pages = Pages(
         site=run.settings.name,
         run=run,
@@ -61,7 +59,7 @@ def _files(run: Run, replays: int | None, logs: bool, warn: Warn) -> Iterator[Fi
         standings=standings,
         rows={row.name: row for row in standings.rows},
         survey=survey,
-        films=films,
+        replays=replays,
         finals=set(selection.final_matches(run, standings)),
         censor=censor,
         logs=logs,
@@ -83,26 +81,30 @@ def _files(run: Run, replays: int | None, logs: bool, warn: Warn) -> Iterator[Fi
             bot_page(entry.name),
             "bot.html",
             entry=entry,
-            own_films=of_bot[entry.name],
+            own_replays=of_bot[entry.name],
             time_classes=TIME_CLASSES,
             what_happened=what_happened,
             written=_logs(run, entry.name) if logs else {},
         )
-    for number, film in films.items():
-        same_deal = of_deal[film.outcome.plan.deal]
+    for number, replay in replays.items():
+        same_deal = of_deal[replay.outcome.plan.deal]
         yield pages.page(
-            match_page(number), "match.html", film=film, same_deal=same_deal, viewer=bool(viewer)
+            match_page(number),
+            "match.html",
+            replay=replay,
+            same_deal=same_deal,
+            viewer=bool(viewer),
         )
     yield from map(static, ("site.css", "sort.js"))
-    if films:
+    if replays:
         yield from map(static, ("player.css", "drawing.js", "player.js"))
         yield from [("static/viewer.js", viewer)] if viewer else []
 
 
-def _shoot(
+def _encode_replays(
     run: Run, chosen: list[int], censor: Censor, warn: Warn, *, is_bounded: bool
-) -> tuple[dict[int, Film], bytes | None]:
-    """The films by their matches' numbers, and the game's script for showing them."""
+) -> tuple[dict[int, EncodedReplay], bytes | None]:
+    """The replays by their matches' numbers, and the game's script for showing them."""
     if not chosen:
         return {}, None
     try:
@@ -113,14 +115,14 @@ def _shoot(
     viewer = find_viewer(setup.game, run.settings)
     if setup.game.viewer and not viewer:
         warn(f"{setup.game.viewer} is not beside the game's file, so replays are shown as text.")
-    camera = Camera(setup, run.settings.seed, censor, has_viewer=bool(viewer))
-    films, moves, damaged = {}, 0, []
+    encoder = ReplayEncoder(setup, run.settings.seed, censor, has_viewer=bool(viewer))
+    replays, moves, damaged = {}, 0, []
     for number in chosen:
         if is_bounded and moves >= _USUAL_MOVES:
             break
         try:
-            films[number] = camera.film(run.record(number))
-            moves += films[number].moves
+            replays[number] = encoder.encode(run.record(number))
+            moves += replays[number].moves
         except Mismatch as mismatch:
             damaged.append(f"match {number}: {mismatch}")
     if damaged:
@@ -128,7 +130,7 @@ def _shoot(
             f"{counted(len(damaged), 'damaged match', 'damaged matches')} got no replay "
             f'({damaged[0]}). "tdarena verify {run.folder}" checks them all.'
         )
-    return dict(sorted(films.items())), viewer
+    return dict(sorted(replays.items())), viewer
 
 
 def _logs(run: Run, name: str) -> dict[str, str]:

@@ -176,7 +176,7 @@
   }
 
   async function start() {
-    ({ names, frames } = await unpack(part("film").textContent));
+    ({ names, frames } = await unpack(part("frames").textContent));
     if (viewer.style) {
       const sheet = new CSSStyleSheet();
       sheet.replaceSync(viewer.style);

@@ -25,7 +25,7 @@ from tdarena.text import printable
 _encode = msgspec.json.Encoder().encode
 
 
-class Film(NamedTuple):
+class EncodedReplay(NamedTuple):
     outcome: Outcome
     moves: int
     #: JSON, deflated and then in base 64.
@@ -44,7 +44,7 @@ def find_viewer(game: type[AnyGame], settings: Settings) -> bytes | None:
     return None
 
 
-class Camera:
+class ReplayEncoder:
     def __init__(self, setup: Setup, seed: int, censor: Censor, *, has_viewer: bool) -> None:
         self._setup = setup
         self._seed = seed
@@ -52,7 +52,7 @@ class Camera:
         self._has_viewer = has_viewer
         self._seats = range(setup.players)
 
-    def film(self, record: MatchRecord) -> Film:
+    def encode(self, record: MatchRecord) -> EncodedReplay:
         """Raises `Mismatch`."""
         replay, outcome = Replay(self._setup, self._seed, record), record.outcome
         game = replay.match.game
@@ -67,7 +67,9 @@ class Camera:
         for frame_at, when in ((0, AT_START), (-1, AFTER_PLAY)):
             frames[frame_at]["faults"] += [self._fault(f) for f in outcome.faults if f.move == when]
         data = _encode({"names": list(map(printable, outcome.plan.bots)), "frames": frames})
-        return Film(outcome, len(replay.match.moves), b64encode(zlib.compress(data)).decode())
+        return EncodedReplay(
+            outcome, len(replay.match.moves), b64encode(zlib.compress(data)).decode()
+        )
 
     def _frame(self, frame: Frame, look: Callable[[int | None], object]) -> dict[str, Any]:
         # Encoded at once, since a scene may share the game's lists.
