@@ -128,5 +128,24 @@ class Game(ABC, Generic[RulesT, ViewT]):
         return msgspec.json.format(msgspec.json.encode(self.view(seat)), indent=0).decode()
 
     def scene(self, seat: int | None) -> object:
-        """Data for `viewer` to draw, as `seat` sees it or, for None, with nothing hidden."""
+        """Data for `viewer` to draw, as `seat` sees it or, for None, with nothing hidden.
+
+        A `Diagram` is drawn with no `viewer`.
+        """
         return self.render(seat)
+
+    @classmethod
+    def explain_rules(cls, rules: RulesT, players: int) -> Sequence[str]:
+        """The rules in play, as a few short paragraphs for somebody who watches a replay."""
+        return [cls.summary] if cls.summary else []
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        """Why the game, which is over, ended as it did. `names` are what to call the seats.
+
+        It is a clause with no full stop, to follow "ann wins: ", such as "bob was checkmated".
+        """
+        return ""
+
+    def explain_score(self, seat: int) -> Sequence[tuple[str, float]]:
+        """The parts that add up to a seat's score as it stands: `[("3 wheels", -3), ...]`."""
+        return ()
