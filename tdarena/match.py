@@ -31,7 +31,7 @@ def bot_seed(seed: int, seat: int) -> int:
     return Dice(seed, "bot", seat).below(1 << 31)
 
 
-def game_failed(game: type[AnyGame], where: str, error: Exception) -> GameError:
+def game_failed(game: type[AnyGame], where: str, error: BaseException) -> GameError:
     """The error for an exception out of a game's code, `where` being such as `match 3, move 7`."""
     return GameError(
         f"The game {game.name} failed in {where}. No bot is at fault.\n{game_traceback(error)}"

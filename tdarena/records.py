@@ -5,7 +5,7 @@ Those that are stored are encoded as arrays: add fields at the end, with a defau
 
 import zlib
 from hashlib import blake2b
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -18,8 +18,21 @@ AT_START = 0
 AFTER_PLAY = -1
 
 
+#: Each seat's own params, or nothing if no seat has any.
+SeatParams = tuple[dict[str, Any], ...]
+
+
+class Seat(NamedTuple):
+    """Who plays a seat."""
+
+    #: The name that a version has in the run.
+    bot: str
+    #: Laid over the version's own.
+    params: dict[str, Any]
+
+
 class MatchPlan(Struct, frozen=True, array_like=True, gc=False):
-    """What to play. Within a run, `deal` and `bots` together are the match's key."""
+    """What to play. Within a run, `deal`, `bots` and `params` together are the match's key."""
 
     number: int
     #: From 1 in a format that has rounds, else 0.
@@ -28,6 +41,10 @@ class MatchPlan(Struct, frozen=True, array_like=True, gc=False):
     bots: Lineup
     #: How many matches this table plays on this deal.
     rotations: int
+    params: SeatParams = ()
+
+    def seat(self, number: int) -> Seat:
+        return Seat(self.bots[number], self.params[number] if self.params else {})
 
 
 class Fault(Struct, frozen=True, array_like=True):

@@ -108,5 +108,5 @@ def _asking(game: type[AnyGame]) -> Iterator[None]:
         yield
     except ArenaError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise game_failed(game, "reading its rules and seats", error) from None

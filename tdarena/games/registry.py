@@ -46,7 +46,7 @@ def load_game(spec: str) -> type[AnyGame]:
     source, _, class_name = target.rpartition(":")
     try:
         members = vars(_import_file(path) if path else importlib.import_module(source))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise GameError(f"The game {spec} could not be loaded:\n{game_traceback(error)}") from None
     if class_name not in members:
         games = [name for name, member in members.items() if _is_game(member)]

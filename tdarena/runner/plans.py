@@ -48,10 +48,10 @@ class Plans:
         for bots in deal.lineups:
             number = None
             if deal.number <= self._last_stored_deal:
-                if self._run.holds(deal.number, bots):
+                if self._run.outcome_of(deal.number, bots, ()):
                     self.skipped += 1
                     continue
-                number = self._run.former_number(deal.number, bots)
+                number = self._run.former_number(deal.number, bots, ())
             number = number or next(self._free_numbers)
             self._ready.append(MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups)))
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,10 +10,13 @@ from pathlib import Path
 import msgspec
 
 from tdarena.errors import InputError, MachineError
+from tdarena.store import migration
 
 FILE = "run.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = 0x74644172  # "tdAr"
+#: How long a runner waits for readers to let go of a finished store.
+_READER_SECONDS = 0.2
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
 _SCHEMA = f"""
@@ -23,15 +27,18 @@ CREATE TABLE rounds (number INTEGER PRIMARY KEY, drawn TEXT NOT NULL);
 CREATE TABLE matches (
     number INTEGER PRIMARY KEY, round INTEGER NOT NULL, deal INTEGER NOT NULL,
     bots TEXT NOT NULL, rotations INTEGER NOT NULL, places TEXT NOT NULL, scores TEXT NOT NULL,
-    faults TEXT NOT NULL, efforts TEXT NOT NULL, digest TEXT NOT NULL, capped INTEGER NOT NULL
+    faults TEXT NOT NULL, efforts TEXT NOT NULL, digest TEXT NOT NULL, capped INTEGER NOT NULL,
+    params TEXT NOT NULL DEFAULT '[]'
 );
-CREATE UNIQUE INDEX matches_by_key ON matches (deal, bots);
+CREATE UNIQUE INDEX matches_by_key ON matches (deal, bots, params);
 CREATE TABLE transcripts (number INTEGER PRIMARY KEY, packed BLOB NOT NULL, seal BLOB NOT NULL);
 CREATE TABLE superseded (
     number INTEGER NOT NULL, deal INTEGER NOT NULL, bots TEXT NOT NULL,
-    fingerprints TEXT NOT NULL, outcome TEXT NOT NULL, packed BLOB
+    fingerprints TEXT NOT NULL, outcome TEXT NOT NULL, packed BLOB,
+    params TEXT NOT NULL DEFAULT '[]'
 );
 CREATE INDEX superseded_by_key ON superseded (deal, bots);
+{"".join(f"CREATE TABLE {name} ({columns});" for name, columns in migration.NEW_TABLES.items())}
 """
 
 
@@ -72,13 +79,14 @@ def create(path: Path, facts: dict[str, str]) -> None:
 
 def open_to_read(path: Path) -> sqlite3.Connection:
     # With no log beside it and no right to make one, the file is all there is.
-    is_frozen = not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal")
+    is_frozen = not os.access(path.parent, os.W_OK) and not _has_log(path)
     uri = f"{path.absolute().as_uri()}?{'immutable=1' if is_frozen else 'mode=ro'}"
     with explained(path):
         database = sqlite3.connect(uri, uri=True, timeout=30)
         try:
             database.execute("BEGIN")  # one snapshot, however the run goes on meanwhile
-            _check_format(database, path)
+            if _checked_format(database, path) < FORMAT_VERSION:
+                migration.overlay(database)
         except BaseException:
             database.close()
             raise
@@ -90,14 +98,51 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         if (verdict := reader.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise Damaged(path, verdict.splitlines()[-1])
     with explained(path):
-        database = sqlite3.connect(path, timeout=30)
-        database.execute("PRAGMA journal_mode = WAL")
-        # A power cut may then lose the last commits, which are played again, but never the file.
-        database.execute("PRAGMA synchronous = NORMAL")
+        database = _in_wal_mode(path)
+        try:
+            # A power cut may lose the last commits, which are played again, but never the file.
+            database.execute("PRAGMA synchronous = NORMAL")
+            if _checked_format(database, path) < FORMAT_VERSION:
+                migration.upgrade(database)
+        except BaseException:
+            database.close()
+            raise
     return database
 
 
-def _check_format(database: sqlite3.Connection, path: Path) -> None:
+def _in_wal_mode(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=_READER_SECONDS)
+    try:
+        database.execute("PRAGMA journal_mode = WAL")
+    except sqlite3.OperationalError as error:
+        with contextlib.closing(database):
+            if error.sqlite_errorname != "SQLITE_BUSY" or _has_log(path):
+                raise
+            _replace_with_copy(path, database)
+        database = sqlite3.connect(path)
+    database.execute("PRAGMA busy_timeout = 30000")
+    return database
+
+
+def _replace_with_copy(path: Path, original: sqlite3.Connection) -> None:
+    """A reader, such as an export in a pager, can hold the file for hours. It keeps the old one."""
+    partial = path.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    try:
+        with contextlib.closing(sqlite3.connect(partial)) as copy:
+            shutil.copymode(path, partial)
+            original.backup(copy)
+            copy.execute("PRAGMA journal_mode = WAL")
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _has_log(path: Path) -> bool:
+    return os.path.exists(f"{path}-wal")
+
+
+def _checked_format(database: sqlite3.Connection, path: Path) -> int:
     (application,) = database.execute("PRAGMA application_id").fetchone()
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if application != _APPLICATION_ID or version < 1:
@@ -107,3 +152,8 @@ def _check_format(database: sqlite3.Connection, path: Path) -> None:
             f"{path} was written by a newer tdarena (store format {version}; this one reads up to "
             f"{FORMAT_VERSION}), and has been left as it is. Upgrade tdarena to open it."
         )
+    # SQLite reads what is missing of a last page as zeros. With a log, the page may be in that.
+    (page,) = database.execute("PRAGMA page_size").fetchone()
+    if path.stat().st_size % page and not _has_log(path):
+        raise Damaged(path, "its end is cut off")
+    return int(version)

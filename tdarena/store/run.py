@@ -1,5 +1,6 @@
 """Reading a stored run."""
 
+import shlex
 import sqlite3
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
+from msgspec.structs import astuple
 
 from tdarena.errors import InputError, suggest
 from tdarena.records import MatchRecord, Outcome, Round
@@ -17,13 +19,14 @@ T = TypeVar("T")
 
 #: A row of `matches` as the JSON of an `Outcome`, so that one call decodes it.
 OUTCOME = """
-    '[[' || number || ',' || round || ',' || deal || ',' || bots || ',' || rotations || '],'
+    '[[' || number || ',' || round || ',' || deal || ',' || bots || ',' || rotations || ','
+    || params || '],'
     || places || ',' || scores || ',' || faults || ',' || efforts || ',"' || digest || '",'
     || CASE capped WHEN 0 THEN 'false' ELSE 'true' END || ']'
 """
 SEATS_BOT = "EXISTS (SELECT 1 FROM json_each(bots) WHERE value = ?)"
 _decode_outcome = msgspec.json.Decoder(Outcome).decode
-_pack = msgspec.msgpack.Encoder().encode
+_pack = msgspec.msgpack.Encoder(order="deterministic").encode
 
 
 class Entry(msgspec.Struct, frozen=True):
@@ -47,7 +50,15 @@ class Progress(msgspec.Struct, frozen=True):
 
 def seal_of(record: MatchRecord, seed: int) -> bytes:
     """Ties a record to the run's seed, so that an edit shows, even one that the rules allow."""
-    return blake2b(_pack(record), digest_size=8, key=b"%x" % seed).digest()
+    plan, *rest = astuple(record.outcome)
+    sealed = (_as_in_format_1(plan, 5), *rest), record.transcript
+    return blake2b(_pack(sealed), digest_size=8, key=b"%x" % seed).digest()
+
+
+def _as_in_format_1(value: msgspec.Struct, count: int) -> tuple[Any, ...]:
+    """Its first `count` fields, unless a later one is set. So the seals of format 1 still hold."""
+    fields = astuple(value)
+    return fields if any(fields[count:]) else fields[:count]
 
 
 class Run:
@@ -82,7 +93,8 @@ class Run:
                 yield row
 
     def fact(self, name: str, kind: type[T]) -> T:
-        if not (found := list(self._rows("SELECT value FROM facts WHERE name = ?", name))):
+        query = "SELECT value FROM facts WHERE name = ? AND typeof(value) = 'text'"
+        if not (found := list(self._rows(query, name))):
             raise database.Damaged(self.path, f"it has no {name}")
         with database.explained(self.path):
             return msgspec.json.decode(found[0][0], type=kind)
@@ -114,7 +126,7 @@ class Run:
         return self._outcomes("WHERE round = ? ORDER BY number", round)
 
     def outcomes_by_deal(self) -> Iterator[Outcome]:
-        return self._outcomes("ORDER BY deal, bots")
+        return self._outcomes("ORDER BY deal, bots, params")
 
     def outcomes_of_deal(self, deal: int) -> list[Outcome]:
         return list(self._outcomes("WHERE deal = ? ORDER BY number", deal))
@@ -127,7 +139,9 @@ class Run:
             for (text,) in self._rows(f"SELECT {OUTCOME} FROM matches {clause}", *values):
                 yield self._checked(text)
 
-    def _checked(self, text: str) -> Outcome:
+    def _checked(self, text: object) -> Outcome:
+        if not isinstance(text, str):
+            raise database.Damaged(self.path, "a match lacks some of its fields")
         outcome = _decode_outcome(text)
         seats = self.settings.players
         if not len(outcome.plan.bots) == len(outcome.places) == len(outcome.efforts) == seats:
@@ -152,7 +166,8 @@ class Run:
             return record
         raise InputError(
             f"{self.folder} has no match {number}. "
-            f'"tdarena matches {self.folder}" lists the {self.count():,} that it has.'
+            f'"tdarena matches {shlex.quote(str(self.folder))}" lists the {self.count():,} that '
+            "it has."
         )
 
 

@@ -3,7 +3,10 @@
 import contextlib
 import fcntl
 import itertools
+import os
+import shlex
 import sqlite3
+import time
 from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -11,18 +14,26 @@ from pathlib import Path
 import msgspec
 
 import tdarena
-from tdarena.errors import InputError
-from tdarena.records import Lineup, MatchRecord, Round
+from tdarena.errors import InputError, MachineError
+from tdarena.records import Lineup, MatchRecord, Outcome, Round, SeatParams
 from tdarena.settings import Settings, seed_hash
 from tdarena.store import database
 from tdarena.store.run import OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
 
 LOCK = "runner.lock"
+#: The longest that a stored match stays in SQLite's log alone, and so outside the store's file.
+_CHECKPOINT_SECONDS = 0.5
+_KEY = "deal = ? AND bots = ? AND params = ?"
 _encode = msgspec.json.Encoder().encode
+_encode_sorted = msgspec.json.Encoder(order="deterministic").encode
 
 
 def _json(value: object) -> str:
     return _encode(value).decode()
+
+
+def _key(deal: int, bots: Lineup, params: SeatParams) -> tuple[int, str, str]:
+    return deal, _json(bots), _encode_sorted(params).decode()
 
 
 @contextlib.contextmanager
@@ -41,7 +52,7 @@ def sole_runner(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             raise InputError(
                 f"Another tdarena is already running in {folder}. Wait for it, or choose another "
-                f'--out. "tdarena standings {folder}" shows how it stands.'
+                f'--out. "tdarena standings {shlex.quote(str(folder))}" shows how it stands.'
             ) from None
         yield
 
@@ -60,7 +71,31 @@ class RunWriter(Run):
         return cls(folder)
 
     def _connect(self) -> sqlite3.Connection:
-        return database.open_to_write(self.path)
+        connection = database.open_to_write(self.path)
+        self._file = self.path.stat()
+        self._checkpointed_at, self._checkpointed_changes = 0.0, 0
+        return connection
+
+    def check_in_place(self) -> None:
+        """Raise `MachineError` if the run's folder is no longer where it was opened."""
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            if os.path.samestat(self._file, self.path.stat()):
+                return
+        raise MachineError(
+            f"{self.folder} was moved or deleted during the run, so the run has stopped. If it was "
+            "moved, what was finished is in it: move it back or name it with --out, and run the "
+            "same command again."
+        )
+
+    def checkpoint(self) -> None:
+        """Call often. It moves recent matches from SQLite's log into the store's own file."""
+        changes, now = self._database.total_changes, time.monotonic()
+        is_due = now - self._checkpointed_at > _CHECKPOINT_SECONDS
+        if is_due and changes != self._checkpointed_changes:
+            ((_, logged, moved),) = self._rows("PRAGMA wal_checkpoint(PASSIVE)")
+            self._checkpointed_at = now
+            if moved == logged:  # else a reader is in the way
+                self._checkpointed_changes = changes
 
     def close(self) -> None:
         # Leave one plain file, which can be copied or read from a read-only disk.
@@ -100,7 +135,7 @@ class RunWriter(Run):
         stale, values = f"{SEATS_BOT} OR round > ?", [name, first]
         fingerprints = _json({entry.name: entry.fingerprint for entry in self.entries})
         execute(
-            f"""INSERT INTO superseded SELECT number, deal, bots, ?, {OUTCOME}, packed
+            f"""INSERT INTO superseded SELECT number, deal, bots, ?, {OUTCOME}, packed, params
                 FROM matches LEFT JOIN transcripts USING (number) WHERE {stale}""",
             [fingerprints, *values],
         )
@@ -123,12 +158,13 @@ class RunWriter(Run):
         for record in records:
             outcome = record.outcome
             plan = outcome.plan
+            deal, bots, params = _key(plan.deal, plan.bots, plan.params)
             rows.append(
                 (
                     plan.number,
                     plan.round,
-                    plan.deal,
-                    _json(plan.bots),
+                    deal,
+                    bots,
                     plan.rotations,
                     _json(outcome.places),
                     _json(outcome.scores),
@@ -136,13 +172,14 @@ class RunWriter(Run):
                     _json(outcome.efforts),
                     b64encode(outcome.digest).decode(),
                     outcome.capped,
+                    params,
                 )
             )
             transcripts.append(
                 (plan.number, record.transcript, seal_of(record, self.settings.seed))
             )
         with self._transaction() as store:
-            store.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?)", rows)
+            store.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
             store.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
 
     def save_round(self, drawn: Round) -> None:
@@ -156,14 +193,14 @@ class RunWriter(Run):
         tables = ("matches", "superseded")
         return max(next(self._rows(f"SELECT max(deal) FROM {table}"))[0] or 0 for table in tables)
 
-    def holds(self, deal: int, bots: Lineup) -> bool:
-        query = "SELECT 1 FROM matches WHERE deal = ? AND bots = ?"
-        return bool(list(self._rows(query, deal, _json(bots))))
+    def outcome_of(self, deal: int, bots: Lineup, params: SeatParams) -> Outcome | None:
+        found = list(self._outcomes(f"WHERE {_KEY}", *_key(deal, bots, params)))
+        return found[0] if found else None
 
-    def former_number(self, deal: int, bots: Lineup) -> int | None:
+    def former_number(self, deal: int, bots: Lineup, params: SeatParams) -> int | None:
         """The number that a match had before it was set aside to be played again."""
-        query = "SELECT max(number) FROM superseded WHERE deal = ? AND bots = ?"
-        number: int | None = next(self._rows(query, deal, _json(bots)))[0]
+        query = f"SELECT max(number) FROM superseded WHERE {_KEY}"
+        number: int | None = next(self._rows(query, *_key(deal, bots, params)))[0]
         return number
 
     def free_numbers(self) -> Iterator[int]:
