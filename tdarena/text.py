@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import shlex
 import unicodedata
 from pathlib import Path
 
@@ -27,6 +28,11 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    return text_of(data, path)
+
+
+def text_of(data: bytes, path: Path) -> str:
+    """As `read_text`, for bytes that were read from `path` already."""
     try:
         text = _decode(data)
     except UnicodeDecodeError:
@@ -58,6 +64,23 @@ def one_line(text: str, width: int | None = None) -> str:
     """`text` made printable on a single line, and cut to `width` characters."""
     line = printable(text).replace("\n", "\\n").replace("\t", "\\t")
     return line if width is None or len(line) <= width else line[: width - 1] + "…"
+
+
+def command_line(*words: object) -> str:
+    """A command to paste into a shell. Print it bare: quotes around it would undo its own."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: object) -> str:
+    text = str(word)
+    if isinstance(word, Path) and text.startswith("-"):
+        text = f"./{text}"
+    if one_line(text) == text:
+        return shlex.quote(text)
+    # The terminal is never sent these characters, so the shell has to spell them.
+    data = text.encode(errors="surrogateescape")
+    spelled = (chr(it) if 32 <= it < 127 and it not in b"'\\" else f"\\{it:03o}" for it in data)
+    return f"$'{''.join(spelled)}'"
 
 
 def plain(text: str) -> str:

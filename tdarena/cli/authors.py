@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 import textwrap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ import click
 
 from tdarena.cli import console, options
 from tdarena.errors import InputError
-from tdarena.text import counted
+from tdarena.text import command_line, counted
 from tdarena.workbench.kits import KITS
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ def new(folder: Path, lang: str) -> None:
     from tdarena.workbench.kits import missing_programs, write_kit
 
     files = write_kit(lang, folder)
-    bot = shlex.quote(f"./{folder}" if str(folder).startswith("-") else str(folder))
+    bot = command_line(folder)
     console.show(
         f"Wrote {', '.join(files)} in {folder}. Edit choose in {folder / KITS[lang][0]}, and:\n"
         f"  tdarena check {bot}\n"

@@ -1,6 +1,5 @@
 """Faults, told to the bot's author."""
 
-import shlex
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,12 +7,13 @@ from pathlib import Path
 
 from tdarena.records import AFTER_PLAY, AT_START, Fault, Outcome
 from tdarena.store import logs
+from tdarena.text import command_line
 
 
 def replay_command(run: Path, match: int, seat: int | None = None, *, wire: bool = False) -> str:
-    words = ["tdarena", "replay", str(run), str(match)]
-    words += [] if seat is None else ["--seat", str(seat)]
-    return shlex.join([*words, "--wire"] if wire else words)
+    words = [] if seat is None else ["--seat", str(seat)]
+    words += ["--wire"] if wire else []
+    return command_line("tdarena", "replay", run, match, *words)
 
 
 def what_happened(match: int, fault: Fault) -> str:

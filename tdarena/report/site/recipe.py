@@ -1,7 +1,6 @@
 """The settings of a run, in the form in which they play it again."""
 
 import re
-import shlex
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ import msgspec
 from tdarena.games.registry import game_file, with_file
 from tdarena.report.site.privacy import is_seed_public
 from tdarena.store.run import Run
+from tdarena.text import command_line
 
 #: Where the reader fills in a bot, since how each is started is not published.
 _BLANK = "PATH"
@@ -49,7 +49,7 @@ def _command(options: dict[str, Any], rules: dict[str, Any]) -> str:
         for key, value in rules.items()
         if value is not None
     ]
-    flags = [f"--{key} {shlex.quote(str(value))}" for key, value in given]
+    flags = [command_line(f"--{key}", value) for key, value in given]
     return " \\\n  ".join(["tdarena regress CANDIDATE BASELINE", *flags])
 
 
