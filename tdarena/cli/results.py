@@ -106,23 +106,20 @@ def replay(folder: Path, number: int, seat: int | None, wire: bool, every_move: 
     To debug a bot, feed it what it was sent:
       tdarena replay RUN 12 --seat 1 --wire | python3 bot.py
     """
-    from tdarena.replay import Mismatch, Replay
+    from tdarena.replay import Replay
     from tdarena.report import match_text
-    from tdarena.results.stored_game import setup_of
-    from tdarena.store.database import Damaged
+    from tdarena.results.stored_game import blaming, setup_of
     from tdarena.store.run import Run
 
     with Run(folder) as run:
         if (wire and seat is None) or (seat or 0) >= run.settings.players:
             raise InputError(f"Name a seat from 0 to {run.settings.players - 1} with --seat.")
-        try:
+        with blaming(run, number):
             played = Replay(setup_of(run), run.settings.seed, run.record(number))
             if wire and seat is not None:
                 return console.show_lines(match_text.wire(run, played, seat))
             for text in match_text.narrate(run, played, seat, every_move=every_move):
                 console.show(text)
-        except Mismatch as mismatch:
-            raise Damaged(run.path, f"match {number}: {mismatch}") from None
 
 
 @click.command()

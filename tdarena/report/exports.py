@@ -6,9 +6,9 @@ from typing import TextIO
 
 from tdarena.protocols.messages import line_of
 from tdarena.records import Transcript
-from tdarena.replay import Mismatch, Replay
+from tdarena.replay import Replay
 from tdarena.results.results_csv import spreadsheet_safe
-from tdarena.results.stored_game import setup_of
+from tdarena.results.stored_game import blaming, setup_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
 
@@ -55,7 +55,7 @@ def step_lines(run: Run) -> Iterator[bytes]:
     setup = setup_of(run)
     for record in run.records():
         number = record.outcome.plan.number
-        try:
+        with blaming(run, number):
             replay = Replay(setup, run.settings.seed, record)
             for step in replay:
                 if step.move is not None:
@@ -70,5 +70,3 @@ def step_lines(run: Run) -> Iterator[bytes]:
                             "source": step.source,
                         }
                     )
-        except Mismatch as mismatch:
-            raise Damaged(run.path, f"match {number}: {mismatch}") from None

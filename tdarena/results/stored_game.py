@@ -1,15 +1,19 @@
 """The game of a stored run, for playing its records again."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from tdarena.errors import InputError
-from tdarena.games.registry import game_file, load_game, with_file
+from tdarena.errors import GameError, InputError
+from tdarena.games.registry import BUILT_IN, game_file, load_game, with_file
 from tdarena.launch import file_hash
 from tdarena.match import Setup
+from tdarena.replay import Mismatch
 from tdarena.settings import Settings
-from tdarena.store.run import Run
+from tdarena.store.database import Damaged
+from tdarena.store.run import Run, seal_of
 
 
 def game_copy(folder: Path, settings: Settings) -> Path:
@@ -33,3 +37,33 @@ def setup_of(run: Run) -> Setup:
             "replay it, install the version that played it."
         )
     return Setup.of(settings)
+
+
+@contextlib.contextmanager
+def blaming(run: Run, number: int) -> Iterator[None]:
+    """If match `number` does not replay, raise `GameError` or `Damaged`, whichever is the cause."""
+    try:
+        yield
+    except Mismatch as mismatch:
+        blame_game(run, number, mismatch)
+        raise Damaged(run.path, f"match {number}: {mismatch}") from None
+
+
+def blame_game(run: Run, number: int, mismatch: Mismatch) -> None:
+    """Raise `GameError` if the record is as it was stored, so that only the game can be wrong."""
+    settings = run.settings
+    for record, seal in run.sealed_records("WHERE number = ?", number):
+        if settings.game not in BUILT_IN and seal == seal_of(record, settings.seed):
+            told = not_deterministic(settings, number, mismatch)
+            raise GameError(
+                f"{told}\nThe stored match is intact. If code that the game uses has changed "
+                "since the run, put that back."
+            ) from None
+
+
+def not_deterministic(settings: Settings, number: int, mismatch: Mismatch) -> str:
+    return (
+        f"The game {settings.game_name} is not deterministic: with the same seed and moves, match "
+        f"{number} went differently ({mismatch}). No bot is at fault. Take all chance from the "
+        "game's seed, keep nothing between matches, and sort sets before you use their order."
+    )

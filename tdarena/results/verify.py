@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tdarena.match import Setup
 from tdarena.replay import Mismatch, Replay
-from tdarena.results.stored_game import setup_of
+from tdarena.results.stored_game import blame_game, setup_of
 from tdarena.settings import seed_hash
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run, seal_of
@@ -32,4 +32,5 @@ def _in_records(run: Run, setup: Setup) -> Iterator[str]:
             if seal != seal_of(record, seed):
                 raise Mismatch("it has been edited since it was stored")
         except Mismatch as mismatch:
+            blame_game(run, record.outcome.plan.number, mismatch)
             yield f"Match {record.outcome.plan.number}: {mismatch}."

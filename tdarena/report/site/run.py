@@ -15,11 +15,11 @@ from tdarena.report.site.recipe import recipe
 from tdarena.report.site.survey import TIME_CLASSES, Survey
 from tdarena.results.faults import what_happened
 from tdarena.results.standings import standings_of
-from tdarena.results.stored_game import setup_of
+from tdarena.results.stored_game import blame_game, setup_of
 from tdarena.settings import seed_hash
 from tdarena.store import logs as bot_logs
 from tdarena.store.run import Run
-from tdarena.text import counted
+from tdarena.text import command_line, counted
 
 #: With no number given, replays end at whichever of these is reached first.
 _USUAL_REPLAYS = 500
@@ -124,11 +124,12 @@ def _encode_replays(
             replays[number] = encoder.encode(run.record(number))
             moves += replays[number].moves
         except Mismatch as mismatch:
+            blame_game(run, number, mismatch)
             damaged.append(f"match {number}: {mismatch}")
     if damaged:
         warn(
             f"{counted(len(damaged), 'damaged match', 'damaged matches')} got no replay "
-            f'({damaged[0]}). "tdarena verify {run.folder}" checks them all.'
+            f"({damaged[0]}). To check them all: {command_line('tdarena', 'verify', run.folder)}"
         )
     return dict(sorted(replays.items())), viewer
 
