@@ -36,3 +36,9 @@ def arena(tmp_path):
     finally:
         for survivor in arena.processes():
             survivor.kill()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--rewrite", action="store_true", help="Write what the commands print to tests/output."
+    )
