@@ -173,10 +173,13 @@ class Tiger(Game[TigerRules, TigerView]):
         return game
 
     def render(self, seat: int | None) -> str:
-        return display.render(self)
+        return display.render(self._state())
 
     def scene(self, seat: int | None) -> object:
-        return display.scene(self)
+        return display.scene(self._state())
+
+    def _state(self) -> display.TigerState:
+        return display.TigerState(self.view(0), self.rules.arm, self.movers, self.eaten, self.cause)
 
     def _bid(self, moves: Mapping[int, str]) -> None:
         bids = [BIDS[moves[seat]] for seat in self.movers]

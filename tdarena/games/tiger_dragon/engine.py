@@ -54,8 +54,8 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     movers: tuple[int, ...]
     #: The moves of the one seat that is to move; empty while all reveal.
     choices: tuple[str, ...]
-    #: How the last round ended.
-    finish: Scored | None = None
+    #: How each round ended.
+    finishes: tuple[scoring.Finish, ...] = ()
 
     def __init__(self, rules: TigerDragonRules, players: int, seed: int) -> None:
         super().__init__(rules, players, seed)
@@ -169,7 +169,17 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
         return picture.render(self.scene(seat))
 
     def scene(self, seat: int | None) -> dict[str, Any]:
-        return picture.scene(self, seat)
+        return picture.scene(self.rules, self._state(), seat, self._just_finished())
+
+    def _just_finished(self) -> scoring.Finish | None:
+        is_under_way = self.movers and any(self.face_up)
+        return self.finishes[-1] if self.finishes and not is_under_way else None
+
+    def _state(self) -> picture.RoundState:
+        return picture.RoundState(
+            self.round, self.starter, self.scores, self.movers, self.attack,
+            self.hands, self.face_up, self.buried, self.burials,
+        )  # fmt: skip
 
     def _resume(self, seat: int, attack: Attack | None) -> None:
         """Work out from the table what `seat` is asked."""
@@ -229,13 +239,14 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
 
     def _finish_round(self, seat: int, final: str) -> None:
         card, played = self.rules.card, self.face_up[seat]
-        points = scoring.points(card, final, played[-2], scoring.bonus(card, seat, self.face_down))
+        bonus = scoring.bonus(card, seat, self.face_down)
+        points = scoring.points(card, final, played[-2], bonus)
         self.scores[seat] += points
         if self.rules.partners:
             self.scores[(seat + 2) % 4] += points
-        self.finish = Scored(seat, played[-1], points)
-        self.announce(self.finish)
-        if self.scores[seat] >= self.rules.target:
-            self.movers = self.choices = ()
-        else:
+        for_tile = scoring.points(card, final, played[-2], 0)
+        self.finishes += (scoring.Finish(self.round, seat, played[-1], points, points - for_tile),)
+        self.announce(Scored(seat, played[-1], points))
+        self.movers = self.choices = ()
+        if self.scores[seat] < self.rules.target:
             self._deal(seat if self.rules.start == "winner" else (self.starter + 1) % self.players)

@@ -1,56 +1,67 @@
 """The table, as data for a viewer and as text. The text is drawn from the data."""
 
-from __future__ import annotations
+from typing import Any, NamedTuple
 
-from typing import TYPE_CHECKING, Any
-
+from tdarena.games.tiger_dragon.scoring import Finish
 from tdarena.games.tiger_dragon.tiles import HAND_SIZE, STAR
-
-if TYPE_CHECKING:
-    from tdarena.games.tiger_dragon.engine import TigerDragon
+from tdarena.games.tiger_dragon.types import Attack, TigerDragonRules
 
 _SHORT = {"dragon": "D", "tiger": "T", None: "?"}
 
 
-def scene(game: TigerDragon, viewer: int | None) -> dict[str, Any]:
+class RoundState(NamedTuple):
+    """The engine's fields of these names."""
+
+    round: int
+    starter: int
+    scores: list[int]
+    movers: tuple[int, ...]
+    attack: Attack | None
+    hands: list[list[str]]
+    face_up: list[list[str]]
+    buried: list[list[str]]
+    burials: list[tuple[int, int]]
+
+
+def scene(
+    rules: TigerDragonRules, state: RoundState, viewer: int | None, finish: Finish | None
+) -> dict[str, Any]:
     """The table as `viewer` sees it, or with nothing hidden. It shares no list with the game."""
-    attack, finish = game.attack, game.finish
-    has_just_ended = not game.movers or not any(game.face_up)
+    attack, seats = state.attack, range(len(state.hands))
     return {
-        "round": game.round,
-        "card": game.rules.card,
-        "target": game.rules.target,
-        "partners": game.rules.partners,
-        "hand_size": HAND_SIZE[game.players],
-        "starter": game.starter,
-        "to_move": list(game.movers),
+        "round": state.round,
+        "card": rules.card,
+        "target": rules.target,
+        "partners": rules.partners,
+        "hand_size": HAND_SIZE[len(seats)],
+        "starter": state.starter,
+        "to_move": list(state.movers),
         "attack": {"seat": attack.seat, "tile": attack.tile} if attack else None,
-        "finish": {"seat": finish.seat, "tile": finish.tile, "points": finish.points}
-        if finish and has_just_ended
-        else None,
-        "seats": [_board(game, seat, viewer in (None, seat)) for seat in range(game.players)],
+        "finish": finish and {"seat": finish.seat, "tile": finish.tile, "points": finish.points},
+        "seats": [_board(state, seat, viewer in (None, seat)) for seat in seats],
     }
 
 
-def _board(game: TigerDragon, seat: int, is_open: bool) -> dict[str, Any]:
-    hand = [tile for tile in game.hands[seat] if is_open or tile.endswith(STAR)]
-    face_up, buried = iter(game.face_up[seat]), iter(game.buried[seat])
-    opening = next(face_up, None) if seat == game.starter else None
+def _board(state: RoundState, seat: int, is_open: bool) -> dict[str, Any]:
+    held = state.hands[seat]
+    hand = [tile for tile in held if is_open or tile.endswith(STAR)]
+    face_up, buried = iter(state.face_up[seat]), iter(state.buried[seat])
+    opening = next(face_up, None) if seat == state.starter else None
     defend: list[str | None] = []
     attack: list[str] = []
     down: list[int] = []
-    for left in reversed(range(game.hand_sizes[seat], HAND_SIZE[game.players])):
+    for left in reversed(range(len(held), HAND_SIZE[len(state.hands)])):
         if left % 2:
             attack.append(next(face_up))
-        elif (seat, left) in game.burials:
+        elif (seat, left) in state.burials:
             down.append(len(defend))
             defend.append(next(buried) if is_open else None)
         else:
             defend.append(next(face_up))
     return {
-        "score": game.scores[seat],
+        "score": state.scores[seat],
         "hand": hand,
-        "hidden": game.hand_sizes[seat] - len(hand),
+        "hidden": len(held) - len(hand),
         "opening": opening,
         "defend": defend,
         "attack": attack,

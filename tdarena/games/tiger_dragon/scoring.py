@@ -1,9 +1,11 @@
 """What a finish is worth under each scoring card."""
 
+from typing import NamedTuple
+
 from tdarena.games.tiger_dragon.tiles import FACE, STAR, WILDS
 
 #: Points for a finish on each of 2 to 8.
-_POINTS = {
+POINTS = {
     "dojo": (2, 2, 3, 3, 3, 4, 4),
     "storm": (2, 5, 2, 2, 5, 2, 2),
     "volcano": (4, 4, 3, 3, 3, 2, 2),
@@ -15,6 +17,16 @@ _POINTS = {
     "field": (4, 3, 4, 3, 4, 3, 4),
     "cave": (2, 2, 2, 2, 2, 2, 2),
 }
+
+
+class Finish(NamedTuple):
+    """Who went out in a round, and on what. `bonus` is part of `points`."""
+
+    round: int
+    seat: int
+    tile: str
+    points: int
+    bonus: int
 
 
 def bonus(card: str, seat: int, face_down: list[int]) -> int:
@@ -37,4 +49,4 @@ def points(card: str, final: str, last_attack: str, bonus: int) -> int:
         return abs(int(last_attack) - int(face)) + bonus
     if final.endswith(STAR):
         return 6 + bonus
-    return _POINTS[card][int(face) - 2] + bonus
+    return POINTS[card][int(face) - 2] + bonus
