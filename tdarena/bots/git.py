@@ -17,11 +17,11 @@ _FETCH_ALL = 'Run "git fetch --unshallow", or give actions/checkout "fetch-depth
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
-class _GitFailed(Exception):
+class GitFailed(Exception):
     pass
 
 
-def _git(folder: Path, *arguments: str, index: Path | None = None) -> str:
+def run(folder: Path, *arguments: str, index: Path | None = None) -> str:
     env = {key: value for key, value in os.environ.items() if key not in _INHERITED}
     env |= {"GIT_OPTIONAL_LOCKS": "0"} | ({"GIT_INDEX_FILE": str(index)} if index else {})
     try:
@@ -29,9 +29,9 @@ def _git(folder: Path, *arguments: str, index: Path | None = None) -> str:
             ["git", *arguments], cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True
         )
     except FileNotFoundError:
-        raise _GitFailed("git is not installed") from None
+        raise GitFailed("git is not installed") from None
     if done.returncode:
-        raise _GitFailed(one_line(done.stderr.decode(errors="replace").strip(), 300))
+        raise GitFailed(one_line(done.stderr.decode(errors="replace").strip(), 300))
     return os.fsdecode(done.stdout).removesuffix("\n")
 
 
@@ -43,11 +43,11 @@ def working_commit(path: Path) -> tuple[str, bool] | None:
     """The commit under `path`, and whether its tracked files differ from it; None outside git."""
     folder = _folder_of(path)
     try:
-        commit = _git(folder, "rev-parse", "--verify", "HEAD")
-        if not _git(folder, "--literal-pathspecs", "ls-files", "--", str(path)):
+        commit = run(folder, "rev-parse", "--verify", "HEAD")
+        if not run(folder, "--literal-pathspecs", "ls-files", "--", str(path)):
             return None
-        changes = _git(folder, "--literal-pathspecs", "status", "-suno", "--", str(path))
-    except _GitFailed:
+        changes = run(folder, "--literal-pathspecs", "status", "-suno", "--", str(path))
+    except GitFailed:
         return None
     return commit, bool(changes)
 
@@ -55,8 +55,8 @@ def working_commit(path: Path) -> tuple[str, bool] | None:
 def path_in_repository(path: Path) -> str | None:
     """`path` from the top of its repository, which is the same in every clone."""
     try:
-        top = _git(_folder_of(path), "rev-parse", "--show-toplevel")
-    except _GitFailed:
+        top = run(_folder_of(path), "rev-parse", "--show-toplevel")
+    except GitFailed:
         return None
     return os.path.relpath(path.resolve(), top)
 
@@ -65,8 +65,8 @@ def check_out(path: Path, ref: str, keep: Sequence[str], place: str) -> tuple[Pa
     """`path` within a cached copy of its whole repository at `ref`, and the commit."""
     folder = _folder_of(path)
     try:
-        top = Path(_git(folder, "rev-parse", "--show-toplevel"))
-    except _GitFailed as error:
+        top = Path(run(folder, "rev-parse", "--show-toplevel"))
+    except GitFailed as error:
         raise InputError(f"{place}: a ref needs a git repository at {folder} ({error}).") from None
     commit = _resolve(top, ref, place)
     borrowed = sorted({_kept(folder.resolve(), top, each, place) for each in keep})
@@ -85,9 +85,9 @@ def _resolve(top: Path, ref: str, place: str) -> str:
     if ref == ":best":
         raise InputError(f"{place}: @:best is for the baseline of tdarena regress. Name a commit.")
     try:
-        return _git(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
-    except _GitFailed:
-        if _git(top, "rev-parse", "--is-shallow-repository") == "true":
+        return run(top, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+    except GitFailed:
+        if run(top, "rev-parse", "--is-shallow-repository") == "true":
             raise InputError(f'{place}: this shallow clone lacks "{ref}". {_FETCH_ALL}') from None
         raise InputError(
             f'{place}: "{ref}" is not a commit of {top}. Check it with "git log", or fetch it.'
@@ -111,7 +111,7 @@ def _export(top: Path, commit: str, borrowed: Sequence[Path], copy: Path) -> Non
                 (tree / path).parent.mkdir(parents=True, exist_ok=True)
                 (tree / path).symlink_to(top / path)
         tree.rename(copy)
-    except _GitFailed as error:
+    except GitFailed as error:
         raise MachineError(f"git could not copy commit {commit[:10]} of {top}: {error}") from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
@@ -122,9 +122,9 @@ def _write_tree(repository: Path, commit: str, target: Path, index: Path) -> Non
     target.mkdir(exist_ok=True)
     index.unlink(missing_ok=True)
     whole = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false")
-    _git(repository, *whole, "read-tree", commit, index=index)
-    _git(repository, *whole, "checkout-index", "--all", f"--prefix={target}/", index=index)
-    for entry in _git(repository, "ls-tree", "-rz", commit).split("\0"):
+    run(repository, *whole, "read-tree", commit, index=index)
+    run(repository, *whole, "checkout-index", "--all", f"--prefix={target}/", index=index)
+    for entry in run(repository, "ls-tree", "-rz", commit).split("\0"):
         facts, _, path = entry.partition("\t")
         if facts.startswith("160000") and (repository / path / ".git").exists():
             _write_tree(repository / path, facts.split()[2], target / path, index)

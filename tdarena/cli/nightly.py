@@ -127,20 +127,20 @@ def _check_writable(path: Path) -> None:
 @click.option("--html", type=options.PATH, metavar="DIR", help="Also plot it, as a web page.")
 def history(history: Path, format: str, html: Path | None) -> None:
     """Show the past tests, and the trend."""
-    import msgspec
-
     from tdarena.regress.history import read_history
-    from tdarena.report.history import render
+    from tdarena.regress.trend import trends
+    from tdarena.report.history import as_json, render
 
     trials = read_history(history)
+    lines = trends(trials, near=(Path.cwd(), history.parent))
     if html:
         from tdarena.report.site.history import write_history
 
-        console.complain(f"Plot: {write_history(trials, html)}")
+        console.complain(f"Plot: {write_history(lines, html)}")
     if format == "json":
-        console.show_lines([msgspec.json.format(msgspec.json.encode({"tests": trials})) + b"\n"])
+        console.show_lines([as_json(trials, lines)])
     elif trials:
-        console.show("\n\n".join(render(trials, markdown=format == "markdown")))
+        console.show("\n\n".join(render(lines, markdown=format == "markdown")))
     else:
         console.show(f'No tests are recorded in {history} yet. "tdarena regress" adds them.')
 

@@ -1,20 +1,29 @@
 """The record of past tests: a text file with one JSON object a line, oldest first."""
 
+import contextlib
 import fcntl
+import hashlib
+import io
+import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from tdarena.errors import InputError
+from tdarena.errors import InputError, MachineError
+from tdarena.settings import Settings
 from tdarena.stats.sprt import Question
-from tdarena.text import read_text
+from tdarena.text import text_of
 
 FORMAT_VERSION = 1
+_LINE_START = b'{"version":'
+#: Any other limit is in `conditions` only when it is set, so that adding one changes no digest.
+_FIRST_LIMITS = {"move_ms", "bank_ms", "start_ms", "memory_mb", "cores", "build_ms"}
 
 
-class Version(msgspec.Struct, frozen=True):
-    """One side of a test."""
+class TrialBot(msgspec.Struct, frozen=True):
+    """The candidate or the baseline of a test."""
 
     name: str
     fingerprint: str
@@ -23,6 +32,15 @@ class Version(msgspec.Struct, frozen=True):
     commit: str | None = None
     #: Whether it had changes that the commit lacks.
     dirty: bool = False
+    #: The commit's `Ancestry`, so that the history can be put in order without the repository.
+    order: int | None = None
+    depth: int | None = None
+    #: The hash of each file that it keeps outside git, and whether those were taken from the
+    #: working tree, for want of a record of the commit's own.
+    kept: dict[str, str] = {}
+    borrowed: bool = False
+    #: A digest of all that could change how it plays; None if that is not known.
+    proof: str | None = None
 
 
 class Trial(msgspec.Struct, frozen=True, kw_only=True):
@@ -31,7 +49,7 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
     date: str
     verdict: Literal["pass", "fail", "undecided"]
-    #: What ended it: `strength`, `faults`, `build` or `budget`.
+    #: What ended it: `strength`, `faults`, `build`, `budget` or `repeats`.
     reason: str
     elo: float | None = None
     low: float | None = None
@@ -42,12 +60,26 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     seed: int
     game: str
     players: int
-    candidate: Version
-    baseline: Version
+    candidate: TrialBot
+    baseline: TrialBot
     question: Question
     #: Digests of the game with its rules and seats, and of all else that the verdict depends on.
     contest: str
     conditions: str
+
+    @property
+    def bots(self) -> tuple[TrialBot, TrialBot]:
+        return self.candidate, self.baseline
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether `elo` is a measure of strength, which that of a test ended by a fault is not."""
+        return self.elo is not None and self.reason not in ("faults", "build")
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether its interval shows the two to differ."""
+        return self.is_measured and ((self.low or 0) > 0 or (self.high or 0) < 0)
 
 
 class _Versioned(msgspec.Struct):
@@ -55,8 +87,14 @@ class _Versioned(msgspec.Struct):
 
 
 def read_history(path: Path) -> list[Trial]:
+    try:
+        data = path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     trials = []
-    for number, line in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
+    for number, line in enumerate(text_of(_whole_lines(data), path).split("\n"), 1):
         if not line.strip():
             continue
         try:
@@ -71,38 +109,107 @@ def read_history(path: Path) -> list[Trial]:
     return trials
 
 
+def _whole_lines(data: bytes) -> bytes:
+    """Without a last record that a full disk or a kill cut short."""
+    last = data.rpartition(b"\n")[2]
+    if last and last[: len(_LINE_START)] == _LINE_START[: len(last)]:
+        try:
+            msgspec.json.decode(last)
+        except (ValueError, RecursionError):
+            return data.removesuffix(last)
+    return data
+
+
 def record(path: Path, trial: Trial) -> None:
+    """Add a line, or raise `MachineError` and leave every earlier one as it was."""
+    line = msgspec.json.encode(trial) + b"\n"
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with _locked(path) as file:
+            data = file.readall()
+            before = text_of(_whole_lines(data), path)
+            if data == before.encode() and (not before or before.endswith("\n")):
+                _append(file, line)
+            else:  # an editor saved it in another way, or its end is torn
+                partial.write_bytes(f"{before.rstrip()}\n".lstrip().encode() + line)
+                partial.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+        raise MachineError(
+            f"The verdict, {trial.verdict.upper()}, could not be added to {path} "
+            f"({error.strerror}). The earlier tests there are safe. Mend that, and test again."
+        ) from None
+
+
+@contextlib.contextmanager
+def _locked(path: Path) -> Iterator[io.FileIO]:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("a+b") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        before = read_text(path)
-        line = msgspec.json.encode(trial) + b"\n"
-        file.seek(0)
-        if file.read() == before.encode() and (not before or before.endswith("\n")):
-            file.write(line)
-            return
-        # An editor has saved it in another way, which a plain append would garble.
-        partial = path.with_name(f"{path.name}.partial")
-        partial.write_bytes(f"{before.rstrip()}\n".lstrip().encode() + line)
-        partial.replace(path)
+    while True:
+        with path.open("a+b", buffering=0) as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            # Whoever held the lock may have put a new file in its place.
+            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
+                file.seek(0)
+                yield file
+                return
 
 
-def best_commit(trials: list[Trial], path: str | None, contest: str) -> str | None:
-    """The last commit shown to be stronger than an earlier self, or else the first baseline."""
+def _append(file: io.FileIO, line: bytes) -> None:
+    size = file.tell()
+    try:
+        while line:
+            line = line[file.write(line) :]
+    except OSError:
+        file.truncate(size)
+        raise
+
+
+def contest_of(settings: Settings) -> str:
+    return _digest(settings.game_name, settings.rules, settings.players)
+
+
+def conditions_of(settings: Settings, max_faults: int) -> str:
+    limits = {
+        field.name: value
+        for field in msgspec.structs.fields(settings.limits)
+        if (value := getattr(settings.limits, field.name)) != field.default
+        or field.name in _FIRST_LIMITS
+    }
+    game = settings.rules_version, settings.game_hash
+    return _digest(*game, settings.opening, settings.isolation, limits, max_faults)
+
+
+def _digest(*facts: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()[:12]
+
+
+def best_bot(trials: list[Trial], path: str | None, contest: str) -> TrialBot | None:
+    """The last commit shown to be stronger than an earlier self, or else the first baseline.
+
+    A commit with other kept files, such as new weights, is another contender.
+    """
     own = [it for it in trials if it.contest == contest and it.baseline.path == path]
-    best = next((it.baseline.commit for it in own if not it.baseline.dirty), None)
-    fallen: set[str | None] = set()
+    best = next((it.baseline for it in own if not it.baseline.dirty), None)
+    fallen: list[TrialBot] = []
     for trial in own:
-        ours, theirs = trial.candidate, trial.baseline
+        ours, theirs = trial.bots
         if ours.path != path or ours.dirty or not ours.commit:
             continue
-        gained = trial.verdict == "pass" and trial.low is not None and trial.low > 0
-        if theirs.commit == best and trial.verdict == "fail" and trial.reason == "strength":
-            fallen.add(ours.commit)
-        # Beating another commit undoes no loss to the best, be it the winner's or the loser's.
-        elif gained and (theirs.commit == best or not fallen & {ours.commit, theirs.commit}):
-            best = ours.commit
+        is_against_best = best is not None and _is_same_commit(theirs, best)
+        if is_against_best and trial.verdict == "fail" and trial.reason == "strength":
+            fallen.append(ours)
+        elif trial.verdict == "pass" and trial.low is not None and trial.low > 0:
+            # A commit that lost to the best stays behind it, and so does one that only beat that.
+            is_behind = any(_is_same_commit(bot, it) for bot in trial.bots for it in fallen)
+            if is_against_best or not is_behind:
+                best = ours
     return best
+
+
+def _is_same_commit(a: TrialBot, b: TrialBot) -> bool:
+    """With the same kept files, if both records name any."""
+    return a.commit == b.commit and (a.kept == b.kept or not a.kept or not b.kept)
 
 
 def earlier_verdict(trials: list[Trial], asked: Trial) -> Trial | None:
@@ -125,23 +232,3 @@ def earlier_verdict(trials: list[Trial], asked: Trial) -> Trial | None:
             if trial.baseline.fingerprint == theirs.fingerprint or passed_since:
                 return trial
     return None
-
-
-def strength_line(trials: list[Trial]) -> list[float | None]:
-    """Each trial's candidate on one scale, where its line's first baseline is 0.
-
-    A baseline that was once a candidate stands where it was last measured.
-    """
-    levels: dict[tuple[str, str], float] = {}
-    line: list[float | None] = []
-    for trial in trials:
-        keys = [(trial.contest, _identity(side)) for side in (trial.candidate, trial.baseline)]
-        base = levels.setdefault(keys[1], 0.0)
-        line.append(None if trial.elo is None else base + trial.elo)
-        if trial.elo is not None and keys[0] != keys[1]:
-            levels[keys[0]] = base + trial.elo
-    return line
-
-
-def _identity(side: Version) -> str:
-    return f"{side.path}@{side.commit}" if side.commit and not side.dirty else side.fingerprint

@@ -1,7 +1,6 @@
 """Running one test, from the two specs to the recorded verdict."""
 
 import datetime
-import hashlib
 import itertools
 import os
 import time
@@ -17,7 +16,8 @@ from tdarena.bots.bot import Bot, BuildFailed
 from tdarena.bots.entrant import Entrant
 from tdarena.errors import InputError
 from tdarena.regress import history
-from tdarena.regress.history import Trial, Version
+from tdarena.regress.commits import ancestries
+from tdarena.regress.history import Trial, TrialBot
 from tdarena.regress.judge import Judge
 from tdarena.regress.swings import Swing, worst_swings
 from tdarena.results import faults
@@ -63,14 +63,14 @@ def find_bots(
         path = pinned[0] if pinned else Path(spec).absolute() if os.path.exists(spec) else None
         if pinned and word.endswith(BEST):
             trials = history.read_history(terms.history)
-            best = history.best_commit(
-                trials, git.path_in_repository(pinned[0]), _contest(settings)
+            best = history.best_bot(
+                trials, git.path_in_repository(pinned[0]), history.contest_of(settings)
             )
             if not best:
                 watcher.warn(
                     f"{terms.history} has no earlier test of this bot, so :best is HEAD~1."
                 )
-            word = f"{word.removesuffix(BEST)}@{best or 'HEAD~1'}"
+            word = f"{word.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
         resolved.append(word)
         paths.append(path)
     return specs.from_command_line(resolved), paths
@@ -93,15 +93,8 @@ def try_candidate(
         candidate=candidate,
         baseline=baseline,
         question=terms.question,
-        contest=_contest(settings),
-        conditions=_digest(
-            settings.rules_version,
-            settings.game_hash,
-            settings.opening,
-            settings.isolation,
-            settings.limits,
-            terms.max_faults,
-        ),
+        contest=history.contest_of(settings),
+        conditions=history.conditions_of(settings, terms.max_faults),
     )
     past = history.read_history(terms.history)
     if terms.skip_tested and (unknown := [it.name for it in entrants if not it.has_sources]):
@@ -199,17 +192,11 @@ def _first_fault(run: Run, judge: Judge, bot: str) -> str:
     )
 
 
-def _version(entrant: Entrant, path: Path | None) -> Version:
+def _version(entrant: Entrant, path: Path | None) -> TrialBot:
     bot, fingerprint = entrant.bot, entrant.fingerprint
     state = (bot.commit, False) if bot.commit else git.working_commit(path) if path else None
     if not (path and state):
-        return Version(bot.name, fingerprint)
-    return Version(bot.name, fingerprint, git.path_in_repository(path), *state)
-
-
-def _contest(settings: Settings) -> str:
-    return _digest(settings.game_name, settings.rules, settings.players)
-
-
-def _digest(*facts: object) -> str:
-    return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()[:12]
+        return TrialBot(bot.name, fingerprint)
+    ancestry = ancestries(path if path.is_dir() else path.parent, state[:1]).get(state[0])
+    order, depth = ancestry or (None, None)
+    return TrialBot(bot.name, fingerprint, git.path_in_repository(path), *state, order, depth)

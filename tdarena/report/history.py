@@ -1,64 +1,123 @@
-"""Past tests as a table with a trend."""
+"""Past tests as a table with a trend, and as JSON."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Sequence
 
-from tdarena.regress.history import Trial, Version, strength_line
+import msgspec
+
+from tdarena.regress.history import Trial, TrialBot
+from tdarena.regress.trend import Point, Trend
 from tdarena.report.tables import markdown_text, table
 from tdarena.text import counted, interval, one_line
 
 _BARS = "▁▂▃▄▅▆▇█"
+_GAP = "┆"
+_MOST_BARS = 60
+#: Of each kind of note, only the latest are shown.
+_MOST_NOTES = 3
 
 
-def label(side: Version) -> str:
+def label(bot: TrialBot) -> str:
     """Its commit if it has one, with a + for changes that the commit lacks."""
-    if not side.commit:
-        return side.name
-    return f"{side.name.partition('@')[0]}@{side.commit[:7]}{'+' * side.dirty}"
+    if not bot.commit:
+        return bot.name
+    return f"{bot.name.partition('@')[0]}@{bot.commit[:7]}{'+' if bot.dirty else ''}"
 
 
-def series(trials: list[Trial]) -> dict[str, list[Trial]]:
-    """The tests of each bot at each game and set of rules, under a title."""
-    grouped: defaultdict[tuple[str, str], list[Trial]] = defaultdict(list)
-    for trial in trials:
-        bot = trial.candidate.path
-        if bot in (None, "."):
-            bot = trial.candidate.name.partition("@")[0]
-        grouped[str(bot), trial.contest].append(trial)
-    titled: dict[str, list[Trial]] = {}
-    for (bot, contest), tests in grouped.items():
-        title = f"{bot} at {tests[0].game}, {tests[0].players} seats"
-        titled[f"{title}, rules {contest[:6]}" if title in titled else title] = tests
-    return titled
+def outcome(trial: Trial) -> str:
+    has_cause = trial.reason in ("faults", "build")
+    return f"{trial.verdict} ({trial.reason})" if has_cause else trial.verdict
 
 
-def render(trials: list[Trial], *, markdown: bool) -> Iterator[str]:
+def level(point: Point) -> str:
+    """With a ? if a gap lies between it and the first baseline."""
+    return f"{round(point.elo):+d}{'?' if point.chain else ''}"
+
+
+def headline(trend: Trend) -> str:
+    last, tests = trend.points[-1], counted(len(trend.tests), "test")
+    said = f"{round(last.elo):+d} Elo on the first baseline, after {tests}"
+    return f"{said}, if nothing changed where there is a gap." if last.chain else f"{said}."
+
+
+def notes(trend: Trend) -> Iterator[str]:
+    """What the figures are measured from, and what they leave unknown."""
+    if trend.origin:
+        yield (
+            "Elo is a candidate's lead over its own baseline. Trend is its lead over the first "
+            f"baseline, {label(trend.origin)}, from all the tests together."
+        )
+    steps = list(itertools.pairwise(trend.points))
+    gaps = [(before, it) for before, it in steps if before.chain != it.chain]
+    for before, it in gaps[-_MOST_NOTES:]:
+        yield (
+            f"Gap: no test links {label(it.bot)} to {label(before.bot)}. "
+            "Test one against the other to close it."
+        )
+    if len(gaps) > _MOST_NOTES:
+        yield f"There are {len(gaps):,} gaps in all."
+    leaps = [(before, it) for before, it in steps if it.has_moved and (it.commits or 0) > 1]
+    for before, it in leaps[-_MOST_NOTES:]:
+        yield (
+            f"The change of {it.elo - before.elo:+.0f} Elo from {label(before.bot)} to "
+            f"{label(it.bot)} spans {it.commits:,} commits. Its cause lies somewhere among them."
+        )
+    if trend.unordered:
+        yield (
+            f"The order of {counted(trend.unordered, 'commit')} is not known here, so that of the "
+            "tests is used. To know it, run this in a repository that has every commit."
+        )
+
+
+def render(trends: Sequence[Trend], *, markdown: bool) -> Iterator[str]:
     safe = markdown_text if markdown else one_line
     headers = ["Date", "Candidate", "Baseline", "Verdict", "Elo", "95% interval", "Deals", "Trend"]
-    for title, tests in series(trials).items():
-        line = strength_line(tests)
+    for trend in trends:
         rows = [
             (
                 trial.date[:16].replace("T", " "),
                 label(trial.candidate),
                 label(trial.baseline),
-                trial.verdict + f" ({trial.reason})" * (trial.reason in ("faults", "build")),
-                "" if trial.elo is None else f"{trial.elo:+.1f}",
-                "" if trial.elo is None else interval(trial.low, trial.high, "+.1f"),
+                outcome(trial),
+                f"{trial.elo:+.1f}" if point else "",
+                interval(trial.low, trial.high, "+.1f") if point else "",
                 f"{trial.deals:,}",
-                "" if level is None else f"{level:+.0f}",
+                level(point) if point else "",
             )
-            for trial, level in zip(tests, line, strict=True)
+            for trial, point in trend.tests
         ]
-        yield safe(title)
+        yield safe(trend.title)
         yield table(headers, rows, left={0, 1, 2, 3}, markdown=markdown)
-        if levels := [level for level in line if level is not None]:
-            yield safe(
-                f"Trend: {_sparkline([0, *levels[-60:]])}  {levels[-1]:+.0f} Elo on the first "
-                f"baseline, after {counted(len(tests), 'test')}."
-            )
+        if trend.points:
+            yield safe(f"Trend: {_sparkline(trend)}  {headline(trend)}")
+            yield ("\n\n" if markdown else "\n").join(map(safe, notes(trend)))
 
 
-def _sparkline(levels: list[float]) -> str:
-    low, span = min(levels), max(max(levels) - min(levels), 1)
-    return "".join(_BARS[round((level - low) / span * (len(_BARS) - 1))] for level in levels)
+def _sparkline(trend: Trend) -> str:
+    levels = [(point.chain, point.elo) for point in trend.points]
+    if all(point.elo for point in trend.points):  # the first baseline is another bot
+        levels.insert(0, (0, 0.0))
+    levels = levels[-_MOST_BARS:]
+    low, high = min(elo for _, elo in levels), max(elo for _, elo in levels)
+    scale = (len(_BARS) - 1) / max(high - low, 1)
+    return _GAP.join(
+        "".join(_BARS[round((elo - low) * scale)] for _, elo in chain)
+        for _, chain in itertools.groupby(levels, lambda it: it[0])
+    )
+
+
+def as_json(trials: Sequence[Trial], trends: Sequence[Trend]) -> bytes:
+    def fields(point: Point) -> dict[str, object]:
+        data = {key: getattr(point, key) for key in ("elo", "low", "high", "chain", "commits")}
+        bot = point.bot
+        return {"name": label(bot), "commit": bot.commit, "dirty": bot.dirty} | data
+
+    lines = [
+        {
+            "title": trend.title,
+            "origin": trend.origin and label(trend.origin),
+            "points": list(map(fields, trend.points)),
+        }
+        for trend in trends
+    ]
+    return msgspec.json.format(msgspec.json.encode({"tests": trials, "trends": lines})) + b"\n"

@@ -3,16 +3,18 @@
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree import ElementTree
 
 import msgspec
 
 from tdarena.regress.history import Trial
 from tdarena.regress.swings import Swing
 from tdarena.regress.trial import Verdict
+from tdarena.report.junit import JunitCase, Problem, junit
 from tdarena.report.tables import fenced, markdown_text
 from tdarena.results.faults import replay_command
 from tdarena.text import counted, interval, printable
+
+_BOT_FIELDS = ("name", "fingerprint", "path", "commit", "dirty")
 
 
 def sentence(verdict: Verdict) -> str:
@@ -64,8 +66,8 @@ def evidence(verdict: Verdict) -> Iterator[str]:
 def _swing(swing: Swing, trial: Trial, run: Path) -> str:
     ours, theirs, fork = trial.candidate.name, trial.baseline.name, swing.fork
     lines = [
-        f"Deal {swing.deal}: {ours} took {swing.share:.0%} of the comparisons, and its score was "
-        f"{swing.lead:+.1f} a match against {theirs}'s."
+        f"Deal {swing.deal}: {ours} took {swing.share:.0%} of the comparisons, and scored "
+        f"{abs(swing.lead):.1f} {'more' if swing.lead > 0 else 'less'} a match than {theirs}."
     ]
     if fork:
         lines += [
@@ -88,7 +90,8 @@ def as_text(verdict: Verdict) -> str:
 
 def as_markdown(verdict: Verdict) -> str:
     trial = verdict.trial
-    facts = f"{trial.game}, {trial.players} seats, seed {trial.seed}, LLR {trial.llr:+.2f}."
+    facts = f"{trial.game}, {trial.players} seats, seed {trial.seed}"
+    facts += f", LLR {trial.llr:+.2f}." if trial.is_measured else "."
     headline = f"**{markdown_text(sentence(verdict))}**"
     return "\n\n".join([headline, markdown_text(facts), *map(fenced, evidence(verdict))]) + "\n"
 
@@ -97,6 +100,8 @@ def as_json(verdict: Verdict) -> str:
     data = msgspec.structs.asdict(verdict.trial)
     for private in ("version", "contest", "conditions"):
         del data[private]
+    for side in ("candidate", "baseline"):
+        data[side] = {key: getattr(data[side], key) for key in _BOT_FIELDS}
     data |= {
         "summary": sentence(verdict),
         "run": verdict.run and printable(str(verdict.run)),
@@ -110,30 +115,13 @@ def as_json(verdict: Verdict) -> str:
 
 def as_junit(verdict: Verdict, seconds: float) -> str:
     trial = verdict.trial
-    problem = {"fail": "failure", "undecided": "skipped"}.get(trial.verdict)
+    problems: dict[str, Problem] = {"fail": "failure", "undecided": "skipped"}
     name = f"{trial.candidate.name} against {trial.baseline.name} at {trial.game}"
-    return _junit(name, problem, f"{as_text(verdict)}\n\nSeed: {trial.seed}", seconds)
+    told = f"{as_text(verdict)}\n\nSeed: {trial.seed}"
+    return junit("regress", [JunitCase(name, problems.get(trial.verdict), told, seconds)])
 
 
 def no_verdict(why: str) -> tuple[str, str]:
     """The JUnit and the Markdown of a test that could not be made."""
     markdown = f"**ERROR: there is no verdict.**\n\n{fenced(printable(why))}\n"
-    return _junit("the test", "error", why, 0), markdown
-
-
-def _junit(name: str, problem: str | None, told: str, seconds: float) -> str:
-    totals = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-    time, told = f"{seconds:.1f}", printable(told)
-    counts = {total: str(int(problem == kind)) for total, kind in totals.items()}
-    counts |= {"tests": "1", "time": time}
-    suites = ElementTree.Element("testsuites", counts)
-    suite = ElementTree.SubElement(suites, "testsuite", counts, name="tdarena regress")
-    case = ElementTree.SubElement(
-        suite, "testcase", classname="tdarena.regress", name=printable(name), time=time
-    )
-    if problem:
-        ElementTree.SubElement(case, problem, message=told.partition("\n")[0]).text = told
-    else:
-        ElementTree.SubElement(case, "system-out").text = told
-    ElementTree.indent(suites)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{ElementTree.tostring(suites, "unicode")}\n'
+    return junit("regress", [JunitCase("the test", "error", why)]), markdown

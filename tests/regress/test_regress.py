@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tdarena.regress.history import Trial, Version, best_commit
+from tdarena.regress.history import Trial, TrialBot, best_bot
 from tdarena.stats.sprt import Question
 from tests.command import script, wait_until, zoo
 from tests.regress.repository import GOOD, WEAK, commit, git
@@ -213,8 +213,8 @@ def test_a_gain_that_was_tested_before_it_was_committed_becomes_the_best(arena):
 def test_beating_a_commit_that_lost_to_the_best_makes_no_new_best():
     def trial(ours, theirs, verdict):
         sides = {
-            "candidate": Version("", ours, "p", ours),
-            "baseline": Version("", theirs, "p", theirs),
+            "candidate": TrialBot("", ours, "p", ours),
+            "baseline": TrialBot("", theirs, "p", theirs),
         }
         facts = {"date": "", "seed": 0, "game": "", "players": 2, "contest": "", "conditions": ""}
         return Trial(
@@ -222,9 +222,9 @@ def test_beating_a_commit_that_lost_to_the_best_makes_no_new_best():
         )
 
     past = [trial("b", "a", "fail"), trial("c", "b", "pass")]
-    assert best_commit(past, "p", "") == "a"
-    assert best_commit([*past, trial("c", "a", "pass")], "p", "") == "c"
-    assert best_commit([*past, trial("e", "d", "pass")], "p", "") == "e"
+    assert best_bot(past, "p", "").commit == "a"
+    assert best_bot([*past, trial("c", "a", "pass")], "p", "").commit == "c"
+    assert best_bot([*past, trial("e", "d", "pass")], "p", "").commit == "e"
 
 
 def test_a_command_that_names_no_file_is_never_skipped(arena):

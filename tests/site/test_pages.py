@@ -191,15 +191,12 @@ def test_a_regression_test_is_reported_and_its_history_plotted(page, tmp_path):
     done = tdarena("history", "--history", history, "--html", tmp_path / "plot", "--format", "json")
     assert len(json.loads(done.stdout)["tests"]) == 3
     visit(page, tmp_path / "plot")
-    assert (
-        page.locator(".trend title")
-        .all_text_contents()[1]
-        .endswith(f"fail, {first.elo - 30:+.0f} (open to {first.elo - 5:+.0f})")
-    )
+    titles = page.locator(".trend title").all_text_contents()
+    assert titles[1].startswith(f"greedy: fail, {first.elo - 30:+.0f} (")
     passed, failed = (it.bounding_box() for it in page.locator(".trend .mark").all())
     assert passed["x"] < failed["x"]
     assert passed["y"] < failed["y"]
-    assert [row[3] for row in cells(page, "tbody tr")] == ["fail (build)", "fail", "pass"]
+    assert [row[3] for row in cells(page, "tbody tr")] == ["fail", "fail (build)", "pass"]
 
 
 def test_open_hands_the_first_page_to_the_browser(tmp_path):

@@ -1,38 +1,46 @@
-"""The site of the past tests: strength over time."""
+"""The site of the past tests: strength from commit to commit."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.regress.history import Trial, strength_line
-from tdarena.report.history import label, series
+from tdarena.regress.trend import Point, Trend
+from tdarena.report.history import headline, label, level, notes, outcome
 from tdarena.report.site.folder import publish
 from tdarena.report.site.pages import Pages, static
 from tdarena.report.site.privacy import without_paths
 
 
-class Point(NamedTuple):
-    """A test's candidate and its interval, on the scale of the first baseline."""
+class ChartMark(NamedTuple):
+    point: Point
+    #: Of its last test as a candidate, or `baseline` if it had none.
+    verdict: str
+    #: The index of the last mark before it in its chain.
+    joined_to: int | None
 
-    trial: Trial
-    level: float | None
-    low: float | None
-    high: float | None
 
-
-def write_history(trials: list[Trial], out: Path) -> Path:
+def write_history(trends: Sequence[Trend], out: Path) -> Path:
     """Gives the path of the page."""
-    lines = [
-        (without_paths(title), list(map(_point, tests, strength_line(tests))))
-        for title, tests in series(trials).items()
-    ]
-    pages = Pages(site="Strength over time", label=label)
-    page = pages.page("index.html", "history.html", lines=lines)
+    charts = [(without_paths(trend.title), trend, _marks(trend)) for trend in trends]
+    pages = Pages(
+        site="Strength over time",
+        label=label,
+        level=level,
+        outcome=outcome,
+        headline=headline,
+        notes=notes,
+    )
+    page = pages.page("index.html", "history.html", charts=charts)
     return publish(out, "history", [page, static("site.css"), static("sort.js")])
 
 
-def _point(trial: Trial, level: float | None) -> Point:
-    if level is None or trial.elo is None:
-        return Point(trial, None, None, None)
-    base = level - trial.elo
-    low, high = (None if end is None else base + end for end in (trial.low, trial.high))
-    return Point(trial, level, low, high)
+def _marks(trend: Trend) -> list[ChartMark]:
+    verdicts = {id(point): trial.verdict for trial, point in trend.tests}
+    last_of: dict[int, int] = {}
+    marks = []
+    for index, point in enumerate(trend.points):
+        marks.append(
+            ChartMark(point, verdicts.get(id(point), "baseline"), last_of.get(point.chain))
+        )
+        last_of[point.chain] = index
+    return marks

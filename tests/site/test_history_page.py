@@ -1,0 +1,33 @@
+import pytest
+
+from tdarena.regress.trend import trends
+from tdarena.report.site.history import write_history
+from tests.regress.test_history import SCALE, at, trial
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_the_chart_follows_the_commits_and_says_what_it_does_not_know(page, tmp_path, width):
+    tests = [trial(at(8), at(7), 10), trial(at(1), at(0), 200), trial(at(6), at(1), -80)]
+    page.set_viewport_size({"width": width, "height": 720})
+    page.goto(write_history(trends(tests), tmp_path / "plot").as_uri())
+    assert page.locator(".trend title").all_text_contents() == [
+        "bot@c0: baseline, +0 (+0 to +0)",
+        "bot@c1: pass, +200 (+180 to +220)",
+        "bot@c6: pass, +120 (+92 to +148)",
+        "bot@c7: baseline, +120? (+120 to +120)",
+        "bot@c8: pass, +130? (+110 to +150)",
+    ]
+    gap = page.locator(".trend .gap").bounding_box()["x"]
+    joints = [it.bounding_box() for it in page.locator(".trend .joint").all()]
+    assert [(it["x"] < gap, it["x"] + it["width"] < gap) for it in joints] == [
+        (True, True),
+        (True, True),
+        (False, False),
+    ]
+    assert page.locator(".note").all_text_contents() == [
+        SCALE,
+        "Gap: no test links bot@c7 to bot@c6. Test one against the other to close it.",
+        "The change of -80 Elo from bot@c1 to bot@c6 spans 5 commits. Its cause lies somewhere "
+        "among them.",
+    ]
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
