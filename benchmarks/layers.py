@@ -13,8 +13,8 @@ import msgspec
 import trio
 from rig import compiled, workplace
 
+from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.arena.roster import Roster
 from tdarena.cli.options import tournament_of
 from tdarena.launch import Launch
 from tdarena.match import Match, Setup
@@ -55,7 +55,7 @@ async def refereed(referee: Referee) -> int:
 def measure(program: str) -> None:
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
     bots = [subprocess.Popen([program], start_new_session=True, **pipes) for _ in range(2)]
-    roster = Roster(SETTINGS, {"bot": Launch("bot", (program,), None, {}, {})})
+    pool = PlayerPool(SETTINGS, {"bot": Launch("bot", (program,), None, {}, {})})
     sent: list[tuple[int, bytes]] = []
 
     def exchange(seat: int, line: bytes) -> bytes:
@@ -67,7 +67,7 @@ def measure(program: str) -> None:
         "the pipes alone, from Python": lambda: len([exchange(*request) for request in sent]),
         "the engine, views and encoding alone": partial(bare_loop, None),
         "both, with no clock, faults or record": partial(bare_loop, exchange),
-        "the referee": partial(trio.run, refereed, Referee(SETUP, roster)),
+        "the referee": partial(trio.run, refereed, Referee(SETUP, pool)),
     }
     times: dict[str, list[float]] = {name: [] for name in layers}
     for _ in range(ROUNDS):
@@ -77,7 +77,7 @@ def measure(program: str) -> None:
             times[name].append((time.perf_counter() - began) / decisions * 1e6)
     for name, each in times.items():
         print(f"{statistics.median(each):5.1f} µs  {name}")
-    trio.run(roster.close)
+    trio.run(pool.close)
     for bot in bots:
         bot.communicate()
 

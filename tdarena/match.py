@@ -5,9 +5,10 @@ opening, stand-ins for faulted seats, the cap on moves, and who hears what. The 
 bots' answers and `replay` feeds it a record, so the two cannot drift apart.
 """
 
+import functools
 import math
-from collections.abc import Generator, Sequence, Sized
-from typing import Any
+from collections.abc import Callable, Generator, Sequence, Sized
+from typing import Any, TypeVar
 
 import msgspec
 
@@ -15,17 +16,21 @@ from tdarena.errors import GameError
 from tdarena.games import Dice, Event, Game, Result, Rules, places_by
 from tdarena.games.game import playable
 from tdarena.games.registry import AnyGame, game_traceback, load_game
-from tdarena.protocols.messages import Moved, Start
+from tdarena.protocols.codec import Seating, TimeBank
+from tdarena.protocols.messages import Moved
 from tdarena.settings import Settings, team_of_seats
 
 #: A seat, its legal moves, and the move if it is not the seat's to choose.
 Decision = tuple[int, Sequence[str], str | None]
+T = TypeVar("T")
 
 
+@functools.lru_cache(1)  # the rotations of a deal come together, and share its seeds
 def deal_seed(run_seed: int, deal: int) -> int:
     return Dice(run_seed, "deal", deal).below(1 << 128)
 
 
+@functools.lru_cache(64)
 def bot_seed(seed: int, seat: int) -> int:
     """A seat's seed for its own dice. The deal's `seed` cannot be worked out from it."""
     return Dice(seed, "bot", seat).below(1 << 31)
@@ -36,6 +41,19 @@ def game_failed(game: type[AnyGame], where: str, error: BaseException) -> GameEr
     return GameError(
         f"The game {game.name} failed in {where}. No bot is at fault.\n{game_traceback(error)}"
     )
+
+
+def call_game(game: type[AnyGame], where: Callable[[], str], call: Callable[[], T]) -> T:
+    """Run a game's code on a thread that Ctrl-C may interrupt.
+
+    Anything else that it raises, even `SystemExit`, is the game's failure.
+    """
+    try:
+        return call()
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        raise game_failed(game, where(), error) from None
 
 
 class _MoveEvents(dict[str, Moved]):
@@ -69,15 +87,12 @@ class Setup:
         rules = msgspec.convert(settings.rules, game.rules_type)
         return cls(game, rules, settings.players, settings.opening)
 
-    def start(self, match: int, seat: int, seed: int) -> Start:
-        """The message that begins a match for a seat, whose own `seed` it carries."""
-        return Start(match, self.game.name, self.rules, self.players, seat, self.teams, seed)
-
 
 class Match:
-    def __init__(self, setup: Setup, seed: int) -> None:
+    def __init__(self, setup: Setup, seed: int, number: int = 1) -> None:
         self.setup = setup
         self.seed = seed
+        self.number = number
         self.game = setup.game(setup.rules, setup.players, seed)
         #: Every move so far, and beside it who made it.
         self.moves: list[str] = []
@@ -87,6 +102,18 @@ class Match:
         self.faulted: set[int] = set()
         self.capped = False
         self._deliver_news()
+
+    def seating(self, seat: int, params: dict[str, Any], banks: Sequence[TimeBank]) -> Seating:
+        setup, seed = self.setup, bot_seed(self.seed, seat)
+        name, view = setup.game.name, self.game.view
+        return Seating(self.number, name, setup.rules, setup.teams, seat, seed, params, banks, view)
+
+    def where(self) -> str:
+        return f"match {self.number}, move {len(self.moves) + 1}"
+
+    def failure(self, error: BaseException) -> GameError:
+        """The error for an exception out of the game's code at this point."""
+        return game_failed(self.setup.game, self.where(), error)
 
     def turns(self, *, every: bool = False) -> Generator[Decision, str | None, None]:
         """Play the match, yielding each turn that a seat must choose, or `every` turn.
@@ -136,7 +163,7 @@ class Match:
                     inboxes[seat][-1] = move_events[seat][move]
             try:
                 play(chosen)
-            except Exception:
+            except BaseException:
                 # So that the failure is reported at the move that caused it.
                 del moves[made:], seats[made:]
                 raise

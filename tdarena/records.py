@@ -94,6 +94,8 @@ class Transcript(Struct, array_like=True, gc=False):
     times: list[list[int]]
     #: For each seat, its notes by the count of its earlier answers.
     notes: list[dict[int, str]]
+    #: By seat, what a bot said that it can do, where that changed what it was sent.
+    features: dict[int, tuple[str, ...]] = {}
 
     def digest(self) -> bytes:
         return blake2b(_encode((self.seats, self.moves)), digest_size=8).digest()

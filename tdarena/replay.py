@@ -1,14 +1,16 @@
 """A stored match, played through the engine again."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal, NamedTuple
+import operator
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from tdarena.games import Event
-from tdarena.match import Match, Setup, deal_seed, game_failed
+from tdarena.match import Decision, Match, Setup, call_game, deal_seed
 from tdarena.protocols.messages import Moved
 from tdarena.records import AT_START, Fault, MatchRecord, Transcript
 
 Source = Literal["chosen", "forced", "opening", "stand-in"]
+T = TypeVar("T")
 
 
 class Mismatch(Exception):
@@ -69,21 +71,19 @@ class Replay:
             self.transcript = Transcript.unpack(record.transcript)
         except ValueError as error:
             raise Mismatch(str(error)) from None
-        try:
-            self.match = Match(setup, deal_seed(run_seed, self.outcome.plan.deal))
-        except Exception as error:
-            raise game_failed(setup.game, f"match {self.outcome.plan.number}", error) from None
+        number, seed = self.outcome.plan.number, deal_seed(run_seed, self.outcome.plan.deal)
+        self.match = call_game(
+            setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number)
+        )
         self.match.faulted.update(f.seat for f in self.outcome.faults if f.move == AT_START)
 
     def __iter__(self) -> Iterator[Step]:
-        try:
-            yield from self._steps()
-            self._compare()
-        except Mismatch:
-            raise
-        except Exception as error:
-            where = f"match {self.outcome.plan.number}, move {len(self.match.moves) + 1}"
-            raise game_failed(self.match.setup.game, where, error) from None
+        yield from self._steps()
+        self._compare()
+
+    def call(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Run code of the game's, such as its `view`. Raises `GameError` if that fails."""
+        return call_game(self.match.setup.game, self.match.where, lambda: function(*arguments))
 
     def frames(self) -> Iterator[Frame]:
         inboxes = self.match.inboxes
@@ -111,11 +111,8 @@ class Replay:
         turns = match.turns(every=True)
         reply: str | None = None
         number = 0
-        while True:
-            try:
-                seat, legal, preset = turns.send(reply)
-            except StopIteration:
-                return
+        while decision := self.call(_next_decision, turns, reply):
+            seat, legal, preset = decision
             number += 1
             position = len(match.moves)
             move = self._stored_move(number, seat, legal, preset)
@@ -151,7 +148,7 @@ class Replay:
         move = moves[number - 1]
         if seats[number - 1] != seat:
             raise Mismatch(f"move {number} is seat {seats[number - 1]}'s, but seat {seat} was due")
-        if move not in legal:
+        if not self.call(operator.contains, legal, move):
             raise Mismatch(f'move {number}, "{move}", is not legal')
         if preset not in (None, move):
             raise Mismatch(f'move {number} is "{move}", but the seed plays "{preset}"')
@@ -165,12 +162,21 @@ class Replay:
             raise Mismatch("its moves are not those that the match had")
         if self.transcript.digest() != outcome.digest:
             raise Mismatch("its moves are not those that were stored")
-        places, scores = match.result()
+        places, scores = self.call(match.result)
         if (tuple(places), tuple(scores)) != (outcome.places, outcome.scores):
             raise Mismatch(
                 f"it holds places {list(outcome.places)} and scores {list(outcome.scores)}, "
                 f"but its moves give {places} and {scores}"
             )
+
+
+def _next_decision(
+    turns: Generator[Decision, str | None, None], move: str | None
+) -> Decision | None:
+    try:
+        return turns.send(move)
+    except StopIteration:
+        return None
 
 
 def _entry(times: list[list[int]], seat: int, index: int) -> int | None:

@@ -54,7 +54,7 @@ class Clock:
     @property
     def used_ns(self) -> int:
         """What the bot is charged, as of the last look."""
-        if not self._tree.is_transparent:
+        if not self._tree.has_scheduler_stats:
             return self.wall_ns
         return min(self.wall_ns, self._cpu + self._sleep)
 
@@ -77,7 +77,7 @@ class Clock:
         gap, behind = now - self._looked, now - self.next_look
         self._looked = now
         self._waited += min(gap, self._tick + _FAR_BEHIND)
-        if self._tree.is_transparent:
+        if self._tree.has_scheduler_stats:
             self._charge(gap, lambda: behind >= _FAR_BEHIND or kept_waiting())
         self.next_look = now + max(MS // 2, min(self._tick, self._limit - self.used_ns))
 
@@ -93,7 +93,7 @@ class Clock:
         self._cpu += cpu
         idle = self._idle_since_last_look() if len(sample.delays_ns) > 1 else 0
         # Asked after the sample: a bot that has just answered is asleep too.
-        rest = 0 if is_excused() or sample.held else gap - cpu
+        rest = 0 if is_excused() or sample.blocked else gap - cpu
         floor = max(0, min(idle, rest))
         self._sleep += floor + max(0, self._sleep_by_delays(last, sample, rest - floor))
 
@@ -106,8 +106,8 @@ class Clock:
             return rest + unsettled - delay
         # A wait for a core only shows once it is over, so keep this gap until then. Not while the
         # bot computes: a virtual machine's stolen time would later pass for sleep.
-        is_idler = self._cpu < MS // 2 or (last.asleep and self._sleep > 0)
-        self._unsettled = max(0, unsettled + rest * is_idler - delay)
+        is_sleeper = self._cpu < MS // 2 or (last.asleep and self._sleep > 0)
+        self._unsettled = max(0, unsettled + (rest if is_sleeper else 0) - delay)
         return 0
 
     def _idle_since_last_look(self) -> int:

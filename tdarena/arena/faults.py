@@ -1,12 +1,11 @@
 """What a bot did wrong, in words that help its author."""
 
 import json
-import re
 import signal
 from collections.abc import Sequence
 from typing import Any
 
-from tdarena.records import FaultKind
+from tdarena.records import Fault, FaultKind
 from tdarena.text import one_line
 
 FLUSH = (
@@ -31,11 +30,16 @@ class BotFault(Exception):
         #: The last lines that the bot wrote.
         self.output = ""
 
+    @classmethod
+    def of(cls, fault: Fault) -> "BotFault":
+        raised = cls(fault.kind, fault.detail, fault.hint, fault.took_ms)
+        raised.output = fault.output
+        return raised
 
-def illegal(move: Any, legal: Sequence[str]) -> BotFault:
+
+def illegal(move: Any, legal: Sequence[str], hint: str) -> BotFault:
     some = ", ".join(json.dumps(option, ensure_ascii=False) for option in legal[:6])
     choices = f"legal: {some}{f' and {len(legal) - 6:,} more' if len(legal) > 6 else ''}"
-    hint = 'Reply with one of the strings in "legal", exactly as it is spelled.'
     if move is None:
         return BotFault("illegal", f'replied with no "move" ({choices})', hint)
     if isinstance(move, str):
@@ -47,11 +51,6 @@ def illegal(move: Any, legal: Sequence[str]) -> BotFault:
     else:
         shown = "a list" if isinstance(move, list) else "an object"
     return BotFault("illegal", f"played {shown}, which is not legal ({choices})", hint)
-
-
-def flooded(detail: str) -> BotFault:
-    hint = "Standard output is for replies, one a line. Send everything else to standard error."
-    return BotFault("flood", detail, hint)
 
 
 def over_memory(memory_mb: int) -> BotFault:
@@ -81,32 +80,3 @@ def exited(status: int, *, greeted: bool) -> BotFault:
 def unstartable(program: str, error: OSError) -> BotFault:
     hint = "It must be built for this machine, or be a script that starts with a #! line."
     return BotFault("crash", f"could not be started ({program}: {error.strerror})", hint)
-
-
-def why_silent(chatter: bytes, unfinished: bytes, awaited: int) -> str | None:
-    """What a bot's output shows about a reply that never came, if it shows anything."""
-    said = (chatter + unfinished).decode(errors="replace")
-    if re.search(r'^\s*\{\s*$|^\s+"id"\s*:', said, re.MULTILINE) and '"id"' in said:
-        return "Its reply is pretty-printed JSON. Write each reply on a single line."
-    if prompt := re.search(r'^([^{\n]*[^{\s][^{\n]*)\{.*"id"', said, re.MULTILINE):
-        return (
-            f'A prompt or other text ("{one_line(prompt[1], 40)}") comes before its reply on '
-            "standard output. A reply needs a line to itself; send the rest to standard error."
-        )
-    if b'"id"' in unfinished:
-        return "Its reply has no newline after it. End each reply with one, then flush."
-    if "'id'" in said:
-        return "Its reply is not JSON: JSON has double quotes. In Python, use json.dumps."
-    if given := re.findall(r'"id"\s*:\s*([^,}\s]{1,30})', said):
-        if given[-1] == str(awaited):
-            return "Its reply is not valid JSON, or is nested too deeply. Use a JSON library."
-        return f"It replied with id {one_line(given[-1])}. Copy the number in the message's id."
-    if '"move"' in said or "{}" in said:
-        return "Its reply has no id. Copy the number in the message's id."
-    return None
-
-
-def holds_reply(log: str, awaited: int) -> bool:
-    """Whether a log has a line that is the awaited reply, and not an echo of the request."""
-    reply = re.compile(rf'\{{.*"id"\s*:\s*{awaited}\s*[,}}]')
-    return any(reply.match(line) and '"type"' not in line for line in log.splitlines())

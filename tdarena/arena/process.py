@@ -1,4 +1,4 @@
-"""One bot's process: its pipes, its replies, and its end."""
+"""One bot's process. It alone reads and writes the pipes; its codec says what the bytes mean."""
 
 import contextlib
 import fcntl
@@ -8,46 +8,61 @@ import select
 import signal
 import subprocess
 import termios
+import time
 from time import monotonic_ns
 from typing import Any, cast
 
-import msgspec
 import trio
 
-from tdarena.arena import faults
+from tdarena.arena.faults import BotFault
 from tdarena.arena.output import Output
-from tdarena.arena.replies import Flood, ReplyReader
-from tdarena.arena.spawn import spawn
+from tdarena.arena.spawn import spawn, tree_of
 from tdarena.launch import Launch
+from tdarena.process.orphans import kill_tagged
 from tdarena.process.sandbox import Sandbox
-from tdarena.process.tree import send_signal, tree_of
+from tdarena.process.tree import send_signal
+from tdarena.protocols.codec import Codec, Reply
+from tdarena.protocols.lines import ProtocolError
 from tdarena.protocols.messages import Answer
+from tdarena.settings import Limits
 
 _PIPE_SIZE = 65536
 _SHORT_REPLY = 448  # small enough for Python's fast allocator
 _CPU_FRESH_NS = 500_000  # reading a CPU clock before each of a run of instant moves costs 5%
-_decode_answer = msgspec.json.Decoder(Answer).decode
 
 
 class BotProcess:
     """No method blocks for more than a few milliseconds. Those that judge raise `BotFault`."""
 
-    def __init__(self, launch: Launch, sandbox: Sandbox | None, memory_mb: int | None) -> None:
+    def __init__(
+        self,
+        launch: Launch,
+        params: dict[str, Any],
+        codec: type[Codec],
+        limits: Limits,
+        sandbox: Sandbox | None,
+        tag: str | None,
+    ) -> None:
         self.launch = launch
-        self.popen = spawn(launch, sandbox, memory_mb)
-        self.tree = tree_of(self.popen.pid)
-        streams = (self.popen.stdin, self.popen.stdout, self.popen.stderr)
+        #: Those that it is greeted with.
+        self.params = params
+        self.limits = limits
+        self.output = Output()
+        self.codec = codec(self.output.add)
+        self._tag = tag
+        self._popen = spawn(launch, sandbox, limits.memory_mb, tag)
+        self.tree = tree_of(self._popen.pid)
+        streams = (self._popen.stdin, self._popen.stdout, self._popen.stderr)
         self._stdin, self._stdout, self._stderr = cast("tuple[io.FileIO, ...]", streams)
         self._poller = select.poll()
         for stream in (self._stdin, self._stdout, self._stderr):
             os.set_blocking(stream.fileno(), False)
         for stream in (self._stdout, self._stderr):
             self._poller.register(stream, select.POLLIN)
-        self.output = Output()
-        self.reader = ReplyReader(self.output.add)
         #: Not yet written: a `start` that waits for its `act`, or what the pipe had no room for.
-        self.outbox = b""
-        self.last_id = 0
+        self._outbox = b""
+        #: What `ask` read but could not judge.
+        self._inbox = b""
         self.asked_at = self._cpu_read_at = monotonic_ns()
         self._cpu_read = 0
         self.took_us = 0
@@ -55,29 +70,43 @@ class BotProcess:
         self.was_blocked = False
         self.closed_stream: str | None = None
         #: A fault that was found while the bot was not being asked.
-        self.pending_fault: faults.BotFault | None = None
+        self.pending_fault: BotFault | None = None
         #: The match and seat that its output belongs to.
         self.place = (0, 0)
-        self.is_awaited = self.is_suspended = False
+        self.has_replied = self.is_awaited = self.is_suspended = False
         self.cpu_inspected = -1
         self._cpu_reported = 0
 
+    def queue(self, data: bytes) -> None:
+        """Have `data` sent with the next request, or by `flush`."""
+        self._outbox += data
+
+    @property
+    def has_unsent(self) -> bool:
+        return bool(self._outbox)
+
+    def request(self, data: bytes) -> None:
+        """Start the clock on a request whose reply `read_reply` is to give."""
+        self._outbox += data
+        self._cpu_read = self.tree.cpu_ns()
+        self.asked_at = self._cpu_read_at = monotonic_ns()
+
     def ask(self, line: bytes | bytearray, limit_us: int) -> Answer | None:
-        """Send a request, and give the answer if a plain one comes at once.
+        """Ask for a move, and give the answer if a plain one comes at once.
 
         This is the hot path. On None, `read_reply` carries on from where it stopped.
         """
         self.asked_at = asked_at = monotonic_ns()
         if asked_at - self._cpu_read_at > _CPU_FRESH_NS:
             self._cpu_read, self._cpu_read_at = self.tree.cpu_ns(), asked_at
-        if self.outbox:
-            line, self.outbox = self.outbox + line, b""
+        if self._outbox:
+            line, self._outbox = self._outbox + line, b""
         try:
             sent = self._stdin.write(line)
         except BrokenPipeError:
             sent = None
         if sent != len(line):
-            self.outbox = bytes(line[sent or 0 :])
+            self._outbox = bytes(line[sent or 0 :])
             return None
         # On a shared core the write has usually let the bot run and answer already.
         data = self._stdout.read(_SHORT_REPLY)
@@ -87,14 +116,9 @@ class BotProcess:
         if not data:
             return None
         self.took_us = took_us = (monotonic_ns() - asked_at) // 1000
-        if data.find(10) == len(data) - 1 and took_us <= limit_us and not self.reader.pending:
-            try:
-                answer = _decode_answer(data)
-                if answer.id == self.last_id:
-                    return answer
-            except (ValueError, msgspec.DecodeError, RecursionError):
-                pass
-        self.reader.pending += data
+        if took_us <= limit_us and (answer := self.codec.quick_answer(data)) is not None:
+            return answer
+        self._inbox = data
         return None
 
     @property
@@ -102,28 +126,42 @@ class BotProcess:
         """Its CPU time when it was asked, with any doubt in its favour."""
         return self._cpu_read + self.asked_at - self._cpu_read_at
 
-    def read_reply(self) -> dict[str, Any] | None:
+    def read_reply(self) -> Reply | None:
         """Move bytes along all three pipes, and give the awaited reply if it has come."""
         self.flush()
         self.drain_stderr()
-        data = self._read(self._stdout)
-        if data == b"":
+        read = self._read(self._stdout)
+        if read == b"":
             self.closed_stream = self.closed_stream or "output"
+        data, self._inbox = self._inbox + (read or b""), b""
         try:
-            # Until the whole request has gone, nothing can be its answer.
-            return self.reader.feed(data or b"", None if self.outbox else self.last_id)
-        except Flood as flood:
-            raise faults.flooded(str(flood)) from None
+            if self._outbox:  # until the whole request has gone, nothing can be its answer
+                self.codec.lines.skip(data)
+                return None
+            return self.codec.receive(data)
+        except ProtocolError as error:
+            raise BotFault(error.kind, error.detail, error.hint) from None
 
     def flush(self) -> None:
-        if self.outbox and not self._stdin.closed:
+        if self._outbox and not self._stdin.closed:
             try:
-                sent = self._stdin.write(self.outbox) or 0
+                sent = self._stdin.write(self._outbox) or 0
             except BrokenPipeError:
                 self.closed_stream = self.closed_stream or "input"
                 return
-            self.outbox = self.outbox[sent:]
-            self.was_blocked |= bool(sent and self.outbox)
+            self._outbox = self._outbox[sent:]
+            self.was_blocked |= bool(sent and self._outbox)
+
+    async def deliver(self) -> None:
+        """Send what is queued, and wait up to a second for the bot to read it."""
+        self.flush()
+        began = monotonic_ns()
+        while self.unread() and self.status is None and (waited := monotonic_ns() - began) < 1e9:
+            if waited < 2e6:
+                time.sleep(0.00002)  # trio's shortest sleep is a millisecond
+            else:
+                await trio.sleep(0.001)
+            self.flush()
 
     def drain_stderr(self) -> None:
         if self._stderr.closed:
@@ -136,9 +174,9 @@ class BotProcess:
 
     def drain(self) -> None:
         """Log all that is waiting, when no reply is awaited any more."""
-        if self.reader.pending:
-            self.output.add(self.reader.pending[:_PIPE_SIZE].rstrip(b"\n") + b"\n")
-            self.reader.pending = b""
+        if self.codec.lines.pending:
+            self.output.add(self.codec.lines.pending[:_PIPE_SIZE].rstrip(b"\n") + b"\n")
+            self.codec.lines.pending = b""
         if data := self._read(self._stdout):
             self.output.add(data)
         self.drain_stderr()
@@ -156,7 +194,7 @@ class BotProcess:
         waits = [(trio.lowlevel.wait_readable, self._stdout)]
         if not self._stderr.closed:
             waits.append((trio.lowlevel.wait_readable, self._stderr))
-        if self.outbox:
+        if self._outbox:
             waits.append((trio.lowlevel.wait_writable, self._stdin))
 
         async def wake(wait: Any, stream: io.FileIO) -> None:
@@ -173,15 +211,15 @@ class BotProcess:
         try:
             waiting = fcntl.ioctl(self._stdin, termios.FIONREAD, b"\0\0\0\0")
         except OSError:
-            return len(self.outbox)
-        return len(self.outbox) + memoryview(waiting).cast("i")[0]
+            return len(self._outbox)
+        return len(self._outbox) + memoryview(waiting).cast("i")[0]
 
     @property
     def status(self) -> int | None:
         """Its exit status, or None while it runs. It stays unreaped, so its id stays its own."""
-        if self.popen.returncode is not None or not hasattr(os, "waitid"):
-            return self.popen.poll()
-        ended = os.waitid(os.P_PID, self.popen.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        if self._popen.returncode is not None or not hasattr(os, "waitid"):
+            return self._popen.poll()
+        ended = os.waitid(os.P_PID, self._popen.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
         if ended is None:
             return None
         return ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
@@ -197,10 +235,12 @@ class BotProcess:
         self.drain()
         return self.status
 
-    async def hang_up(self) -> int | None:
-        """Close its input, and give it a second to exit."""
+    async def close_input(self) -> int | None:
+        """Ask it to exit, and give it a second to. Gives its status if it has."""
+        self.resume()
+        self._outbox += self.codec.quit()
         with trio.move_on_after(1):
-            while self.outbox and not self.closed_stream:
+            while self._outbox and not self.closed_stream:
                 self.flush()
                 self.drain()
                 await trio.sleep(0.001)
@@ -222,11 +262,13 @@ class BotProcess:
         self.is_suspended = False
         send_signal(self.tree.members, signal.SIGCONT)
 
-    def end(self) -> None:
-        """Kill it and close its pipes. `sweep` then reaps what is left of its tree."""
+    def kill(self) -> None:
+        """Kill it and close its pipes. With no tag, `sweep` must then find its orphans."""
         self.tree.kill()
+        if self._tag:
+            kill_tagged(self._tag)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.popen.wait(5)
+            self._popen.wait(5)
         self.drain()
         for stream in (self._stdin, self._stdout, self._stderr):
             stream.close()

@@ -7,13 +7,25 @@ from typing import Any
 
 from tdarena.arena import faults
 from tdarena.launch import Launch
-from tdarena.process.orphans import become_bot
+from tdarena.process.orphans import TAG_VARIABLE, bot_preexec
 from tdarena.process.sandbox import Sandbox
+from tdarena.process.tree import HAS_PROC, ProcessTree
 
 _BOTS_OWN_ERRORS = ("ENOENT", "EACCES", "ENOEXEC", "E2BIG", "ENOTDIR", "ELOOP", "EISDIR", "ELIBBAD")
 
 
-def spawn(launch: Launch, sandbox: Sandbox | None, memory: int | None) -> subprocess.Popen[bytes]:
+def tree_of(root: int) -> ProcessTree:
+    if HAS_PROC:
+        return ProcessTree(root)
+    from tdarena.process.portable import PortableTree
+
+    return PortableTree(root)
+
+
+def spawn(
+    launch: Launch, sandbox: Sandbox | None, memory: int | None, tag: str | None
+) -> subprocess.Popen[bytes]:
+    """`tag` is for `kill_tagged`. The sandbox needs none, since nothing can leave it."""
     pipes: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     pipes["bufsize"] = 0
     env = launch.env
@@ -26,6 +38,8 @@ def spawn(launch: Launch, sandbox: Sandbox | None, memory: int | None) -> subpro
         )
     # Inherited, it would hide a missing flush until the bot meets another machine.
     inherited = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+    if tag:
+        inherited[TAG_VARIABLE] = tag
     try:
         # Not trio's open_process: the death signal would follow its thread, which soon retires.
         return subprocess.Popen(
@@ -33,7 +47,7 @@ def spawn(launch: Launch, sandbox: Sandbox | None, memory: int | None) -> subpro
             cwd=launch.folder,
             env={**inherited, "PWD": launch.folder or os.getcwd(), **env},
             start_new_session=True,
-            preexec_fn=become_bot,
+            preexec_fn=bot_preexec(),
             **pipes,
         )
     except OSError as error:

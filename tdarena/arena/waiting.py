@@ -3,7 +3,7 @@
 import signal
 from collections.abc import Sequence
 from time import monotonic_ns
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import trio
 
@@ -11,6 +11,7 @@ from tdarena.arena import faults
 from tdarena.arena.clock import MS, Clock
 from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
+from tdarena.protocols.codec import Reply, TimeBank
 from tdarena.settings import Limits
 
 #: A plain poll is far cheaper than a trip through trio, and this long holds up no other task.
@@ -18,27 +19,35 @@ _POLL_NS = 5 * MS
 _SHUTDOWN_SIGNALS = (-signal.SIGTERM, -signal.SIGKILL, -signal.SIGINT, -signal.SIGHUP)
 
 
-class Allowance(NamedTuple):
+class TimeLimit(NamedTuple):
     #: A reply within this much wall time is charged as it is, and draws on no bank.
     free_ms: int
     most_ms: int
     #: The limit in the words of the tournament file.
     named: str
-    crowding: int
+    #: On a match's first move: the size of the request, which follows `start`.
+    first_request: int | None = None
+    #: Whether `start` went in one write with that request, so that their times look alike.
+    follows_start: bool = False
 
     @classmethod
-    def for_move(cls, limits: Limits, bank_ms: int, crowding: int) -> "Allowance":
+    def for_start(cls, limits: Limits) -> "TimeLimit":
+        return cls(limits.start_ms, limits.start_ms, f"start_ms = {limits.start_ms}")
+
+    @classmethod
+    def for_move(cls, bank: TimeBank) -> "TimeLimit":
+        limits = bank.limits
         named = f"move_ms = {limits.move_ms}"
         if limits.bank_ms:
             named += f" and what was left of bank_ms = {limits.bank_ms}"
-        return cls(limits.move_ms, limits.move_ms + bank_ms, named, crowding)
+        return cls(limits.move_ms, bank.ms, named)
 
 
 async def await_reply(
-    bot: BotProcess, allowance: Allowance, bystanders: Sequence[BotProcess] = ()
-) -> dict[str, Any]:
+    bot: BotProcess, limit: TimeLimit, crowding: int, rivals: Sequence[BotProcess]
+) -> Reply:
     """The reply to the last request, with `bot.took_us` set. Raises `BotFault`."""
-    clock = Clock(bot.tree, allowance.most_ms, bot.asked_at, bot.cpu_before, allowance.crowding)
+    clock = Clock(bot.tree, limit.most_ms, bot.asked_at, bot.cpu_before, crowding)
     suspended: Sequence[BotProcess] = ()
     bot.is_awaited = True
     try:
@@ -48,19 +57,19 @@ async def await_reply(
             now = monotonic_ns()
             if bot.closed_stream or (now >= clock.next_look and bot.status is not None):
                 # Its last words may be the reply, behind chatter or written since we read.
-                if reply := bot.read_reply():
+                if (reply := bot.read_reply()) is not None:
                     break
                 raise await _crash(bot)
             if now >= clock.next_look:
                 _look(bot, clock)
                 if clock.is_over:
-                    raise _timeout(bot, clock, allowance)
+                    raise _timeout(bot, clock, limit)
                 if clock.is_starved and not suspended:
                     # So that no rival can push it to the ceiling by spinning.
-                    suspended = [other for other in bystanders if other is not bot]
+                    suspended = [other for other in rivals if other is not bot]
                     for other in suspended:
                         other.suspend()
-            if now - bot.asked_at < _POLL_NS and not bot.outbox:
+            if now - bot.asked_at < _POLL_NS and not bot.has_unsent:
                 bot.has_output(wait_ms=1)
             else:
                 await bot.until_ready((clock.next_look - monotonic_ns()) / 1e9)
@@ -69,12 +78,12 @@ async def await_reply(
         for other in suspended:
             other.resume()
     took = monotonic_ns() - bot.asked_at
-    if took > allowance.free_ms * MS:
+    if took > limit.free_ms * MS:
         clock.look(kept_waiting=lambda: True)
         if clock.is_over:
-            raise _timeout(bot, clock, allowance, answered=True)
+            raise _timeout(bot, clock, limit, answered=True)
         took = clock.used_ns
-    bot.took_us = took // 1000
+    bot.took_us, bot.has_replied = took // 1000, True
     return reply
 
 
@@ -92,25 +101,33 @@ async def _crash(bot: BotProcess) -> BotFault:
     if status in _SHUTDOWN_SIGNALS:
         # If the whole run is being shut down, our turn comes before this is stored as a fault.
         await trio.sleep(0.3)
-    return faults.exited(status, greeted=bot.last_id > 0)
+    return faults.exited(status, greeted=bot.has_replied)
 
 
-def _timeout(
-    bot: BotProcess, clock: Clock, allowance: Allowance, *, answered: bool = False
-) -> BotFault:
-    shown = faults.why_silent(bot.reader.last_chatter, bot.reader.pending, bot.last_id)
-    limit = allowance.named.split()[0]
-    if bot.last_id and bot.unread():
-        hint = "It did not read its input. Read a whole line, reply, and read again."
-    elif shown:
-        hint = shown
-    elif not answered and faults.holds_reply(bot.output.last_lines(), bot.last_id):
-        hint = "Its reply is on standard error. Write replies to standard output, and flush them."
-    elif answered or (clock.was_computing and bot.last_id):
-        hint = f'It thought for too long. Stop well inside the message\'s "ms", or raise {limit}.'
-    elif bot.last_id == 0:
-        hint = f"{faults.FLUSH} If it is only slow to load, raise {limit}."
+def _timeout(bot: BotProcess, clock: Clock, limit: TimeLimit, answered: bool = False) -> BotFault:
+    request = bot.codec.request_name
+    detail = f"gave no reply {f'to {request} ' if request else ''}within {limit.named}"
+    hint = _why_late(bot, limit, is_slow=answered or (clock.was_computing and not request))
+    return BotFault("timeout", detail, hint, clock.wall_ns // MS)
+
+
+def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:
+    codec, key = bot.codec, limit.named.split()[0]
+    if not codec.request_name and (unread := bot.unread()):
+        if unread == limit.first_request and not codec.start_has_reply and bot.has_replied:
+            return (
+                'It was still busy with "start", which is charged to its first move. Do slow '
+                f'work before answering "hello", or raise {key}.'
+            )
+        return "It did not read its input. Read a whole line, reply, and read again."
+    if shown := codec.why_silent(bot.output.last_lines()):
+        return shown
+    if is_slow:
+        hint = f"It thought for too long. {codec.how_to_keep_time}, or raise {key}."
+    elif codec.request_name:
+        hint = f"{faults.FLUSH} If it is only slow to load, raise {key}."
     else:
         hint = f"It slept, or waited for more input, or kept its reply back. {faults.FLUSH}"
-    detail = f"gave no reply {'to hello ' if bot.last_id == 0 else ''}within {allowance.named}"
-    return BotFault("timeout", detail, hint, clock.wall_ns // MS)
+    if limit.follows_start:
+        return f'{hint} Or it was slow on "start" or the last "end": this move pays for those too.'
+    return hint

@@ -47,11 +47,11 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
     """Test a bot against the protocol, and say what is wrong."""
     from msgspec.structs import replace
 
+    from tdarena.blocking import run_blocking
     from tdarena.bots.bot import Unplayable
     from tdarena.bots.specs import from_command_line
     from tdarena.games.registry import BUILT_IN
-    from tdarena.workbench.checklist import Checklist, Item
-    from tdarena.workbench.conversation import converse, readied
+    from tdarena.workbench.checklist import Item, check_bot
 
     grades = []
 
@@ -64,10 +64,8 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
     for tournament in tournaments:
         console.show(f"{bot.name} at {tournament.settings.game_name}")
         try:
-            with readied(replace(tournament, entrants=[bot])) as roster:
-                show(Item("ok", "build and program" if bot.build else "program"))
-                if not converse(roster, Checklist(roster, bot.name, show).run):
-                    break
+            if not run_blocking(check_bot, replace(tournament, entrants=[bot]), show):
+                break
         except Unplayable as error:
             if bot.kind == "command" and len(bot.run) == 1 and not Path(bot.run[0]).exists():
                 raise  # a mistyped path is a wrong call, and no verdict on a bot
@@ -101,10 +99,10 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
     """
     from msgspec.structs import replace
 
+    from tdarena.blocking import run_blocking
     from tdarena.bots.specs import from_command_line
-    from tdarena.workbench.conversation import converse, readied
     from tdarena.workbench.person import Quit
-    from tdarena.workbench.play import HumanMatch
+    from tdarena.workbench.play import play_person
 
     tournament = options.tournament_of(game, given, fewest=len(specs) + 1)
     players, bots = tournament.settings.players, from_command_line(specs)
@@ -121,11 +119,11 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
         except UnicodeDecodeError:
             return "?"
 
-    with readied(replace(tournament, entrants=list(bots))) as roster:
-        try:
-            converse(roster, HumanMatch(roster, lineup, read, console.show).play)
-        except Quit:
-            console.show("\nYou left the game.")
+    try:
+        tournament = replace(tournament, entrants=list(bots))
+        run_blocking(play_person, tournament, lineup, read, console.show)
+    except Quit:
+        console.show("\nYou left the game.")
 
 
 COMMANDS = (new, check, play)

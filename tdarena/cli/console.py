@@ -80,8 +80,12 @@ def show_lines(lines: Iterable[bytes]) -> None:
 
 def prompt(question: str) -> str:
     """A line from the person at the terminal. Raises `EOFError`."""
-    with contextlib.redirect_stdout(RESULTS):
-        return input(question)
+    print(question, end="", file=RESULTS, flush=True)
+    # Unbuffered: Python aborts as it exits if an abandoned thread holds the buffer's lock.
+    stream = sys.stdin and getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
+    if not stream or not (line := stream.readline()):
+        raise EOFError
+    return line.decode(sys.stdin.encoding).rstrip("\n")
 
 
 def complain(text: str) -> None:

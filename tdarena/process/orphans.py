@@ -2,7 +2,9 @@
 
 On Linux each supervisor, worker and bot adopts its orphaned descendants. A process that
 leaves its group, or whose parent dies, so stays in its bot's tree; and when a bot or a worker
-dies, what is left of its tree falls to the next one up, which sweeps it away.
+dies, what is left of its tree falls to the next one up, which kills it. The program that
+calls `check` or `play` adopts nothing, so there a bot's processes are known by a variable that
+they inherit.
 """
 
 import contextlib
@@ -13,8 +15,9 @@ import sys
 import time
 from collections.abc import Callable, Container
 
-from tdarena.process.tree import children_of, send_signal
+from tdarena.process.tree import children_of, send_signal, with_variable
 
+TAG_VARIABLE = "TDARENA_PROCESS_TAG"
 _SET_PARENT_DEATH_SIGNAL = 1
 _SET_CHILD_SUBREAPER = 36
 
@@ -41,8 +44,14 @@ def adopt_orphans() -> None:
     _prctl()(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
-def become_bot() -> None:
-    """Run between fork and exec. The death signal is for when worker and supervisor die at once."""
+def bot_preexec() -> Callable[[], None]:
+    """What a bot runs between fork and exec."""
+    _prctl()  # loaded now, since an import after a fork can deadlock
+    return _adopt_and_die_with_parent
+
+
+def _adopt_and_die_with_parent() -> None:
+    # The death signal is for when a worker and its supervisor are killed at once.
     _prctl()(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     signal_on_parent_death(signal.SIGKILL)
 
@@ -57,6 +66,14 @@ def _is_ours(pid: int) -> bool:
         return pid not in _inherited() and os.getsid(pid) != os.getsid(0)
     except ProcessLookupError:
         return False
+
+
+def kill_tagged(tag: str) -> None:
+    """Kill every process that has `tag` as its `TAG_VARIABLE`, whoever its parent now is."""
+    give_up = time.monotonic() + 10
+    while (tagged := with_variable(TAG_VARIABLE, tag)) and time.monotonic() < give_up:
+        send_signal(tagged, signal.SIGKILL)
+        time.sleep(0.0005)
 
 
 def sweep(spare: Container[int] = ()) -> None:

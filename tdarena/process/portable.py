@@ -9,7 +9,7 @@ from tdarena.process.tree import ProcessTree, Sample
 
 
 class PortableTree(ProcessTree):
-    is_transparent = False
+    has_scheduler_stats = False
 
     def cpu_ns(self) -> int:
         return self.last_sample.cpu_ns

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 _NS_PER_TICK = 10**9 // os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
+HAS_PROC = all(
+    os.path.exists(f"/proc/self/task/{os.getpid()}/{name}") for name in ("children", "schedstat")
+)
 
 
 class Sample(NamedTuple):
@@ -19,7 +22,7 @@ class Sample(NamedTuple):
     #: Whether no thread is running, waiting for a core or a disk, or stopped.
     asleep: bool
     #: Whether some thread is waiting for a disk, or stopped.
-    held: bool = False
+    blocked: bool = False
 
 
 def _read(path: str) -> bytes:
@@ -58,6 +61,13 @@ def children_of(pid: int) -> list[int]:
     return [int(child) for listed in lists for child in listed.split()]
 
 
+def with_variable(name: str, value: str) -> list[int]:
+    """The processes that were started with this variable in their environment."""
+    entry = f"{name}={value}\0".encode()
+    pids = (int(pid) for pid in (os.listdir("/proc") if HAS_PROC else ()) if pid.isdecimal())
+    return [pid for pid in pids if entry in _read(f"/proc/{pid}/environ")]
+
+
 def send_signal(pids: Iterable[int], number: int) -> None:
     for pid in pids:
         with contextlib.suppress(ProcessLookupError, PermissionError):
@@ -74,7 +84,7 @@ class ProcessTree:
     """The processes under `root`. `members` are those that the latest walk found."""
 
     #: Whether `sample` can tell a bot's own time from time that the machine took.
-    is_transparent = True
+    has_scheduler_stats = True
 
     def __init__(self, root: int) -> None:
         self.root = root
@@ -117,14 +127,14 @@ class ProcessTree:
         self.reaped_ns = ticks * _NS_PER_TICK
         awake = states - {b"S", b"Z"}
         cpu = self.cpu_ns() + self.reaped_ns
-        self.last_sample = Sample(cpu, delays, asleep=not awake, held=bool(awake - {b"R"}))
+        self.last_sample = Sample(cpu, delays, asleep=not awake, blocked=bool(awake - {b"R"}))
         return self.last_sample
 
     def exceeds(self, limit: int) -> bool:
         """Whether the known members hold over `limit` bytes of memory."""
         pages = (_read(f"/proc/{pid}/statm").split()[1:2] for pid in self.members)
         resident = [int(count[0]) * _PAGE if count else 0 for count in pages]
-        # Resident sizes count shared pages once for each process, so confirm with the dearer PSS.
+        # Resident sizes count shared pages once for each process, so confirm with the slower PSS.
         return sum(resident) > limit and sum(self._proportional(resident)) > limit
 
     def _proportional(self, resident: list[int]) -> Iterator[int]:
@@ -134,16 +144,3 @@ class ProcessTree:
 
     def kill(self) -> None:
         send_signal([-self.root, *self.walk()], signal.SIGKILL)
-
-
-HAS_PROC = all(
-    os.path.exists(f"/proc/self/task/{os.getpid()}/{name}") for name in ("children", "schedstat")
-)
-
-
-def tree_of(root: int) -> ProcessTree:
-    if HAS_PROC:
-        return ProcessTree(root)
-    from tdarena.process.portable import PortableTree
-
-    return PortableTree(root)

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, json
+from msgspec import UNSET, Struct, UnsetType, json
 
 from tdarena.games import Event
 
 VERSION = 1
 NOTE_LENGTH = 200
-MAX_LINE = 1 << 20
-MAX_CHATTER = 4 << 20
 
 
 class Moved(Event, tag="move"):
@@ -43,6 +41,8 @@ class Start(Message, tag="start"):
     seat: int
     teams: Sequence[Sequence[int]]
     seed: int
+    #: Only for a bot that answered `hello` with `live_params`.
+    params: dict[str, Any] | UnsetType = UNSET
 
 
 class Act(Message, tag="act", gc=False):
@@ -70,6 +70,7 @@ class Greeting(Struct, omit_defaults=True):
     id: int
     name: str | None = None
     version: str | None = None
+    live_params: bool = False
 
 
 class Answer(Struct, omit_defaults=True, gc=False):

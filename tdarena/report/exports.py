@@ -63,7 +63,7 @@ def step_lines(run: Run) -> Iterator[bytes]:
                         {
                             "match": number,
                             "seat": step.seat,
-                            "view": replay.match.game.view(step.seat),
+                            "view": replay.call(replay.match.game.view, step.seat),
                             "events": step.events,
                             "legal": step.legal,
                             "move": step.move,

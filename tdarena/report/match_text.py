@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import msgspec
 
 from tdarena.games import Event
-from tdarena.match import bot_seed
-from tdarena.protocols import messages
+from tdarena.protocols.codec import TimeBank
+from tdarena.protocols.json_lines import JsonLines
 from tdarena.records import AT_START, Fault
 from tdarena.replay import Frame, Replay, Step
 from tdarena.report.tables import duration, table
@@ -56,8 +56,8 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
         yield from (f"       * {one_line(describe_event(event))}" for event in news)
         unshown += len(frame.steps)
         is_due = unshown >= (4 if news else _MOVES_BETWEEN_POSITIONS)
-        if every_move or is_due or not frame.steps or not game.to_move():
-            yield f"\n{textwrap.indent(printable(game.render(seat)), ' ' * 7)}\n"
+        if every_move or is_due or not frame.steps or not replay.call(game.to_move):
+            yield f"\n{textwrap.indent(printable(replay.call(game.render, seat)), ' ' * 7)}\n"
             unshown = 0
     yield from (_fault(plan.bots, it, seat) for it in outcome.faults if it.move < AT_START)
     if outcome.capped:
@@ -86,24 +86,22 @@ def _fault(bots: tuple[str, ...], fault: Fault, seat: int | None) -> str:
 
 
 def wire(run: Run, replay: Replay, seat: int) -> Iterator[bytes]:
-    """`hello`, then what the seat was sent in this match, with ids from 1."""
-    match, outcome, limits = replay.match, replay.outcome, run.settings.limits
-    entry = next(entry for entry in run.entries if entry.name == outcome.plan.bots[seat])
-    params = entry.described.get("params", {})
-    yield messages.line_of(messages.Hello(0, messages.VERSION, run.settings.game_name, params))
+    """The handshake, then what the seat was sent in this match, as if to a new process."""
+    match, outcome = replay.match, replay.outcome
+    bot, own_params = outcome.plan.seat(seat)
+    entry = next(entry for entry in run.entries if entry.name == bot)
+    params = entry.described.get("params", {}) | own_params
+    codec = JsonLines(log=lambda _: None)
+    codec.features = replay.transcript.features.get(seat, ())
+    yield from codec.hello(run.settings.game_name, params)
     if seat in match.faulted:
         return
-    yield messages.line_of(match.setup.start(outcome.plan.number, seat, bot_seed(match.seed, seat)))
-    asked, bank_us = 0, limits.bank_ms * 1000
+    banks = [TimeBank(run.settings.limits) for _ in outcome.plan.bots]
+    yield codec.start(match.seating(seat, params, banks))
     for step in replay:
-        if step.seat == seat and step.asked:
-            asked += 1
-            view, bank_ms = match.game.view(seat), bank_us // 1000
-            yield messages.line_of(
-                messages.Act(
-                    asked, view, step.events, step.legal, limits.move_ms + bank_ms, bank_ms
-                )
-            )
-            bank_us = limits.bank_after(bank_us, step.time_us or 0)
+        if step.asked:
+            if step.seat == seat:
+                yield bytes(replay.call(codec.act, step.events, step.legal))
+            banks[step.seat].spend(step.time_us or 0)
     if seat not in match.faulted:
-        yield messages.line_of(messages.End(match.inboxes[seat], outcome.places, outcome.scores))
+        yield codec.end(match.inboxes[seat], outcome.places, outcome.scores)

@@ -1,19 +1,21 @@
 """Putting a bot through the protocol, one promise at a time."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, NamedTuple
 
 from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
+from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
-from tdarena.arena.roster import Roster
-from tdarena.games import Dice
-from tdarena.games.game import playable
-from tdarena.match import Match, Setup, bot_seed
-from tdarena.protocols import messages
+from tdarena.config.tournament import Tournament
+from tdarena.games import Event
+from tdarena.launch import Launch
+from tdarena.protocols.codec import Codec, Seating
+from tdarena.protocols.json_lines import JsonLines
 from tdarena.report.tables import duration
 from tdarena.text import counted, one_line
-from tdarena.workbench.conversation import ask, tell_end
+from tdarena.workbench.session import open_pool
+from tdarena.workbench.trial_match import TrialMatch, play_trial
 
 Grade = Literal["ok", "warn", "FAIL", "skip"]
 
@@ -36,13 +38,38 @@ class _Finding(Exception):
         self.detail = detail
 
 
-class Checklist:
-    def __init__(self, roster: Roster, name: str, show: Callable[[Item], None]) -> None:
-        self._roster = roster
-        self._name = name
+class _AlteredLines(JsonLines):
+    """Rewrites `start` and `act` in ways that the protocol allows."""
+
+    alter: Callable[[bytes], bytes] = bytes
+
+    def start(self, seating: Seating) -> bytes:
+        return self.alter(super().start(seating))
+
+    def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:
+        return self.alter(bytes(super().act(events, legal)))
+
+
+class _CheckedPool(PlayerPool):
+    def codec_of(self, launch: Launch) -> type[Codec]:
+        codec = super().codec_of(launch)
+        return _AlteredLines if codec is JsonLines else codec
+
+
+async def check_bot(tournament: Tournament, show: Callable[[Item], None]) -> bool:
+    """Check the tournament's one bot. Gives whether it got past the handshake."""
+    async with open_pool(tournament, _CheckedPool) as pool:
+        pool.keeps_processes = True
+        (bot,) = tournament.entrants
+        show(Item("ok", "build and program" if getattr(bot, "build", ()) else "program"))
+        return await _Checklist(pool, pool.launches[bot.name], show).run()
+
+
+class _Checklist:
+    def __init__(self, pool: PlayerPool, launch: Launch, show: Callable[[Item], None]) -> None:
+        self._pool = pool
+        self._launch = launch
         self._show = show
-        self._setup = Setup.of(roster.settings)
-        self._bot: BotProcess | None = None
         self._first_moves: list[str] = []
         self._times: list[int] = []
         self._chatter = b""
@@ -69,7 +96,6 @@ class Checklist:
                 return index > 0
         for title, check in others:
             await self._try(title, check)
-        await self._roster.close()
         return True
 
     async def _try(self, title: str, check: Callable[[], Awaitable[str]]) -> bool:
@@ -78,50 +104,36 @@ class Checklist:
         except _Finding as finding:
             item = Item(finding.grade, title, finding.detail)
         except BotFault as failure:
-            if self._bot:
-                self._roster.dismiss(self._bot, failure)
-                self._bot = None
             output = "".join(f"\n| {line}" for line in failure.output.splitlines())
             told = f"{failure.kind}: it {failure.detail}.\n{failure.hint}"
             item = Item("FAIL", title, told + (f"\nIts last output:{output}" if output else ""))
         self._show(item)
         return item.grade != "FAIL"
 
-    async def _process(self) -> BotProcess:
-        self._bot = self._bot or await self._roster.start(self._name, (0, 0))
-        return self._bot
+    async def _take_process(self) -> BotProcess:
+        """The one that played last, or a new one if that has gone."""
+        wanted = self._launch, self._launch.params, (0, 0)
+        return self._pool.reuse(*wanted) or await self._pool.start(*wanted)
 
     async def _play(
-        self,
-        number: int,
-        alter: Callable[[bytes], bytes] = lambda line: line,
-        most: int = _MOST_MOVES,
-    ) -> list[str]:
-        """One match against random moves. Gives the bot's own."""
-        bot = await self._process()
-        match, seat = Match(self._setup, number), (number - 1) % self._setup.players
-        start = self._setup.start(number, seat, bot_seed(number, seat))
-        bot.outbox += alter(messages.line_of(start))
-        dice, turns = Dice(number, "opponent"), match.turns()
-        own: list[str] = []
-        move = None
-        while len(own) < most:
-            try:
-                mover, legal, _ = turns.send(move)
-            except StopIteration:
-                break
-            if mover == seat:
-                own.append(move := await ask(self._roster, bot, match, seat, legal, alter))
-                self._times.append(bot.took_us)
-            else:
-                move = dice.choice(playable(legal, match.game.concessions))
-        tell_end(bot, match, seat)
-        self._chatter = self._chatter or bot.reader.first_chatter
-        return own
+        self, number: int, most: int = _MOST_MOVES, alter: Callable[[bytes], bytes] | None = None
+    ) -> TrialMatch:
+        """One match against random moves. Raises `BotFault`."""
+        bot = await self._take_process()
+        if isinstance(bot.codec, _AlteredLines):
+            bot.codec.alter = alter or bytes
+        await self._pool.release([bot])
+        trial = await play_trial(self._pool, self._launch.name, number, most)
+        self._chatter = self._chatter or bot.codec.lines.first_chatter
+        if trial.fault:
+            raise BotFault.of(trial.fault)
+        if not alter:
+            self._times += trial.times_us
+        return trial
 
     async def _handshake(self) -> str:
         try:
-            bot = await self._process()
+            bot = await self._take_process()
         except BotFault as failure:
             if faults.FLUSH in failure.hint and await self._replies_once_input_ends():
                 failure.hint = (
@@ -129,25 +141,33 @@ class Checklist:
                     f"(Or it waits for all of its input, not for a line.) {faults.FLUSH}"
                 )
             raise
-        return f"answered hello in {duration(bot.took_us)}"
+        await self._pool.release([bot])
+        return f"answered {bot.codec.request_name} in {duration(bot.took_us)}"
 
     async def _replies_once_input_ends(self) -> bool:
-        bot = self._roster.spawn(self._name, (0, 0))
-        bot.flush()
-        await bot.hang_up()
-        replied = '"id"' in bot.output.last_lines()
-        self._roster.dismiss(bot)
-        return replied
+        bot = self._pool.spawn(self._launch, self._launch.params, (0, 0))
+        bot.queue(next(bot.codec.hello(self._pool.settings.game_name, bot.params)))
+        await bot.close_input()
+        self._pool.kill(bot)
+        return bot.codec.receive(f"{bot.output.last_lines()}\n".encode()) is not None
 
     async def _first_match(self) -> str:
-        self._first_moves = await self._play(1)
+        self._first_moves = (await self._play(1)).moves
         return counted(len(self._first_moves), "move")
 
     async def _more_matches(self) -> str:
         # The last is played to its real end, if the bot is quick enough for that.
         is_quick = max(self._times, default=0) < 20_000
-        for number in range(2, _MATCHES + 2):
-            await self._play(number, most=400 if is_quick and number == _MATCHES else _MOST_MOVES)
+        trials = [
+            await self._play(number, 400 if is_quick and number == _MATCHES else _MOST_MOVES)
+            for number in range(2, _MATCHES + 2)
+        ]
+        if any(trial.moves and not trial.is_reused for trial in trials):
+            raise _Finding(
+                "warn",
+                "It exited after a match. That is no fault, but it is then started for every "
+                "match, which is slow. Read lines until the input ends.",
+            )
         return f"{_MATCHES} more matches, from other seats too"
 
     async def _unknown_fields(self) -> str:
@@ -173,15 +193,11 @@ class Checklist:
         return f"{_LONG_LINE // 1000} KB"
 
     async def _expecting(self, cure: str, alter: Callable[[bytes], bytes]) -> None:
-        await self._process()
-        timed = len(self._times)
         try:
-            await self._play(1, alter, most=2)
+            await self._play(1, 2, alter)
         except BotFault as failure:
             failure.hint = cure
             raise
-        finally:
-            del self._times[timed:]
 
     async def _no_chatter(self) -> str:
         if self._chatter:
@@ -194,11 +210,9 @@ class Checklist:
         return ""
 
     async def _exit(self) -> str:
-        bot = await self._process()
-        bot.resume()
-        status = await bot.hang_up()
-        self._roster.dismiss(bot)
-        self._bot = None
+        bot = await self._take_process()
+        status = await bot.close_input()
+        self._pool.kill(bot)
         if status is None:
             raise _Finding("FAIL", "It ran on for a second after its input closed. Exit there.")
         if status:
@@ -207,7 +221,7 @@ class Checklist:
         return ""
 
     async def _same_play(self) -> str:
-        if await self._play(1) != self._first_moves:
+        if (await self._play(1)).moves != self._first_moves:
             raise _Finding(
                 "warn",
                 'It played differently. Seed its dice from the "seed" in each start message, and '
@@ -216,7 +230,7 @@ class Checklist:
         return ""
 
     async def _time_used(self) -> str:
-        limit_ms, slowest = self._roster.settings.limits.move_ms, max(self._times, default=0)
+        limit_ms, slowest = self._pool.limits_of(self._launch).move_ms, max(self._times, default=0)
         mean = sum(self._times) / max(1, len(self._times))
         used = f"{duration(mean)} a move, at most {duration(slowest)}, of {limit_ms:,} ms"
         if slowest > _NEAR_THE_LIMIT * limit_ms * 1000:

@@ -18,7 +18,7 @@ from tests.machine import linux_only
 class Machine:
     """Stands in for both a bot's tree and the passing of time."""
 
-    is_transparent = True
+    has_scheduler_stats = True
 
     def __init__(self, monkeypatch, limit_ms=20):
         self.now = self.cpu = self.delay = self.idle = 0
@@ -115,11 +115,11 @@ def test_a_bot_that_escapes_every_charge_meets_the_ceiling(monkeypatch):
 
 def test_with_no_proc_the_wall_clock_decides(monkeypatch):
     machine = Machine(monkeypatch)
-    machine.is_transparent = False
+    machine.has_scheduler_stats = False
     assert machine.passes(21, delay=21)
 
 
-def test_the_portable_family_finds_weighs_and_kills_a_grandchild():
+def test_the_portable_tree_finds_weighs_and_kills_a_grandchild():
     hog = "x = b'x' * (80 << 20); print(flush=True); import time; time.sleep(60)"
     command = ["sh", "-c", '"$0" -c "$1"; true', sys.executable, hog]
     with subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True) as parent:

@@ -62,6 +62,25 @@ def spy(message, path):
         file.write(json.dumps({"pid": os.getpid(), **message}) + "\n")
 
 
+def spy_with_live_params(message, path):
+    spy(message, path)
+    if message["type"] == "hello":
+        write(answer(message, live_params=True) + b"\n")
+        return True
+
+
+@on("hello")
+def dies_of_params(message):
+    if message["params"]:
+        sys.exit("bad params")
+
+
+@on("start")
+def slow_on_start(message, how, from_match=1):
+    if seen["start"] >= int(from_match):
+        forever() if how == "sleeps" else burn(60_000)
+
+
 def tells_all(message):
     write(json.dumps([message, sys.argv, dict(os.environ)]).encode() + b"\n", 2)
 
@@ -311,6 +330,12 @@ def escapes(message):
 def escapes_and_plays(message):
     escapes(message)
     return seeded(message)
+
+
+def escapes_and_exits(message, mark):
+    escapes(message)
+    if message["type"] == "act":
+        os._exit(3)
 
 
 def escapes_and_hangs(message):

@@ -87,6 +87,11 @@ def test_loose_dice_and_chatter_are_only_warnings(arena):
     assert 'It wrote "loading"' in shown
 
 
+def test_leaving_after_each_match_is_only_a_warning(arena):
+    shown = arena("check", zoo("leaves_after_each_match"), *QUICK).stdout
+    assert "warn  several matches in one process\n        It exited after a match." in shown
+
+
 def test_the_one_line_bot_passes(arena):
     need("jq")
     assert "0 failures, 0 warnings" in arena("check", JQ_BOT).stdout

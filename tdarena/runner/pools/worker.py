@@ -11,8 +11,8 @@ import msgspec
 import trio
 
 from tdarena.arena.faults import BotFault
+from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.arena.roster import Roster
 from tdarena.errors import ArenaError, MachineError
 from tdarena.match import Setup
 from tdarena.process.cores import pin
@@ -36,7 +36,7 @@ class _Worker:
         self._playing = trio.CancelScope()
         self._records: list[MatchRecord] = []
         self._reported_at = time.monotonic()
-        self._roster: Roster | None = None
+        self._players: PlayerPool | None = None
 
     async def serve(self) -> None:
         try:
@@ -45,8 +45,8 @@ class _Worker:
                 await self._listen()
                 nursery.cancel_scope.cancel()
         finally:
-            for bot in self._roster.alive if self._roster else ():
-                bot.tree.kill()
+            if self._players:
+                self._players.kill_all()
 
     async def _listen(self) -> None:
         frames, the_end = Frames(), msgspec.msgpack.encode([])
@@ -62,8 +62,8 @@ class _Worker:
         try:
             with self._playing:
                 await self._play(nursery, report)
-            if self._roster:
-                await self._roster.close()
+            if self._players:
+                await self._players.close()
         except ArenaError as error:
             report.failure = Failure(error.exit_code, str(error))
         except OSError as error:
@@ -81,13 +81,15 @@ class _Worker:
         if brief.pin:
             pin(cores, prefer_idle=brief.jobs * cores < brief.cores)
         crowding = math.ceil(brief.jobs * cores / brief.cores)
-        self._roster = roster = Roster(brief.settings, brief.launches, brief.sandbox, crowding)
-        referee = Referee(Setup.of(brief.settings), roster)
-        nursery.start_soon(roster.watch)
+        self._players = players = PlayerPool(
+            brief.settings, brief.launches, brief.sandbox, crowding, is_subreaper=True
+        )
+        referee = Referee(Setup.of(brief.settings), players)
+        nursery.start_soon(players.watch)
         if brief.is_start_up_check:
             for name in brief.launches:
                 try:
-                    roster.dismiss(await roster.start(name, (0, 0)))
+                    await players.try_start(name)
                 except BotFault as failure:
                     last_report.absent[name] = f"{failure.detail}\n{failure.output}".strip()
             return
@@ -102,7 +104,7 @@ class _Worker:
                 record = await referee.play(batch[played])
                 self._records.append(record)
                 played += 1
-                if roster.log_bytes > _MOST_LOG_BYTES:
+                if players.log_bytes > _MOST_LOG_BYTES:
                     await self._send(Report())
             each = (time.monotonic() - began) / max(1, played)
             await self._send(Report(ends_batch=True, seconds_each=each, unplayed=batch[played:]))
@@ -116,7 +118,7 @@ class _Worker:
     async def _send(self, report: Report) -> None:
         async with self._sending:
             report.records, self._records = self._records, []
-            report.logs = self._roster.take_logs() if self._roster else []
+            report.logs = self._players.take_logs() if self._players else []
             self._reported_at = time.monotonic()
             # Half a message would garble all that follow it.
             with trio.CancelScope(shield=True):

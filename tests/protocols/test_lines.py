@@ -6,8 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tdarena.arena.output import HALF, Output
-from tdarena.arena.replies import Flood, ReplyReader
-from tdarena.protocols.messages import MAX_CHATTER, MAX_LINE
+from tdarena.protocols.codec import Reply
+from tdarena.protocols.json_lines import JsonLines
+from tdarena.protocols.lines import MAX_CHATTER, MAX_LINE, ProtocolError
+from tests.protocols.transcript import seating
 
 REPLY = b'{"id": 7, "move": "pass"}\n'
 pieces = st.one_of(
@@ -18,14 +20,22 @@ pieces = st.one_of(
 )
 
 
+def awaiting(id, log=lambda _: None):
+    codec = JsonLines(log)
+    codec.start(seating())
+    for _ in range(id):
+        codec.act([], [])
+    return codec
+
+
 def read(chunks, awaited=7):
     """The reply, the chatter before it, and all that was left unjudged."""
     chatter = []
-    reader = ReplyReader(chatter.append)
+    codec = awaiting(awaited, chatter.append)
     for index, chunk in enumerate(chunks):
-        if reply := reader.feed(chunk, awaited):
-            return reply, b"".join(chatter), reader.pending + b"".join(chunks[index + 1 :])
-    return None, b"".join(chatter), reader.pending
+        if reply := codec.receive(chunk):
+            return reply, b"".join(chatter), codec.lines.pending + b"".join(chunks[index + 1 :])
+    return None, b"".join(chatter), codec.lines.pending
 
 
 def plainly(data):
@@ -38,7 +48,7 @@ def plainly(data):
             continue
         if isinstance(value, dict) and value.get("id") == 7:
             before = b"".join(each + b"\n" for each in lines[:index])
-            return value, before, data[len(before) + len(line) + 1 :]
+            return Reply(value.get("move")), before, data[len(before) + len(line) + 1 :]
     return None, data[: len(data) - len(rest)], rest
 
 
@@ -62,17 +72,17 @@ def test_a_line_may_be_a_mebibyte_and_no_more(size):
         data = REPLY[:-2] + b" " * (length - len(REPLY) + 1) + b"}\n"
         return [data[at : at + size] for at in range(0, len(data), size)]
 
-    assert read(chunks(MAX_LINE))[0]["move"] == "pass"
-    with pytest.raises(Flood, match="line of over 1 MiB"):
+    assert read(chunks(MAX_LINE))[0].move == "pass"
+    with pytest.raises(ProtocolError, match="line of over 1 MiB"):
         read(chunks(MAX_LINE + 1))
 
 
 def test_chatter_is_counted_for_each_move():
-    reader = ReplyReader(lambda _: None)
+    codec = awaiting(7)
     for _ in range(2):
-        assert reader.feed(b"y\n" * (MAX_CHATTER // 2) + REPLY, 7)
-    with pytest.raises(Flood, match="4 MiB"):
-        reader.feed(b"y\n" * (MAX_CHATTER // 2 + 1) + REPLY, 7)
+        assert codec.receive(b"y\n" * (MAX_CHATTER // 2) + REPLY)
+    with pytest.raises(ProtocolError, match="4 MiB"):
+        codec.receive(b"y\n" * (MAX_CHATTER // 2 + 1) + REPLY)
 
 
 def test_long_output_keeps_its_start_and_its_end():

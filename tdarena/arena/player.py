@@ -1,0 +1,218 @@
+"""Whoever holds a seat in one match."""
+
+import os
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from tdarena.arena import faults
+from tdarena.arena.faults import BotFault
+from tdarena.arena.pool import PlayerPool
+from tdarena.arena.process import BotProcess
+from tdarena.arena.waiting import TimeLimit
+from tdarena.match import Match
+from tdarena.protocols.codec import Reply, TimeBank
+from tdarena.protocols.messages import NOTE_LENGTH
+from tdarena.records import Seat
+from tdarena.settings import Limits
+
+
+class Player(ABC):
+    """After a method has raised `BotFault`, no other is called."""
+
+    def __init__(self, match: Match, seat: int, limits: Limits) -> None:
+        self.match = match
+        self.seat = seat
+        self.bank = TimeBank(limits)
+        #: As in a `Transcript`.
+        self.times: list[int] = []
+        self.notes: dict[int, str] = {}
+        self.features: tuple[str, ...] = ()
+        self.cpu_us = 0
+        #: When it last gave a move at once, by `monotonic_ns`.
+        self.asked_at = 0
+
+    async def start(self, banks: Sequence[TimeBank]) -> None:  # noqa: B027
+        """Get ready to play. `banks` are those of every seat."""
+
+    def ask(self, legal: Sequence[str]) -> str | None:
+        """A legal move if there is one at once. On None, `wait_for_move` is called next."""
+        return None
+
+    @abstractmethod
+    async def wait_for_move(self, legal: Sequence[str]) -> str: ...
+
+    def check(self) -> None:  # noqa: B027
+        """Raise any fault that was found since its last move."""
+
+    def end(self, places: Sequence[int], scores: Sequence[float]) -> BotProcess | None:
+        """Hear the result, and give up its process if it has one."""
+        return None
+
+
+class BotPlayer(Player):
+    _bot: BotProcess
+
+    def __init__(self, match: Match, seat: int, pool: PlayerPool, who: Seat) -> None:
+        self._launch = launch = pool.launches[who.bot]
+        limits = pool.limits_of(launch)
+        super().__init__(match, seat, limits)
+        self._pool = pool
+        self._params = launch.params | who.params if who.params else launch.params
+        self._events = match.inboxes[seat]
+        self._move_us = limits.move_ms * 1000
+        self._is_confined = pool.sandbox is not None
+        #: Whether the process has played before, and if so whether it was behind with its input.
+        self.is_reused = self._had_unread_end = False
+        #: Whether it is a new process that has yet to be sent `start`.
+        self._is_new = False
+        #: An answer that came at once, but was not legal.
+        self._rejected: Reply | None = None
+
+    async def start(self, banks: Sequence[TimeBank]) -> None:
+        self._seating = self.match.seating(self.seat, self._params, banks)
+        bot = self._pool.reuse(self._launch, self._params, (self.match.number, self.seat))
+        if bot is None:
+            return await self._start_new()
+        self.is_reused = True
+        if bot.unread():
+            os.sched_yield()
+            self._had_unread_end = bot.unread() > 0
+        try:
+            await self._send_start(bot)
+        except BotFault as fault:
+            self._kill(fault)
+            if fault.kind != "crash":
+                raise
+            await self._start_new()  # it may have left after its last match
+
+    async def _start_new(self) -> None:
+        self.is_reused, self._is_new = False, True
+        bot = await self._pool.start(self._launch, self._params, (self.match.number, self.seat))
+        try:
+            await self._send_start(bot)
+        except BotFault as fault:
+            self._kill(fault)
+            raise
+
+    async def _send_start(self, bot: BotProcess) -> None:
+        self._bot, self._codec, self.features = bot, bot.codec, bot.codec.features
+        try:
+            start = bot.codec.start(self._seating)
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        self._start_size = len(start)
+        if not bot.codec.start_has_reply:
+            return bot.queue(start)
+        bot.resume()
+        bot.request(start)
+        await self._pool.await_reply(bot, TimeLimit.for_start(bot.limits))
+        if self._is_confined:
+            bot.suspend()
+
+    def ask(self, legal: Sequence[str]) -> str | None:
+        """The hot path. All but a prompt, legal answer is left to `wait_for_move`."""
+        if self._is_new:
+            return None
+        bot = self._bot
+        try:
+            self._request = request = self._codec.act(self._events, legal)
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        if self._is_confined:
+            bot.resume()
+        answer = bot.ask(request, self._move_us)
+        if answer is None:
+            return None
+        move = answer.move
+        try:
+            is_legal = move in legal
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        if not is_legal:
+            self._rejected = Reply(move)
+            return None
+        if self._is_confined:
+            bot.suspend()
+        if answer.note:
+            self._keep_note(answer.note)
+        self._events.clear()
+        self.times.append(bot.took_us)
+        self.asked_at = bot.asked_at
+        return move
+
+    async def wait_for_move(self, legal: Sequence[str]) -> str:
+        bot = self._bot
+        if self._is_new:
+            # Sent apart from the request, so that a timeout shows which of them it was slow on.
+            bot.resume()
+            await bot.deliver()
+            self._is_new = False
+            if (move := self.ask(legal)) is not None:
+                return move
+        try:
+            reply = self._rejected or await self._pool.await_reply(bot, self._time_limit())
+            move = self._accept(reply.move, legal)
+        except BotFault as fault:
+            has_left = fault.kind == "crash" and self._left_after_last_match()
+            self._kill(fault)
+            if not has_left:
+                raise
+            await self._start_new()
+            return await self.wait_for_move(legal)
+        if self._is_confined:
+            bot.suspend()
+        if reply.note:
+            self._keep_note(reply.note)
+        self._events.clear()
+        self.times.append(bot.took_us)
+        self.bank.spend(bot.took_us)
+        return move
+
+    def _time_limit(self) -> TimeLimit:
+        limit = TimeLimit.for_move(self.bank)
+        if self.times or self._codec.start_has_reply:
+            return limit
+        return limit._replace(first_request=len(self._request), follows_start=self.is_reused)
+
+    def _accept(self, move: object, legal: Sequence[str]) -> str:
+        """The move as it is played. Raises `BotFault` unless it is legal."""
+        try:
+            if isinstance(move, str) and move in legal:
+                return move
+            fault = faults.illegal(move, legal, self._codec.how_to_move)
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        raise fault
+
+    def _keep_note(self, note: str) -> None:
+        # JSON can spell half of a surrogate pair, which UTF-8 cannot store.
+        self.notes[len(self.times)] = note[:NOTE_LENGTH].encode(errors="replace").decode()
+
+    def _left_after_last_match(self) -> bool:
+        """Whether a process that has gone never began this match, which is no fault."""
+        if not self.is_reused or self.times or self._codec.start_has_reply:
+            return False
+        if self._bot.unread() >= self._start_size + len(self._request):
+            return True
+        # It may have taken in this match's messages along with the last one's `end`.
+        return self._bot.status == 0 and (self._had_unread_end or sys.platform != "linux")
+
+    def _kill(self, fault: BotFault) -> None:
+        self.cpu_us += self._bot.new_cpu_us()
+        self._pool.kill(self._bot, fault)
+
+    def check(self) -> None:
+        if fault := self._bot.pending_fault:
+            self._kill(fault)
+            raise fault
+
+    def end(self, places: Sequence[int], scores: Sequence[float]) -> BotProcess:
+        bot = self._bot
+        try:
+            bot.queue(self._codec.end(self._events, places, scores))
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        self.cpu_us += bot.new_cpu_us()
+        bot.flush()
+        return bot

@@ -1,0 +1,230 @@
+"""The bots' processes: starting them, keeping them between matches, and watching them."""
+
+import os
+from collections import Counter
+from typing import Any
+
+import msgspec
+import trio
+
+from tdarena.arena import faults
+from tdarena.arena.faults import BotFault
+from tdarena.arena.process import BotProcess
+from tdarena.arena.waiting import TimeLimit, await_reply
+from tdarena.errors import InputError
+from tdarena.launch import Launch
+from tdarena.process.orphans import sweep
+from tdarena.process.sandbox import Sandbox
+from tdarena.protocols.codec import Codec, Reply
+from tdarena.protocols.json_lines import JsonLines
+from tdarena.records import LogEntry
+from tdarena.settings import Limits, Settings
+
+MOST_IDLE = 16
+STARTS_BEFORE_FORFEIT = 3
+_WATCH_SECONDS = 0.05
+#: Params are compared as they are sent, since Python takes 1, 1.0 and True for equal.
+_spelled = msgspec.json.Encoder(order="sorted").encode
+
+#: A match's number and a seat.
+Place = tuple[int, int]
+
+
+class PlayerPool:
+    def __init__(
+        self,
+        settings: Settings,
+        launches: dict[str, Launch],
+        sandbox: Sandbox | None = None,
+        crowding: int = 1,
+        *,
+        is_subreaper: bool = False,
+    ) -> None:
+        """`crowding` is how many workers share each core.
+
+        `is_subreaper` says that this process adopts orphans, and has no children but the bots.
+        """
+        self.settings = settings
+        self.sandbox = sandbox
+        self.launches = dict(launches)
+        self.keeps_processes = settings.isolation == "reuse"
+        self._crowding = crowding
+        self._is_subreaper = is_subreaper
+        self._alive: list[BotProcess] = []
+        #: Least recently used first.
+        self._idle: list[BotProcess] = []
+        #: By name and params, since a bot may fail to start with only some of its params.
+        self._failed_starts: Counter[tuple[str, bytes]] = Counter()
+        self._forfeits: dict[tuple[str, bytes], BotFault] = {}
+        self._logs: list[LogEntry] = []
+        self.log_bytes = 0
+
+    def add(self, launch: Launch) -> None:
+        """Let another version play from now on."""
+        self.launches[launch.name] = launch
+
+    async def remove(self, name: str) -> None:
+        """Retire a version. A process of its that is in a match ends with that match."""
+        self.launches.pop(name, None)
+        await self._shut_down([bot for bot in self._idle if bot.launch.name == name])
+
+    def limits_of(self, launch: Launch) -> Limits:
+        return self.settings.limits
+
+    def codec_of(self, launch: Launch) -> type[Codec]:
+        return JsonLines
+
+    def reuse(self, launch: Launch, params: dict[str, Any], place: Place) -> BotProcess | None:
+        """An idle process that can play with these params, if there is one."""
+        for bot in self._idle:
+            if bot.launch is launch and (
+                bot.params is params
+                or bot.codec.takes_new_params
+                or _spelled(bot.params) == _spelled(params)
+            ):
+                self._idle.remove(bot)
+                self._collect_log(bot)
+                bot.place = place
+                return bot
+        return None
+
+    async def start(self, launch: Launch, params: dict[str, Any], place: Place) -> BotProcess:
+        """A new process that has been through its handshake. Raises `BotFault`."""
+        key = launch.name, _spelled(params)
+        if forfeit := self._forfeits.get(key):
+            raise forfeit.with_traceback(None)
+        try:
+            bot = await self._greet(self.spawn(launch, params, place))
+        except BotFault as fault:
+            if self.sandbox and "bwrap: " in fault.output:
+                self.sandbox.check()
+            self._failed_starts[key] += 1
+            if self._failed_starts[key] >= STARTS_BEFORE_FORFEIT:
+                self._forfeits[key] = fault
+            raise
+        finally:
+            _refuse_if_changed(launch)
+        del self._failed_starts[key]
+        return bot
+
+    async def try_start(self, name: str) -> None:
+        """Start a bot and end it again. Raises `BotFault`."""
+        launch = self.launches[name]
+        self.kill(await self.start(launch, launch.params, (0, 0)))
+
+    def spawn(self, launch: Launch, params: dict[str, Any], place: Place) -> BotProcess:
+        """A new process that has been sent nothing."""
+        tag = None if self._is_subreaper or self.sandbox else os.urandom(16).hex()
+        codec, limits = self.codec_of(launch), self.limits_of(launch)
+        bot = BotProcess(launch, params, codec, limits, self.sandbox, tag)
+        bot.place = place
+        self._alive.append(bot)
+        return bot
+
+    async def _greet(self, bot: BotProcess) -> BotProcess:
+        try:
+            for request in bot.codec.hello(self.settings.game_name, bot.params):
+                bot.request(request)
+                await self.await_reply(bot, TimeLimit.for_start(bot.limits))
+            self._inspect(bot)
+            if bot.pending_fault:
+                raise bot.pending_fault
+        except BotFault as fault:
+            self.kill(bot, fault)
+            raise
+        bot.new_cpu_us()  # loading is no part of a match
+        if self.sandbox:
+            bot.suspend()
+        return bot
+
+    async def await_reply(self, bot: BotProcess, limit: TimeLimit) -> Reply:
+        # In the sandbox all the others are suspended already.
+        return await await_reply(bot, limit, self._crowding, [] if self.sandbox else self._alive)
+
+    def kill(self, bot: BotProcess, fault: BotFault | None = None) -> None:
+        """End a process at once, and add its last output to its `fault`."""
+        bot.kill()
+        self._alive.remove(bot)
+        if bot in self._idle:
+            self._idle.remove(bot)
+        if self._is_subreaper:
+            sweep(spare={other.tree.root for other in self._alive})
+        if fault:
+            fault.output = bot.output.last_lines()
+        self._log(bot)
+
+    def kill_all(self) -> None:
+        for bot in self._alive[:]:
+            self.kill(bot)
+
+    async def release(self, bots: list[BotProcess]) -> None:
+        """Take back the processes of a match that is over."""
+        spent = []
+        for bot in bots:
+            is_current = self.launches.get(bot.launch.name) is bot.launch
+            if self.keeps_processes and is_current and bot.codec.is_reusable:
+                self._idle.append(bot)
+            else:
+                spent.append(bot)
+        if spent := spent + self._idle[:-MOST_IDLE]:
+            await self._shut_down(spent)
+
+    async def close(self) -> None:
+        await self._shut_down(self._alive[:])
+
+    async def _shut_down(self, bots: list[BotProcess]) -> None:
+        """Let processes exit by themselves, and kill those that do not."""
+        self._idle = [bot for bot in self._idle if bot not in bots]
+        async with trio.open_nursery() as nursery:
+            for bot in bots:
+                nursery.start_soon(bot.close_input)
+        for bot in bots:
+            self.kill(bot)
+
+    async def watch(self) -> None:
+        """Keep each tree known and within its memory, and its standard error flowing."""
+        while True:
+            await trio.sleep(_WATCH_SECONDS)
+            for bot in self._alive:
+                if not bot.is_awaited:
+                    bot.drain_stderr()
+                self._inspect(bot)
+
+    def _inspect(self, bot: BotProcess) -> None:
+        tree = bot.tree
+        # One that has not run since the last look cannot have changed.
+        if tree.has_scheduler_stats and tree.cpu_ns() + tree.reaped_ns == bot.cpu_inspected:
+            return
+        bot.cpu_inspected = tree.sample().cpu_ns
+        if bot.is_suspended:
+            bot.suspend()  # it woke itself, or has a child that we did not know
+        memory_mb = bot.limits.memory_mb
+        if memory_mb and not bot.pending_fault and tree.exceeds(memory_mb << 20):
+            bot.pending_fault = faults.over_memory(memory_mb)
+            tree.kill()
+
+    def take_logs(self) -> list[LogEntry]:
+        for bot in self._idle:
+            self._collect_log(bot)
+        taken, self._logs, self.log_bytes = self._logs, [], 0
+        return taken
+
+    def _collect_log(self, bot: BotProcess) -> None:
+        if bot.has_output():
+            bot.drain()
+        self._log(bot)
+
+    def _log(self, bot: BotProcess) -> None:
+        if bot.output.kept:
+            self.log_bytes += len(bot.output.kept)
+            self._logs.append(LogEntry(bot.launch.name, *bot.place, bot.output.take()))
+
+
+def _refuse_if_changed(launch: Launch) -> None:
+    for file in launch.watched:
+        if file.has_changed:
+            raise InputError(
+                f"{launch.name} changed during the run ({file.path}), so the run has stopped, "
+                "with only the old version's matches stored. Put that back and resume, or run "
+                "the command again to see how to go on with the new one."
+            )

@@ -1,0 +1,116 @@
+"""What the arena needs of a protocol.
+
+A codec is the arena's end of the conversation with one process. It does no I/O: its methods give
+the bytes to send, and `receive` is fed the bytes that came back. They are called in this order:
+
+    hello  (start  act*  end)*  quit
+
+Each request that `hello` yields, each `act`, and `start` if `start_has_reply`, is answered before
+the next is made. `replay --wire` makes the same calls with no process, and feeds in no reply.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, ClassVar, NamedTuple
+
+from tdarena.games import Event
+from tdarena.protocols.lines import LineReader
+from tdarena.protocols.messages import Answer
+from tdarena.settings import Limits
+
+ON_STDERR = "Its reply is on standard error. Write replies to standard output, and flush them."
+
+
+class TimeBank:
+    """The time that a seat has left in one match."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.limits = limits
+        self._bank_us = limits.bank_ms * 1000
+        self.bank_ms = limits.bank_ms
+        #: The most that its next move may take.
+        self.ms = limits.move_ms + limits.bank_ms
+
+    def spend(self, took_us: int) -> None:
+        self._bank_us = self.limits.bank_after(self._bank_us, took_us)
+        self.bank_ms = self._bank_us // 1000
+        self.ms = self.limits.move_ms + self.bank_ms
+
+
+class Seating(NamedTuple):
+    """What a bot may know as a match starts."""
+
+    match: int
+    game: str
+    rules: Any
+    teams: Sequence[Sequence[int]]
+    seat: int
+    #: For its own dice.
+    seed: int
+    params: dict[str, Any]
+    #: Of every seat. They are kept up to date as the match is played.
+    banks: Sequence[TimeBank]
+    #: Gives a seat's view. A protocol that sends none never pays for one.
+    view: Callable[[int], Any]
+
+
+class Reply(NamedTuple):
+    """The answer to a request. `move` is whatever the bot gave, and is yet to be judged."""
+
+    move: Any = None
+    note: str | None = None
+
+
+class Codec(ABC):
+    start_has_reply: ClassVar[bool] = False
+    #: Whether a process can play another match after `end`.
+    is_reusable: ClassVar[bool] = True
+    #: Advice for a bot that made an illegal move, and for one that thought for too long.
+    how_to_move: ClassVar[str]
+    how_to_keep_time: ClassVar[str]
+
+    def __init__(self, log: Callable[[bytes], None]) -> None:
+        """`log` is given all output that is no part of a reply."""
+        self.lines = LineReader(log)
+        #: What the bot has said that it can do, as far as that changes what it is sent.
+        self.features: tuple[str, ...] = ()
+        #: The latest request's name, or "" if it asked for a move.
+        self.request_name = ""
+
+    @property
+    def takes_new_params(self) -> bool:
+        """Whether `start` can give the process other params than `hello` did."""
+        return False
+
+    @abstractmethod
+    def hello(self, game: str, params: dict[str, Any]) -> Iterator[bytes]:
+        """The requests of the handshake."""
+
+    @abstractmethod
+    def start(self, seating: Seating) -> bytes: ...
+
+    @abstractmethod
+    def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes | bytearray:
+        """Ask for a move. The bytes hold only until the next call."""
+
+    def end(self, events: Sequence[Event], places: Sequence[int], scores: Sequence[float]) -> bytes:
+        return b""
+
+    def quit(self) -> bytes:
+        """What is sent just before the process's input is closed."""
+        return b""
+
+    @abstractmethod
+    def receive(self, data: bytes) -> Reply | None:
+        """Take in `data`, and give the awaited reply once it is whole. Raises `ProtocolError`."""
+
+    def quick_answer(self, data: bytes) -> Answer | None:
+        """A short cut for the hot path: the answer to `act`, if `data` is plainly that alone.
+
+        On None it has taken nothing in, and `data` is fed to `receive`.
+        """
+        return None
+
+    def why_silent(self, stderr: str) -> str | None:
+        """What the bot's output shows about a reply that never came, if it shows anything."""
+        return None

@@ -1,0 +1,114 @@
+"""tdarena's own protocol: a JSON object on each line, and replies that copy the request's id."""
+
+import codecs
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from tdarena.games import Event
+from tdarena.protocols.codec import ON_STDERR, Codec, Reply, Seating
+from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
+from tdarena.text import one_line
+
+_LIVE_PARAMS = "live_params"
+_NEWLINE = ord("\n")
+_encode_into = msgspec.json.Encoder().encode_into
+_decode_answer = msgspec.json.Decoder(Answer).decode
+
+
+class JsonLines(Codec):
+    how_to_move = 'Reply with one of the strings in "legal", exactly as it is spelled.'
+    how_to_keep_time = 'Stop well inside the message\'s "ms"'
+
+    def __init__(self, log: Callable[[bytes], None]) -> None:
+        super().__init__(log)
+        self._id = 0
+        self._line = bytearray()  # kept: growing a new one for each move costs as much as encoding
+
+    @property
+    def takes_new_params(self) -> bool:
+        return _LIVE_PARAMS in self.features
+
+    def hello(self, game: str, params: dict[str, Any]) -> Iterator[bytes]:
+        self.request_name = "hello"
+        yield line_of(Hello(0, VERSION, game, params))
+
+    def start(self, seating: Seating) -> bytes:
+        match, game, rules, teams, seat, seed, params, banks, view = seating
+        self._seat, self._bank, self._view = seat, banks[seat], view
+        self.request_name = ""
+        start = Start(match, game, rules, len(banks), seat, teams, seed)
+        if self.features:
+            start.params = params
+        return line_of(start)
+
+    def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes | bytearray:
+        self._id = asked = self._id + 1
+        line, bank = self._line, self._bank
+        _encode_into(Act(asked, self._view(self._seat), events, legal, bank.ms, bank.bank_ms), line)
+        line.append(_NEWLINE)
+        return line
+
+    def end(self, events: Sequence[Event], places: Sequence[int], scores: Sequence[float]) -> bytes:
+        return line_of(End(events, places, scores))
+
+    def quick_answer(self, data: bytes) -> Answer | None:
+        if data.find(_NEWLINE) != len(data) - 1 or self.lines.pending:
+            return None
+        try:
+            answer = _decode_answer(data)
+        except (ValueError, msgspec.DecodeError, RecursionError):
+            return None
+        return answer if answer.id == self._id else None
+
+    def receive(self, data: bytes) -> Reply | None:
+        return self.lines.feed(data, b'"id"', self._parse)
+
+    def _parse(self, line: bytes) -> Reply | None:
+        line = line.removeprefix(codecs.BOM_UTF8).strip()
+        if not (line.startswith(b"{") and line.endswith(b"}")):
+            return None
+        try:
+            # As floats, since converting a huge whole number takes quadratic time.
+            reply = json.loads(line.decode(errors="replace"), parse_int=float)
+        except (ValueError, RecursionError):
+            return None
+        given, note = reply.get("id"), reply.get("note")
+        if not isinstance(given, float) or given != self._id:
+            return None
+        if self._id == 0 and reply.get(_LIVE_PARAMS) is True:
+            self.features = (_LIVE_PARAMS,)
+        return Reply(reply.get("move"), note if isinstance(note, str) else None)
+
+    def why_silent(self, stderr: str) -> str | None:
+        said = self.lines.unanswered
+        if refusal := re.search(r"^(\?\d* \w.*|(unknown|invalid) command.*)", said, re.I | re.M):
+            return (
+                f'It answered "{one_line(refusal[0].strip(), 40)}", so it speaks another protocol. '
+                "A bot reads a JSON object on each line, and answers with one."
+            )
+        if re.search(r'^\s*\{\s*$|^\s+"id"\s*:', said, re.MULTILINE) and '"id"' in said:
+            return "Its reply is pretty-printed JSON. Write each reply on a single line."
+        if prompt := re.search(r'^([^{\n]*[^{\s][^{\n]*)\{.*"id"', said, re.MULTILINE):
+            return (
+                f'A prompt or other text ("{one_line(prompt[1], 40)}") comes before its reply on '
+                "standard output. A reply needs a line to itself; send the rest to standard error."
+            )
+        if b'"id"' in self.lines.pending:
+            return "Its reply has no newline after it. End each reply with one, then flush."
+        if "'id'" in said:
+            return "Its reply is not JSON: JSON has double quotes. In Python, use json.dumps."
+        if given := re.findall(r'"id"\s*:\s*([^,}\s]{1,30})', said):
+            if given[-1] == str(self._id):
+                return "Its reply is not valid JSON, or is nested too deeply. Use a JSON library."
+            return f"It replied with id {one_line(given[-1])}. Copy the number in the message's id."
+        if '"move"' in said or "{}" in said:
+            return "Its reply has no id. Copy the number in the message's id."
+        # A line with a type is an echo of the request.
+        reply = re.compile(rf'\{{.*"id"\s*:\s*{self._id}\s*[,}}]')
+        if any(reply.match(line) and '"type"' not in line for line in stderr.splitlines()):
+            return ON_STDERR
+        return None
