@@ -16,8 +16,8 @@ import msgspec
 from tabulate import tabulate
 
 from tdarena.games import places_by
-from tdarena.planners import FORMATS, count_matches
-from tdarena.planners.planner import Field
+from tdarena.planners.planner import Field, PlayedDeal
+from tdarena.planners.registry import AnyPlanner, all_planners
 from tdarena.records import MatchPlan, Outcome, Round
 from tdarena.stats.ratings import rate
 from tdarena.stats.results import Results
@@ -46,9 +46,9 @@ class Simulation:
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         return [each for each in self.played if round in (None, each.plan.round)]
 
-    def play(self, format: str, field: Field) -> Results:
+    def play(self, planner: AnyPlanner) -> Results:
         results, gauss = Results(), self.random.gauss
-        for deal in filter(None, FORMATS[format](field, self)):
+        while deal := planner.next():
             luck = self.luck.setdefault(deal.number, [gauss(0, LUCK) for _ in SEATS])
             for lineup in deal.lineups:
                 seats = zip(lineup, luck, strict=True)
@@ -56,6 +56,7 @@ class Simulation:
                 plan = MatchPlan(len(results) + 1, deal.round, deal.number, lineup, len(SEATS))
                 self.played.append(Outcome(plan, tuple(places), (), (), (), b""))
                 results.add(deal.number, lineup, places)
+            planner.observe(PlayedDeal(deal, self.played[-len(deal.lineups) :]))
         return results
 
 
@@ -63,12 +64,12 @@ def trial(format: str, options: dict[str, object], matches: int, seed: int) -> l
     """The deals a table, the matches, the rank correlation, whether the best won, and the range."""
     names = [f"bot-{number}" for number in range(BOTS)]
     strengths = dict(zip(random.Random(seed).sample(names, BOTS), STRENGTHS, strict=True))
-    field = msgspec.structs.replace(Field(tuple(names), SEATS, 1, seed), **options)
-    field = msgspec.structs.replace(
-        field, deals=max(1, round(matches / count_matches(format, field)))
-    )
+    kind, field = all_planners()[format], Field(tuple(names), SEATS, 1, seed)
+    own = kind.options_type(**options)
+    deals = max(1, round(matches / kind.count(field, own, [])))
+    field = msgspec.structs.replace(field, deals=deals)
     simulation = Simulation(strengths, seed)
-    results = simulation.play(format, field)
+    results = simulation.play(kind(field, own, simulation))
     ratings = sorted(rate(results).bots, key=lambda rating: rating.elo)
     true_ranks = [STRENGTHS.index(strengths[rating.name]) for rating in ratings]
     first = simulation.rounds()[-1].winner if format == "knockout" else ratings[-1].name

@@ -15,7 +15,7 @@ from rig import compiled, workplace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.cli.options import tournament_of
+from tdarena.config.options import tournament_of
 from tdarena.launch import Launch
 from tdarena.match import Match, Setup
 from tdarena.process.cores import pin

@@ -1,6 +1,6 @@
 """The errors that end a command, by whose fault they are."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 
 class ArenaError(Exception):
@@ -18,6 +18,10 @@ class InputError(ArenaError):
 class MachineError(ArenaError):
     """The machine failed us: a full disk, no sandbox, a lost cluster."""
 
+    @classmethod
+    def of(cls, error: OSError | MemoryError) -> "MachineError":
+        return cls(f"the machine failed: {error}. Put that right, and run this again.")
+
 
 class GameError(ArenaError):
     """A game's own code raised or broke its contract. It is never a bot's fault."""
@@ -34,3 +38,8 @@ def suggest(word: str, choices: Iterable[str]) -> str:
         return f'Did you mean "{by_folded[nearest[0]]}"?'
     listed = list(by_folded.values())
     return f"Choose from: {', '.join(listed[:20])}{', …' if len(listed) > 20 else ''}."
+
+
+def check_is_bot(name: str, bots: Collection[str], place: str) -> None:
+    if name not in bots:
+        raise InputError(f'{place}: "{name}" is not one of the bots. {suggest(name, bots)}')

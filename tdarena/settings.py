@@ -1,12 +1,12 @@
 """A run's resolved settings. They are stored as JSON, so a new field needs a default."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
 Isolation = Literal["reuse", "fresh", "sandbox"]
-FormatName = Literal["round-robin", "gauntlet", "swiss", "knockout"]
 
 DAY_MS = 86_400_000
 SANDBOX_MEMORY_MB = 1024
@@ -19,6 +19,7 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] | None = None
     cores: Annotated[int, Meta(ge=1, le=4096)] = 1
     build_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 300_000
+    game_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 20_000
 
     def bank_after(self, bank_us: int, took_us: int) -> int:
         """What is left of a bank after a move."""
@@ -40,11 +41,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     seed: int
     #: Whether the seed was drawn, and so is kept from the entrants until the run is over.
     secret: bool
-    format: FormatName | Literal["regress"] = "round-robin"
+    format: str = "round-robin"
+    #: The format's own keys, which its planner reads.
+    options: dict[str, Any] = {}
     deals: int = 100
-    tables: int | None = None
-    rounds: int | None = None
-    challengers: tuple[str, ...] = ()
     opening: int = 0
     isolation: Isolation = "reuse"
     limits: Limits = Limits()
@@ -54,7 +54,7 @@ class Settings(Struct, frozen=True, kw_only=True):
         return team_of_seats(self.teams)
 
 
-def team_of_seats(teams: list[list[int]]) -> list[int]:
+def team_of_seats(teams: Sequence[Sequence[int]]) -> list[int]:
     """For each seat, the index of its side."""
     sides = {seat: index for index, team in enumerate(teams) for seat in team}
     return [sides[seat] for seat in range(len(sides))]

@@ -3,13 +3,13 @@
 import contextlib
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
 
 import tdarena
-from tdarena.cli import authors, catalogue, nightly, results, site, tournaments
+from tdarena.cli import authors, catalogue, console, nightly, results, site, tournaments
 from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.errors import ArenaError, MachineError
 
@@ -31,6 +31,7 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     """A plugged-in game's prints must not land among the results."""
 
     def call(**arguments: object) -> None:
+        console.RESULTS = sys.stdout
         with contextlib.redirect_stdout(sys.stderr):
             callback(**arguments)
 
@@ -48,16 +49,28 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
+    code = run(sys.argv[1:], signals)
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Or Python would try to write what is left again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(code)
+
+
+def run(arguments: Sequence[str], signals: Signals | None = None) -> int:
+    """Carry out a command line, and give its exit code."""
     try:
         # Not `cli.main`, which exits with 1 on a closed pipe or the end of input.
         try:
-            with cli.make_context("tdarena", sys.argv[1:]) as context:
+            with cli.make_context("tdarena", list(arguments), obj=arguments) as context:
                 cli.invoke(context)
         finally:
             sys.stdout.flush()
-    except (Exception, Interrupted) as error:
+    except (Exception, Interrupted, SystemExit) as error:
         # A library that is interrupted may raise something else in its place.
-        sys.exit(_explain(signals.interruption or error))
+        return _explain((signals and signals.interruption) or error)
+    return 0
 
 
 def _explain(error: BaseException) -> int:
@@ -72,22 +85,15 @@ def _explain(error: BaseException) -> int:
             complain(error.message)
             return 128 + error.signal
         case BrokenPipeError():
-            _drop_output()
             return 141  # as if by SIGPIPE: whoever read us has seen enough
         case ArenaError():
             complain(f"Error: {error}")
             return error.exit_code
         case OSError() | MemoryError():
-            _drop_output()
-            complain(f"Error: the machine failed: {error}. Put that right, and run this again.")
+            complain(f"Error: {MachineError.of(error)}")
             return MachineError.exit_code
     import traceback
 
     told = "".join(traceback.format_exception(error))
     complain(f"Error: a bug in tdarena or in a plugged-in game.\n{told}")
     return ArenaError.exit_code
-
-
-def _drop_output() -> None:
-    """Or Python would try to write what is left again as it exits."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

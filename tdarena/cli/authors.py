@@ -50,6 +50,7 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
     from tdarena.blocking import run_blocking
     from tdarena.bots.bot import Unplayable
     from tdarena.bots.specs import from_command_line
+    from tdarena.config.options import tournament_of
     from tdarena.games.registry import BUILT_IN
     from tdarena.workbench.checklist import Item, check_bot
 
@@ -59,7 +60,7 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
         grades.append(item.grade)
         _show_item(item)
 
-    tournaments = [options.tournament_of(game, given) for game in games or BUILT_IN]
+    tournaments = [tournament_of(game, given) for game in games or BUILT_IN]
     (bot,) = from_command_line([spec])
     for tournament in tournaments:
         console.show(f"{bot.name} at {tournament.settings.game_name}")
@@ -101,10 +102,11 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
 
     from tdarena.blocking import run_blocking
     from tdarena.bots.specs import from_command_line
+    from tdarena.config.options import tournament_of
     from tdarena.workbench.person import Quit
     from tdarena.workbench.play import play_person
 
-    tournament = options.tournament_of(game, given, fewest=len(specs) + 1)
+    tournament = tournament_of(game, given, fewest=len(specs) + 1)
     players, bots = tournament.settings.players, from_command_line(specs)
     if seat >= players or len(bots) >= players:
         raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")

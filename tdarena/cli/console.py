@@ -1,12 +1,11 @@
 """Writing to the terminal, and being told to stop."""
 
-import contextlib
-import shlex
 import signal
 import sys
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 
+from tdarena.report.terminal import complain as complain
+from tdarena.report.terminal import warn as warn
 from tdarena.text import printable
 
 #: The real standard output. While a command runs, whatever else is printed goes to standard error.
@@ -14,7 +13,7 @@ RESULTS = sys.stdout
 _STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
-class Interrupted(BaseException):
+class Interrupted(KeyboardInterrupt):
     def __init__(self, number: int) -> None:
         self.signal = number
         self.message = "Interrupted."
@@ -45,24 +44,6 @@ class Signals:
         signal.setitimer(signal.ITIMER_REAL, 0.01)
 
 
-@contextlib.contextmanager
-def resumable(folder: Path, *, is_named: bool) -> Iterator[None]:
-    """On an interruption, give the command that resumes. `is_named`: it finds `folder` as it is."""
-    try:
-        yield
-    except Interrupted as interruption:
-        words = ["tdarena"]
-        arguments = iter(sys.argv[1:])
-        for word in arguments:
-            if word == "--redo":  # done already, and a second time would undo the work since
-                next(arguments, None)
-            elif not word.startswith("--redo="):
-                words.append(word)
-        words += [] if is_named else ["--out", str(folder)]
-        interruption.message += f" What was finished is stored. To resume:\n  {shlex.join(words)}"
-        raise
-
-
 def show(text: str) -> None:
     """A result, on standard output."""
     print(printable(text), file=RESULTS)
@@ -86,13 +67,3 @@ def prompt(question: str) -> str:
     if not stream or not (line := stream.readline()):
         raise EOFError
     return line.decode(sys.stdin.encoding).rstrip("\n")
-
-
-def complain(text: str) -> None:
-    """ProgressDisplay, a warning or an error, on standard error."""
-    with contextlib.suppress(OSError):
-        print(printable(text), file=sys.stderr, flush=True)
-
-
-def warn(text: str) -> None:
-    complain(f"Warning: {text}")

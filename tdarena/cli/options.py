@@ -1,22 +1,11 @@
-"""Options that several commands share, and what they come to."""
-
-from __future__ import annotations
+"""Options that several commands share."""
 
 import functools
-import itertools
-import re
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
-
-from tdarena.errors import InputError
-
-if TYPE_CHECKING:
-    from tdarena.config.tournament import Tournament
-    from tdarena.runner.active_run import Machines
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
@@ -29,6 +18,7 @@ _LIMITS = {
     "memory_mb": "Memory for each bot.  [default: 1024 in the sandbox, else no limit]",
     "cores": "Cores for each match.  [default: 1]",
     "build_ms": "Time for each build.  [default: 300000]",
+    "game_ms": "Time for the game's own code to make a move.  [default: 20000]",
 }
 
 
@@ -81,63 +71,3 @@ table_options = together(
     format_option("table", "markdown", "csv", "json"),
     click.option("--versus", is_flag=True, help="Add the head-to-head table."),
 )
-
-
-def machines_of(given: dict[str, Any]) -> Machines:
-    from tdarena.runner.active_run import Machines
-
-    return Machines(given["jobs"], not given["no_pin"], given["cluster"])
-
-
-def tournament_of(
-    game: str, given: dict[str, Any], *, fewest: int = 0, **others: Any
-) -> Tournament:
-    """A tournament with no entrants yet, from the options that a command was `given`."""
-    from tdarena.config.tournament import Tournament, find_game, settle
-    from tdarena.keys import fill
-    from tdarena.settings import Limits
-
-    spec, found = find_game(game, Path.cwd())
-    chosen = {key: given[key] for key in _LIMITS if given.get(key) is not None}
-    settings = settle(
-        spec,
-        found,
-        rules=_rules(given.get("rule", ()), found.rules_type),
-        rules_place="--rule ".__add__,
-        players=given.get("players"),
-        players_place="--players" if given.get("players") is not None else "One seat a bot",
-        seed=given.get("seed"),
-        limits=fill(Limits, chosen, _flag),
-        fewest=fewest,
-        isolation=given.get("isolation") or "reuse",
-        opening=given.get("opening") or 0,
-        **{"name": found.name, **others},
-    )
-    return Tournament(settings=settings, game=found, entrants=[])
-
-
-def _rules(pairs: Sequence[str], kind: Any) -> dict[str, Any]:
-    from tdarena.keys import read_value
-
-    chosen = {}
-    for pair in pairs:
-        key, equals, text = (part.strip() for part in pair.partition("="))
-        if not equals or key in chosen:
-            raise InputError(f"--rule {pair}: write each rule once, as KEY=VALUE.")
-        chosen[key] = read_value(text, kind, key)
-    return chosen
-
-
-def new_folder(kind: str, game: str) -> Path:
-    """A folder under `results` that no other run has, even one that starts in the same second."""
-    stem = f"{kind}-{re.sub(r'[^A-Za-z0-9_-]', '_', game)}-{time.strftime('%Y%m%d-%H%M%S')}"
-    for copy in itertools.count(1):
-        folder = RESULTS / (stem if copy == 1 else f"{stem}-{copy}")
-        try:
-            folder.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        except (NotADirectoryError, PermissionError) as error:
-            raise InputError(f"{folder}: {error.strerror}. Name a folder with --out.") from None
-        break
-    return folder

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
-import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from tdarena.errors import InputError, suggest
 from tdarena.text import counted
 
 if TYPE_CHECKING:
-    from tdarena.results.standings import Standings
+    from tdarena.results.standings import Anchor, Standings
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
 _MOST_DISCREPANCIES = 20
@@ -33,29 +33,32 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
         console.complain(trouble)
 
 
-def _anchor(
-    context: click.Context, option: click.Parameter, text: str | None
-) -> tuple[str, float] | None:
-    if text is None:
-        return None
-    name, _, elo = text.rpartition("=")
-    with contextlib.suppress(ValueError):
-        if name and math.isfinite(float(elo)) and abs(float(elo)) < 1e9:
-            return name, float(elo)
-    raise click.BadParameter("write BOT=ELO, such as random=0.")
+def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
+    from tdarena.results.standings import standings_of
+    from tdarena.store.run import Run
+
+    with contextlib.ExitStack() as stack:
+        runs = [stack.enter_context(Run(folder)) for folder in folders]
+        show_standings(standings_of(runs, anchor), format, versus)
+
+
+def _anchor(context: click.Context, option: click.Parameter, text: str | None) -> Anchor:
+    from tdarena.results.standings import read_anchor
+
+    try:
+        return None if text is None else read_anchor(text)
+    except InputError as error:
+        raise click.BadParameter(str(error).removeprefix("--anchor: ")) from None
 
 
 @click.command()
 @click.argument("sources", nargs=-1, required=True, type=options.PATH, metavar="RUN...|FILE.csv")
 @click.option("--anchor", metavar="BOT=ELO", callback=_anchor, help="Fix one bot's rating.")
 @options.table_options
-def standings(
-    sources: tuple[Path, ...], anchor: tuple[str, float] | None, format: str, versus: bool
-) -> None:
+def standings(sources: tuple[Path, ...], anchor: Anchor, format: str, versus: bool) -> None:
     """Rate a run, several runs of one game, or a results CSV."""
-    from tdarena.results.standings import standings_of, standings_of_file
+    from tdarena.results.standings import standings_of_file
     from tdarena.store.database import FILE
-    from tdarena.store.run import Run
 
     files = [
         it
@@ -66,9 +69,7 @@ def standings(
         raise InputError(f"{files[0]}: a results file is rated alone. Name only runs, or only it.")
     if files:
         return show_standings(standings_of_file(files[0], anchor), format, versus)
-    with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(Run(folder)) for folder in sources]
-        show_standings(standings_of(runs, anchor), format, versus)
+    show_runs(sources, anchor, format, versus)
 
 
 @click.command()

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, cast
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.bots import specs
 from tdarena.bots.bot import Bot
 from tdarena.bots.submissions import Submission, find_submissions
+from tdarena.config.options import Count
 from tdarena.config.tournament import (
     MOST_SEED,
     SandboxKeys,
@@ -17,27 +18,26 @@ from tdarena.config.tournament import (
     find_game,
     settle,
 )
-from tdarena.errors import InputError, suggest
+from tdarena.errors import InputError, check_is_bot
 from tdarena.keys import TomlFile, fill
+from tdarena.planners.planner import Options
+from tdarena.planners.registry import AnyPlanner, all_planners, as_stored
 from tdarena.results.expect import Expectation
-from tdarena.settings import FormatName, Isolation, Limits
+from tdarena.settings import Isolation, Limits
 from tdarena.text import one_line, plain
-
-Count = Annotated[int, Meta(ge=1, le=10**12)]
 
 
 class _Keys(Struct):
+    """Those that every format has."""
+
     game: str
     name: str | None = None
     players: Annotated[int, Meta(ge=1, le=1000)] | None = None
-    format: FormatName = "round-robin"
+    format: str = "round-robin"
     deals: Count = 100
     seed: int | None = None
     opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
     isolation: Isolation | None = None
-    tables: Annotated[int, Meta(ge=1, le=10**6)] | None = None
-    rounds: Annotated[int, Meta(ge=1, le=10**4)] | None = None
-    challengers: list[str] | None = None
     submissions: str | None = None
     seeding: str | None = None
     top: Annotated[int, Meta(ge=2)] | None = None
@@ -48,8 +48,7 @@ class _Keys(Struct):
     expect: dict[str, Any] = {}
 
 
-_FORMAT_OF = {"tables": "round-robin", "rounds": "swiss", "challengers": "gauntlet"}
-_AT_THE_TOP = dict.fromkeys(_Keys.__struct_fields__, "at the top, above the first [table]")
+_AT_THE_TOP = "at the top, above the first [table]"
 _IN_TABLES = {
     **dict.fromkeys(Limits.__struct_fields__, "under [limits]"),
     **dict.fromkeys(SandboxKeys.__struct_fields__, "under [sandbox]"),
@@ -61,21 +60,20 @@ def read_tournament(path: Path, overrides: Mapping[str, Any] = {}) -> Tournament
     file = TomlFile(path)
     base = path.absolute().parent
     place = file.place()
-    keys = fill(_Keys, {**file.keys, **overrides}, place, elsewhere=_elsewhere(file))
+    keys = fill(_keys_type(), {**file.keys, **overrides}, place, elsewhere=_elsewhere(file))
     try:
         game_spec, game = find_game(keys.game, base)
     except InputError as error:
         raise InputError(f"{place('game')}: {error}") from None
     _check_top(keys, file)
+    planner = _formats()[keys.format]
+    options = _options(planner, file)
     entrants, warnings, seeded_as = _entrants(keys, file, base)
     names = [entrant.name for entrant in entrants]
-    for challenger in keys.challengers or ():
-        _check_name(challenger, names, place("challengers"))
+    planner.check(options, names, place)
     has_strangers = any(isinstance(entrant, Submission) for entrant in entrants)
-    for key in keys.rules.keys() & _AT_THE_TOP.keys() - set(game.rules_type.__struct_fields__):
-        raise InputError(
-            f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP[key]}."
-        )
+    for key in keys.rules.keys() & _top_keys().keys() - set(game.rules_type.__struct_fields__):
+        raise InputError(f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP}.")
     settings = settle(
         game_spec,
         game,
@@ -85,12 +83,10 @@ def read_tournament(path: Path, overrides: Mapping[str, Any] = {}) -> Tournament
         players=keys.players,
         players_place=place("players"),
         seed=keys.seed,
-        limits=fill(Limits, keys.limits, file.place("limits"), elsewhere=_AT_THE_TOP),
+        limits=fill(Limits, keys.limits, file.place("limits"), elsewhere=_top_keys()),
         format=keys.format,
         deals=keys.deals,
-        tables=keys.tables,
-        rounds=keys.rounds,
-        challengers=tuple(dict.fromkeys(keys.challengers or ())),
+        options=as_stored(options),
         opening=keys.opening,
         isolation=keys.isolation or ("sandbox" if has_strangers or keys.submissions else "reuse"),
     )
@@ -108,6 +104,34 @@ def read_tournament(path: Path, overrides: Mapping[str, Any] = {}) -> Tournament
     )
 
 
+def _formats() -> dict[str, type[AnyPlanner]]:
+    return {name: planner for name, planner in all_planners().items() if planner.is_for_files}
+
+
+def _format_of_options() -> dict[str, str]:
+    formats = _formats().items()
+    return {key: name for name, it in formats for key in it.options_type.__struct_fields__}
+
+
+def _keys_type() -> type[_Keys]:
+    """`_Keys` with the formats' names and keys, so that a slip in one gets the nearest word."""
+    names: Any = Literal[tuple(_formats())]
+    fields = [("format", names, "round-robin"), *((key, Any, None) for key in _format_of_options())]
+    return cast("type[_Keys]", defstruct("AllKeys", fields, bases=(_Keys,)))
+
+
+def _top_keys() -> dict[str, str]:
+    return dict.fromkeys((*_Keys.__struct_fields__, *_format_of_options()), _AT_THE_TOP)
+
+
+def _options(planner: type[AnyPlanner], file: TomlFile) -> Options:
+    own, place = planner.options_type.__struct_fields__, file.place()
+    for key, format in _format_of_options().items():
+        if key in file.keys and key not in own:
+            raise InputError(f'{place(key)} is for format = "{format}". Set that, or remove it.')
+    return fill(planner.options_type, {k: file.keys[k] for k in own if k in file.keys}, place)
+
+
 def _elsewhere(file: TomlFile) -> dict[str, str]:
     try:
         game = find_game(str(file.keys["game"]), Path(file.name).absolute().parent)[1]
@@ -118,11 +142,6 @@ def _elsewhere(file: TomlFile) -> dict[str, str]:
 
 def _check_top(keys: _Keys, file: TomlFile) -> None:
     place = file.place()
-    for key, format in _FORMAT_OF.items():
-        if getattr(keys, key) is not None and keys.format != format:
-            raise InputError(f'{place(key)} is for format = "{format}". Set that, or remove it.')
-    if keys.format == "gauntlet" and not keys.challengers:
-        raise InputError(f'{place("format")} is a gauntlet, so add challengers = ["NAME"].')
     if keys.top and not keys.seeding:
         raise InputError(f'{place("top")} needs seeding = "…", the run to take the best from.')
     if keys.seed is not None and not 0 <= keys.seed <= MOST_SEED:
@@ -175,7 +194,7 @@ def _bot(name: str, described: Any, file: TomlFile, base: Path) -> Bot:
         bot = specs.from_table(described, base, file.place(f"bots.{name}"), spot)
     elif isinstance(described, str) and name not in ("game", "format", "isolation"):
         bot = specs.from_spec(described, base, place=spot)
-    elif home := (_AT_THE_TOP | _IN_TABLES).get(name):
+    elif home := (_top_keys() | _IN_TABLES).get(name):
         raise InputError(f"{spot} is not a bot. It belongs {home}.")
     else:
         raise InputError(f"{spot} must be a path or a command in quotes, or a table with run = ….")
@@ -184,7 +203,7 @@ def _bot(name: str, described: Any, file: TomlFile, base: Path) -> Bot:
 
 def _sandbox(keys: _Keys, file: TomlFile, base: Path) -> SandboxKeys:
     place = file.place("sandbox")
-    given = fill(SandboxKeys, keys.sandbox, place, elsewhere=_AT_THE_TOP)
+    given = fill(SandboxKeys, keys.sandbox, place, elsewhere=_top_keys())
     read = tuple(os.path.abspath(base / os.path.expanduser(folder)) for folder in given.read)
     for folder in read:
         if not os.path.exists(folder):
@@ -196,17 +215,12 @@ def _expectations(keys: _Keys, file: TomlFile, names: list[str]) -> dict[str, Ex
     expected = {}
     for name, given in keys.expect.items():
         spot = file.place("expect")(name)
-        _check_name(name, names, spot)
+        check_is_bot(name, names, spot)
         if not isinstance(given, dict):
             raise InputError(f'{spot} must be a table, such as {{ above = "greedy", by = 50 }}.')
         expected[name] = it = fill(Expectation, given, f"{spot}.".__add__)
         if it.above is not None:
-            _check_name(it.above, [other for other in names if other != name], f"{spot}.above")
+            check_is_bot(it.above, [other for other in names if other != name], f"{spot}.above")
         elif "by" in given or it.max_faults is None:
             raise InputError(f'{spot} needs above = "ANOTHER BOT", or max_faults alone.')
     return expected
-
-
-def _check_name(name: str, names: list[str], spot: str) -> None:
-    if name not in names:
-        raise InputError(f'{spot}: "{name}" is not one of the bots. {suggest(name, names)}')

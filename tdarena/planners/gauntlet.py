@@ -4,27 +4,56 @@ A table is two bots, who alternate if there are more seats. So the cost grows on
 the field, and a late entrant changes nobody else's tables.
 """
 
+from collections.abc import Sequence
 from itertools import product
 
-from tdarena.errors import InputError
+from tdarena.errors import InputError, check_is_bot
+from tdarena.keys import Place
 from tdarena.planners.draws.deals import shared_deals
 from tdarena.planners.draws.seating import rotations
-from tdarena.planners.planner import Field, Past, Schedule
+from tdarena.planners.planner import Field, Options, Schedule, Scheduled
+from tdarena.records import Round
 
 
-def schedule(field: Field, past: Past) -> Schedule:
-    challengers, rest = _camps(field)
-    return shared_deals(field, lambda: product(rest, challengers))
+class GauntletOptions(Options, frozen=True):
+    challengers: tuple[str, ...] = ()
 
 
-def count_matches(field: Field) -> int:
-    challengers, rest = _camps(field)
-    return len(challengers) * len(rest) * rotations(2, field.teams) * field.deals
+class Gauntlet(Scheduled[GauntletOptions]):
+    format = "gauntlet"
+    options_type = GauntletOptions
+
+    def schedule(self) -> Schedule:
+        challengers, rest = _camps(self.field, self.options)
+        return shared_deals(self.field, lambda: product(rest, challengers))
+
+    @classmethod
+    def count(cls, field: Field, options: GauntletOptions, drawn: Sequence[Round]) -> int:
+        challengers, rest = _camps(field, options)
+        return len(challengers) * len(rest) * rotations(2, field.teams) * field.deals
+
+    @classmethod
+    def check(cls, options: GauntletOptions, names: Sequence[str], place: Place) -> None:
+        if not options.challengers:
+            raise InputError(f'{place("format")} is a gauntlet, so add challengers = ["NAME"].')
+        for challenger in options.challengers:
+            check_is_bot(challenger, names, place("challengers"))
+
+    @classmethod
+    def lacking(cls, field: Field, options: GauntletOptions) -> str | None:
+        has_challenger = any(name in field.bots for name in options.challengers)
+        return super().lacking(field, options) or (
+            None if has_challenger else "None of the challengers"
+        )
+
+    @classmethod
+    def fixed_keys(cls, then: GauntletOptions, now: GauntletOptions) -> Sequence[str]:
+        return ()
 
 
-def _camps(field: Field) -> tuple[list[str], list[str]]:
-    challengers = sorted(set(field.bots).intersection(field.challengers))
-    rest = sorted(set(field.bots).difference(field.challengers))
+def _camps(field: Field, options: GauntletOptions) -> tuple[list[str], list[str]]:
+    challengers = sorted(set(field.bots).intersection(options.challengers))
+    rest = sorted(set(field.bots).difference(options.challengers))
     if not challengers:
         raise InputError("The gauntlet has no challenger that can play. Name one in `challengers`.")
     if not rest:

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count
+from pathlib import Path
 
 from tdarena.planners.draws.bracket import draw, table_sizes
 from tdarena.planners.draws.deals import DealNumbers, table_deals
 from tdarena.planners.draws.scores import Played
 from tdarena.planners.draws.seating import rotations
-from tdarena.planners.planner import Deal, Field, Past, Schedule
+from tdarena.planners.planner import Deal, Field, Options, Past, Schedule, Scheduled
 from tdarena.records import Round, Table
 from tdarena.text import counted
 
@@ -17,7 +18,37 @@ from tdarena.text import counted
 _EXTRA_SETS = 3
 
 
-def schedule(field: Field, past: Past) -> Schedule:
+class Knockout(Scheduled[Options]):
+    format = "knockout"
+    beyond_count = "and more if a table is level"
+
+    def schedule(self) -> Schedule:
+        return _rounds(self.field, self.past)
+
+    @classmethod
+    def count(cls, field: Field, options: Options, drawn: Sequence[Round]) -> int:
+        """Without the extra deals of level tables."""
+        left, matches = len(field.bots), 0
+        while sizes := table_sizes(left, len(field.teams)):
+            matches += sum(rotations(size, field.teams) for size in sizes) * field.deals
+            left -= sum(size - size // 2 for size in sizes)
+        return matches
+
+    @classmethod
+    def fixed_keys(cls, then: Options, now: Options) -> Sequence[str]:
+        return ["deals"]
+
+    @classmethod
+    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
+        if not (late := [name for name in now if name not in known]):
+            return None
+        return (
+            f"{', '.join(late)} cannot join the knockout in {folder}, whose bracket is drawn. "
+            "Leave that out to resume."
+        )
+
+
+def _rounds(field: Field, past: Past) -> Schedule:
     rounds = past.rounds()
     left = list(field.bots)
     for number in count(1):
@@ -37,14 +68,6 @@ def schedule(field: Field, past: Past) -> Schedule:
         past.save_round(drawn)
         if is_over:
             return
-
-
-def count_matches(field: Field) -> int:
-    left, matches = len(field.bots), 0
-    while sizes := table_sizes(left, len(field.teams)):
-        matches += sum(rotations(size, field.teams) for size in sizes) * field.deals
-        left -= sum(size - size // 2 for size in sizes)
-    return matches
 
 
 def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Schedule:

@@ -1,15 +1,18 @@
-"""What a format is given, and what it yields.
+"""What a planner is given, and what it gives.
 
-A format is a generator of deals. It knows nothing of processes or of what is stored already: on
-a resume it runs again from the start, and the runner skips the matches that it has.
+A planner knows nothing of processes, or of which matches are stored. A resume makes it anew and
+asks it for its deals again; those that the store has are not played, but observed at once.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
-from tdarena.records import Lineup, Outcome, Round
+from tdarena.keys import Place
+from tdarena.records import Lineup, Outcome, Round, SeatParams
 
 
 class Field(Struct, frozen=True):
@@ -21,9 +24,6 @@ class Field(Struct, frozen=True):
     teams: Sequence[Sequence[int]]
     deals: int
     seed: int
-    tables: int | None = None
-    challengers: tuple[str, ...] = ()
-    rounds: int | None = None
 
 
 class Deal(NamedTuple):
@@ -32,10 +32,18 @@ class Deal(NamedTuple):
     round: int
     number: int
     lineups: Sequence[Lineup]
+    #: For each lineup, its seats' own params; nothing if no seat has any.
+    params: Sequence[SeatParams] = ()
+
+
+class PlayedDeal(NamedTuple):
+    deal: Deal
+    #: One for each of its lineups, in their order.
+    outcomes: Sequence[Outcome]
 
 
 class Past(Protocol):
-    """What a format may read and keep between rounds and resumes."""
+    """What a planner may read and keep between resumes. It keeps things in `next` only."""
 
     def rounds(self) -> list[Round]:
         """The rounds drawn so far, in order."""
@@ -47,6 +55,104 @@ class Past(Protocol):
         """The stored outcomes of one round, or of all."""
 
 
-#: After a None, the format is not resumed until every deal that it has yielded is stored.
+class Options(Struct, frozen=True, omit_defaults=True):
+    """A format's own keys of the tournament file. They are stored with the run."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Planner(ABC, Generic[OptionsT]):
+    """A run is over when `is_done`, or when there is no next deal and none is under way."""
+
+    #: Its name in tournament files and in the store.
+    format: ClassVar[str]
+    options_type: ClassVar[type[Options]] = Options
+    #: False for the planner of a command such as `regress`, which no tournament file can name.
+    is_for_files: ClassVar[bool] = True
+    #: Whether it may set `is_done` while deals are under way. Its deals are then stored only as
+    #: it observes them, so that what is stored does not depend on which finished first.
+    may_stop_early: ClassVar[bool] = False
+    #: Why a run may have more matches than `count` says.
+    beyond_count: ClassVar[str] = ""
+    #: What to tell the user about a bot that a finished run left with no rating.
+    cure_for_unrated: ClassVar[str] = ""
+
+    def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
+        self.field = field
+        self.options = options
+        self.past = past
+
+    @abstractmethod
+    def next(self) -> Deal | None:
+        """The next deal, or None if there is none until more have been observed."""
+
+    def observe(self, played: PlayedDeal) -> None:
+        """Told of every deal once it is whole, in the order in which `next` gave them."""
+
+    @property
+    def is_done(self) -> bool:
+        return False
+
+    def status(self) -> str | None:
+        """What to show in place of the time left, for a run that stops when it knows enough."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def count(cls, field: Field, options: OptionsT, drawn: Sequence[Round]) -> int:
+        """The matches of the whole run, as far as that is known, given the rounds `drawn`."""
+
+    @classmethod
+    def check(cls, options: OptionsT, names: Sequence[str], place: Place) -> None:
+        """Raise `InputError` if a tournament file's options do not fit its bots."""
+
+    @classmethod
+    def lacking(cls, field: Field, options: OptionsT) -> str | None:
+        """Who must be able to play and cannot, as the subject of a sentence."""
+        return "Fewer than two entrants" if len(field.bots) < 2 else None
+
+    @classmethod
+    def cure_for_size(cls, field: Field) -> str:
+        return "Lower deals"
+
+    @classmethod
+    def fixed_keys(cls, then: OptionsT, now: OptionsT) -> Sequence[str]:
+        """Which of its options, and `deals`, may not change from `then` to `now` on a resume."""
+        return then.__struct_fields__
+
+    @classmethod
+    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
+        """Why the run in `folder`, which has had the `known` bots, cannot go on with others."""
+        return None
+
+
+#: After a None, a schedule is not resumed until every deal that it has yielded is stored.
 Schedule = Iterator[Deal | None]
-Format = Callable[[Field, Past], Schedule]
+
+
+class Scheduled(Planner[OptionsT]):
+    """A planner that is written as a generator."""
+
+    def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
+        super().__init__(field, options, past)
+        self._schedule = self.schedule()
+        self._unobserved = 0
+        self._is_waiting = False
+
+    @abstractmethod
+    def schedule(self) -> Schedule: ...
+
+    def next(self) -> Deal | None:
+        if self._is_waiting and self._unobserved:
+            return None
+        for deal in self._schedule:
+            self._is_waiting = deal is None
+            if deal:
+                self._unobserved += 1
+            if self._unobserved:
+                return deal
+        return None
+
+    def observe(self, played: PlayedDeal) -> None:
+        self._unobserved -= 1

@@ -1,35 +1,64 @@
 """Every choice of bots plays, or with `tables` a balanced sample of the choices."""
 
 import math
+from collections import Counter
+from collections.abc import Sequence
 from itertools import combinations
+from typing import Annotated
+
+from msgspec import Meta
 
 from tdarena.games import Dice
 from tdarena.planners.draws.deals import DealNumbers, deal_count, own_deals, shared_deals
 from tdarena.planners.draws.seating import rotations
-from tdarena.planners.planner import Field, Past, Schedule
+from tdarena.planners.planner import Field, Options, Schedule, Scheduled
 from tdarena.records import Round, Table
 
 
-def schedule(field: Field, past: Past) -> Schedule:
-    if len(field.bots) < 2:
-        return
-    if field.tables is None:
-        yield from shared_deals(field, lambda: combinations(sorted(field.bots), _size(field)))
-        return
-    stored = next(iter(past.rounds()), Round(0, []))
-    drawn = _extended(stored, field, field.tables)
-    if drawn != stored:
-        past.save_round(drawn)
-    yield from own_deals(field, drawn)
+class RoundRobinOptions(Options, frozen=True):
+    tables: Annotated[int, Meta(ge=1, le=10**6)] | None = None
 
 
-def count_matches(field: Field) -> int:
-    if len(field.bots) < 2:
-        return 0
-    tables = math.comb(len(field.bots), _size(field))
-    if field.tables is not None:
-        tables = min(tables, field.tables)
-    return tables * rotations(_size(field), field.teams) * field.deals
+class RoundRobin(Scheduled[RoundRobinOptions]):
+    format = "round-robin"
+    options_type = RoundRobinOptions
+    cure_for_unrated = "Raise tables."
+
+    def schedule(self) -> Schedule:
+        field, wanted = self.field, self.options.tables
+        if len(field.bots) < 2:
+            return
+        if wanted is None:
+            yield from shared_deals(field, lambda: combinations(sorted(field.bots), _size(field)))
+            return
+        stored = next(iter(self.past.rounds()), Round(0, []))
+        drawn = _extended(stored, field, wanted)
+        if drawn != stored:
+            self.past.save_round(drawn)
+        yield from own_deals(field, drawn)
+
+    @classmethod
+    def count(cls, field: Field, options: RoundRobinOptions, drawn: Sequence[Round]) -> int:
+        if len(field.bots) < 2:
+            return 0
+        if options.tables and drawn:  # late entrants add tables, and those who left take some away
+            present, sample = set(field.bots), _extended(drawn[0], field, options.tables).tables
+            sizes = Counter(len(table.bots) for table in sample if present.issuperset(table.bots))
+        else:
+            every = math.comb(len(field.bots), _size(field))
+            sizes = Counter({_size(field): min(every, options.tables or every)})
+        return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
+
+    @classmethod
+    def cure_for_size(cls, field: Field) -> str:
+        if len(field.bots) <= len(field.teams):
+            return super().cure_for_size(field)
+        return "Lower deals, or set tables = N to play a balanced sample of N tables"
+
+    @classmethod
+    def fixed_keys(cls, then: RoundRobinOptions, now: RoundRobinOptions) -> Sequence[str]:
+        """A sample may grow, but it has other deals than a full round robin."""
+        return ["tables"] if (then.tables is None) != (now.tables is None) else []
 
 
 def _size(field: Field) -> int:

@@ -5,24 +5,52 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, count, islice, permutations
+from typing import Annotated
+
+from msgspec import Meta
 
 from tdarena.planners.draws.deals import DealNumbers, deal_count, own_deals, table_deals
 from tdarena.planners.draws.pairing import Tables, pair_up, rematches
 from tdarena.planners.draws.scores import Played
 from tdarena.planners.draws.seating import rotations
-from tdarena.planners.planner import Field, Past, Schedule
+from tdarena.planners.planner import Field, Options, Past, Schedule, Scheduled
 from tdarena.records import Round, Table
 
 #: How many equally fair choices of byes are tried, to avoid a rematch.
 _BYE_CHOICES = 12
 
 
-def schedule(field: Field, past: Past) -> Schedule:
+class SwissOptions(Options, frozen=True):
+    rounds: Annotated[int, Meta(ge=1, le=10**4)] | None = None
+
+
+class Swiss(Scheduled[SwissOptions]):
+    format = "swiss"
+    options_type = SwissOptions
+    cure_for_unrated = "Raise rounds."
+
+    def schedule(self) -> Schedule:
+        return _rounds(self.field, count_rounds(self.field, self.options), self.past)
+
+    @classmethod
+    def count(cls, field: Field, options: SwissOptions, drawn: Sequence[Round]) -> int:
+        if not (rounds := count_rounds(field, options)):
+            return 0
+        tables = len(field.bots) // _size(field)
+        return rounds * tables * rotations(_size(field), field.teams) * field.deals
+
+    @classmethod
+    def fixed_keys(cls, then: SwissOptions, now: SwissOptions) -> Sequence[str]:
+        is_shortened = then.rounds and now.rounds and now.rounds < then.rounds
+        return ["deals", "rounds"] if is_shortened else ["deals"]
+
+
+def _rounds(field: Field, wanted: int, past: Past) -> Schedule:
     rounds = past.rounds()
     points: dict[str, list[Fraction]] = {bot: [] for bot in field.bots}
     for number in count(1):
         if number > len(rounds):
-            if number > count_rounds(field):
+            if number > wanted:
                 return
             rounds.append(_draw(field, rounds, points))
             past.save_round(rounds[-1])
@@ -40,22 +68,15 @@ def schedule(field: Field, past: Past) -> Schedule:
         past.save_round(drawn)
 
 
-def count_rounds(field: Field) -> int:
+def count_rounds(field: Field, options: SwissOptions) -> int:
     """By default log2 of the bots, rounded up, plus 2; fewer if all could meet sooner."""
     bots = len(field.bots)
     if bots < 2:
         return 0
-    if field.rounds is not None:
-        return field.rounds
+    if options.rounds is not None:
+        return options.rounds
     pairs_a_round = bots // _size(field) * math.comb(_size(field), 2)
     return min((bots - 1).bit_length() + 2, math.ceil(math.comb(bots, 2) / pairs_a_round))
-
-
-def count_matches(field: Field) -> int:
-    if not (rounds := count_rounds(field)):
-        return 0
-    tables = len(field.bots) // _size(field)
-    return rounds * tables * rotations(_size(field), field.teams) * field.deals
 
 
 def _size(field: Field) -> int:

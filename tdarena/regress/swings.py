@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from tdarena.planners.sprt import SprtPlanner
 from tdarena.records import MatchRecord, Outcome, Transcript
-from tdarena.regress.judge import Judge
 from tdarena.replay import Replay
 from tdarena.results.stored_game import setup_of
 from tdarena.store.run import Run
@@ -44,25 +44,25 @@ class _Parting(NamedTuple):
     theirs: MatchRecord
 
 
-def worst_swings(run: Run, judge: Judge) -> list[Swing]:
-    worst = heapq.nsmallest(SHOWN, _lost_deals(run, judge))
+def worst_swings(run: Run, sprt: SprtPlanner) -> list[Swing]:
+    worst = heapq.nsmallest(SHOWN, _lost_deals(run, sprt))
     swings = []
     for share, lead, deal in worst:
         numbers = [outcome.plan.number for outcome in run.outcomes_of_deal(deal)]
-        fork = _first_fork(run, [run.record(number) for number in numbers], judge.candidate)
+        fork = _first_fork(run, [run.record(number) for number in numbers], sprt.candidate)
         swings.append(Swing(deal, share, lead, numbers, fork))
     return swings
 
 
-def _lost_deals(run: Run, judge: Judge) -> Iterator[tuple[float, float, int]]:
+def _lost_deals(run: Run, sprt: SprtPlanner) -> Iterator[tuple[float, float, int]]:
     for deal, group in itertools.groupby(run.outcomes_by_deal(), lambda it: it.plan.deal):
         outcomes = list(group)
-        if deal <= judge.deals and deal not in judge.spoilt:
-            share = judge.score(outcomes)
+        if deal <= sprt.deals and deal not in sprt.spoilt:
+            share = sprt.score(outcomes)
             if share < 0.5:
                 yield (
                     share,
-                    sum(_lead(it, judge.candidate) for it in outcomes) / len(outcomes),
+                    sum(_lead(it, sprt.candidate) for it in outcomes) / len(outcomes),
                     deal,
                 )
 

@@ -1,9 +1,7 @@
 """Running one test, from the two specs to the recorded verdict."""
 
 import datetime
-import itertools
 import os
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,15 +13,15 @@ from tdarena.bots import git, specs
 from tdarena.bots.bot import Bot, BuildFailed
 from tdarena.bots.entrant import Entrant
 from tdarena.errors import InputError
+from tdarena.planners.sprt import SprtPlanner
 from tdarena.regress import history
 from tdarena.regress.commits import ancestries
 from tdarena.regress.history import Trial, TrialBot
-from tdarena.regress.judge import Judge
 from tdarena.regress.swings import Swing, worst_swings
 from tdarena.results import faults
 from tdarena.results.evidence import Evidence
 from tdarena.runner.active_run import ActiveRun, Machines
-from tdarena.runner.runner import Watcher
+from tdarena.runner.watcher import Watcher
 from tdarena.settings import Settings
 from tdarena.stats.results import Results
 from tdarena.stats.sprt import Question
@@ -76,7 +74,7 @@ def find_bots(
     return specs.from_command_line(resolved), paths
 
 
-def try_candidate(
+async def try_candidate(
     active: ActiveRun, bots: Sequence[Bot], paths: Sequence[Path | None], terms: Terms, on: Machines
 ) -> Verdict:
     settings = active.settings
@@ -106,7 +104,7 @@ def try_candidate(
             history.record(terms.history, replace(earlier, candidate=candidate))
         return Verdict(earlier, skipped=True)
     try:
-        verdict, is_news = _play(active, trial, terms, on)
+        verdict, is_news = await _play(active, trial, terms, on)
     except BuildFailed as failure:
         if failure.bot != candidate.name:
             raise
@@ -117,61 +115,51 @@ def try_candidate(
     return verdict
 
 
-def _play(
+async def _play(
     active: ActiveRun, trial: Trial, terms: Terms, machines: Machines
 ) -> tuple[Verdict, bool]:
     """The verdict, and whether any match was played for it."""
-    with active.opened() as run:
+    async with active.opened() as run:
         names = trial.candidate.name, trial.baseline.name
-        judge = Judge(run.settings, *names, terms.question, terms.max_faults)
-        for _, deal in itertools.groupby(run.outcomes_by_deal(), lambda it: it.plan.deal):
-            if not judge.stop:
-                judge.hear(sorted(deal, key=lambda outcome: outcome.plan.number))
-        resumed_at = judge.deals
+        sprt, stored = SprtPlanner(active.field, active.options, run), run.count()
         active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}.")
         active.watcher.say(f"Run: {active.folder}")
         active.watcher.say(f"Seed: {run.settings.seed}")
-        low, high = terms.question.bounds
-        active.watcher.follow(lambda: f"LLR {judge.test.llr:+.2f} ({low:+.2f} to {high:+.2f})")
-        deadline = time.monotonic() + 60 * (terms.max_minutes or float("inf"))
-        if not judge.stop:
-            with active.runner(run, judge.schedule(), machines) as runner:
-                runner.play(judge.in_order, lambda: bool(judge.stop) or time.monotonic() > deadline)
+        async with active.playing(run, sprt, machines) as runner:
+            await runner.play(terms.max_minutes)
         run.finish()
-        return _conclude(run, judge, trial, active.watcher), judge.deals > resumed_at
+        return _conclude(run, sprt, trial, active.watcher), run.count() > stored
 
 
-def _conclude(run: Run, judge: Judge, trial: Trial, watcher: Watcher) -> Verdict:
+def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Verdict:
     from tdarena.stats.ratings import rate
 
-    spoilt = f"{judge.baseline} faulted in {len(judge.spoilt):,} of {judge.deals:,} deals"
-    if judge.stop == "baseline" or (
-        judge.stop != "faults" and judge.spoilt and not judge.test.deals
-    ):
+    spoilt = f"{sprt.baseline} faulted in {len(sprt.spoilt):,} of {sprt.deals:,} deals"
+    if sprt.stop == "baseline" or (sprt.stop != "faults" and sprt.spoilt and not sprt.test.deals):
         raise InputError(
             f"The baseline {spoilt}, so it is no measure of anything. Mend it, or choose another. "
-            f"{_first_fault(run, judge, judge.baseline)}"
+            f"{_first_fault(run, sprt, sprt.baseline)}"
         )
-    if judge.spoilt:
+    if sprt.spoilt:
         watcher.warn(f"The baseline {spoilt}, which are left out.")
     results, evidence, teams = Results(), Evidence(run), run.settings.team_of
     for outcomes, deal, weight in evidence:
-        if outcomes[0].plan.deal <= judge.deals and outcomes[0].plan.deal not in judge.spoilt:
+        if outcomes[0].plan.deal <= sprt.deals and outcomes[0].plan.deal not in sprt.spoilt:
             for outcome in outcomes:
                 results.add(deal, outcome.plan.bots, outcome.places, teams, weight)
     if repeats := evidence.warning:
         watcher.warn(repeats)
-    if len(results) and (gap := rate(results).difference(judge.candidate, judge.baseline)):
+    if len(results) and (gap := rate(results).difference(sprt.candidate, sprt.baseline)):
         elo, low, high = (None if it is None else round(it, 2) for it in gap)
         trial = replace(trial, elo=elo, low=low, high=high)
-    test = judge.test
+    test = sprt.test
     trial = replace(
         trial,
-        verdict="fail" if judge.stop == "faults" else test.verdict or "undecided",
-        reason=judge.stop or "budget",
+        verdict="fail" if sprt.stop == "faults" else test.verdict or "undecided",
+        reason=sprt.stop or "budget",
         llr=round(test.llr, 4),
-        deals=judge.deals,
-        faults=judge.faults,
+        deals=sprt.deals,
+        faults=sprt.faults,
         seed=run.settings.seed,
     )
     return Verdict(
@@ -179,13 +167,13 @@ def _conclude(run: Run, judge: Judge, trial: Trial, watcher: Watcher) -> Verdict
         run.folder,
         deals_to_go=test.deals_to_go() if trial.verdict == "undecided" else None,
         all_level=set(test.counts) == {0.5},
-        swings=worst_swings(run, judge) if test.verdict == "fail" else [],
-        trouble=_first_fault(run, judge, judge.candidate) if judge.faults else "",
+        swings=worst_swings(run, sprt) if test.verdict == "fail" else [],
+        trouble=_first_fault(run, sprt, sprt.candidate) if sprt.faults else "",
     )
 
 
-def _first_fault(run: Run, judge: Judge, bot: str) -> str:
-    match, fault = judge.first_fault[bot]
+def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
+    match, fault = sprt.first_fault[bot]
     return (
         f"The first fault ({fault.kind}) was {faults.what_happened(match, fault)}.\n"
         f"{faults.explain(run.folder, match, fault)}\n{faults.log_line(run.folder, bot)}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tdarena.errors import InputError
+from tdarena.planners.registry import planner_of
 from tdarena.records import Fault, Outcome, Round
 from tdarena.results.evidence import Evidence
 from tdarena.results.results_csv import read_results
@@ -126,6 +128,14 @@ class _Counter:
         return Standings(rows, ratings, len(self.results), faults)
 
 
+def read_anchor(text: str) -> tuple[str, float]:
+    name, _, elo = text.rpartition("=")
+    with contextlib.suppress(ValueError):
+        if name and abs(float(elo)) < 1e9:
+            return name, float(elo)
+    raise InputError("--anchor: write BOT=ELO, such as random=0.")
+
+
 def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
     """Of one run, or of several runs of one game pooled."""
     counter = _Counter()
@@ -182,10 +192,10 @@ def _warnings(run: Run, evidence: Evidence, unrated: list[str]) -> list[str]:
         done = f"{run.count():,} of {run.progress.planned:,} matches"
         warnings.append(f"{run.folder} is not finished: it holds {done}.")
     elif unrated:
-        cure = {"swiss": " Raise rounds.", "round-robin": " Raise tables."}.get(run.settings.format)
+        cure = planner_of(run.settings).cure_for_unrated
         warnings.append(
             f"Not rated, having met none of the bots still in {run.folder}: "
-            f"{', '.join(unrated)}.{cure or ''}"
+            f"{', '.join(unrated)}. {cure}".rstrip()
         )
     if evidence.warning:
         warnings.append(evidence.warning)

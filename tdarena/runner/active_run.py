@@ -1,8 +1,9 @@
 """A run that is being played, new or resumed: from a `Tournament` to a `Runner`."""
 
 import contextlib
+import importlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,21 +11,22 @@ import trio
 from msgspec.structs import replace
 
 from tdarena.bots import copies
-from tdarena.bots.entrant import Builder
+from tdarena.bots.entrant import Builder, Entrant
 from tdarena.config.tournament import Tournament
-from tdarena.errors import InputError, suggest
+from tdarena.errors import ArenaError, InputError, check_is_bot
 from tdarena.games.registry import game_file, with_file
-from tdarena.planners import FORMATS, count_matches
-from tdarena.planners.planner import Field, Schedule
+from tdarena.nurseries import background
+from tdarena.planners.planner import Field
+from tdarena.planners.registry import AnyPlanner, options_of, planner_of
 from tdarena.process.cores import usable_cores
 from tdarena.results.stored_game import game_copy
 from tdarena.runner import changes
 from tdarena.runner.entrants import Entrants, scratch_folder
-from tdarena.runner.plans import Plans
-from tdarena.runner.pools.link import check_start_up
 from tdarena.runner.pools.local import LocalPool
-from tdarena.runner.pools.messages import Brief, Pool
-from tdarena.runner.runner import Runner, Watcher
+from tdarena.runner.pools.messages import Brief
+from tdarena.runner.pools.pool import Pool
+from tdarena.runner.runner import Runner
+from tdarena.runner.watcher import Watcher
 from tdarena.settings import seed_hash
 from tdarena.store import database
 from tdarena.store.run import Run
@@ -49,9 +51,11 @@ class ActiveRun:
         self.folder = folder
         self.watcher = watcher
         self.settings = tournament.settings
+        self.planner_type = planner_of(self.settings)
+        self.options = options_of(self.settings)
 
-    @contextlib.contextmanager
-    def opened(self, redo: tuple[str, ...] = ()) -> Iterator[RunWriter]:
+    @contextlib.asynccontextmanager
+    async def opened(self, redo: Sequence[str] = ()) -> AsyncIterator[RunWriter]:
         """Check the stored run, make the bots ready, and note who plays."""
         with contextlib.ExitStack() as stack:
             is_new = not (self.folder.is_dir() and any(self.folder.iterdir()))
@@ -60,9 +64,9 @@ class ActiveRun:
             run = None
             if (self.folder / database.FILE).exists():
                 run = stack.enter_context(RunWriter(self.folder))
-            self.make_ready(run, redo, stack.enter_context(scratch_folder()))
+            await self.make_ready(run, redo, stack.enter_context(scratch_folder()))
             run = run or stack.enter_context(RunWriter.create(self.folder, self.settings))
-            run.begin(self.settings, self.entrants.entries(run.entries), self.count(), redo)
+            run.begin(self.settings, self.entrants.entries(run.entries), self.planned, redo)
             self.entrants.write_logs()
             yield run
 
@@ -76,12 +80,11 @@ class ActiveRun:
                 with contextlib.suppress(OSError):
                     self.folder.rmdir()
 
-    def make_ready(self, run: Run | None, redo: tuple[str, ...], staging: Path) -> None:
+    async def make_ready(self, run: Run | None, redo: Sequence[str], staging: Path) -> None:
         """Build the bots, unless the stored `run` cannot go on with them. It is only read."""
         names = [entrant.name for entrant in self.tournament.entrants]
         for name in redo:
-            if name not in names:
-                raise InputError(f'--redo: "{name}" is not one of the bots. {suggest(name, names)}')
+            check_is_bot(name, names, "--redo")
         if (
             run
             and self.settings.secret
@@ -95,16 +98,18 @@ class ActiveRun:
         if played:
             changes.check_settings(played, self.settings)
             changes.check_bots(played, self.entrants.fingerprints, redo)
-        self._prepare()
+        await self._prepare()
         if played:
             changes.check_field(played, self.field.bots, self.entrants.unplayable, redo)
             for name in (name for name in played.playing if name not in names):
                 self.watcher.warn(f"{name} has withdrawn, so its matches leave the standings.")
+        drawn = played.rounds() if played else []
+        self.planned = self.planner_type.count(self.field, self.options, drawn)
         for name, fingerprint in self.entrants.fingerprints.items():
             if self.tournament.seeded_as.get(name, fingerprint) != fingerprint:
                 self.watcher.warn(f"{name} has changed since the run that seeded it.")
 
-    def _prepare(self) -> None:
+    async def _prepare(self) -> None:
         spec = self.settings.game
         if file := game_file(spec):
             # Played from a copy, so that an edit cannot change the game in mid-run.
@@ -113,73 +118,60 @@ class ActiveRun:
             shutil.copyfile(file, copy)
             copy.chmod(0o644)  # for a built-in bot in the sandbox
             spec = with_file(spec, copy)
-        self.builder: Builder = trio.run(self.entrants.prepare, spec, usable_cores())
+        self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
         for warning in self.tournament.warnings:
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)
-        challengers = tuple(name for name in settings.challengers if name in bots)
-        if len(bots) < 2 or (settings.challengers and not challengers):
-            lacking = "Fewer than two entrants" if len(bots) < 2 else "None of the challengers"
+        self.field = Field(bots, settings.teams, settings.deals, settings.seed)
+        if lacking := self.planner_type.lacking(self.field, self.options):
             said = "".join(f"\n\n{error}" for error in self.entrants.unplayable)
             raise InputError(f"{lacking} can play. Mend those that cannot, or add others.{said}")
-        self.field = Field(
-            bots,
-            settings.teams,
-            settings.deals,
-            settings.seed,
-            settings.tables,
-            challengers,
-            settings.rounds,
-        )
-
-    def count(self) -> int:
-        if self.settings.format == "regress":
-            return self.settings.deals * len(self.settings.teams)
-        return count_matches(self.settings.format, self.field)
 
     def announce(self) -> None:
-        settings, planned = self.settings, self.count()
+        settings, planned = self.settings, self.planned
         self.watcher.say(
             f"{settings.name}: {counted(planned, 'match', 'matches')} of {settings.game_name} "
             f"among {len(self.field.bots)} bots, at {settings.players} seats."
         )
         if planned >= _PLAINLY_LARGE:
-            cure = "Lower deals"
-            if settings.format == "round-robin" and len(self.field.bots) > len(settings.teams):
-                cure += ", or set tables = N to play a balanced sample of N tables"
+            cure = self.planner_type.cure_for_size(self.field)
             self.watcher.warn(f"This run is very large. {cure}, unless you mean it.")
 
-    @contextlib.contextmanager
-    def runner(self, run: RunWriter, schedule: Schedule, machines: Machines) -> Iterator[Runner]:
-        with contextlib.ExitStack() as stack:
-            pool = self._pool(machines, stack)
-            stack.callback(pool.close)
-            yield Runner(run, Plans(schedule, run), pool, self.watcher)
+    @contextlib.asynccontextmanager
+    async def playing(
+        self, run: RunWriter, planner: AnyPlanner, machines: Machines
+    ) -> AsyncIterator[Runner]:
+        """A runner with a pool of workers. No process of theirs outlives the block."""
+        try:
+            async with background() as nursery:
+                self._pool = await self._open_pool(nursery, machines)
+                await self.admit(self.entrants.ready)
+                nursery.start_soon(_import_ratings)
+                yield (runner := Runner(run, planner, self._pool, self.watcher))
+                await runner.finish()
+        except (ArenaError, OSError):
+            run.check_in_place()  # a folder that has gone is the cause of whatever else failed
+            raise
+        finally:
+            self._leave()
 
-    def _pool(self, machines: Machines, stack: contextlib.ExitStack) -> Pool:
-        stack.callback(self._leave)
-        heartbeat = self.folder.absolute() / LOCK
-        launches = {it.name: it.launch(self.builder, heartbeat) for it in self.entrants.ready}
+    async def _open_pool(self, nursery: trio.Nursery, machines: Machines) -> Pool:
         settings = replace(self.settings, game=self.builder.game_spec)
         cores = usable_cores()
         jobs = machines.jobs or max(1, cores // settings.limits.cores)
-        brief = Brief(settings, launches, self.builder.sandbox, machines.pin, jobs, cores)
-        return self._cluster(machines.cluster, brief) if machines.cluster else LocalPool(brief)
-
-    def _cluster(self, address: str, brief: Brief) -> Pool:
-        from tdarena.runner.pools import bundles
+        brief = Brief(settings, self.builder.sandbox, machines.pin, jobs, cores)
+        if not machines.cluster:
+            return LocalPool(nursery, brief)
         from tdarena.runner.pools.cluster import ClusterPool
 
-        packed: dict[str, bytes] = {}
-        shipment = bundles.Shipment(
-            brief.settings,
-            bundles.pack_game(brief.settings.game, packed),
-            bundles.pack_bots(self.entrants.ready, packed),
-            self.tournament.sandbox,
-            brief.pin,
-            non_starters=tuple(check_start_up(brief)),
-        )
-        return ClusterPool(address, shipment, packed, self.watcher)
+        pool = ClusterPool(machines.cluster, brief, self.tournament.sandbox, self.watcher)
+        await nursery.start(pool.serve)
+        return pool
+
+    async def admit(self, entrants: Sequence[Entrant]) -> None:
+        """Let bots that are built join the pool, which may be playing already."""
+        heartbeat = self.folder.absolute() / LOCK
+        await self._pool.admit([(it, it.launch(self.builder, heartbeat)) for it in entrants])
 
     def _leave(self) -> None:
         for entrant in self.entrants.ready:
@@ -190,29 +182,21 @@ class ActiveRun:
                 )
 
 
-def play(active: ActiveRun, machines: Machines, redo: tuple[str, ...] = ()) -> None:
+async def _import_ratings() -> None:
+    """Numpy is needed at the end, and loads at no cost while the workers start."""
+    await trio.sleep(0.01)
+    await trio.to_thread.run_sync(importlib.import_module, "tdarena.stats.ratings")
+
+
+async def play(active: ActiveRun, machines: Machines, redo: Sequence[str] = ()) -> None:
     """Play what is missing of a tournament."""
-    with active.opened(redo) as run:
+    async with active.opened(redo) as run:
         for error in active.entrants.unplayable:
             active.watcher.warn(f"{error.bot} does not play: {error.reason}")
         active.announce()
         active.watcher.say(f"Run: {active.folder}")
         active.watcher.say(f"Seed hash: {seed_hash(active.settings.seed)}")
-        schedule = FORMATS[active.settings.format](active.field, run)
-        with active.runner(run, schedule, machines) as runner:
-            runner.play()
+        planner = active.planner_type(active.field, active.options, run)
+        async with active.playing(run, planner, machines) as runner:
+            await runner.play()
         run.finish()
-
-
-def dry_run(
-    tournament: Tournament, folder: Path, watcher: Watcher, redo: tuple[str, ...] = ()
-) -> tuple[ActiveRun, int]:
-    """Check and build everything, but play and keep nothing. Also gives what `folder` holds."""
-    with contextlib.ExitStack() as stack:
-        scratch = stack.enter_context(scratch_folder())
-        run = stack.enter_context(Run(folder)) if (folder / database.FILE).exists() else None
-        active = ActiveRun(tournament, scratch / "run", watcher)
-        active.folder.mkdir()
-        active.make_ready(run, redo, scratch)
-        active.announce()
-        return active, run.count() if run else 0

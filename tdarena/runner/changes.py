@@ -2,15 +2,19 @@
 
 import json
 import shlex
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from tdarena.bots.bot import Unplayable
 from tdarena.errors import InputError
+from tdarena.planners.registry import options_of, planner_of
 from tdarena.settings import Settings
 from tdarena.store.run import Run
+
+#: These change no stored result, so a resume may have others.
+_FREE_LIMITS = {"build_ms": 0, "game_ms": 0}
 
 
 def _afresh(run: Run) -> str:
@@ -34,15 +38,13 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
     if then.seed != now.seed:
         yield "the seed has changed"
     fixed = ["rules_version", "players", "format", "opening", "isolation"]
-    if now.format in ("swiss", "knockout"):
-        fixed.append("deals")
-    if (then.tables is None) != (now.tables is None):
-        fixed.append("tables")
-    if then.rounds and now.rounds and now.rounds < then.rounds:
-        fixed.append("rounds")
     yield from _differing("", *({key: getattr(it, key) for key in fixed} for it in (then, now)))
+    if then.format == now.format:
+        fixed = list(planner_of(now).fixed_keys(options_of(then), options_of(now)))
+        keys = ({"deals": it.deals, **it.options} for it in (then, now))
+        yield from _differing("", *({key: it.get(key) for key in fixed} for it in keys))
     yield from _differing("[rules] ", then.rules, now.rules)
-    limits = (msgspec.structs.asdict(it.limits) | {"build_ms": 0} for it in (then, now))
+    limits = (msgspec.structs.asdict(it.limits) | _FREE_LIMITS for it in (then, now))
     yield from _differing("[limits] ", *limits)
 
 
@@ -64,7 +66,8 @@ def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str])
     ]
     if changed:
         again = " ".join(f"--redo {shlex.quote(name)}" for name in changed)
-        cure = f" Add {again} to play those matches again." * (run.settings.format != "regress")
+        has_redo = planner_of(run.settings).is_for_files
+        cure = f" Add {again} to play those matches again." if has_redo else ""
         raise InputError(
             f"{', '.join(changed)} changed since playing in {run.folder}: the command, env, params "
             f"or source files differ, and old and new results are never mixed.{cure} {_afresh(run)}"
@@ -72,7 +75,7 @@ def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str])
 
 
 def check_field(
-    run: Run, playing: Collection[str], unplayable: Iterable[Unplayable], redo: Collection[str]
+    run: Run, playing: Sequence[str], unplayable: Iterable[Unplayable], redo: Collection[str]
 ) -> None:
     """Refuse to lose an entrant by accident, and newcomers that the format has no room for."""
     for error in unplayable:
@@ -81,11 +84,6 @@ def check_field(
                 f"{error.bot} has played in {run.folder}, but now cannot: {error.reason} Put back "
                 "the entry that played, or remove it to withdraw the bot."
             )
-    known = {entry.name for entry in run.entries if entry.fingerprint}
-    if run.settings.format == "regress" and set(playing) != known:
-        raise InputError(f"{run.folder} tested {' and '.join(run.playing)}. {_afresh(run)}")
-    if run.settings.format == "knockout" and (late := [n for n in playing if n not in known]):
-        raise InputError(
-            f"{', '.join(late)} cannot join the knockout in {run.folder}, whose bracket is drawn. "
-            f"Leave that out to resume. {_afresh(run)}"
-        )
+    known = [entry.name for entry in run.entries if entry.fingerprint]
+    if objection := planner_of(run.settings).objection(known, playing, run.folder):
+        raise InputError(f"{objection} {_afresh(run)}")

@@ -1,61 +1,112 @@
-"""From a format's deals to numbered plans for the matches that are not stored yet."""
+"""Between a planner and the store: its deals as numbered plans, and their outcomes back to it."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from tdarena.planners.planner import Deal, Schedule
-from tdarena.records import MatchPlan
+import trio
+
+from tdarena.planners.planner import Deal, PlayedDeal
+from tdarena.planners.registry import AnyPlanner
+from tdarena.records import MatchPlan, MatchRecord, Outcome
 from tdarena.store.writer import RunWriter
+
+#: A resume may go through a million stored deals, and must be open to interruption meanwhile.
+_DEALS_BETWEEN_CHECKPOINTS = 256
+
+
+@dataclass(slots=True)
+class _OpenDeal:
+    """A deal that the planner has given, and not yet observed."""
+
+    deal: Deal
+    #: By the index of their lineups.
+    outcomes: dict[int, Outcome] = field(default_factory=dict)
+    #: Records that are stored only if the planner observes the deal.
+    held: list[MatchRecord] = field(default_factory=list)
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.outcomes) == len(self.deal.lineups)
 
 
 class Plans:
-    def __init__(self, schedule: Schedule, run: RunWriter) -> None:
-        self._schedule = schedule
+    def __init__(self, planner: AnyPlanner, run: RunWriter) -> None:
+        self.planner = planner
         self._run = run
         self._free_numbers = run.free_numbers()
         self._last_stored_deal = run.last_deal()
+        self._open: deque[_OpenDeal] = deque()
+        #: For each match that is ready or under way, its deal and the index of its lineup.
+        self._awaited: dict[int, tuple[_OpenDeal, int]] = {}
         self._ready: deque[MatchPlan] = deque()
-        self._is_waiting = self._is_exhausted = False
-        #: Plans that were taken, and are neither stored nor handed back.
-        self.under_way = 0
-        #: Matches of the schedule that were found stored.
-        self.skipped = 0
+        #: Matches of the planner's that are stored, be it by now or from before.
+        self.stored = 0
+
+    @property
+    def under_way(self) -> int:
+        return len(self._awaited) - len(self._ready)
 
     @property
     def are_done(self) -> bool:
-        return self._is_exhausted and not self._ready and not self.under_way
+        """Ask just after `fill`."""
+        return self.planner.is_done or not self._open
 
-    def take(self, most: int) -> list[MatchPlan]:
-        """The next plans. There are none while the format waits for those under way."""
-        while len(self._ready) < most and not self._is_exhausted:
-            if self._is_waiting and (self._ready or self.under_way):
-                break
-            self._is_waiting = False
-            try:
-                deal = next(self._schedule)
-            except StopIteration:
-                self._is_exhausted = True
-                break
-            if deal is None:
-                self._is_waiting = True
-            else:
-                self._add(deal)
-        taken = [self._ready.popleft() for _ in range(min(most, len(self._ready)))]
-        self.under_way += len(taken)
-        return taken
+    async def fill(self, wanted: int) -> None:
+        """Ask the planner for deals until so many plans are ready, or it has none."""
+        asked = 0
+        while len(self._ready) < wanted and not self.planner.is_done:
+            if (deal := self.planner.next()) is None:
+                return
+            self._add(deal)
+            self._observe_whole_deals()
+            asked += 1
+            if asked % _DEALS_BETWEEN_CHECKPOINTS == 0:
+                await trio.lowlevel.checkpoint()
 
     def _add(self, deal: Deal) -> None:
-        for bots in deal.lineups:
-            number = None
+        self._open.append(opened := _OpenDeal(deal))
+        for index, bots in enumerate(deal.lineups):
+            params, number = deal.params[index] if deal.params else (), None
             if deal.number <= self._last_stored_deal:
-                if self._run.outcome_of(deal.number, bots, ()):
-                    self.skipped += 1
+                if outcome := self._run.outcome_of(deal.number, bots, params):
+                    opened.outcomes[index] = outcome
+                    self.stored += 1
                     continue
-                number = self._run.former_number(deal.number, bots, ())
+                number = self._run.former_number(deal.number, bots, params)
             number = number or next(self._free_numbers)
-            self._ready.append(MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups)))
+            self._awaited[number] = opened, index
+            plan = MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)
+            self._ready.append(plan)
+
+    def take(self, most: int) -> list[MatchPlan]:
+        return [self._ready.popleft() for _ in range(min(most, len(self._ready)))]
 
     def hand_back(self, plans: Iterable[MatchPlan]) -> None:
-        for plan in reversed(list(plans)):
-            self._ready.appendleft(plan)
-            self.under_way -= 1
+        self._ready.extendleft(reversed(list(plans)))
+
+    def receive(self, records: Sequence[MatchRecord]) -> list[MatchRecord]:
+        """Let the planner observe what it now can. Gives the records that were stored."""
+        holds_back = self.planner.may_stop_early
+        for record in records:
+            opened, index = self._awaited.pop(record.outcome.plan.number)
+            opened.outcomes[index] = record.outcome
+            if holds_back:
+                opened.held.append(record)
+        released = self._observe_whole_deals()
+        return released if holds_back else self._store(records)
+
+    def _observe_whole_deals(self) -> list[MatchRecord]:
+        released = []
+        while self._open and self._open[0].is_whole and not self.planner.is_done:
+            whole = self._open.popleft()
+            outcomes = [whole.outcomes[index] for index in range(len(whole.outcomes))]
+            self.planner.observe(PlayedDeal(whole.deal, outcomes))
+            released += whole.held
+        return self._store(released)
+
+    def _store(self, records: Sequence[MatchRecord]) -> list[MatchRecord]:
+        if records:
+            self._run.add(records)
+            self.stored += len(records)
+        return list(records)

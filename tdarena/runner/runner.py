@@ -1,97 +1,80 @@
-"""Keeping a pool of workers busy, and storing what they report."""
+"""Keeping a pool of workers busy with a planner's deals, and storing what they report."""
 
-import importlib
+import math
 import os
 import time
-from collections import Counter
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
-from tdarena.errors import MachineError
-from tdarena.records import MatchRecord, Outcome
+import trio
+
+from tdarena.planners.registry import AnyPlanner
+from tdarena.records import Outcome
+from tdarena.results.determinism import SpotCheck
 from tdarena.results.faults import log_faults
+from tdarena.runner.losses import Losses
 from tdarena.runner.plans import Plans
-from tdarena.runner.pools.messages import Pool, Report
+from tdarena.runner.pools.messages import Report
+from tdarena.runner.pools.pool import Pool
+from tdarena.runner.watcher import Watcher
 from tdarena.store import logs
 from tdarena.store.writer import LOCK, RunWriter
 
 _MOST_IN_BATCH = 500
-_MOST_BREAKS = 5
 _TICK_SECONDS = 0.25
 
 
-class Watcher(Protocol):
-    """Whoever shows a run to the user."""
-
-    def say(self, message: str) -> None: ...
-
-    def warn(self, message: str) -> None: ...
-
-    def follow(self, status: Callable[[], str]) -> None:
-        """Show `status` in place of the time left, for a run that stops when it knows enough."""
-
-    def update(self, new: Sequence[Outcome], done: int, planned: int) -> None:
-        """Called several times a second, with or without news."""
-
-
 class Runner:
-    def __init__(self, run: RunWriter, plans: Plans, pool: Pool, watcher: Watcher) -> None:
+    def __init__(self, run: RunWriter, planner: AnyPlanner, pool: Pool, watcher: Watcher) -> None:
         self._run = run
-        self._plans = plans
+        self._plans = Plans(planner, run)
         self._pool = pool
         self._watcher = watcher
         self._batch_size = 1
-        self._played = 0
-        #: For the matches that are under way, how often each has lost its worker.
-        self._breaks: Counter[int] = Counter()
+        self._losses = Losses(run.settings)
+        self._spot_check = SpotCheck(run)
         self._heartbeat_at = 0.0
 
-    def play(
-        self,
-        keep: Callable[[list[MatchRecord]], list[MatchRecord]] = lambda records: records,
-        until: Callable[[], bool] = lambda: False,
-    ) -> None:
-        """Play the schedule out, or `until` it is enough. `keep` says what to store, and when."""
-        patience = 0.0
-        while not until():
-            self._feed()
-            if self._plans.are_done:
-                break
-            reports = self._pool.collect(patience)
+    async def play(self, minutes: float | None = None) -> None:
+        """Play until the planner has nothing more, or for so long. It may be called again."""
+        deadline = trio.current_time() + 60 * (minutes or math.inf)
+        while True:
+            await self._plans.fill(1)
+            if self._plans.are_done or trio.current_time() > deadline:
+                return
+            await self._feed()
+            reports = await self._pool.collect(_TICK_SECONDS)
+            self._run.check_in_place()
             records = [record for report in reports for record in report.records]
-            self._plans.under_way -= len(records)
-            self._store(keep(records), reports)
+            self._spot_check.check(records)
+            stored = self._plans.receive(records)
+            self._tell([record.outcome for record in stored], reports)
             for report in reports:
                 self._take_stock(report)
+            self._run.checkpoint()
             self._beat()
-            if not patience:
-                patience = _TICK_SECONDS
-                # Numpy is needed at the end, and loads for nothing while the workers start.
-                importlib.import_module("tdarena.stats.ratings")
-        self._store([], self._pool.finish())
 
-    def _feed(self) -> None:
+    async def finish(self) -> None:
+        """Let the bots exit in their own time, and log their last words."""
+        reports = await self._pool.finish()
+        self._run.check_in_place()
+        self._tell([], reports)
+
+    async def _feed(self) -> None:
         # A second batch in hand hides the hand-over, but slow matches are best given one by one.
-        depth = 2 if self._batch_size > 1 else 1
+        plans, depth = self._plans, 2 if self._batch_size > 1 else 1
+        await plans.fill(self._batch_size * sum(max(0, depth - it) for it in self._pool.loads()))
         while (loads := self._pool.loads()) and min(loads) < depth:
-            left = self._run.progress.planned - self._done - self._plans.under_way
+            left = self._run.progress.planned - plans.stored - plans.under_way
             size = max(1, min(self._batch_size, left // (2 * len(loads))))
-            if not (batch := self._plans.take(1 if self._breaks else size)):
+            if not (batch := plans.take(1 if self._losses else size)):
                 return
             self._pool.give(loads.index(min(loads)), batch)
 
-    @property
-    def _done(self) -> int:
-        return self._plans.skipped + self._played
-
-    def _store(self, records: list[MatchRecord], reports: list[Report]) -> None:
-        outcomes = [record.outcome for record in records]
-        if records:
-            self._run.add(records)
-            self._played += len(records)
+    def _tell(self, outcomes: Sequence[Outcome], reports: Sequence[Report]) -> None:
         logs.write_output(self._run.folder, (entry for report in reports for entry in report.logs))
         log_faults(self._run.folder, outcomes)
-        self._watcher.update(outcomes, self._done, max(self._done, self._run.progress.planned))
+        done, planned = self._plans.stored, self._run.progress.planned
+        self._watcher.update(outcomes, done, max(done, planned), self._plans.planner.status)
 
     def _take_stock(self, report: Report) -> None:
         if report.failure:
@@ -100,19 +83,9 @@ class Runner:
         if report.seconds_each:
             fits = int(self._pool.batch_seconds / report.seconds_each)
             self._batch_size = max(1, min(fits, 8 * self._batch_size, _MOST_IN_BATCH))
-        if self._breaks:
-            for record in report.records:
-                del self._breaks[record.outcome.plan.number]
+        self._losses.note(report)
         if report.broken:
             self._watcher.warn("A worker was lost. Its matches are played again.")
-        for plan in report.broken:
-            self._breaks[plan.number] += 1
-            if self._breaks[plan.number] >= _MOST_BREAKS:
-                raise MachineError(
-                    f"A worker died {_MOST_BREAKS} times in match {plan.number} "
-                    f"({', '.join(plan.bots)}), which was not scored. Check the machine's memory. "
-                    'If a bot may be killing its worker, use isolation = "sandbox".'
-                )
 
     def _beat(self) -> None:
         """Leave a sign of life, which tells a later run until when the bots could have written."""

@@ -1,6 +1,5 @@
 """Reading a stored run."""
 
-import shlex
 import sqlite3
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -14,6 +13,7 @@ from tdarena.errors import InputError, suggest
 from tdarena.records import MatchRecord, Outcome, Round
 from tdarena.settings import Settings
 from tdarena.store import database
+from tdarena.text import command_line
 
 T = TypeVar("T")
 
@@ -166,8 +166,8 @@ class Run:
             return record
         raise InputError(
             f"{self.folder} has no match {number}. "
-            f'"tdarena matches {shlex.quote(str(self.folder))}" lists the {self.count():,} that '
-            "it has."
+            f"To list the {self.count():,} that it has: "
+            f"{command_line('tdarena', 'matches', self.folder)}"
         )
 
 

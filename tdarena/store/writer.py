@@ -4,7 +4,6 @@ import contextlib
 import fcntl
 import itertools
 import os
-import shlex
 import sqlite3
 import time
 from base64 import b64encode
@@ -19,6 +18,7 @@ from tdarena.records import Lineup, MatchRecord, Outcome, Round, SeatParams
 from tdarena.settings import Settings, seed_hash
 from tdarena.store import database
 from tdarena.store.run import OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
+from tdarena.text import command_line
 
 LOCK = "runner.lock"
 #: The longest that a stored match stays in SQLite's log alone, and so outside the store's file.
@@ -52,7 +52,7 @@ def sole_runner(folder: Path) -> Iterator[None]:
         except BlockingIOError:
             raise InputError(
                 f"Another tdarena is already running in {folder}. Wait for it, or choose another "
-                f'--out. "tdarena standings {shlex.quote(str(folder))}" shows how it stands.'
+                f"--out. To see how it stands: {command_line('tdarena', 'standings', folder)}"
             ) from None
         yield
 

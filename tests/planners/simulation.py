@@ -3,10 +3,11 @@
 import copy
 import random
 import zlib
+from typing import NamedTuple
 
 from tdarena.games import places_by
-from tdarena.planners import FORMATS
-from tdarena.planners.planner import Field
+from tdarena.planners.planner import Field, PlayedDeal
+from tdarena.planners.registry import all_planners
 from tdarena.records import MatchPlan, Outcome
 
 SINGLES = [[[seat] for seat in range(seats)] for seats in (2, 3, 4, 5)]
@@ -19,8 +20,28 @@ def names(count):
     return tuple(f"b{number:02}" for number in range(count))
 
 
-def field(bots, teams, deals=2, seed=1, **more):
-    return Field(names(bots) if isinstance(bots, int) else tuple(bots), teams, deals, seed, **more)
+class Entrants(NamedTuple):
+    field: Field
+    options: dict
+
+    def __getattr__(self, name):
+        return getattr(self.field, name)
+
+
+def field(bots, teams, deals=2, seed=1, **options):
+    """A field, with the options of the format that it is to play."""
+    bots = names(bots) if isinstance(bots, int) else tuple(bots)
+    return Entrants(Field(bots, teams, deals, seed), {k: v for k, v in options.items() if v})
+
+
+def planner(format, entrants, past):
+    kind = all_planners()[format]
+    return kind(entrants.field, kind.options_type(**entrants.options), past)
+
+
+def count_matches(format, entrants, drawn=()):
+    kind = all_planners()[format]
+    return kind.count(entrants.field, kind.options_type(**entrants.options), drawn)
 
 
 def by_name(deal, lineup):
@@ -60,10 +81,16 @@ class Run:
     def play(self, field, stop_after=None):
         """Play what is missing, or so many matches of it. Returns the new matches' keys."""
         new, waiting, yielded = [], [], set()
-        for deal in FORMATS[self.format](field, self):
+        planning, given = planner(self.format, field, self), []
+        while (deal := planning.next()) or given:
             if deal is None:
                 self._store(waiting)
+                for it in given:
+                    outcomes = [self.stored[it.number, lineup] for lineup in it.lineups]
+                    planning.observe(PlayedDeal(it, outcomes))
+                given.clear()
                 continue
+            given.append(deal)
             if self._rounds:
                 assert self._was_saved(deal)
             for lineup in deal.lineups:

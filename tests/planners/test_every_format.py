@@ -6,8 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tdarena.planners import count_matches
-from tests.planners.simulation import LAYOUTS, Run, by_luck, field, finished
+from tests.planners.simulation import LAYOUTS, Run, by_luck, count_matches, field, finished
 
 OWN_DEALS = [("round-robin", {"tables": 9}), ("swiss", {}), ("knockout", {})]
 ALL = [("round-robin", {}), ("gauntlet", {"challengers": ("b01",)}), *OWN_DEALS]

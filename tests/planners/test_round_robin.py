@@ -6,14 +6,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.planners import FORMATS, count_matches
-from tests.planners.simulation import FOUR, LAYOUTS, THREE, TWO, Run, field, finished, names
+from tests.planners.simulation import (
+    FOUR,
+    LAYOUTS,
+    THREE,
+    TWO,
+    Run,
+    count_matches,
+    field,
+    finished,
+    names,
+    planner,
+)
 
 
 def drawn(entrants, run=None):
     """The tables of a sample, which is stored before its first deal."""
     run = run or Run("round-robin")
-    next(FORMATS["round-robin"](entrants, run))
+    planner("round-robin", entrants, run).next()
     return [table.bots for table in run.tables()]
 
 
@@ -41,14 +51,14 @@ def test_every_choice_of_bots_plays_the_same_deals(bots, teams, deals):
 
 
 def test_all_tables_play_ten_deals_before_any_plays_the_eleventh():
-    deals = list(FORMATS["round-robin"](field(3, TWO, deals=12), Run("round-robin")))
+    deals = list(iter(planner("round-robin", field(3, TWO, deals=12), None).next, None))
     assert [deal.number for deal in deals] == [*range(1, 11)] * 3 + [11, 12] * 3
 
 
 def test_a_round_robin_too_large_to_list_starts_at_once():
     entrants = field(500, FOUR, deals=10**9)
     assert count_matches("round-robin", entrants) == math.comb(500, 4) * 4 * 10**9
-    first = islice(FORMATS["round-robin"](entrants, Run("round-robin")), 3)
+    first = islice(iter(planner("round-robin", entrants, None).next, None), 3)
     assert [deal.number for deal in first] == [1, 2, 3]
 
 

@@ -31,9 +31,7 @@ def recipe(run: Run) -> str:
     keys |= {
         "format": settings.format,
         "deals": settings.deals,
-        "tables": settings.tables,
-        "rounds": settings.rounds,
-        "challengers": list(settings.challengers) or None,
+        **settings.options,
     }
     tables = {"rules": settings.rules, "limits": limits, "bots": dict.fromkeys(run.playing, _BLANK)}
     lines = _pairs(keys)

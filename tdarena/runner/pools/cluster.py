@@ -5,125 +5,160 @@ each must first be sent the bots and build them, and a lost one's matches must b
 """
 
 import contextlib
-import logging
-import queue
-import threading
-import time
+import math
 import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
+import trio
 
+from tdarena.bots.entrant import Entrant
+from tdarena.config.tournament import SandboxKeys
 from tdarena.errors import InputError, MachineError
-from tdarena.runner.pools import relay
-from tdarena.runner.pools.bundles import Shipment, build_id
-from tdarena.runner.pools.messages import Batch, Report
-from tdarena.runner.runner import Watcher
+from tdarena.launch import Launch
+from tdarena.nurseries import background
+from tdarena.records import MatchPlan
+from tdarena.runner.pools import bundles, relay
+from tdarena.runner.pools.link import check_start_up
+from tdarena.runner.pools.messages import Brief, Report
+from tdarena.runner.pools.pool import Pool
+from tdarena.runner.watcher import Watcher
+from tdarena.text import command_line
 
-_ROLL_SECONDS = 0.5
+_POLL_SECONDS = 0.5
 _SCHEDULER_SECONDS = 30
 _NO_WORKER_SECONDS = 300
 _decode_reports = msgspec.msgpack.Decoder(list[Report]).decode
 
+#: The batches that one thread of a Dask worker holds.
+_Lane = list[Sequence[MatchPlan]]
+
+
+class _CallFailed(Exception):
+    """Dask could not run a task. The argument is its error."""
+
 
 class _Machine:
-    """One Dask worker, with a lane for each of its threads."""
+    """One Dask worker."""
+
+    #: Holds its batches' tasks while it is served.
+    nursery: trio.Nursery
 
     def __init__(self, address: str, threads: int) -> None:
         self.address = address
-        self.lanes: list[list[Batch]] = [[] for _ in range(threads)]
-        self.futures: set[Any] = set()
-        self.is_ready = self.is_lost = False
+        self.lanes: list[_Lane] = [[] for _ in range(threads)]
+        #: Cancelled when it is lost.
+        self.scope = trio.CancelScope()
+        #: How many of the run's shipments it has built.
+        self.shipments = 0
         self.refusal: str | None = None
 
 
-class ClusterPool:
+class ClusterPool(Pool):
     batch_seconds = 0.5
 
-    def __init__(
-        self, address: str, shipment: Shipment, bundles: dict[str, bytes], watcher: Watcher
-    ) -> None:
+    def __init__(self, address: str, brief: Brief, offered: SandboxKeys, watcher: Watcher) -> None:
+        super().__init__()
         self._address = address
-        self._shipment = msgspec.json.encode(shipment)
-        self._bundles = bundles
+        self._brief = brief
+        self._offered = offered
         self._watcher = watcher
         self._token = uuid.uuid4().hex
-        self._build = build_id()
+        self._build = bundles.build_id()
+        self._bundles: dict[str, bytes] = {}
+        self._shipments: list[bytes] = []
+        self._shipped = trio.Event()
         self._machines: dict[str, _Machine] = {}
-        #: What the threads that wait on Dask have learnt, as calls for our own thread to make.
-        self._news: queue.SimpleQueue[Callable[[], list[Report]]] = queue.SimpleQueue()
-        self._rolled_at = 0.0
+        self._threads = trio.CapacityLimiter(math.inf)
         self._deserted_at: float | None = None
         self._has_played = False
-        self._client = _connect(address)
 
-    def _lanes(self) -> list[tuple[_Machine, list[Batch]]]:
-        return [(it, lane) for it in self._machines.values() if it.is_ready for lane in it.lanes]
+    async def serve(self, task_status: trio.TaskStatus[None] = trio.TASK_STATUS_IGNORED) -> None:
+        """Keep up with the cluster's workers until cancelled."""
+        self._client = await self._in_thread(_connect, self._address)
+        task_status.started()
+        try:
+            async with background() as nursery:
+                while True:
+                    await self._poll_workers(nursery)
+                    await trio.sleep(_POLL_SECONDS)
+        finally:
+            with trio.CancelScope(shield=True):
+                await self.finish()
+                await self._in_thread(self._disconnect)
+
+    async def _in_thread(self, function: Callable[..., Any], *arguments: object) -> Any:
+        return await trio.to_thread.run_sync(
+            function, *arguments, abandon_on_cancel=True, limiter=self._threads
+        )
+
+    async def admit(self, bots: Sequence[tuple[Entrant, Launch]]) -> None:
+        settings = self._brief.settings
+        shipment = bundles.Shipment(
+            settings,
+            bundles.pack_game(settings.game, self._bundles),
+            bundles.pack_bots([entrant for entrant, _ in bots], self._bundles),
+            self._offered,
+            self._brief.pin,
+            non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),
+        )
+        self._shipments.append(msgspec.json.encode(shipment))
+        self._shipped.set()
+        self._shipped = trio.Event()
+
+    def _lanes(self) -> list[tuple[_Machine, _Lane]]:
+        """Of the machines that have every bot."""
+        ready = (it for it in self._machines.values() if 0 < it.shipments == len(self._shipments))
+        return [(machine, lane) for machine in ready for lane in machine.lanes]
 
     def loads(self) -> Sequence[int]:
         return [len(lane) for _, lane in self._lanes()]
 
-    def give(self, worker: int, batch: Batch) -> None:
+    def give(self, worker: int, batch: Sequence[MatchPlan]) -> None:
         machine, lane = self._lanes()[worker]
         lane.append(batch)
         self._has_played = True
+        machine.nursery.start_soon(self._play, machine, lane, batch)
 
-        def played(packed: bytes) -> list[Report]:
-            lane.remove(batch)
-            return _decode_reports(packed)
-
-        def play() -> bytes:
-            packed: bytes = self._call(
-                machine, relay.play, self._token, msgspec.msgpack.encode(batch)
-            )
-            return packed
-
-        self._in_thread(machine, play, played, lambda _: self._lose(machine))
-
-    def _call(self, machine: _Machine, function: Callable[..., Any], *arguments: object) -> Any:
-        future = self._client.submit(function, *arguments, workers=[machine.address], pure=False)
-        machine.futures.add(future)
+    async def _play(self, machine: _Machine, lane: _Lane, batch: Sequence[MatchPlan]) -> None:
         try:
-            return future.result()
-        finally:
-            machine.futures.discard(future)
+            packed = await self._call(machine, relay.play, self._token, msgspec.json.encode(batch))
+        except _CallFailed:
+            return self._lose(machine)
+        if not machine.scope.cancel_called:
+            lane.remove(batch)
+            for report in _decode_reports(packed):
+                self._inbox.put(report)
 
-    def _in_thread(
-        self,
-        machine: _Machine,
-        work: Callable[[], Any],
-        done: Callable[[Any], list[Report]],
-        failed: Callable[[BaseException], list[Report]],
-    ) -> None:
-        def wait() -> None:
+    async def _call(self, machine: _Machine, function: Callable[..., Any], *words: object) -> Any:
+        futures = []
+
+        def wait() -> Any:
             try:
-                result, then = work(), done
+                options = {"workers": [machine.address], "pure": False}
+                futures.append(self._client.submit(function, *words, **options))
+                return futures[0].result()
             except BaseException as error:  # Dask's cancellations are not Exceptions
-                result, then = error, failed
-            self._news.put(lambda: [] if machine.is_lost else then(result))
+                raise _CallFailed(repr(error)) from None
 
-        threading.Thread(target=wait, daemon=True).start()
+        try:
+            return await self._in_thread(wait)
+        except trio.Cancelled:
+            # Or the thread would wait for ever. Not awaited, since the scheduler may be gone.
+            trio.lowlevel.start_thread_soon(lambda: self._client.cancel(futures), lambda _: None)
+            raise
 
-    def collect(self, seconds: float) -> list[Report]:
-        reports = self._take_roll() if time.monotonic() - self._rolled_at > _ROLL_SECONDS else []
-        with contextlib.suppress(queue.Empty):
-            reports += self._news.get(timeout=seconds)()
-            while True:
-                reports += self._news.get_nowait()()
-        return reports
-
-    def _take_roll(self) -> list[Report]:
-        self._rolled_at = time.monotonic()
-        present = self._present()
-        gone = [machine for address, machine in self._machines.items() if address not in present]
-        reports = [report for machine in gone for report in self._lose(machine)]
+    async def _poll_workers(self, nursery: trio.Nursery) -> None:
+        present = await self._in_thread(self._present)
+        for machine in [it for address, it in self._machines.items() if address not in present]:
+            self._lose(machine)
         for address in present.keys() - self._machines.keys():
             host = address.rpartition(":")[0]
             jobs = sum(count for it, count in present.items() if it.rpartition(":")[0] == host)
-            self._welcome(_Machine(address, present[address]), jobs)
+            machine = self._machines[address] = _Machine(address, present[address])
+            nursery.start_soon(self._serve_machine, machine, jobs)
         self._check_for_workers()
-        return reports
 
     def _present(self) -> dict[str, int]:
         """The Dask workers, with their threads."""
@@ -146,64 +181,69 @@ class ClusterPool:
         if refusals and not self._has_played:
             raise MachineError(f"No worker of the cluster can play this run. {refusals[0]}")
         if self._deserted_at is None:
-            self._deserted_at = time.monotonic()
-            self._watcher.say(f'Waiting for a worker. "dask worker {self._address}" starts one.')
-        elif time.monotonic() - self._deserted_at > _NO_WORKER_SECONDS:
+            self._deserted_at = trio.current_time()
+            command = command_line("dask", "worker", self._address)
+            self._watcher.say(f"Waiting for a worker. To start one: {command}")
+        elif trio.current_time() - self._deserted_at > _NO_WORKER_SECONDS:
             raise MachineError(
                 f"The cluster has had no worker for {_NO_WORKER_SECONDS // 60} minutes. Start "
                 "one, and the same command resumes the run."
             )
 
-    def _welcome(self, machine: _Machine, jobs: int) -> None:
-        self._machines[machine.address] = machine
+    async def _serve_machine(self, machine: _Machine, jobs: int) -> None:
+        with machine.scope:
+            async with background() as machine.nursery:
+                while not machine.refusal:
+                    if machine.shipments == len(self._shipments):
+                        await self._shipped.wait()
+                    elif refusal := await self._ship(machine, jobs):
+                        machine.refusal = f"The worker {machine.address} is left out: {refusal}"
+                        self._watcher.warn(machine.refusal)
+                    else:
+                        machine.shipments += 1
+                await trio.sleep_forever()  # it still finishes the batches that it has
 
-        def set_up() -> str | None:
-            build, lacking = self._call(machine, relay.greet, list(self._bundles))
+    async def _ship(self, machine: _Machine, jobs: int) -> str | None:
+        """Send a machine the next shipment. Gives why it cannot play that, if it cannot."""
+        try:
+            build, lacking = await self._call(machine, relay.greet, list(self._bundles))
             if build != self._build:
                 return f"it has tdarena {build}, and the runner {self._build}. Install the same"
+            if not machine.shipments:
+                await self._call(machine, relay.open_station, self._token, jobs)
             sent = {name: self._bundles[name] for name in lacking}
-            refusal: str | None = self._call(
-                machine, relay.set_up, self._token, self._shipment, sent, jobs
+            shipment = self._shipments[machine.shipments]
+            refusal: str | None = await self._call(
+                machine, relay.admit, self._token, shipment, sent
             )
-            return refusal
+        except _CallFailed as error:
+            if machine.address not in await self._in_thread(self._present):
+                self._lose(machine)
+                await trio.lowlevel.checkpoint()
+            return f"it cannot run tdarena {self._build} ({error}). Install that there"
+        return refusal
 
-        def settled(refusal: str | None) -> list[Report]:
-            machine.is_ready = refusal is None
-            if refusal:
-                machine.refusal = f"The worker {machine.address} is left out: {refusal}"
-                self._watcher.warn(machine.refusal)
-            return []
+    def _lose(self, machine: _Machine) -> None:
+        """Hand its batches back. If it is still there, the next poll sets it up anew."""
+        if not machine.scope.cancel_called:
+            machine.scope.cancel()
+            del self._machines[machine.address]
+            plans = [plan for lane in machine.lanes for batch in lane for plan in batch]
+            broken = [plan for lane in machine.lanes if lane for plan in lane[0]]
+            self._inbox.put(Report(unplayed=plans, broken=broken))
 
-        def failed(error: BaseException) -> list[Report]:
-            if machine.address not in self._present():
-                return self._lose(machine)
-            return settled(f"it cannot run tdarena {self._build} ({error!r}). Install that there")
-
-        self._in_thread(machine, set_up, settled, failed)
-
-    def _lose(self, machine: _Machine) -> list[Report]:
-        """Hand its batches back. If it is still there, the next roll welcomes it anew."""
-        machine.is_lost = True
-        del self._machines[machine.address]
-        with contextlib.suppress(Exception):
-            self._client.cancel(list(machine.futures))
-        plans = [plan for lane in machine.lanes for batch in lane for plan in batch]
-        broken = [plan for lane in machine.lanes if lane for plan in lane[0]]
-        return [Report(unplayed=plans, broken=broken)]
-
-    def finish(self) -> list[Report]:
-        answers = {}
-        ready = [address for address, it in self._machines.items() if not it.refusal]
-        self._machines.clear()
-        with contextlib.suppress(Exception):
-            if ready and self._client.status == "running":
-                answers = self._client.run(
-                    relay.close, self._token, workers=ready, on_error="ignore", callback_timeout=10
-                )
+    async def finish(self) -> list[Report]:
+        answers = await self._in_thread(self._close_stations, list(self._machines))
         return [report for packed in answers.values() for report in _decode_reports(packed)]
 
-    def close(self) -> None:
-        self.finish()
+    def _close_stations(self, addresses: list[str]) -> dict[str, bytes]:
+        with contextlib.suppress(Exception):
+            if addresses and self._client.status == "running":
+                options = {"workers": addresses, "on_error": "ignore", "callback_timeout": 10}
+                return dict(self._client.run(relay.close, self._token, **options))
+        return {}
+
+    def _disconnect(self) -> None:
         with contextlib.suppress(Exception):
             self._client.close(timeout=2)
 
@@ -215,9 +255,6 @@ def _connect(address: str) -> Any:
         raise InputError(
             '--cluster needs Dask. Install tdarena with its extra: pip install ".[cluster]".'
         ) from None
-    # Dask logs a lost peer with a traceback; we say it in a sentence.
-    logging.disable()
-    logging.captureWarnings(True)
     client: Any = distributed.Client
     try:
         return client(address, timeout=10, set_as_default=False)

@@ -1,103 +1,122 @@
 """The runner's end of a worker process."""
 
 import contextlib
-import os
+import math
 import subprocess
-import time
 from collections import deque
+from collections.abc import Sequence
 
 import msgspec
+import trio
+from msgspec.structs import replace
 
-from tdarena.launch import python_command
+from tdarena.errors import MachineError
+from tdarena.launch import Launch, python_command
+from tdarena.nurseries import background
 from tdarena.records import MatchPlan
-from tdarena.runner.pools.messages import Batch, Brief, Frames, Report, framed
+from tdarena.runner.pools import messages
+from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
+from tdarena.runner.pools.pool import Inbox
 
+_FINISH_SECONDS = 5
+_EXIT_SECONDS = 2
 _decode_report = msgspec.msgpack.Decoder(Report).decode
 
 
 class WorkerLink:
-    def __init__(self) -> None:
+    """Starts a worker in `nursery`. However its task ends, nothing of the worker is left."""
+
+    def __init__(
+        self, nursery: trio.Nursery, brief: Brief, launches: Sequence[Launch], inbox: Inbox
+    ) -> None:
+        self.inbox = inbox
+        self._post, self._orders = trio.open_memory_channel[Order](math.inf)
+        #: Of each batch that it holds, the plans that it has not reported on, by number.
+        self.batches: deque[dict[int, MatchPlan]] = deque()
+        self._gone = trio.Event()
+        self.send(brief)
+        self.send(messages.Admit(launches))
+        nursery.start_soon(self._run)
+
+    @property
+    def is_gone(self) -> bool:
+        return self._gone.is_set()
+
+    def send(self, order: Order) -> None:
+        self._post.send_nowait(order)
+
+    def give(self, batch: Sequence[MatchPlan]) -> None:
+        self.batches.append({plan.number: plan for plan in batch})
+        self.send(messages.Play(batch))
+
+    async def finish(self) -> None:
+        """Let its bots exit in their own time, for a few seconds."""
+        self.send(messages.Finish())
+        with trio.move_on_after(_FINISH_SECONDS):
+            await self._gone.wait()
+
+    async def _run(self) -> None:
         # In a session of its own, so that a signal to our group leaves it time to clean up.
-        self.process = subprocess.Popen(
-            python_command("tdarena.runner.pools.worker"),
+        process = await trio.lowlevel.open_process(
+            python_command("tdarena.runner.pools.worker_main"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
         )
-        assert self.process.stdin
-        assert self.process.stdout
-        self._to, self._from = self.process.stdin, self.process.stdout
-        self._frames = Frames()
-        #: Of each batch that it holds, the plans that it has not reported on, by number.
-        self.batches: deque[dict[int, MatchPlan]] = deque()
-        self.is_gone = False
-        self.heard_at = time.monotonic()
-
-    def fileno(self) -> int:
-        return self._from.fileno()
-
-    def _send(self, message: bytes) -> None:
-        with contextlib.suppress(BrokenPipeError):  # `read` will find that it has gone
-            self._to.write(framed(message))
-            self._to.flush()
-
-    def brief(self, brief: Brief) -> None:
-        self._send(msgspec.json.encode(brief))
-
-    def give(self, batch: Batch) -> None:
-        self.batches.append({plan.number: plan for plan in batch})
-        self._send(msgspec.msgpack.encode(batch))
-
-    def ask_to_finish(self) -> None:
-        self._send(msgspec.msgpack.encode([]))
-
-    def read(self) -> list[Report]:
-        """Call when it is readable. If the worker has gone, its plans are handed back."""
-        data = os.read(self.fileno(), 1 << 20)
-        self.heard_at = time.monotonic()
-        if not data:
-            self.is_gone = True
-            held = [list(batch.values()) for batch in self.batches] or [[]]
-            self.batches.clear()
-            return [Report(unplayed=[plan for batch in held for plan in batch], broken=held[0])]
-        reports = [_decode_report(message) for message in self._frames.feed(data)]
-        for report in reports:
-            for record in report.records:
-                del self.batches[0][record.outcome.plan.number]
-            if report.ends_batch:
-                self.batches.popleft()
-        return reports
-
-    def last_reports(self) -> list[Report]:
-        """All that it says until it exits."""
-        reports = []
+        assert process.stdin
+        assert process.stdout
         try:
-            while not self.is_gone:
-                reports += self.read()
+            async with background() as nursery:
+                nursery.start_soon(self._write, process.stdin)
+                await self._read(process.stdout)
         finally:
-            self.hang_up()
-            self.reap(time.monotonic() + 1)
-        return reports
+            with trio.CancelScope(shield=True):
+                await process.stdin.aclose()
+                await process.stdout.aclose()
+                await _await_exit(process)
+        self._hand_back(process.returncode)
 
-    def hang_up(self) -> None:
-        """Tell it to kill its bots and exit."""
-        for pipe in (self._to, self._from):
-            with contextlib.suppress(BrokenPipeError):
-                pipe.close()
+    async def _write(self, pipe: trio.abc.SendStream) -> None:
+        with contextlib.suppress(trio.BrokenResourceError):  # `_read` will find that it has gone
+            async for order in self._orders:
+                await pipe.send_all(framed(msgspec.json.encode(order)))
 
-    def reap(self, deadline: float) -> None:
-        try:
-            self.process.wait(max(0, deadline - time.monotonic()))
-        except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+    async def _read(self, pipe: trio.abc.ReceiveStream) -> None:
+        frames = Frames()
+        async for data in pipe:
+            for report in map(_decode_report, frames.feed(data)):
+                for record in report.records:
+                    del self.batches[0][record.outcome.plan.number]
+                if report.ends_batch:
+                    self.batches.popleft()
+                self.inbox.put(report)
+
+    def _hand_back(self, status: int | None) -> None:
+        held = [list(batch.values()) for batch in self.batches] or [[]]
+        self.batches.clear()
+        self._gone.set()
+        unplayed = [plan for batch in held for plan in batch]
+        self.inbox.put(Report(unplayed=unplayed, broken=held[0], exit_status=status))
 
 
-def check_start_up(brief: Brief) -> dict[str, str]:
+async def _await_exit(process: trio.Process) -> None:
+    """Closing its input is enough, unless a fork of the calling program holds that pipe too."""
+    for insist in (process.terminate, process.kill):
+        with trio.move_on_after(_EXIT_SECONDS):
+            await process.wait()
+            return
+        insist()
+    await process.wait()
+
+
+async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, str]:
     """Start each bot once. Gives those that fail to, with what each did."""
-    link = WorkerLink()
-    link.brief(msgspec.structs.replace(brief, is_start_up_check=True, pin=False))
-    reports = link.last_reports()
-    for failure in (report.failure for report in reports if report.failure):
-        raise failure.as_error()
-    return {name: why for report in reports for name, why in report.absent.items()}
+    async with background() as nursery:
+        link = WorkerLink(nursery, replace(brief, pin=False), launches, Inbox())
+        link.send(messages.CheckStartUp())
+        report = (await link.inbox.collect())[0]
+    if report.failure:
+        raise report.failure.as_error()
+    if report.exit_status is not None:
+        raise MachineError("A worker died as it tried the bots. Check the machine's memory.")
+    return report.absent

@@ -1,41 +1,63 @@
 """What a runner and its workers say to each other. Each message is sent behind its length."""
 
 from collections.abc import Iterator, Sequence
-from typing import Protocol
 
 from msgspec import Struct
 
-from tdarena.errors import ArenaError, InputError
+from tdarena.errors import ArenaError, GameError, InputError, MachineError
 from tdarena.launch import Launch
 from tdarena.process.sandbox import Sandbox
 from tdarena.records import LogEntry, MatchPlan, MatchRecord
 from tdarena.settings import Settings
 
-#: A worker is sent a `Brief` as JSON, then lists of plans as MessagePack. An empty list says that
-#: the run is over; the pipe's closing says to stop at once.
-Batch = Sequence[MatchPlan]
 
+class Brief(Struct, frozen=True, tag=True):
+    """A worker's first order."""
 
-class Brief(Struct, frozen=True):
     settings: Settings
-    launches: dict[str, Launch]
     sandbox: Sandbox | None
     pin: bool
     #: How many workers there are on the machine, and how many cores for them.
     jobs: int
     cores: int
-    #: Only start each bot, report on that, and exit.
-    is_start_up_check: bool = False
+
+
+class Admit(Struct, frozen=True, tag=True):
+    """These bots may be named in the plans that follow."""
+
+    launches: Sequence[Launch]
+
+
+class Play(Struct, frozen=True, tag=True):
+    batch: Sequence[MatchPlan]
+
+
+class CheckStartUp(Struct, frozen=True, tag=True):
+    """Start each bot once, and report those that fail to."""
+
+
+class Finish(Struct, frozen=True, tag=True):
+    """Drop what is being played, and let the bots exit. Closing the pipe ends them at once."""
+
+
+#: Orders go as JSON, which can hold a seed of 128 bits. Reports go as MessagePack.
+Order = Brief | Admit | Play | CheckStartUp | Finish
+_ERRORS = {kind.__name__: kind for kind in (InputError, MachineError, GameError)}
 
 
 class Failure(Struct, frozen=True):
     """Why a worker cannot go on."""
 
-    exit_code: int
+    kind: str
     message: str
 
+    @classmethod
+    def of(cls, error: ArenaError) -> "Failure":
+        kinds = (name for name, kind in _ERRORS.items() if isinstance(error, kind))
+        return cls(next(kinds, ""), str(error))
+
     def as_error(self) -> ArenaError:
-        return (InputError if self.exit_code == InputError.exit_code else ArenaError)(self.message)
+        return _ERRORS.get(self.kind, ArenaError)(self.message)
 
 
 class Report(Struct):
@@ -48,28 +70,11 @@ class Report(Struct):
     unplayed: list[MatchPlan] = []
     #: Of those, the ones that a worker may have been playing when it was lost.
     broken: list[MatchPlan] = []
+    #: Set if the worker has gone, as a shell would give it.
+    exit_status: int | None = None
     failure: Failure | None = None
-    #: After a roll call: the bots that did not start, with what each did.
+    #: After a start-up check: the bots that did not start, with what each did.
     absent: dict[str, str] = {}
-
-
-class Pool(Protocol):
-    #: How long a batch should take for its hand-over to cost little.
-    batch_seconds: float
-
-    def loads(self) -> Sequence[int]:
-        """For each worker, how many batches it has yet to finish."""
-
-    def give(self, worker: int, batch: Batch) -> None: ...
-
-    def collect(self, seconds: float) -> list[Report]:
-        """The reports that have come, waiting at most `seconds` for the first."""
-
-    def finish(self) -> list[Report]:
-        """Let the bots exit in their own time, and give the last of their output."""
-
-    def close(self) -> None:
-        """End everything now."""
 
 
 def framed(message: bytes) -> bytes:

@@ -3,13 +3,12 @@
 A Dask task may not fork or handle signals, so no match is played in one.
 """
 
-import contextlib
-import select
 import tempfile
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable
+from concurrent.futures import Future
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import trio
@@ -20,12 +19,17 @@ from tdarena.bots.cache import cache_folder, write_whole
 from tdarena.bots.entrant import Builder, Entrant
 from tdarena.errors import ArenaError, MachineError
 from tdarena.games.registry import game_file, load_game, with_file
+from tdarena.launch import Launch
+from tdarena.nurseries import background, plain_nursery
 from tdarena.process.cores import usable_cores
 from tdarena.process.sandbox import open_sandbox
 from tdarena.records import MatchPlan
 from tdarena.runner.pools import bundles
 from tdarena.runner.pools.link import WorkerLink, check_start_up
-from tdarena.runner.pools.messages import Brief, Report
+from tdarena.runner.pools.messages import Admit, Brief, Report
+from tdarena.runner.pools.pool import Inbox
+
+T = TypeVar("T")
 
 #: A runner that is killed cannot say so. Its bots go after the first, its builds after the second.
 _IDLE_SECONDS = 10
@@ -35,18 +39,53 @@ _stations: dict[str, "_Station"] = {}
 
 
 class _Station:
-    """One run's builds and workers on this machine."""
+    """One run's builds and workers on this machine. They live on trio, in a thread of their own."""
 
-    def __init__(self, token: str) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="tdarena-"))
-        self.stop = threading.Event()
+    def __init__(self, token: str, jobs: int) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="tdarena-"))
         self._token = token
-        self._lock = threading.Lock()
+        self._jobs = jobs
+        self._builder: Builder | None = None
+        self._launches: list[Launch] = []
+        self._links: list[WorkerLink] = []
         self._idle: list[WorkerLink] = []
-        self._busy: list[WorkerLink] = []
-        self._used_at = time.monotonic()
+        self._calls = 0
+        self._trio: Future[trio.lowlevel.TrioToken] = Future()
+        self.thread = threading.Thread(target=trio.run, args=[self._serve], daemon=True)
+        self.thread.start()
 
-    def set_up(self, shipment: bundles.Shipment, jobs: int) -> None:
+    def call(self, method: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """Run a method of its own, from one of Dask's threads."""
+
+        async def counted() -> T:
+            self._calls += 1
+            try:
+                return await method(*arguments)
+            finally:
+                self._calls -= 1
+                self._used_at = trio.current_time()
+
+        return trio.from_thread.run(counted, trio_token=self._trio.result())
+
+    async def _serve(self) -> None:
+        self._used_at = trio.current_time()
+        try:
+            async with background() as self._nursery:
+                self._trio.set_result(trio.lowlevel.current_trio_token())
+                while self._idle_seconds < _FORGOTTEN_SECONDS:
+                    await trio.sleep(1)
+                    if self._idle_seconds > _IDLE_SECONDS:
+                        await self._retire_idle()
+        finally:
+            if _stations.get(self._token) is self:
+                del _stations[self._token]
+            copies.remove(self._folder)
+
+    @property
+    def _idle_seconds(self) -> float:
+        return 0 if self._calls else trio.current_time() - self._used_at
+
+    def _set_up(self, shipment: bundles.Shipment) -> Builder:
         settings, offered = shipment.settings, shipment.sandbox
         if shipment.game_bundle and (file := game_file(settings.game)):
             copy = self._unpacked(shipment.game_bundle) / file.name
@@ -56,81 +95,58 @@ class _Station:
             raise MachineError(f"it has version {game.rules_version} of the game's rules")
         sandbox = None
         if settings.isolation == "sandbox":
-            hidden = [str(self.folder), str(cache_folder(""))]
+            hidden = [str(self._folder), str(cache_folder(""))]
             sandbox = open_sandbox(offered.read, hidden, build_network=offered.build_network)
+        self._brief = Brief(settings, sandbox, shipment.pin, self._jobs, usable_cores())
         build_ms = settings.limits.build_ms
-        builder = Builder(game, settings.game, self.folder / "copies", sandbox, build_ms)
-        launches = {}
+        return Builder(game, settings.game, self._folder / "copies", sandbox, build_ms)
+
+    async def admit(self, shipment: bundles.Shipment) -> None:
+        self._builder = builder = self._builder or self._set_up(shipment)
+        launches = []
         for bot in shipment.bots:
             folder = str(self._unpacked(bot.folder)) if bot.folder else ""
             entrant = Entrant(replace(bot, folder=folder, place=bot.name))
-            trio.run(entrant.prepare, builder)
-            launches[bot.name] = entrant.launch(builder)
-        self._brief = Brief(settings, launches, sandbox, shipment.pin, jobs, usable_cores())
-        starters = {name: it for name, it in launches.items() if name not in shipment.non_starters}
-        for name, why in check_start_up(replace(self._brief, launches=starters)).items():
+            await entrant.prepare(builder)
+            launches.append(entrant.launch(builder))
+        starters = [it for it in launches if it.name not in shipment.non_starters]
+        for name, why in (await check_start_up(self._brief, starters)).items():
             raise MachineError(f"{name} starts on the runner's machine, but there it {why}")
-        threading.Thread(target=self._expire, daemon=True).start()
+        self._launches = self._launches + launches
+        self._links = [link for link in self._links if not link.is_gone]
+        for link in self._links:
+            link.send(Admit(launches))
 
     def _unpacked(self, bundle: str) -> Path:
-        if not (target := self.folder / bundle).exists():
+        if not (target := self._folder / bundle).exists():
             bundles.unpack(cache_folder("bundles") / bundle, target)
         return target
 
-    @contextlib.contextmanager
-    def _link(self) -> Iterator[WorkerLink]:
-        with self._lock:
-            is_new = not self._idle
-            link = WorkerLink() if is_new else self._idle.pop()
-            self._busy.append(link)
-        try:
-            if is_new:
-                link.brief(self._brief)
-            yield link
-        finally:
-            with self._lock:
-                self._busy.remove(link)
-                self._used_at = time.monotonic()
-                if is_spent := link.is_gone or bool(link.batches) or self.stop.is_set():
-                    link.hang_up()
-                else:
-                    self._idle.append(link)
-            if is_spent:
-                link.reap(time.monotonic() + 1)
-
-    def play(self, batch: list[MatchPlan]) -> list[Report]:
+    async def play(self, batch: list[MatchPlan]) -> list[Report]:
+        self._idle = [link for link in self._idle if not link.is_gone]
+        if self._idle:
+            link = self._idle.pop()
+        else:
+            link = WorkerLink(self._nursery, self._brief, self._launches, Inbox())
+            self._links.append(link)
+        link.give(batch)
         reports: list[Report] = []
-        with self._link() as link:
-            link.give(batch)
-            poller = select.poll()
-            poller.register(link, select.POLLIN)
-            while link.batches and not self.stop.is_set():
-                if poller.poll(200):
-                    reports += link.read()
+        while link.batches:
+            reports += await link.inbox.collect()
+        self._idle.append(link)
         return reports
 
-    def retire_idle(self) -> list[Report]:
-        with self._lock:
-            links, self._idle = self._idle, []
-        for link in links:
-            link.ask_to_finish()
-        return [report for link in links for report in link.last_reports()]
+    async def _retire_idle(self) -> list[Report]:
+        links, self._idle = self._idle, []
+        async with plain_nursery() as nursery:
+            for link in links:
+                nursery.start_soon(link.finish)
+        return [report for link in links for report in await link.inbox.collect(0)]
 
-    def close(self) -> list[Report]:
-        self.stop.set()
-        _stations.pop(self._token, None)
-        reports = self.retire_idle()
-        copies.remove(self.folder)
+    async def close(self) -> list[Report]:
+        reports = await self._retire_idle()
+        self._nursery.cancel_scope.cancel()
         return reports
-
-    def _expire(self) -> None:
-        self._used_at = time.monotonic()
-        while not self.stop.wait(1):
-            idle_for = 0 if self._busy else time.monotonic() - self._used_at
-            if idle_for > _FORGOTTEN_SECONDS:
-                self.close()
-            elif idle_for > _IDLE_SECONDS:
-                self.retire_idle()
 
 
 def greet(wanted: list[str]) -> tuple[str, list[str]]:
@@ -138,25 +154,31 @@ def greet(wanted: list[str]) -> tuple[str, list[str]]:
     return bundles.build_id(), [it for it in wanted if not (cache_folder("bundles") / it).exists()]
 
 
-def set_up(token: str, shipment: bytes, sent: dict[str, bytes], jobs: int) -> str | None:
-    """Make ready for a run. Gives why this machine cannot play it, if it cannot."""
+def open_station(token: str, jobs: int) -> None:
+    close(token)
+    _stations[token] = _Station(token, jobs)
+
+
+def admit(token: str, shipment: bytes, sent: dict[str, bytes]) -> str | None:
+    """Build some of a run's bots. Gives why this machine cannot play them, if it cannot."""
     for name, bundle in sent.items():
         write_whole(cache_folder("bundles") / name, bundle)
-    close(token)
-    station = _stations[token] = _Station(token)
+    station = _stations[token]
     try:
-        station.set_up(msgspec.json.decode(shipment, type=bundles.Shipment), jobs)
+        station.call(station.admit, msgspec.json.decode(shipment, type=bundles.Shipment))
     except (ArenaError, OSError) as error:
-        station.close()
         return str(error)
     return None
 
 
 def play(token: str, batch: bytes) -> bytes:
-    plans = msgspec.msgpack.decode(batch, type=list[MatchPlan])
-    return msgspec.msgpack.encode(_stations[token].play(plans))
+    station, plans = _stations[token], msgspec.json.decode(batch, type=list[MatchPlan])
+    return msgspec.msgpack.encode(station.call(station.play, plans))
 
 
 def close(token: str) -> bytes:
-    station = _stations.get(token)
-    return msgspec.msgpack.encode(station.close() if station else [])
+    reports = []
+    if station := _stations.pop(token, None):
+        reports = station.call(station.close)
+        station.thread.join()
+    return msgspec.msgpack.encode(reports)

@@ -1,11 +1,10 @@
-"""A worker process: it plays batches of matches on trio, and cleans up when its input closes."""
+"""A worker: it plays batches of matches on trio, until its input closes."""
 
 import gc
 import math
-import os
-import signal
 import time
 import traceback
+from collections.abc import Sequence
 
 import msgspec
 import trio
@@ -16,15 +15,17 @@ from tdarena.arena.referee import Referee
 from tdarena.errors import ArenaError, MachineError
 from tdarena.match import Setup
 from tdarena.process.cores import pin
-from tdarena.process.orphans import adopt_orphans, sweep
 from tdarena.records import MatchPlan, MatchRecord
-from tdarena.runner.pools.messages import Brief, Failure, Frames, Report, framed
+from tdarena.runner.pools import messages
+from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, Report, framed
+from tdarena.runner.pools.watchdog import Watchdog
 
 #: The longest that a finished match waits to be reported.
 _REPORT_SECONDS = 0.25
 #: A batch that has run this long was sized for quicker bots, so its rest is handed back.
 _HAND_BACK_SECONDS = 1.5
 _MOST_LOG_BYTES = 1 << 20
+_decode_order = msgspec.json.Decoder(Order).decode
 
 
 class _Worker:
@@ -32,7 +33,7 @@ class _Worker:
         self._inbound = trio.lowlevel.FdStream(inbound)
         self._outbound = trio.lowlevel.FdStream(outbound)
         self._sending = trio.Lock()
-        self._post, self._messages = trio.open_memory_channel[bytes](math.inf)
+        self._post, self._orders = trio.open_memory_channel[Order](math.inf)
         self._playing = trio.CancelScope()
         self._records: list[MatchRecord] = []
         self._reported_at = time.monotonic()
@@ -49,65 +50,79 @@ class _Worker:
                 self._players.kill_all()
 
     async def _listen(self) -> None:
-        frames, the_end = Frames(), msgspec.msgpack.encode([])
+        frames = Frames()
         async for data in self._inbound:
-            for message in frames.feed(data):
-                if message == the_end:
+            for order in map(_decode_order, frames.feed(data)):
+                if isinstance(order, messages.Finish):
                     self._playing.cancel()
                 else:
-                    self._post.send_nowait(message)
+                    self._post.send_nowait(order)
 
     async def _work(self, nursery: trio.Nursery) -> None:
         report = Report()
         try:
             with self._playing:
-                await self._play(nursery, report)
+                await self._obey(nursery)
             if self._players:
                 await self._players.close()
         except ArenaError as error:
-            report.failure = Failure(error.exit_code, str(error))
+            report.failure = Failure.of(error)
         except OSError as error:
-            report.failure = Failure(MachineError.exit_code, f"A worker's machine failed: {error}")
+            report.failure = Failure.of(MachineError(f"A worker's machine failed: {error}"))
         except Exception:
-            report.failure = Failure(
-                4, f"A bug in tdarena stopped the run:\n{traceback.format_exc()}"
-            )
+            bug = f"A bug in tdarena stopped the run:\n{traceback.format_exc()}"
+            report.failure = Failure.of(ArenaError(bug))
         await self._send(report)
         nursery.cancel_scope.cancel()
 
-    async def _play(self, nursery: trio.Nursery, last_report: Report) -> None:
-        brief = msgspec.json.decode(await self._messages.receive(), type=Brief)
+    async def _obey(self, nursery: trio.Nursery) -> None:
+        brief = await self._orders.receive()
+        assert isinstance(brief, Brief)
         cores = brief.settings.limits.cores
         if brief.pin:
             pin(cores, prefer_idle=brief.jobs * cores < brief.cores)
         crowding = math.ceil(brief.jobs * cores / brief.cores)
         self._players = players = PlayerPool(
-            brief.settings, brief.launches, brief.sandbox, crowding, is_subreaper=True
+            brief.settings, {}, brief.sandbox, crowding, is_subreaper=True
         )
         referee = Referee(Setup.of(brief.settings), players)
         nursery.start_soon(players.watch)
-        if brief.is_start_up_check:
-            for name in brief.launches:
-                try:
-                    await players.try_start(name)
-                except BotFault as failure:
-                    last_report.absent[name] = f"{failure.detail}\n{failure.output}".strip()
-            return
+        nursery.start_soon(Watchdog(brief.settings.limits.game_ms).watch)
         nursery.start_soon(self._report_now_and_then)
         gc.freeze()
-        async for message in self._messages:
-            batch = msgspec.msgpack.decode(message, type=list[MatchPlan])
-            began = time.monotonic()
-            played = 0
-            while played < len(batch) and time.monotonic() - began < _HAND_BACK_SECONDS:
-                # Awaited first: a report may take the list away while the match is played.
-                record = await referee.play(batch[played])
-                self._records.append(record)
-                played += 1
-                if players.log_bytes > _MOST_LOG_BYTES:
-                    await self._send(Report())
-            each = (time.monotonic() - began) / max(1, played)
-            await self._send(Report(ends_batch=True, seconds_each=each, unplayed=batch[played:]))
+        async for order in self._orders:
+            match order:
+                case messages.Admit():
+                    for launch in order.launches:
+                        players.add(launch)
+                case messages.Play():
+                    await self._play(referee, players, order.batch)
+                case messages.CheckStartUp():
+                    await self._check_start_up(players)
+
+    async def _play(
+        self, referee: Referee, players: PlayerPool, batch: Sequence[MatchPlan]
+    ) -> None:
+        began = time.monotonic()
+        played = 0
+        while played < len(batch) and time.monotonic() - began < _HAND_BACK_SECONDS:
+            # Awaited first: a report may take the list away while the match is played.
+            record = await referee.play(batch[played])
+            self._records.append(record)
+            played += 1
+            if players.log_bytes > _MOST_LOG_BYTES:
+                await self._send(Report())
+        each = (time.monotonic() - began) / max(1, played)
+        await self._send(Report(ends_batch=True, seconds_each=each, unplayed=list(batch[played:])))
+
+    async def _check_start_up(self, players: PlayerPool) -> None:
+        absent = {}
+        for name in players.launches:
+            try:
+                await players.try_start(name)
+            except BotFault as failure:
+                absent[name] = f"{failure.detail}\n{failure.output}".strip()
+        await self._send(Report(absent=absent))
 
     async def _report_now_and_then(self) -> None:
         while True:
@@ -128,24 +143,5 @@ class _Worker:
                     self._playing.cancel()
 
 
-def _leave(*_: object) -> None:
-    sweep()
-    os._exit(0)
-
-
-def main() -> None:
-    # Out of the way of whatever a plugged-in game reads or prints.
-    inbound, outbound = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    adopt_orphans()
-    signal.signal(signal.SIGTERM, _leave)
-
-    async def serve() -> None:
-        await _Worker(inbound, outbound).serve()
-
-    try:
-        trio.run(serve)
-    except BaseException:
-        traceback.print_exc()
-    _leave()
+async def serve(inbound: int, outbound: int) -> None:
+    await _Worker(inbound, outbound).serve()

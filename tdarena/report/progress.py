@@ -7,9 +7,10 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
-from tdarena.cli import console
+from tdarena.report import terminal
+from tdarena.runner.watcher import Watcher
 from tdarena.text import one_line
 
 if TYPE_CHECKING:
@@ -22,8 +23,9 @@ _MOST_SECONDS_BETWEEN_LINES = 30
 _REDRAW_SECONDS = 0.2
 
 
-class ProgressDisplay:
+class ProgressDisplay(Watcher):
     def __init__(self) -> None:
+        super().__init__()
         self._on_terminal = sys.stderr.isatty()
         self._live: Live | None = None
         self._began: float | None = None
@@ -31,31 +33,24 @@ class ProgressDisplay:
         self._played = 0
         self._seats: Counter[str] = Counter()
         self._wins: Counter[str] = Counter()
-        self._status: Callable[[], str] | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._clear()
-
-    def _clear(self) -> None:
+    def close(self) -> None:
         if self._live:
             self._live.stop()
             self._live = None
 
     def say(self, message: str) -> None:
-        self._clear()
-        console.complain(message)
+        self.close()
+        terminal.complain(message)
 
     def warn(self, message: str) -> None:
-        self._clear()
-        console.warn(message)
+        self.close()
+        super().warn(message)
+        terminal.warn(message)
 
-    def follow(self, status: Callable[[], str]) -> None:
-        self._status = status
-
-    def update(self, new: Sequence[Outcome], done: int, planned: int) -> None:
+    def update(
+        self, new: Sequence[Outcome], done: int, planned: int, status: Callable[[], str | None]
+    ) -> None:
         now = time.monotonic()
         if self._began is None:
             self._began = now
@@ -69,18 +64,19 @@ class ProgressDisplay:
         if now < self._due:
             return
         elapsed = now - self._began
-        pace = self._pace(done, planned, self._played / elapsed)
+        told = status()
+        pace = self._pace(done, planned, self._played / elapsed, told)
         if self._on_terminal:
             self._due = now + _REDRAW_SECONDS
-            self._draw(done, planned, pace)
+            self._draw(done, None if told else planned, pace)
         else:
             self._due = now + min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
-            console.complain(". ".join(filter(None, (pace, self._leaders()))))
+            terminal.complain(". ".join(filter(None, (pace, self._leaders()))))
 
-    def _pace(self, done: int, planned: int, rate: float) -> str:
+    def _pace(self, done: int, planned: int, rate: float, status: str | None) -> str:
         speed = f"{rate:,.{0 if rate >= 10 else 2}f} a second"
-        if self._status:
-            return f"{done:,} matches, {speed}, {self._status()}"
+        if status:
+            return f"{done:,} matches, {speed}, {status}"
         seconds = min((planned - done) / rate, 1e9) if rate else None
         left = "" if seconds is None else f", {datetime.timedelta(seconds=round(seconds))} left"
         return f"{done:,}/{planned:,} matches, {speed}{left}"
@@ -91,7 +87,7 @@ class ProgressDisplay:
         leaders = ", ".join(f"{one_line(bot, 24)} {rates[bot]:.0%}" for bot in best)
         return f"Leading by win rate: {leaders}" if leaders else ""
 
-    def _draw(self, done: int, planned: int, pace: str) -> None:
+    def _draw(self, done: int, planned: int | None, pace: str) -> None:
         from rich.console import Console, Group
         from rich.live import Live
         from rich.progress_bar import ProgressBar
@@ -100,5 +96,5 @@ class ProgressDisplay:
         if not self._live:
             self._live = Live(console=Console(stderr=True), transient=True, auto_refresh=False)
             self._live.start()
-        bar = () if self._status else (ProgressBar(planned, done, width=60), Text())
+        bar = () if planned is None else (ProgressBar(planned, done, width=60), Text())
         self._live.update(Group(*bar, Text(pace), Text(self._leaders())), refresh=True)

@@ -1,0 +1,24 @@
+"""The commands as functions. The names in `__all__` are public, and docs/python.md describes them.
+
+Keywords are the commands' options, with `_` for `-`. Nothing is printed unless `progress=True`.
+"""
+
+from tdarena.api.fields import Conclusion, Fields
+from tdarena.api.nightly import regress
+from tdarena.api.results import RunResults, open_run
+from tdarena.api.tournaments import match, run
+from tdarena.errors import ArenaError, GameError, InputError, MachineError
+
+__all__ = [
+    "ArenaError",
+    "Conclusion",
+    "Fields",
+    "GameError",
+    "InputError",
+    "MachineError",
+    "RunResults",
+    "match",
+    "open_run",
+    "regress",
+    "run",
+]

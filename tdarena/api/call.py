@@ -1,0 +1,81 @@
+"""What every function that plays matches does around its own work."""
+
+import contextlib
+import itertools
+import re
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from msgspec import Meta, Struct
+
+from tdarena.config.options import Given, refuse_unknown, take
+from tdarena.errors import InputError, MachineError
+from tdarena.report.progress import ProgressDisplay
+from tdarena.runner.active_run import Machines
+from tdarena.runner.watcher import Watcher
+
+RESULTS = Path("results")
+
+
+class _CallOptions(Struct):
+    out: str | None = None
+    jobs: Annotated[int, Meta(ge=1, le=4096)] | None = None
+    no_pin: bool = False
+    cluster: str | None = None
+    #: True to show the run on standard error. The commands pass a `Watcher` of their own.
+    progress: Any = False
+
+
+class Call:
+    """Use it in a `with`. `kinds` are the options that it takes beyond those that all do."""
+
+    def __init__(self, given: Given, *kinds: type[Struct]) -> None:
+        refuse_unknown(given, _CallOptions, *kinds)
+        options = take(_CallOptions, given)
+        self.machines = Machines(options.jobs, not options.no_pin, options.cluster)
+        self._out = None if options.out is None else Path(options.out)
+        self._made: Path | None = None
+        self.watcher: Watcher = options.progress
+        if not isinstance(options.progress, Watcher):
+            self.watcher = ProgressDisplay() if options.progress else Watcher()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self.watcher.close()
+        if self._made:
+            with contextlib.suppress(OSError):
+                self._made.rmdir()  # only if no run began in it
+        if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
+            raise MachineError.of(error) from error
+
+    def folder_named(self, name: str) -> Path:
+        """`out`, or else the folder of that name under `results`."""
+        self.watcher.folder = self._out or RESULTS / name
+        return self.watcher.folder
+
+    def new_folder(self, command: str, game: str) -> Path:
+        """`out`, or else one that no other run has, even one that starts in the same second."""
+        if not self._out:
+            self._made = next(filter(_claim, _names(command, game)))
+        return self.folder_named(self._made.name if self._made else "")
+
+
+def _names(command: str, game: str) -> Iterator[Path]:
+    stem = f"{command}-{re.sub(r'[^A-Za-z0-9_-]', '_', game)}-{time.strftime('%Y%m%d-%H%M%S')}"
+    return (RESULTS / (stem if copy == 1 else f"{stem}-{copy}") for copy in itertools.count(1))
+
+
+def _claim(folder: Path) -> bool:
+    try:
+        folder.mkdir(parents=True)
+    except FileExistsError as error:
+        if not folder.exists():  # it is `results` that is in the way
+            raise InputError(f"{error.filename} is no folder. Name one with --out.") from None
+        return False
+    except (NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{folder}: {error.strerror}. Name a folder with --out.") from None
+    return True

@@ -1,0 +1,56 @@
+"""Reading a run."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from tdarena.api.fields import Fields, fields_of
+from tdarena.report import exports
+from tdarena.report.standings import render
+from tdarena.results.expect import Finding
+from tdarena.results.standings import read_anchor, standings_of
+from tdarena.store.run import Run
+
+
+class RunResults:
+    """A run's folder. It holds nothing open: each method reads the run as it then stands."""
+
+    def __init__(
+        self, folder: Path, warnings: Sequence[str] = (), findings: Sequence[Finding] = ()
+    ) -> None:
+        self.folder = folder
+        #: What the command would have warned of, as it played and in `standings`.
+        self.warnings = list(warnings)
+        #: What `[expect]` came to, each with a `verdict` and a `sentence`.
+        self.findings = list(findings)
+        self._path = folder.absolute()
+
+    def __repr__(self) -> str:
+        return f"RunResults({str(self.folder)!r})"
+
+    def standings(self, *, anchor: str | tuple[str, float] | None = None) -> list[Fields]:
+        """The best first. `anchor` fixes one bot's rating: `"random=0"` or `("random", 0)`."""
+        fixed = read_anchor(anchor) if isinstance(anchor, str) else anchor
+        with Run(self._path) as run:
+            standings = standings_of([run], fixed)
+        self.warnings += [it for it in standings.warnings if it not in self.warnings]
+        rows: list[Fields] = fields_of(render(standings, "json")).bots
+        return rows
+
+    def matches(self) -> Iterator[Fields]:
+        """With the fields of `export --format jsonl`."""
+        return self._lines(exports.match_lines)
+
+    def steps(self) -> Iterator[Fields]:
+        """With the fields of `export --format steps`."""
+        return self._lines(exports.step_lines)
+
+    def _lines(self, export: Callable[[Run], Iterator[bytes]]) -> Iterator[Fields]:
+        with Run(self._path) as run:
+            yield from map(fields_of, export(run))
+
+
+def open_run(folder: str | os.PathLike[str]) -> RunResults:
+    """A run that is finished, interrupted or still being played."""
+    with Run(Path(folder)) as run:
+        return RunResults(run.folder)

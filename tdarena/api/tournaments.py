@@ -1,0 +1,74 @@
+"""`run` and `match`."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, overload
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from tdarena.api.call import Call
+from tdarena.api.results import RunResults
+from tdarena.blocking import run_blocking
+from tdarena.bots.specs import from_command_line
+from tdarena.config.file import read_tournament
+from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
+from tdarena.config.tournament import Tournament
+from tdarena.errors import InputError
+from tdarena.results.expect import judge
+from tdarena.results.standings import standings_of
+from tdarena.runner import dry_run as dry
+from tdarena.runner.active_run import ActiveRun, play
+from tdarena.store.run import Run
+
+Spec = str | os.PathLike[str]
+
+
+class _TournamentOptions(Struct):
+    deals: Count | None = None
+    redo: str | list[str] = []
+
+    @property
+    def redone(self) -> list[str]:
+        return [self.redo] if isinstance(self.redo, str) else self.redo
+
+
+@overload
+def run(file: Spec, *, dry_run: Literal[False] = False, **options: Any) -> RunResults: ...
+@overload
+def run(file: Spec, *, dry_run: Literal[True], **options: Any) -> dry.DryRun: ...
+def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dry.DryRun:
+    """Play a tournament file, or resume it. The keywords are the options of `tdarena run`."""
+    with Call(options, _TournamentOptions, DealOptions) as call:
+        own = take(_TournamentOptions, options)
+        overrides = {"deals": own.deals, **asdict(take(DealOptions, options))}
+        tournament = read_tournament(
+            Path(file), {key: value for key, value in overrides.items() if value is not None}
+        )
+        folder = call.folder_named(tournament.settings.name)
+        if dry_run:
+            return run_blocking(dry.dry_run, tournament, folder, call.watcher, own.redone)
+        return _play(tournament, folder, call, own.redone)
+
+
+def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
+    """Play some bots against each other. The keywords are the options of `tdarena match`."""
+    if isinstance(bots, str | os.PathLike) or len(bots) < 2:
+        raise InputError("A match needs two bots or more. Add one, such as builtin:random.")
+    with Call(options, _TournamentOptions, *GAME_OPTIONS) as call:
+        own = take(_TournamentOptions, options)
+        tournament = tournament_of(game, options, fewest=len(bots), deals=own.deals or 100)
+        named = from_command_line([os.fspath(bot) for bot in bots])
+        tournament = replace(tournament, entrants=list(named))
+        folder = call.new_folder("match", tournament.settings.game_name)
+        return _play(tournament, folder, call, own.redone)
+
+
+def _play(tournament: Tournament, folder: Path, call: Call, redo: Sequence[str]) -> RunResults:
+    run_blocking(play, ActiveRun(tournament, folder, call.watcher), call.machines, redo)
+    findings = []
+    if tournament.expect:
+        with Run(folder) as finished:
+            findings = list(judge(tournament.expect, standings_of([finished])))
+    return RunResults(folder, call.watcher.warnings, findings)

@@ -1,0 +1,88 @@
+"""A tournament from the options of a command, or the keywords of its function."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from tdarena.config.tournament import MOST_SEED, Tournament, find_game, settle
+from tdarena.errors import InputError, suggest
+from tdarena.keys import StructT, fill, read_value
+from tdarena.settings import Isolation, Limits
+
+Given = Mapping[str, Any]
+Count = Annotated[int, Meta(ge=1, le=10**12)]
+
+
+class RuleOptions(Struct):
+    players: int | None = None
+    #: As on the command line, each `KEY=VALUE`; or as a table, which `rules` is too.
+    rule: str | list[str] | dict[str, Any] = []
+    rules: dict[str, Any] = {}
+
+
+class DealOptions(Struct):
+    seed: int | None = None
+    opening: Annotated[int, Meta(ge=0, le=10**6)] | None = None
+    isolation: Isolation | None = None
+
+    def __post_init__(self) -> None:
+        if self.seed is not None and not 0 <= self.seed <= MOST_SEED:
+            raise InputError("--seed must be a whole number from 0, below 2^128.")
+
+
+#: All that `tournament_of` reads.
+GAME_OPTIONS = (RuleOptions, DealOptions, Limits)
+
+
+def flag(key: str) -> str:
+    return f"--{key.replace('_', '-')}"
+
+
+def take(kind: type[StructT], given: Given) -> StructT:
+    """Those of the `given` options that `kind` has, checked. None stands for the default."""
+    own = {key: given[key] for key in kind.__struct_fields__ if given.get(key) is not None}
+    paths = {key: os.fspath(it) for key, it in own.items() if isinstance(it, os.PathLike)}
+    return fill(kind, own | paths, flag)
+
+
+def refuse_unknown(given: Given, *kinds: type[Struct]) -> None:
+    known = [key for kind in kinds for key in kind.__struct_fields__]
+    for key in given:
+        if key not in known:
+            raise InputError(f'"{key}" is not an option here. {suggest(key, known)}')
+
+
+def tournament_of(game: str, given: Given, *, fewest: int = 0, **others: Any) -> Tournament:
+    """A tournament with no entrants yet. `others` are more of its settings."""
+    spec, found = find_game(game, Path.cwd())
+    rules, deal = take(RuleOptions, given), take(DealOptions, given)
+    settings = settle(
+        spec,
+        found,
+        rules=rules.rules | _rules(rules.rule, found.rules_type),
+        rules_place=lambda key: f"--rule {key}",
+        players=rules.players,
+        players_place="One seat a bot" if rules.players is None else "--players",
+        seed=deal.seed,
+        limits=take(Limits, given),
+        fewest=fewest,
+        isolation=deal.isolation or "reuse",
+        opening=deal.opening or 0,
+        **{"name": found.name, **others},
+    )
+    return Tournament(settings=settings, game=found, entrants=[])
+
+
+def _rules(pairs: Sequence[str] | dict[str, Any], kind: Any) -> dict[str, Any]:
+    if isinstance(pairs, dict):
+        return pairs
+    chosen = {}
+    for pair in [pairs] if isinstance(pairs, str) else pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or key in chosen:
+            raise InputError(f"--rule {pair}: write each rule once, as KEY=VALUE.")
+        chosen[key] = read_value(text, kind, key)
+    return chosen

@@ -1,0 +1,27 @@
+"""Whoever follows a run for the user."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tdarena.records import Outcome
+
+
+class Watcher:
+    """This one shows nothing, and only keeps the warnings."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        #: The run's folder, once it is chosen.
+        self.folder: Path | None = None
+
+    def say(self, message: str) -> None: ...
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+
+    def update(
+        self, new: Sequence[Outcome], done: int, planned: int, status: Callable[[], str | None]
+    ) -> None:
+        """Called several times a second, with or without news. `status` is the planner's."""
+
+    def close(self) -> None: ...
