@@ -4,12 +4,13 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from tests.command import script
 from tests.machine import ROOT, need, need_sandbox
-from tests.regress.repository import GOOD, WEAK, commit
+from tests.regress.repository import GOOD, WEAK, commit, git
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "results/README.md"]
 
@@ -74,6 +75,19 @@ def test_the_nightly_job(arena):
     shown = shell(arena, "".join(blocks("docs/nightly.md", "sh")), "repo")
     assert shown.count("PASS") == 2
     assert "Trend" in shown
+
+
+def test_the_cron_line_finds_the_bots_tools_from_crons_bare_path(arena):
+    # This stands in for cargo, which rustup puts in the same place.
+    arena.write(".cargo/bin/own-compiler", "#!/bin/sh\n", executable=True)
+    arena.write(".local/bin/tdarena", f'#!/bin/sh\nexec {sys.executable} -m tdarena "$@"\n', True)
+    keys = f'build = "own-compiler"\nrun = "{sys.executable} bot.py"\n'
+    for source in (WEAK, GOOD):
+        commit(arena, {"bots/mine/bot.py": source, "bots/mine/bot.toml": keys})
+    git(arena.folder, "clone", "repo", "mybot")
+    (line,) = (it for it in blocks("docs/nightly.md", "text") if it.startswith("0 3 * * * "))
+    arena.env = {"HOME": str(arena.folder), "PATH": "/usr/bin:/bin", "TEST_MARK": arena.mark}
+    assert "\nPASS: mine is not 10 Elo weaker" in shell(arena, line.removeprefix("0 3 * * * "))
 
 
 @pytest.mark.parametrize(

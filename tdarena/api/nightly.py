@@ -19,7 +19,7 @@ from tdarena.planners.sprt import SprtOptions, SprtPlanner
 from tdarena.regress.trial import Terms, Verdict, find_bots, try_candidate
 from tdarena.report import verdict as report
 from tdarena.runner.active_run import ActiveRun
-from tdarena.stats.sprt import Question
+from tdarena.stats.sprt import GAIN, Question
 
 
 class _RegressOptions(Struct):
@@ -41,10 +41,10 @@ class _RegressOptions(Struct):
         return tuple(Path(it) for it in (self.history, self.junit, self.markdown) if it is not None)
 
     def question(self) -> Question:
-        elo0, elo1 = (0.0, 10.0) if self.gain else (-10.0, 0.0)
+        usual = GAIN if self.gain else Question()
         question = Question(
-            elo0 if self.elo0 is None else self.elo0,
-            elo1 if self.elo1 is None else self.elo1,
+            usual.elo0 if self.elo0 is None else self.elo0,
+            usual.elo1 if self.elo1 is None else self.elo1,
             self.alpha,
             self.beta,
         )

@@ -24,6 +24,8 @@ class Field(Struct, frozen=True):
     teams: Sequence[Sequence[int]]
     deals: int
     seed: int
+    #: Without it, deals can repeat one another move for move.
+    has_chance: bool = True
 
 
 class Deal(NamedTuple):
@@ -111,6 +113,14 @@ class Planner(ABC, Generic[OptionsT]):
     def lacking(cls, field: Field, options: OptionsT) -> str | None:
         """Who must be able to play and cannot, as the subject of a sentence."""
         return "Fewer than two entrants" if len(field.bots) < 2 else None
+
+    @classmethod
+    def command(cls, options: OptionsT, deals: int) -> list[str] | None:
+        """If no file can name it: the command that plays its run, less the game's options.
+
+        The first item has blanks for the bots, and each other is an option with its value.
+        """
+        return None
 
     @classmethod
     def cure_for_size(cls, field: Field) -> str:

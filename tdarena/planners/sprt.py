@@ -8,10 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import asdict
+
 from tdarena.planners.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.records import Fault, Outcome, Round
 from tdarena.settings import team_of_seats
-from tdarena.stats.sprt import Question, Sprt, deal_score
+from tdarena.stats.repeats import Repeats, course_of
+from tdarena.stats.sprt import GAIN, Question, Sprt, deal_score
 
 #: A baseline keeps faulting once it has spoilt this many deals, and this share of all.
 _SPOILT_DEALS = 3
@@ -38,6 +41,7 @@ class SprtPlanner(Planner[SprtOptions]):
         self.candidate = options.candidate
         self.baseline = options.baseline
         self.test = Sprt(options.question or Question())
+        self.repeats = Repeats()
         sides = team_of_seats(field.teams)
         self._lineups = [
             tuple(self.candidate if side == own else self.baseline for side in sides)
@@ -52,7 +56,7 @@ class SprtPlanner(Planner[SprtOptions]):
         self.first_fault: dict[str, tuple[int, Fault]] = {}
 
     @property
-    def stop(self) -> Literal["faults", "baseline", "strength", "budget"] | None:
+    def stop(self) -> Literal["faults", "baseline", "strength", "repeats", "budget"] | None:
         """Why no more deals are needed."""
         if self.faults > self.options.max_faults:
             return "faults"
@@ -60,6 +64,8 @@ class SprtPlanner(Planner[SprtOptions]):
             return "baseline"
         if self.test.verdict:
             return "strength"
+        if self.repeats.is_saturated:
+            return "repeats"
         return "budget" if self.deals >= self.field.deals else None
 
     @property
@@ -84,7 +90,8 @@ class SprtPlanner(Planner[SprtOptions]):
                 else:
                     self.spoilt.add(self.deals)
         if self.deals not in self.spoilt:  # or the baseline's fault would count as strength
-            self.test.add(self.score(deal))
+            self.repeats.add(None if self.field.has_chance else course_of(deal))
+            self.test.add(self.score(deal), self.repeats.design_effect)
 
     def score(self, deal: Sequence[Outcome]) -> float:
         return deal_score(((it.plan.bots, it.places) for it in deal), self.candidate)
@@ -96,6 +103,23 @@ class SprtPlanner(Planner[SprtOptions]):
     @classmethod
     def count(cls, field: Field, options: SprtOptions, drawn: Sequence[Round]) -> int:
         return field.deals * len(field.teams)
+
+    @classmethod
+    def command(cls, options: SprtOptions, deals: int) -> list[str]:
+        start, question = "tdarena regress CANDIDATE BASELINE", options.question
+        budget = f"--max-deals {deals}"
+        if question is None:
+            unknown = "# This run does not record its question. Add any --gain, --elo0 or the like."
+            return [f"{unknown}\n{start}", budget]
+        usual = GAIN if (question.elo0, question.elo1) == (GAIN.elo0, GAIN.elo1) else Question()
+        flags = ["--gain"] if usual == GAIN else []
+        flags += [
+            f"--{key} {value:.15g}"
+            for key, value in asdict(question).items()
+            if value != getattr(usual, key)
+        ]
+        flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
+        return [start, *flags, budget]
 
     @classmethod
     def fixed_keys(cls, then: SprtOptions, now: SprtOptions) -> Sequence[str]:

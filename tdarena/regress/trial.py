@@ -44,6 +44,9 @@ class Verdict(msgspec.Struct):
     #: Whether the trial is an earlier one, repeated.
     skipped: bool = False
     deals_to_go: int | None = None
+    #: How many deals repeated another, with this many random moves to open each.
+    repeats: int = 0
+    opening: int = 0
     all_level: bool = False
     swings: list[Swing] = []
     #: What the failed build said, or the first fault with its hint.
@@ -147,9 +150,10 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         if outcomes[0].plan.deal <= sprt.deals and outcomes[0].plan.deal not in sprt.spoilt:
             for outcome in outcomes:
                 results.add(deal, outcome.plan.bots, outcome.places, teams, weight)
-    if repeats := evidence.warning:
-        watcher.warn(repeats)
-    if len(results) and (gap := rate(results).difference(sprt.candidate, sprt.baseline)):
+    if sprt.stop != "repeats" and evidence.has_many_repeats:
+        watcher.warn(evidence.repeats_warning())
+    is_measured = len(results) and sprt.stop != "faults"
+    if is_measured and (gap := rate(results).difference(sprt.candidate, sprt.baseline)):
         elo, low, high = (None if it is None else round(it, 2) for it in gap)
         trial = replace(trial, elo=elo, low=low, high=high)
     test = sprt.test
@@ -165,7 +169,9 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
     return Verdict(
         trial,
         run.folder,
-        deals_to_go=test.deals_to_go() if trial.verdict == "undecided" else None,
+        deals_to_go=test.deals_to_go() if trial.reason == "budget" else None,
+        repeats=sprt.repeats.count,
+        opening=run.settings.opening,
         all_level=set(test.counts) == {0.5},
         swings=worst_swings(run, sprt) if test.verdict == "fail" else [],
         trouble=_first_fault(run, sprt, sprt.candidate) if sprt.faults else "",

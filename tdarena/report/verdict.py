@@ -28,6 +28,11 @@ def sentence(verdict: Verdict) -> str:
         said = f"{ours} does not build"
     elif trial.reason == "faults":
         said = f"{ours} had {counted(trial.faults, 'fault')} in {deals} against {theirs}"
+    elif trial.reason == "repeats":
+        said = (
+            f"{ours} against {theirs} is {measured}, of which {verdict.repeats:,} repeat another "
+            f"move for move; to vary them, pass --opening {verdict.opening + 4}"
+        )
     elif trial.verdict == "undecided":
         more = counted(_roughly(verdict.deals_to_go or 1), "more deal")
         said = f"{ours} against {theirs} is {measured}; a verdict would take about {more}"

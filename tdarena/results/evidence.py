@@ -2,11 +2,13 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from tdarena.records import AT_START, Outcome
+from tdarena.stats.repeats import course_of
 from tdarena.store.run import Run
+from tdarena.text import counted
 
 _Table = frozenset[str]
 #: Short games repeat now and then by chance. Past this share of the deals it is worth a warning.
@@ -27,6 +29,7 @@ class Evidence:
 
     In a game with no chance, a deal that repeats another move for move is no new evidence. It
     joins that deal, and its table's matches weigh as much as the distinct deals alone would.
+    A match in which no side started is no evidence at all, and takes its deal with it.
     """
 
     def __init__(self, run: Run) -> None:
@@ -34,25 +37,50 @@ class Evidence:
         self._first: dict[int, int] = {}
         self._all: Counter[_Table] = Counter()
         self._distinct: Counter[_Table] = Counter()
+        self._team_of = run.settings.team_of
         #: Deals of a table that were looked at for repeats, and how many were repeats.
         self.compared = self.repeats = 0
         if not run.settings.has_chance:
             self._find_repeats()
 
     @property
-    def warning(self) -> str | None:
-        if not self.repeats or self.repeats < _MANY_REPEATS * self.compared:
-            return None
+    def has_many_repeats(self) -> bool:
+        return bool(self.repeats) and self.repeats >= _MANY_REPEATS * self.compared
+
+    def repeats_warning(self) -> str:
         return (
             f"{self.repeats:,} of {self.compared:,} deals repeat another move for move, and "
-            "repeats do not narrow the intervals. To vary the deals with random first moves, set "
-            f"opening = {self._run.settings.opening + 4}, or pass --opening."
+            "repeats do not narrow the intervals. To vary the deals with random first moves, "
+            f"set opening = {self._run.settings.opening + 4}, or pass --opening."
+        )
+
+    def copies_warning(self) -> str | None:
+        """One version under two names plays each rotation as it played the last."""
+        names = defaultdict(list)
+        for entry in self._run.entries:
+            if entry.status == "playing" and entry.fingerprint:
+                names[entry.fingerprint].append(entry.name)
+        alike = [same for same in names.values() if len(same) > 1]
+        first_name = {name: same[0] for same in alike for name in same}
+        matches = distinct = 0
+        for _, outcomes in self._played() if alike else ():
+            matches += len(outcomes)
+            seated = (
+                (it.digest, *map(first_name.get, it.plan.bots, it.plan.bots)) for it in outcomes
+            )
+            distinct += len(set(seated))
+        if distinct == matches:
+            return None
+        who = "; ".join(f"{', '.join(same[:-1])} and {same[-1]} are one bot" for same in alike)
+        return (
+            f"{who}, so {matches - distinct:,} of the {counted(matches, 'match', 'matches')} "
+            f"{'copies' if matches - distinct == 1 else 'copy'} another move for move."
         )
 
     def _find_repeats(self) -> None:
-        for table, outcomes in self._whole():
+        for table, outcomes in self._played():
             is_new = True
-            if (course := _course(outcomes)) is not None:
+            if (course := course_of(outcomes)) is not None:
                 is_new = course not in self._first
                 self._first.setdefault(course, outcomes[0].plan.deal)
                 self.compared += 1
@@ -61,14 +89,23 @@ class Evidence:
             self._distinct[table] += is_new
 
     def __iter__(self) -> Iterator[WholeDeal]:
-        for table, outcomes in self._whole():
+        for table, outcomes in self._played():
             deal = outcomes[0].plan.deal
             if self.repeats and table in self._all:
-                course = _course(outcomes)
+                course = course_of(outcomes)
                 first = deal if course is None else self._first.get(course, deal)
                 yield WholeDeal(outcomes, first, self._distinct[table] / self._all[table])
             else:
                 yield WholeDeal(outcomes, deal, 1.0)
+
+    def unstarted(self) -> Iterator[Outcome]:
+        """The matches of the deals that are left out because no side started."""
+        if self._has_no_start(self._run.faulted_outcomes()):
+            for _, outcomes in self._whole():
+                yield from outcomes if self._has_no_start(outcomes) else ()
+
+    def _played(self) -> Iterator[tuple[_Table, list[Outcome]]]:
+        return (it for it in self._whole() if not self._has_no_start(it[1]))
 
     def _whole(self) -> Iterator[tuple[_Table, list[Outcome]]]:
         playing = set(self._run.playing)
@@ -80,9 +117,11 @@ class Evidence:
                 if len(outcomes) >= outcomes[0].plan.rotations and table <= playing:
                     yield table, outcomes
 
-
-def _course(outcomes: list[Outcome]) -> int | None:
-    """How a deal went, as a number that is only compared within this process."""
-    if any(fault.move == AT_START for outcome in outcomes for fault in outcome.faults):
-        return None  # a bot that does not start has played no game to repeat
-    return hash(tuple((it.plan.bots, it.digest, it.places) for it in outcomes))
+    def _has_no_start(self, outcomes: Iterable[Outcome]) -> bool:
+        team_of = self._team_of
+        for outcome in outcomes:
+            if outcome.faults:
+                absent = {team_of[it.seat] for it in outcome.faults if it.move == AT_START}
+                if absent.issuperset(team_of):
+                    return True
+        return False

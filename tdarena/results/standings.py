@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -28,6 +28,7 @@ class Totals:
     #: Matches in which no other bot placed as well.
     wins: int = 0
     faults: int = 0
+    faulted_matches: int = 0
     asked: int = 0
     total_us: int = 0
     slowest_us: int = 0
@@ -71,6 +72,7 @@ class Standings:
     rounds: list[Round] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     has_times: bool = True
+    has_many_repeats: bool = False
 
     @property
     def winner(self) -> str | None:
@@ -104,9 +106,16 @@ class _Counter:
             tally.cpu_us += effort.cpu_us
             if effort.slowest_us > tally.slowest_us:
                 tally.slowest_us = effort.slowest_us
+        if outcome.faults:
+            faulted = [bots[fault.seat] for fault in outcome.faults]
+            for bot in set(faulted):
+                self.totals_of[bot].faults += faulted.count(bot)
+                self.totals_of[bot].faulted_matches += 1
+            self.group_faults(run, bots, outcome)
+
+    def group_faults(self, run: Path, bots: Sequence[str], outcome: Outcome) -> None:
         for fault in outcome.faults:
             bot, number = bots[fault.seat], outcome.plan.number
-            self.totals_of[bot].faults += 1
             this = FaultGroup(outcome.plan.bots[fault.seat], run, number, fault)
             group = self.faults.setdefault((bot, fault.kind), this)
             if group.run == run and number < group.match:
@@ -141,6 +150,7 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
     counter = _Counter()
     warnings = _check_pool(runs)
     names = _pooled_names(runs, warnings)
+    has_many_repeats = False
     for index, run in enumerate(runs):
         teams = run.settings.team_of if len(run.settings.teams) < run.settings.players else None
         evidence, renamed = Evidence(run), names[index]
@@ -149,9 +159,23 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
                 bots = [renamed[bot] for bot in outcome.plan.bots] if renamed else outcome.plan.bots
                 counter.results.add(deal * len(runs) + index, bots, outcome.places, teams, weight)
                 counter.count_outcome(run.folder, bots, outcome)
+        unstarted: Counter[frozenset[str]] = Counter()
+        for outcome in evidence.unstarted():
+            unstarted[frozenset(outcome.plan.bots)] += 1
+            bots = [renamed.get(bot, bot) for bot in outcome.plan.bots]
+            counter.group_faults(run.folder, bots, outcome)
+        absent = frozenset().union(*unstarted)
+        if absent:
+            left_out = counted(unstarted.total(), "match", "matches")
+            warnings.append(
+                f"No bot started in {left_out} among {', '.join(sorted(absent))}. Such a match is "
+                "not rated."
+            )
         unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in counter.totals_of]
-        warnings += _warnings(run, evidence, unrated)
+        warnings += _warnings(run, evidence, [bot for bot in unrated if bot not in absent])
+        has_many_repeats |= evidence.has_many_repeats
     standings = counter.standings(anchor)
+    standings.has_many_repeats = has_many_repeats
     if counter.capped:
         capped = counted(counter.capped, "match", "matches")
         warnings.append(f"The game's max_moves stopped {capped}, each placed as it then stood.")
@@ -197,8 +221,10 @@ def _warnings(run: Run, evidence: Evidence, unrated: list[str]) -> list[str]:
             f"Not rated, having met none of the bots still in {run.folder}: "
             f"{', '.join(unrated)}. {cure}".rstrip()
         )
-    if evidence.warning:
-        warnings.append(evidence.warning)
+    if evidence.has_many_repeats:
+        warnings.append(evidence.repeats_warning())
+    if copies := evidence.copies_warning():
+        warnings.append(copies)
     return warnings
 
 

@@ -31,7 +31,7 @@ from tdarena.settings import seed_hash
 from tdarena.store import database
 from tdarena.store.run import Run
 from tdarena.store.writer import LOCK, RunWriter, sole_runner
-from tdarena.text import counted
+from tdarena.text import command_line, counted
 
 #: A schedule this long is more often a mistake than a plan.
 _PLAINLY_LARGE = 1_000_000
@@ -122,7 +122,7 @@ class ActiveRun:
         for warning in self.tournament.warnings:
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)
-        self.field = Field(bots, settings.teams, settings.deals, settings.seed)
+        self.field = Field(bots, settings.teams, settings.deals, settings.seed, settings.has_chance)
         if lacking := self.planner_type.lacking(self.field, self.options):
             said = "".join(f"\n\n{error}" for error in self.entrants.unplayable)
             raise InputError(f"{lacking} can play. Mend those that cannot, or add others.{said}")
@@ -178,7 +178,8 @@ class ActiveRun:
             if rewritten := entrant.leave():
                 self.watcher.warn(
                     f"{', '.join(rewritten)} of {entrant.name} changed during the run. That is "
-                    f"taken as the bot's own writing; if it was yours, use --redo {entrant.name}."
+                    f"taken as the bot's own writing; if it was yours, use "
+                    f"{command_line('--redo', entrant.name)}."
                 )
 
 

@@ -1,7 +1,6 @@
 """Whether a stored run may go on under today's settings and bots."""
 
 import json
-import shlex
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from tdarena.errors import InputError
 from tdarena.planners.registry import options_of, planner_of
 from tdarena.settings import Settings
 from tdarena.store.run import Run
+from tdarena.text import command_line
 
 #: These change no stored result, so a resume may have others.
 _FREE_LIMITS = {"build_ms": 0, "game_ms": 0}
@@ -65,7 +65,7 @@ def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str])
         and run.has_played(entry.name)
     ]
     if changed:
-        again = " ".join(f"--redo {shlex.quote(name)}" for name in changed)
+        again = " ".join(command_line("--redo", name) for name in changed)
         has_redo = planner_of(run.settings).is_for_files
         cure = f" Add {again} to play those matches again." if has_redo else ""
         raise InputError(

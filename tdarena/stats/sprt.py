@@ -62,6 +62,10 @@ class Question(Struct, frozen=True):
         )
 
 
+#: The question of `--gain`.
+GAIN = Question(0.0, 10.0)
+
+
 def deal_score(matches: Iterable[tuple[Sequence[str], Sequence[int]]], candidate: str) -> float:
     """The candidate's share of its comparisons, given each match's bots and places by seat."""
     halves = pairs = 0
@@ -79,7 +83,13 @@ def deal_score(matches: Iterable[tuple[Sequence[str], Sequence[int]]], candidate
 
 def llr(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
     """The log-likelihood ratio of `elo1` to `elo0`, given how many deals had each score."""
-    return _Hypothesis(elo0).fit(counts) - _Hypothesis(elo1).fit(counts)
+    return llrs(counts, elo0, [elo1])[0]
+
+
+def llrs(counts: Mapping[float, int], elo0: float, others: Iterable[float]) -> list[float]:
+    """That of each of the `others` to `elo0`."""
+    misfit = _Hypothesis(elo0).fit(counts)
+    return [misfit - _Hypothesis(elo).fit(counts) for elo in others]
 
 
 class _Hypothesis:
@@ -144,12 +154,14 @@ class Sprt:
         self._weak, self._strong = _Hypothesis(question.elo0), _Hypothesis(question.elo1)
         # The ratio is surely between these, so it is worked out only when one reaches a bound.
         self._least = self._most = 0.0
+        self._design_effect = 1.0
 
     @property
     def llr(self) -> float:
-        return llr(self.counts, self.question.elo0, self.question.elo1)
+        return llr(self.counts, self.question.elo0, self.question.elo1) / self._design_effect
 
-    def add(self, score: float) -> None:
+    def add(self, score: float, design_effect: float = 1.0) -> None:
+        """`design_effect` is that of all the deals so far. The ratio is divided by it."""
         if not 0 <= score <= 1:
             raise ValueError(f"a deal's score is from 0 to 1, not {score}")
         if self.verdict:
@@ -159,11 +171,13 @@ class Sprt:
         weak, strong = self._weak, self._strong
         self._least += weak.term(score) - strong.greatest_term(score)
         self._most += weak.greatest_term(score) - strong.term(score)
-        if self._least < self._lower + 1e-6 or self._most > self._upper - 1e-6:
+        self._design_effect = design_effect
+        lower, upper = self._lower * design_effect, self._upper * design_effect
+        if self._least < lower + 1e-6 or self._most > upper - 1e-6:
             self._least = self._most = ratio = weak.fit(self.counts) - strong.fit(self.counts)
-            if ratio >= self._upper:
+            if ratio >= upper:
                 self.verdict = "pass"
-            elif ratio <= self._lower:
+            elif ratio <= lower:
                 self.verdict = "fail"
 
     def deals_to_go(self) -> int:
@@ -190,7 +204,7 @@ class Sprt:
             _mean_walk(ratio - self._lower, self._upper - ratio, plausible, variance)
             for plausible in NormalDist(drift, math.sqrt(variance / total)).quantiles(32)
         ]
-        return max(1, math.ceil(sum(lengths) / len(lengths)))
+        return max(1, math.ceil(self._design_effect * sum(lengths) / len(lengths)))
 
 
 def _mean_walk(down: float, up: float, drift: float, variance: float) -> float:

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tdarena.regress.history import Trial, TrialBot, best_bot
+from tdarena.report.junit import JunitCase, junit
 from tdarena.stats.sprt import Question
 from tests.command import script, wait_until, zoo
 from tests.regress.repository import GOOD, WEAK, commit, git
@@ -241,3 +242,34 @@ def test_a_history_that_an_editor_saved_again_still_grows_and_a_bad_line_is_name
     assert len(arena.json("history", "--history", "h.jsonl")["tests"]) == 2
     path.write_text(path.read_text() + "<<<<<<< HEAD\n")
     assert "h.jsonl, line 3" in arena.refusal(*words)
+
+
+def test_edits_that_are_tested_and_then_committed_add_up_in_a_fresh_clone(arena):
+    def passing(share):
+        return script(f"('pass' if 'pass' in legal and dice.random() < {share} else legal[0])")
+
+    commit(arena, {"bot/bot.py": passing(0.9)})
+    gains = []
+    for share in (0.5, 0.2, 0):
+        arena.write("repo/bot/bot.py", passing(share))
+        words = regress("repo/bot", "repo/bot@HEAD", "--max-deals", 8, "--rule", "target=2")
+        gains.append(arena.json(*words, "--history", "repo/history.jsonl", code=3)["elo"])
+        commit(arena, {})
+    git(arena.folder, "clone", "--depth", 1, (arena.folder / "repo").as_uri(), "clone")
+    shown = arena("history", "--history", "clone/history.jsonl").stdout
+    assert min(gains) > 0
+    assert f"{sum(gains):+.0f} Elo on the first baseline, after 3 tests.\n" in shown
+
+
+@pytest.mark.parametrize("problem", [None, "failure", "error", "skipped"])
+def test_junit_has_only_what_the_schema_of_jenkins_allows(problem):
+    allowed = {
+        "testsuites": "name time tests failures errors",
+        "testsuite": "name time tests failures errors skipped",
+        "testcase": "name time classname",
+        problem or "system-out": "message" if problem else "",
+    }
+    root = ElementTree.fromstring(junit("regress", [JunitCase("a", problem, "said", 1234.56)]))
+    assert [it.tag for it in root.iter()] == list(allowed)
+    assert all(set(it.attrib) <= set(allowed[it.tag].split()) for it in root.iter())
+    assert set(root[0].attrib) == set(allowed["testsuite"].split())

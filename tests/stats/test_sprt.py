@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdarena.errors import InputError
+from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, Sprt, deal_score, llr
 from tests.machine import reference_data
 
@@ -155,3 +156,16 @@ def test_the_bounds_follow_from_the_error_rates():
 def test_a_question_with_no_answer_is_refused_by_its_flag(question, flag):
     with pytest.raises(InputError, match=flag):
         question.check()
+
+
+def test_repeats_slow_the_test_as_they_widen_the_interval():
+    """Wins that come in threes pass after as many distinct deals as single wins do."""
+
+    def deals_to_pass(copies):
+        test, repeats = Sprt(Question(0, 50)), Repeats()
+        while not test.verdict:
+            repeats.add(test.deals // copies)
+            test.add(1.0, repeats.design_effect)
+        return test.deals
+
+    assert deals_to_pass(3) == pytest.approx(3 * deals_to_pass(1), abs=3)

@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from tdarena.games.registry import game_file, with_file
+from tdarena.planners.registry import options_of, planner_of
 from tdarena.report.site.privacy import is_seed_public
 from tdarena.store.run import Run
 from tdarena.text import command_line
@@ -15,7 +16,7 @@ _BLANK = "PATH"
 
 
 def recipe(run: Run) -> str:
-    """A tournament file or, for a regression test, a command."""
+    """A tournament file or, for a run that no file can describe, a command."""
     settings = run.settings
     file = game_file(settings.game)
     keys = {
@@ -26,8 +27,8 @@ def recipe(run: Run) -> str:
         "isolation": settings.isolation,
     }
     limits = msgspec.structs.asdict(settings.limits)
-    if settings.format == "regress":
-        return _command(keys | {"max_deals": settings.deals} | limits, settings.rules)
+    if start := planner_of(settings).command(options_of(settings), settings.deals):
+        return _command(start, keys | limits, settings.rules)
     keys |= {
         "format": settings.format,
         "deals": settings.deals,
@@ -40,7 +41,7 @@ def recipe(run: Run) -> str:
     return "\n".join(lines)
 
 
-def _command(options: dict[str, Any], rules: dict[str, Any]) -> str:
+def _command(start: list[str], options: dict[str, Any], rules: dict[str, Any]) -> str:
     given = [(key.replace("_", "-"), value) for key, value in options.items() if value is not None]
     given += [
         ("rule", f"{key}={value if isinstance(value, str) else _toml(value)}")
@@ -48,7 +49,7 @@ def _command(options: dict[str, Any], rules: dict[str, Any]) -> str:
         if value is not None
     ]
     flags = [command_line(f"--{key}", value) for key, value in given]
-    return " \\\n  ".join(["tdarena regress CANDIDATE BASELINE", *flags])
+    return " \\\n  ".join([*start, *flags])
 
 
 def _pairs(table: dict[str, Any]) -> list[str]:

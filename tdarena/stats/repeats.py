@@ -1,0 +1,45 @@
+"""Deals that repeat one another move for move, as they can in a game with no chance."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from tdarena.records import AT_START, Outcome
+
+#: Past this design effect, all the deals to come could add only a ninth to the evidence.
+_SATURATED = 10
+
+
+def course_of(outcomes: Sequence[Outcome]) -> int | None:
+    """How a deal went, as a number that is only compared within this process."""
+    if any(fault.move == AT_START for outcome in outcomes for fault in outcome.faults):
+        return None  # a bot that does not start has played no game to repeat
+    return hash(tuple((it.plan.bots, it.digest, it.places) for it in outcomes))
+
+
+class Repeats:
+    """Counts the copies of a deal as one cluster, as the ratings' intervals do."""
+
+    def __init__(self) -> None:
+        self._copies: Counter[int] = Counter()
+        self._deals = self._squares = 0
+        #: How many deals repeated an earlier one.
+        self.count = 0
+
+    def add(self, course: int | None) -> None:
+        """None is a deal that is like no other."""
+        earlier = 0
+        if course is not None:
+            earlier = self._copies[course]
+            self._copies[course] += 1
+        self._deals += 1
+        self._squares += 2 * earlier + 1
+        self.count += earlier > 0
+
+    @property
+    def design_effect(self) -> float:
+        """How many of these deals tell as much as one independent deal, by Kish's formula."""
+        return self._squares / self._deals if self._deals else 1.0
+
+    @property
+    def is_saturated(self) -> bool:
+        return self.design_effect >= _SATURATED
