@@ -1,4 +1,4 @@
-"""Running the real command in a folder of its own, as a user would."""
+"""Running the command in a folder of its own, as a user would."""
 
 import contextlib
 import json
@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 import textwrap
+import threading
 import time
 import uuid
 
@@ -15,8 +16,12 @@ import psutil
 from tdarena.errors import InputError
 from tdarena.report.exports import match_lines
 from tdarena.store.run import Run
+from tests.in_process import run_in_process
 from tests.machine import ROOT
 
+_SECONDS = 240
+#: Variables that only a new Python heeds.
+_READ_AT_START = ("PYTHON", "LANG", "LC_", "DASK")
 ZOO = ROOT / "tests" / "bots" / "zoo.py"
 JQ_BOT = "jq -c --unbuffered 'select(.id != null) | {id, move: .legal[0]}'"
 #: A whole bot, for tests that need one in a file. `MOVE` is a Python expression.
@@ -71,14 +76,34 @@ class Arena:
             **{"cwd": self.folder, "env": self.env, "encoding": "utf-8", **pipes, **options},
         )
 
-    def __call__(self, *words, code=0, input="", **options):
+    def __call__(self, *words, code=0, input="", process=False, **options):
+        """Run a command to its end: in this process, unless it needs one or `process` asks."""
+        words = list(map(str, words))
+        if process or self._needs_process(words, options):
+            done = self._run_process(words, input, options)
+        else:
+            done = run_in_process(words, options.get("cwd", self.folder), self.env, input, _SECONDS)
+        assert code in (None, done.returncode), (
+            f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+        )
+        assert "a bug in tdarena" not in done.stderr.lower(), done.stderr
+        return done
+
+    def _needs_process(self, words, options):
+        changed = {key for key, _ in self.env.items() ^ os.environ.items()}
+        return (
+            options.keys() - {"cwd"}
+            or any(key.startswith(_READ_AT_START) for key in changed)
+            or "--cluster" in words  # Dask leaves threads and settings behind
+            or threading.current_thread() is not threading.main_thread()
+        )
+
+    def _run_process(self, words, input, options):
         with self.start(*words, **options) as process:
             try:
-                out, err = process.communicate(input, timeout=240)
+                out, err = process.communicate(input, timeout=_SECONDS)
             finally:
                 process.kill()
-        assert code in (None, process.returncode), f"exit {process.returncode}\n{out}\n{err}"
-        assert "a bug in tdarena" not in err.lower(), err
         return subprocess.CompletedProcess(words, process.returncode, out, err)
 
     def refusal(self, *words, code=2, **options):
