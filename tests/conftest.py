@@ -15,7 +15,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# The tests start over a thousand commands. Each would compile the package, and spin idle threads.
+# The tests start thousands of processes. Each would compile the package, and spin idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -36,6 +36,17 @@ def arena(tmp_path):
     finally:
         for survivor in arena.processes():
             survivor.kill()
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: left out of `make test`, but not of `make test-all`")
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"browser", "cluster"}.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_addoption(parser):

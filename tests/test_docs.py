@@ -56,6 +56,7 @@ def test_the_transcript_is_real(arena):
     assert [reply["move"] for reply in replies[1:]] == own[:2]
 
 
+@pytest.mark.slow
 def test_a_competition_goes_from_the_folder_to_the_site(arena):
     need_sandbox()
     need("jq")

@@ -11,6 +11,7 @@ def heard(arena, name="heard.jsonl"):
     return [json.loads(line) for line in arena.read(name).splitlines()]
 
 
+@pytest.mark.slow
 def test_the_jq_bot_plays_a_thousand_matches_with_no_fault(arena):
     need("jq")
     arena.match(f"jq={JQ_BOT}", "builtin:random", deals=500, jobs=2)

@@ -135,6 +135,7 @@ def test_a_bot_that_never_starts_soon_forfeits_without_being_started(arena):
     assert "100 crash faults" in done.stdout
 
 
+@pytest.mark.slow
 def test_a_megabyte_logged_before_every_move_is_no_fault_and_is_bounded(arena):
     arena.match(f"loud={zoo('logs_a_megabyte')}", GOOD, *SHORT, deals=20)
     assert arena.faults() == []
@@ -173,6 +174,7 @@ def test_a_background_child_is_gone_when_the_bot_is(arena):
     assert not arena.processes()
 
 
+@pytest.mark.slow
 def test_a_c_bot_that_never_flushes_is_told_to(arena):
     need("cc")
     arena.write(
@@ -184,6 +186,7 @@ def test_a_c_bot_that_never_flushes_is_told_to(arena):
 
 
 @linux_only
+@pytest.mark.slow
 def test_sleepers_do_not_time_out_on_a_crowded_machine(arena):
     sleeper = zoo("sleeps", 20)
     arena.match(sleeper, sleeper, *SHORT, "--move-ms", 100, deals=32, jobs=64)
@@ -191,6 +194,7 @@ def test_sleepers_do_not_time_out_on_a_crowded_machine(arena):
 
 
 @linux_only
+@pytest.mark.slow
 def test_a_spinning_bot_does_not_time_its_rival_out_and_its_cpu_time_shows(arena):
     bots = f"spinner={zoo('spins')}", f"thinker={zoo('thinks', 30)}"
     arena.match(*bots, *SHORT, "--move-ms", 45, deals=2)

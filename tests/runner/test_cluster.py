@@ -122,6 +122,7 @@ def test_a_lost_scheduler_is_the_machines_failure_and_the_run_resumes(arena, clu
     assert (arena.stored(), arena.faults()) == (120, [])
 
 
+@pytest.mark.slow
 def test_dasks_tls_settings_pass_through(arena):
     need("openssl")
     key, certificate = (str(arena.folder / name) for name in ("key.pem", "cert.pem"))

@@ -90,6 +90,7 @@ def cup(arena, format="round-robin", more="", name="cup", entrants='submissions 
 
 
 @pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.slow
 def test_sixty_entrants_finish_in_each_format(arena, format):
     strengths = sixty(arena)
     result = arena.json(*cup(arena, format, FORMATS[format]))
@@ -113,7 +114,7 @@ def test_sixty_entrants_finish_in_each_format(arena, format):
 
 def test_an_export_rates_as_its_run_and_holds_no_formula(arena):
     sixty(arena)
-    arena(*cup(arena, more="tables = 60"))
+    arena(*cup(arena, more="tables = 60"), "--jobs", 1)
     arena.write("out.csv", arena.export("results/cup", "csv"))
     from_run, from_file = arena.standings("results/cup"), arena.standings("out.csv")
     assert "=SUM(A1)" in from_file
@@ -149,6 +150,7 @@ def test_a_final_takes_the_best_of_an_earlier_run(arena):
         assert final["winner"] == "b55"
 
 
+@pytest.mark.slow
 def test_a_swiss_interrupted_in_a_round_ends_as_an_unbroken_one(arena):
     few(arena, range(0, 54, 6))
     command = (*cup(arena, "swiss", "rounds = 4"), "--deals", 60)
@@ -205,11 +207,12 @@ def test_each_format_plays_with_partners_and_at_five_seats(arena, format, seats)
     more = {"round-robin": "tables = 7", "gauntlet": 'challengers = ["b0"]', "swiss": "rounds = 2"}
     top = f'game = "tiger-dragon"\ndeals = 1\nformat = "{format}"\nrules.target = 2\n{seats}'
     arena.write("cup.toml", f"{top}\n{more.get(format, '')}\n[bots]\n{bots}")
-    result = arena.json("run", "cup.toml")
+    result = arena.json("run", "cup.toml", "--jobs", 1)
     assert [row["faults"] for row in result["bots"]] == [0] * 7
     assert ("winner" in result) == (format == "knockout")
 
 
+@pytest.mark.slow
 def test_a_submission_replaced_during_the_run_plays_on_as_it_was(arena):
     few(arena, (5, 25))
     command = (*cup(arena), "--out", "run", "--deals", 60, "--isolation", "fresh")
@@ -231,6 +234,7 @@ def test_a_dry_run_counts_and_warns_but_plays_and_keeps_nothing(arena):
     assert not (arena.folder / "results").exists()
 
 
+@pytest.mark.slow
 def test_submissions_default_to_the_sandbox_and_the_seed_is_committed_to(arena):
     need_sandbox()
     need("cc")

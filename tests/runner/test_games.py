@@ -18,6 +18,7 @@ PIG = (ROOT / "docs/examples/pig.py").read_text()
     ],
 )
 def test_it_runs_verifies_and_replays(arena, game, players, rules):
+    rules = [*rules, "target=6"] if game == "tiger-dragon" else rules
     options = [word for rule in rules for word in ("--rule", rule)]
     bots = "builtin:search:effort=2", "builtin:greedy"
     arena.match(*bots, "--players", players, "--opening", 2, *options, game=game, deals=2)

@@ -54,15 +54,15 @@ def test_the_same_command_again_starts_no_bot(arena):
 def test_exports_are_the_same_bytes_at_any_number_of_jobs(arena):
     bots = zoo("seeded"), "builtin:greedy", "builtin:random", zoo("says", '{"id": ID, "move": "?"}')
     for jobs in (1, 4):
-        arena.match(*bots[:3], deals=20, jobs=jobs, out=f"run{jobs}")
-        arena.match(*bots[1:], deals=2, jobs=jobs, out=f"faults{jobs}")
+        arena.match(*bots[:3], "--rule", "target=1", deals=20, jobs=jobs, out=f"run{jobs}")
+        arena.match(*bots[1:], "--rule", "target=1", deals=2, jobs=jobs, out=f"faults{jobs}")
     assert arena.export("run1") == arena.export("run4")
     assert arena.export("faults1") == arena.export("faults4")
     assert [match["match"] for match in arena.matches("run4")] == list(range(1, 61))
 
 
 def test_two_copies_of_a_seed_only_bot_get_the_same_rating(arena):
-    arena.match("builtin:random", "builtin:random", deals=30, jobs=2)
+    arena.match("builtin:random", "builtin:random", "--rule", "target=3", deals=30, jobs=2)
     assert {name: (row["rank"], row["elo"]) for name, row in arena.standings().items()} == {
         "random": (1, 1500),
         "random-2": (1, 1500),
@@ -143,6 +143,7 @@ def test_a_new_version_copied_in_during_the_run_never_plays_as_the_old(arena):
 
 
 @linux_only
+@pytest.mark.slow
 def test_killed_at_random_moments_a_run_ends_as_an_unbroken_one(arena):
     arena(*long_match("whole", 300))
     dice = random.Random(1)
@@ -162,6 +163,7 @@ def test_killed_at_random_moments_a_run_ends_as_an_unbroken_one(arena):
     assert arena.export() == arena.export("whole")
 
 
+@pytest.mark.slow
 def test_a_lost_worker_costs_no_match_and_no_fault(arena):
     arena(*long_match("whole", 150))
     with arena.start(*long_match("run", 150)) as run:
@@ -215,6 +217,7 @@ def test_an_interruption_in_a_long_move_leaves_nobody_and_says_how_to_resume(are
 
 
 @linux_only
+@pytest.mark.slow
 def test_an_answer_counts_although_the_whole_run_was_suspended(arena):
     bots = zoo("sleeps", 30), zoo("thinks", 30)
     options = ("--deals", 2, "--move-ms", 200, "--out", "run", "--rule", "target=1")
@@ -230,6 +233,7 @@ def test_an_answer_counts_although_the_whole_run_was_suspended(arena):
     assert (len(arena.matches()), arena.faults()) == (4, [])
 
 
+@pytest.mark.slow
 def test_after_a_full_disk_the_same_command_finishes_the_run(arena):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
