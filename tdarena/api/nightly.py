@@ -83,13 +83,13 @@ def _test(specs: list[str], game: str, own: _RegressOptions, given: Given, call:
         settings = replace(settings, seed=settings.seed >> 80)
     if given.get("opening") is None and not settings.has_chance:
         settings = replace(settings, opening=2 * settings.players)
-    bots, paths = find_bots(specs, settings, terms, call.watcher)
+    bots, origins = find_bots(specs, settings, terms, call.watcher)
     asked = SprtOptions(bots[0].name, bots[1].name, question, own.max_faults)
     settings = replace(settings, options=as_stored(asked))
     # The baseline first: if neither builds, that is no verdict on the candidate.
     tournament = replace(tournament, settings=settings, entrants=bots[::-1], private=own.written)
     active = ActiveRun(tournament, call.new_folder("regress", settings.game_name), call.watcher)
-    return run_blocking(try_candidate, active, bots, paths, terms, call.machines)
+    return run_blocking(try_candidate, active, bots, origins, terms, call.machines)
 
 
 def _check_writable(path: Path) -> None:

@@ -5,8 +5,9 @@ import errno
 from collections.abc import Iterator
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs, to_builtins
 
+from tdarena.bots.snapshot import Snapshot
 from tdarena.errors import InputError
 from tdarena.text import one_line
 
@@ -30,17 +31,29 @@ class Bot(Struct, frozen=True, kw_only=True):
     kind: Literal["builtin", "folder", "file", "command"]
     #: For a built-in bot, just its name.
     run: tuple[str, ...]
-    #: Where it runs; empty for a built-in bot.
+    #: Where the user has it; empty for a built-in bot.
     folder: str = ""
     build: tuple[str, ...] = ()
     env: dict[str, str] = {}
     params: dict[str, Any] = {}
-    #: The commit that `folder` is a checkout of.
+    #: What else it is made of. None if it has not said, so that its whole repository may matter.
+    sources: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()
+    #: With this it is a stored version, and plays from a copy. Without, it plays in `folder`.
+    snapshot: Snapshot | None = None
+    #: The commit that `snapshot` was taken from.
     commit: str | None = None
     #: Set for a submission, whose `folder` is already a copy of ours.
     submitted_as: str | None = None
     #: Where the user named it, for messages.
     place: str = ""
+
+    def description(self) -> dict[str, Any]:
+        """What a run's store says of it. Its files are listed beside the store."""
+        described: dict[str, Any] = to_builtins(structs.replace(self, snapshot=None))
+        del described["snapshot"]
+        return described
 
 
 class Unplayable(InputError):

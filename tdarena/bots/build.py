@@ -1,20 +1,31 @@
 """Running a bot's build, within a time limit and with bounded output."""
 
 import os
+import re
+import signal
 import subprocess
+from collections.abc import Sequence
+from pathlib import Path
 
 import trio
 
-from tdarena.bots.bot import Bot, BuildFailed
+from tdarena.bots.bot import Bot, BuildFailed, Unplayable
+from tdarena.errors import MachineError
+from tdarena.launch import full_disk
 from tdarena.process.sandbox import CAPTURED, Sandbox
 from tdarena.process.supervisor import supervised
 
 _KEPT_BYTES = 32 << 10
 #: How long to wait for the rest of the output, if something that escaped holds the pipe open.
 _DRAIN_SECONDS = 1
+_OUT_OF_RESOURCES = re.compile(
+    "No space left on device|Disk quota exceeded|File size limit exceeded|File too large"
+    "|Read-only file system|Input/output error|Cannot allocate memory|Too many open files"
+    "|Killed signal terminated program"
+)
 
 
-class _Output:
+class _BuildLog:
     """The start and the end of what a build says."""
 
     def __init__(self) -> None:
@@ -34,10 +45,15 @@ class _Output:
         return (self._head + gap + self._tail).decode(errors="replace")
 
 
-async def run_build(bot: Bot, limit_ms: int, sandbox: Sandbox | None) -> str:
-    """Build `bot` in its folder and give what the build said. Raises `BuildFailed`."""
-    output, status = _Output(), None
-    with _start(bot, sandbox) as build:
+async def run_build(
+    bot: Bot, limit_ms: int, sandbox: Sandbox | None, top: Path | None = None
+) -> str:
+    """Build `bot` in its folder, within the copy `top`, and give what the build said.
+
+    Raises `BuildFailed` only for what is surely the bot's own fault.
+    """
+    output, status = _BuildLog(), None
+    with _start(bot, sandbox, str(top or bot.folder)) as build:
         assert build.stdout
         async with trio.open_nursery() as nursery:
             nursery.start_soon(output.read, build.stdout.fileno())
@@ -49,18 +65,51 @@ async def run_build(bot: Bot, limit_ms: int, sandbox: Sandbox | None) -> str:
             nursery.cancel_scope.deadline = trio.current_time() + _DRAIN_SECONDS
     if status == 0:
         return str(output)
+    if trouble := _machines_trouble(bot, status, str(output), sandbox):
+        raise MachineError(
+            f"The build of {bot.name} failed, but through the machine: {trouble}. Mend that and "
+            f"run the command again.\n{str(output).rstrip()}".rstrip()
+        )
+    if status == 127:
+        reason = "its build needs a program that is not installed. Install it."
+        raise Unplayable(bot.name, reason, log=str(output), place=bot.place)
     if status is None:
         reason = f"its build did not finish within build_ms = {limit_ms}. Raise it under [limits]."
-    elif status == 127:
-        reason = "its build needs a program that is not installed. Install it."
     else:
         reason = f"its build failed with status {status}."
     raise BuildFailed(bot.name, reason, log=str(output), place=bot.place)
 
 
-def _start(bot: Bot, sandbox: Sandbox | None) -> subprocess.Popen[bytes]:
+def _machines_trouble(
+    bot: Bot, status: int | None, said: str, sandbox: Sandbox | None
+) -> str | None:
+    if not os.path.isdir(bot.folder) and (sandbox or not bot.submitted_as):
+        return f"its folder {bot.folder} is gone"
+    if full := full_disk(bot.folder, said):
+        return full
+    if sandbox and "bwrap: " in said:
+        sandbox.check()
+    # A stranger could say these words, or be killed on purpose, to stop the whole run.
+    if bot.submitted_as or sandbox:
+        return None
+    if found := _OUT_OF_RESOURCES.search(said):
+        return f'it said "{found[0]}"'
+    if status in (128 + signal.SIGKILL, 128 + signal.SIGXFSZ):
+        return "it was killed, as happens when memory or space runs out"
+    return None
+
+
+def in_sandbox(command: Sequence[str], folder: str, top: str) -> tuple[str, ...]:
+    """The sandbox starts a program at the `top` of a copy, which may be above the bot's folder."""
+    if (home := os.path.relpath(folder, top)) == ".":
+        return tuple(command)
+    return ("/bin/sh", "-c", 'cd "$0" && exec "$@"', f"./{home}", *command)
+
+
+def _start(bot: Bot, sandbox: Sandbox | None, top: str) -> subprocess.Popen[bytes]:
     if sandbox:
-        return sandbox.start(bot.build, folder=bot.folder, env=bot.env, build=True, **CAPTURED)
+        command = in_sandbox(bot.build, bot.folder, top)
+        return sandbox.start(command, folder=top, env=bot.env, build=True, **CAPTURED)
     # Through `env`, so that a bot's PYTHONHOME or PYTHONPATH cannot break the supervisor.
     variables = [f"{key}={value}" for key, value in {"PWD": bot.folder, **bot.env}.items()]
     return subprocess.Popen(

@@ -1,12 +1,19 @@
-"""Where checkouts and notes on bots' folders are kept between runs."""
+"""The cache's folders, and the small records that are kept there and in a run's folder."""
 
 import contextlib
 import fcntl
+import hashlib
+import json
 import os
 import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO, TypeVar
+
+import msgspec
+
+T = TypeVar("T")
 
 
 def cache_folder(part: str) -> Path:
@@ -27,14 +34,68 @@ def cache_folder(part: str) -> Path:
 
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Wait until no other run is working on `path`."""
-    with open(f"{path}.lock", "w") as lock:
+    """Wait until no other run is working on `path`. For short work only."""
+    with open(f"{path}.lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    """Replace a file so that a reader, or a crash, never finds half of it."""
+def try_lock(path: Path) -> IO[str] | None:
+    """An open file that holds the lock on `path` until it is closed, unless another has it."""
+    lock = open(f"{path}.lock", "a")  # noqa: SIM115
+    try:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        lock.close()
+        return None
+    return lock
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file to write, which then takes the place of `path`. Nobody ever finds half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f"{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
-    partial.write_bytes(data)
-    partial.replace(path)
+    try:
+        partial.unlink(missing_ok=True)
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def encode(value: object) -> bytes:
+    # Not by msgspec, which refuses the names of files that are not UTF-8.
+    return json.dumps(value, default=_as_json, separators=(",", ":"), sort_keys=True).encode()
+
+
+def _as_json(value: msgspec.Struct) -> object:
+    is_array = value.__struct_config__.array_like
+    return msgspec.structs.astuple(value) if is_array else msgspec.structs.asdict(value)
+
+
+def decode(data: bytes, kind: type[T]) -> T:
+    return msgspec.convert(json.loads(data), kind)
+
+
+def digest_of(*facts: object) -> str:
+    return hashlib.sha256(encode(facts)).hexdigest()
+
+
+def write_record(path: Path, value: object) -> None:
+    with replacing(path) as partial:
+        partial.write_bytes(encode(value))
+
+
+def read_record(path: Path, kind: type[T]) -> T | None:
+    """None if it is missing or damaged."""
+    try:
+        return decode(path.read_bytes(), kind)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+        return None
+
+
+def mark_used(path: Path) -> None:
+    """The cache drops first what was used longest ago."""
+    with contextlib.suppress(OSError):
+        os.utime(path)

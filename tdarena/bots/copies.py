@@ -1,46 +1,70 @@
-"""Copying a bot into a folder of ours."""
+"""Writing a stored version into a folder, where it is built and plays."""
 
 import os
 import shutil
 import stat
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from tdarena.bots.bot import Bot
-from tdarena.bots.sources import is_clutter, is_run_folder
+from tdarena.bots.cache import mark_used
+from tdarena.bots.checkout import check_out
+from tdarena.bots.files import FileStore, copy_checked
+from tdarena.bots.snapshot import Snapshot, is_within
+from tdarena.errors import InputError
 
 
-def copy_bot(bot: Bot, target: Path, leave_out: Collection[str]) -> None:
-    """Copy the bot's own files. `leave_out` are real paths."""
-    if bot.kind == "folder":
-        _copy_folder(Path(bot.folder), target, leave_out, Path(bot.folder).resolve(), ())
-    else:
-        target.mkdir()
-        shutil.copy2(Path(bot.folder, bot.run[-1]), target)
+class LostFile(InputError):
+    """No copy is left of a file of a stored version. That is never the bot's fault."""
 
 
-def _copy_folder(
-    folder: Path, target: Path, leave_out: Collection[str], top: Path, above: tuple[Path, ...]
-) -> None:
-    target.mkdir()
-    real = folder.resolve()
-    is_environment_bin = (real.parent / "pyvenv.cfg").exists()
-    for path in folder.iterdir():
-        if is_clutter(path.name) or str(real / path.name) in leave_out or is_run_folder(path):
-            continue
-        goal = Path(os.path.realpath(path))
-        # A link that leads out of the folder would dangle in the copy, so take what it leads to.
-        stays_inside = goal.is_relative_to(top) and not os.path.isabs(_link_text(path))
-        if path.is_symlink() and (stays_inside or is_environment_bin):
-            (target / path.name).symlink_to(os.readlink(path))
-        elif path.is_dir() and goal not in (*above, real):
-            _copy_folder(path, target / path.name, leave_out, top, (*above, real))
-        elif path.is_file():
-            shutil.copy2(path, target / path.name)
+def places_of(snapshot: Snapshot, name: str, cached: FileStore) -> Iterator[Path]:
+    """Where one of a snapshot's files may be found. Each place must be checked."""
+    digest = snapshot.files[name].content
+    yield cached.path(digest)
+    yield from (FileStore(Path(store)).path(digest) for store in snapshot.stores)
+    yield Path(snapshot.top, name)
 
 
-def _link_text(path: Path) -> str:
-    return os.readlink(path) if path.is_symlink() else ""
+def write_files(snapshot: Snapshot, top: Path, commit: str | None, place: str) -> None:
+    """Write a snapshot under `top`, checking each file. Git restores those of a `commit`."""
+    cached = FileStore.of_cache()
+    top.mkdir(parents=True, exist_ok=True)
+    links = {name: os.path.join(snapshot.top, name) for name in snapshot.linked}
+    for name, file in snapshot.files.items():
+        target = _inside(top, name, place)
+        (target if file.kind == "folder" else target.parent).mkdir(parents=True, exist_ok=True)
+        if file.kind == "link":
+            links[name] = file.content
+        elif file.has_bytes:
+            while not any(
+                copy_checked(source, target, file.content)
+                for source in places_of(snapshot, name, cached)
+            ):
+                if not commit or not os.path.isdir(snapshot.top):
+                    raise lost(name, place)
+                check_out(Path(snapshot.top), commit, afresh=True)
+                commit = None
+            target.chmod(0o755 if file.kind == "program" else 0o644)
+            mark_used(cached.path(file.content))
+    # Last, so that nothing is ever written through a link.
+    for name in links:
+        _inside(top, name, place).parent.mkdir(parents=True, exist_ok=True)
+    for name, goal in links.items():
+        if not os.path.lexists(top / name):
+            (top / name).symlink_to(goal)
+
+
+def _inside(top: Path, name: str, place: str) -> Path:
+    if not is_within(os.path.normpath(name), "."):
+        raise InputError(f'{place}: its list of files is damaged, since "{name}" leads outside.')
+    return top / name
+
+
+def lost(name: str, place: str) -> LostFile:
+    return LostFile(
+        f"{place}: no whole copy is left of its file {name}. If that was being changed just now, "
+        "run the command again. Otherwise restore the run's folder from a backup."
+    )
 
 
 def everything_in(folder: Path) -> Iterator[Path]:

@@ -1,29 +1,27 @@
 """Which files make a bot what it is, and the fingerprint that follows from them."""
 
+import fnmatch
 import hashlib
 import os
-import stat
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 import msgspec
 
 from tdarena.bots.bot import Bot
+from tdarena.bots.files import Stamp, stamp_of
 from tdarena.bots.layouts import COMPILED, RECOGNISED, is_native
-
-#: A file's size and the time it was last written.
-Stamp = tuple[int, int]
+from tdarena.bots.snapshot import is_within
 
 #: Never worth copying.
 CLUTTER = frozenset(
     {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
     | {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".idea", ".vscode"}
 )
-#: Needed to run, but made from the sources.
-_DEPENDENCIES = frozenset({"node_modules", ".gradle", ".cache", ".hypothesis"})
-_MARKS_OF_A_CACHE = ("pyvenv.cfg", "CACHEDIR.TAG")
+#: Needed to run, but installed and not written. A copy links to them, as to a virtual environment.
+_INSTALLED = ("node_modules", ".cache")
+_TOOLS_CACHES = (".gradle", ".hypothesis")
 _LEFTOVERS = (".pyc", ".log", ".swp", ".tmp", "~")
-_OBJECTS = (".o", ".class", ".jar", ".a", ".so")
 _CODE = (*RECOGNISED, ".h", ".hpp", ".cjs", ".ts", ".go", ".kt", ".cs", ".rb", ".jq", ".lua")
 #: The files by which our own results are known.
 RUN_MARK = "run.sqlite"
@@ -32,6 +30,10 @@ HISTORY = "history.jsonl"
 
 def is_clutter(name: str) -> bool:
     return name in CLUTTER or name.startswith("._")
+
+
+def is_leftover(name: str) -> bool:
+    return name.endswith(_LEFTOVERS) or name.startswith(HISTORY)
 
 
 def is_run_folder(path: str | Path) -> bool:
@@ -43,58 +45,145 @@ def is_code(path: Path) -> bool:
     return path.name == "bot.toml" or path.suffix.lower() in _CODE or os.access(path, os.X_OK)
 
 
-def stamp_of(path: Path) -> Stamp | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return (status.st_size, status.st_mtime_ns) if stat.S_ISREG(status.st_mode) else None
+def is_ignored(name: str, patterns: Iterable[str]) -> bool:
+    """As in git, a pattern with no slash inside it fits a file or a folder at any depth."""
+    parts = name.split("/")
+    for pattern in patterns:
+        if "/" in pattern.rstrip("/"):
+            pattern = os.path.normpath(pattern.lstrip("/"))
+            tried = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+        else:
+            pattern, tried = pattern.rstrip("/"), [part for part in parts if part != ".."]
+        if any(fnmatch.fnmatchcase(each, pattern) for each in tried):
+            return True
+    return False
 
 
-def stamps(bot: Bot, foreign: Collection[str] = ()) -> dict[str, Stamp]:
-    """The bot's files by their paths from its folder, less caches and the `foreign` paths."""
-    folder = Path(bot.folder)
+class TooManyFiles(Exception):
+    pass
+
+
+class Listing:
+    """What lies under some paths, less clutter, caches and runs. Links are followed."""
+
+    def __init__(
+        self,
+        folder: str,
+        foreign: Collection[str] = (),
+        leave_out: Callable[[str], bool] = lambda _: False,
+        most: float = float("inf"),
+    ) -> None:
+        """Names are paths from `folder`. `foreign` are real paths."""
+        self.folder = folder
+        self.files: dict[str, Stamp] = {}
+        self.folders: list[str] = []
+        #: Second names of a folder, each with the name under which it is listed.
+        self.aliases: dict[str, str] = {}
+        self.installed: list[str] = []
+        self._foreign, self._leave_out, self._most = foreign, leave_out, most
+        self._seen: dict[str, str] = {}
+
+    def add(self, name: str) -> None:
+        path = os.path.join(self.folder, name)
+        if stamp := stamp_of(path):
+            self.files[name] = stamp
+        elif name != "." and _is_installed(path):
+            self.installed.append(name)
+        elif os.path.isdir(path):
+            self._walk(path, name)
+
+    def _walk(self, folder: str, name: str) -> None:
+        real = os.path.realpath(folder)
+        if real in self._seen and self._seen[real] != name:
+            self.aliases[name] = self._seen[real]
+        if real in self._seen or not os.access(real, os.R_OK | os.X_OK):
+            return
+        self._seen[real] = name
+        self.folders.append(name)
+        try:
+            entries = sorted(os.listdir(folder))
+        except FileNotFoundError:
+            return
+        for entry in entries:
+            path, inner = os.path.join(folder, entry), entry if name == "." else f"{name}/{entry}"
+            if is_clutter(entry) or os.path.join(real, entry) in self._foreign:
+                continue
+            if self._leave_out(inner):
+                continue
+            if stamp := stamp_of(path):
+                if not is_leftover(entry):
+                    self.files[inner] = stamp
+            elif _is_installed(path):
+                self.installed.append(inner)
+            elif os.path.isdir(path) and not _is_derived(path):
+                self._walk(path, inner)
+        if len(self.files) + len(self.folders) > self._most:
+            raise TooManyFiles
+
+
+def _is_installed(folder: str) -> bool:
+    is_named = os.path.basename(folder) in _INSTALLED and os.path.isdir(folder)
+    return is_named or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+
+
+def _is_derived(folder: str) -> bool:
+    marks = (os.path.join(folder, mark) for mark in ("CACHEDIR.TAG", RUN_MARK))
+    return os.path.basename(folder) in _TOOLS_CACHES or any(map(os.path.exists, marks))
+
+
+def list_files(bot: Bot, foreign: Collection[str] = ()) -> Listing:
+    """The bot's own files, with its `sources` and `keep`."""
+    listing = Listing(bot.folder, foreign, lambda name: is_ignored(name, bot.ignore))
     if bot.kind == "folder":
-        names = list(_walk(bot.folder, "", foreign, set()))
+        listing.add(".")
     elif bot.kind == "file":
-        names = [bot.run[-1]]
+        listing.add(bot.run[-1])
     else:
-        names = [*(word.rpartition("=")[2] for word in bot.run), *bot.run]
+        for name in named_files(bot):
+            listing.add(name)
         if "-m" in bot.run[:-1]:  # as in python3 -m package.module
             top = bot.run[bot.run.index("-m") + 1].partition(".")[0]
-            names.append(f"{top}.py")
-            if top.isidentifier() and (folder / top).is_dir():
-                names += _walk(str(folder / top), f"{top}/", foreign, set())
-    return {name: stamp for name in names if (stamp := stamp_of(folder / name))}
+            for name in (f"{top}.py", top) if top.isidentifier() else ():
+                listing.add(name)
+    for name in (*(bot.sources or ()), *bot.keep):
+        listing.add(name)
+    if bot.kind == "folder" and not bot.build:
+        # Its program may lie in a tool's cache, as target/release/bot does.
+        for name in map(os.path.normpath, named_files(bot)):
+            if is_within(name, ".") and not any(is_within(name, it) for it in listing.installed):
+                listing.add(name)
+    return listing
 
 
-def _walk(folder: str, prefix: str, foreign: Collection[str], seen: set[str]) -> Iterator[str]:
-    real = os.path.realpath(folder)
-    if real in seen or not os.access(real, os.R_OK | os.X_OK):
-        return
-    seen.add(real)
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if is_clutter(entry.name) or os.path.join(real, entry.name) in foreign:
-            continue
-        if not entry.is_dir():
-            if not entry.name.endswith(_LEFTOVERS) and not entry.name.startswith(HISTORY):
-                yield prefix + entry.name
-        elif not _is_derived(entry):
-            yield from _walk(entry.path, f"{prefix}{entry.name}/", foreign, seen)
+def named_files(bot: Bot) -> list[str]:
+    """The words of its command that are files, and what follows the = of an option."""
+    words = dict.fromkeys([*(word.rpartition("=")[2] for word in bot.run), *bot.run])
+    found = (word for word in words if stamp_of(os.path.join(bot.folder, word)))
+    return [word for word in found if not is_ignored(os.path.normpath(word), bot.ignore)]
 
 
-def _is_derived(folder: os.DirEntry[str]) -> bool:
-    marks = (os.path.join(folder.path, mark) for mark in (*_MARKS_OF_A_CACHE, RUN_MARK))
-    return folder.name in _DEPENDENCIES or any(map(os.path.exists, marks))
+def is_interpreter(bot: Bot, name: str) -> bool:
+    """Whether a command's file is a program of this machine's, which no copy should hold."""
+    return name == bot.run[0] and os.path.isabs(name) and is_native(Path(name))
+
+
+def kept_hashes(bot: Bot, hashes: Mapping[str, str]) -> dict[str, str]:
+    return {name: it for name, it in hashes.items() if any(is_within(name, k) for k in bot.keep)}
 
 
 def hand_built(bot: Bot, names: Collection[str]) -> set[str]:
-    """What looks like the output of the bot's build, though we did not see it made."""
-    if not bot.build or not any(name.endswith((*COMPILED, ".go")) for name in names):
+    """What is plainly the output of the bot's build, though we did not see it made."""
+    compiled = [Path(name) for name in names if name.endswith((*COMPILED, ".go"))]
+    if not bot.build or not compiled:
         return set()
+    stems = {path.stem for path in compiled}
+    made = {
+        name
+        for name in names
+        if name.endswith((".o", ".class")) and Path(name).name.split(".")[0].split("$")[0] in stems
+    }
     program = os.path.normpath(bot.run[-1] if "-jar" in bot.run else bot.run[0])
-    made = {name for name in names if name.endswith(_OBJECTS[:2])}
-    if program in names and (program.endswith(_OBJECTS) or is_native(Path(bot.folder, program))):
+    if program in names and (program.endswith(".jar") or is_native(Path(bot.folder, program))):
         made.add(program)
     return made
 

@@ -1,5 +1,8 @@
 """From the words that name a bot to a `Bot`."""
 
+import contextlib
+import difflib
+import math
 import os
 import re
 import shlex
@@ -11,14 +14,16 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.bots import git
+from tdarena.bots import commits, git, versions
 from tdarena.bots.bot import BUILTIN, Bot, Unplayable
 from tdarena.bots.layouts import COMPILED, command_for, recognise
+from tdarena.bots.sources import is_run_folder
 from tdarena.errors import InputError
 from tdarena.keys import Place, TomlFile, fill, read_value
 from tdarena.text import one_line, plain
 
 _NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
+_KEY = r"[A-Za-z_][\w. -]*="
 
 
 class BotKeys(msgspec.Struct):
@@ -29,6 +34,8 @@ class BotKeys(msgspec.Struct):
     env: dict[str, str | int] = {}
     params: dict[str, Any] = {}
     keep: list[str] = []
+    sources: list[str] | None = None
+    ignore: list[str] = []
 
 
 class EntryKeys(BotKeys):
@@ -70,17 +77,71 @@ def from_command_line(words: Sequence[str]) -> list[Bot]:
 
 
 def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None) -> Bot:
-    """The first that fits: `builtin:…`, a path, a path with `@REF`, a command line."""
+    """The first that fits: `builtin:…`, a path, `RUN::NAME`, a path with `@REF`, a command line.
+
+    All but the last may end in `:KEY=VALUE,KEY=VALUE`.
+    """
     extra = replace(extra or BotKeys(), run=None)
     if spec.startswith(BUILTIN):
         return _builtin(spec, extra, place)
     if not spec.strip() or "\0" in spec:
         raise InputError(f"{place}: this names no bot. Give a path, a command or builtin:random.")
-    if os.path.exists(path := _path(base, spec)):
-        return _at(path, extra, place)
-    if pinned := split_ref(spec, base):
-        return _at_ref(*pinned, extra, place)
-    return _command(_words(spec, place), base, extra, place)
+    named, params = split_params(spec, base)
+    given = replace(extra, params=params | extra.params)
+    if os.path.exists(path := _path(base, named)):
+        bot = _at(path, given, place)
+    elif kept := _split_run(named, base):
+        bot = _in_run(*kept, given, place)
+    elif pinned := split_ref(named, base):
+        bot = _at_ref(*pinned, given, place)
+    else:
+        words = _words(spec, place)
+        _refuse_mistyped_path(spec, words, base, place)
+        return _command(words, base, extra, place)
+    return replace(bot, name=bot.name + spec.removeprefix(named))
+
+
+def split_params(spec: str, base: Path) -> tuple[str, dict[str, Any]]:
+    """A spec without its final `:KEY=VALUE,…`, and those params. What fits whole stays whole."""
+    found = re.search(f"(?<!:):(?={_KEY})", spec)
+    if not found or _fits_whole(spec, base):
+        return spec, {}
+    settings = (it.split("=", 1) for it in re.split(f",(?={_KEY})", spec[found.end() :]))
+    return spec[: found.start()], {key: read_value(value) for key, value in settings}
+
+
+def _fits_whole(spec: str, base: Path) -> bool:
+    if os.path.exists(_path(base, spec)):
+        return True
+    if kept := _split_run(spec, base):
+        return kept[1] in versions.names_in_run(kept[0])
+    with contextlib.suppress(InputError):
+        return bool((pinned := split_ref(spec, base)) and git.resolve(*pinned, spec))
+    return False
+
+
+def _split_run(spec: str, base: Path) -> tuple[Path, str] | None:
+    for at in re.finditer("::", spec):
+        if at.start() and is_run_folder(folder := _path(base, spec[: at.start()])):
+            return folder, spec[at.end() :]
+    return None
+
+
+def _refuse_mistyped_path(spec: str, words: list[str], base: Path, place: str) -> None:
+    """A path with a space in it, if mistyped, would run its first word as a program."""
+    if "/" not in words[0] or not spec.startswith(f"{words[0]} "):
+        return
+    if any(os.path.exists(_path(base, word)) for word in words[1:]):
+        return
+    first = _path(base, words[0])
+    meant = first.name + spec.removeprefix(words[0]).split("/")[0]
+    with contextlib.suppress(OSError):
+        spaced = [it for it in os.listdir(first.parent) if it.startswith(f"{first.name} ")]
+        for near in difflib.get_close_matches(meant, spaced, n=1, cutoff=0.8):
+            raise InputError(
+                f"{place}: there is no such path, though {first.with_name(near)} exists. Check the "
+                f"path. To run {words[0]} with arguments, put quotes around it within the command."
+            )
 
 
 def split_ref(spec: str, base: Path) -> tuple[Path, str] | None:
@@ -142,6 +203,9 @@ def _at(path: Path, extra: BotKeys, place: str) -> Bot:
             build=own.build if extra.build is None else extra.build,
             env=own.env | extra.env,
             params=own.params | extra.params,
+            keep=own.keep + extra.keep,
+            sources=own.sources if extra.sources is None else (own.sources or []) + extra.sources,
+            ignore=own.ignore + extra.ignore,
         )
         return in_folder(path, keys, place)
     if path.name == "bot.toml":
@@ -152,10 +216,19 @@ def _at(path: Path, extra: BotKeys, place: str) -> Bot:
 
 
 def _at_ref(path: Path, ref: str, extra: BotKeys, place: str) -> Bot:
-    keep = extra.keep + (folder_keys(path).keep if path.is_dir() else [])
-    copy, commit = git.check_out(path, ref, keep, place)
-    name = f"{path.name if path.is_dir() else path.stem}@{commit[:10] if ref == commit else ref}"
-    return replace(_at(copy, extra, place), name=name, commit=commit)
+    # What it keeps today, it is taken to have needed then.
+    extra = replace(extra, keep=extra.keep + (folder_keys(path).keep if path.is_dir() else []))
+    bot = commits.at_commit(path, ref, lambda then: _at(then, extra, place), place)
+    label = ref[:10] if ref == bot.commit else ref
+    return replace(bot, name=f"{path.name if path.is_dir() else path.stem}@{label}")
+
+
+def _in_run(run: Path, name: str, extra: BotKeys, place: str) -> Bot:
+    if extra.build or extra.keep or extra.ignore or extra.sources is not None:
+        raise InputError(f"{place}: a run's version takes only env and params. Remove the rest.")
+    bot = versions.named_in_run(run, name, place)
+    given = _bot(name, bot.kind, list(bot.run), Path(), extra, place)
+    return replace(bot, env=bot.env | given.env, params=bot.params | given.params)
 
 
 def _command(words: list[str], base: Path, extra: BotKeys, place: str) -> Bot:
@@ -190,11 +263,22 @@ def _words(command: str | list[str], place: str) -> list[str]:
 def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, place: str) -> Bot:
     build = ["sh", "-c", keys.build] if keys.build and isinstance(keys.build, str) else keys.build
     env = {key: str(value) for key, value in keys.env.items()}
-    words = [*run, *(build or ()), *env, *env.values()]
+    paths = [*keys.keep, *(keys.sources or ())]
+    words = [*run, *(build or ()), *env, *env.values(), *paths]
     if any("\0" in word for word in words) or any(not key or "=" in key for key in env):
         raise InputError(f"{place}: remove the NUL from its command, or the = from a name in env.")
     if any(re.search("[\ud800-\udfff]", word) for word in (*words, str(folder))):
         raise InputError(f"{place}: a name in its path or its command is not UTF-8. Rename that.")
+    for key, value in keys.params.items():
+        if not _is_finite(value):
+            raise InputError(
+                f"{place}: params.{key} is inf or nan, which JSON cannot carry to the bot. Give a "
+                "number, or text in quotes."
+            )
+
+    def from_folder(paths: list[str]) -> tuple[str, ...]:
+        return tuple(sorted({os.path.relpath(_path(folder, it), folder) for it in paths}))
+
     return Bot(
         name=name,
         kind=kind,
@@ -203,5 +287,14 @@ def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, plac
         build=tuple(build or ()),
         env=env,
         params=msgspec.json.decode(msgspec.json.encode(keys.params)),  # as the bot will get them
+        sources=None if keys.sources is None else from_folder(keys.sources),
+        ignore=tuple(keys.ignore),
+        keep=from_folder(keys.keep),
         place=place,
     )
+
+
+def _is_finite(value: object) -> bool:
+    if isinstance(value, dict | list):
+        return all(map(_is_finite, value.values() if isinstance(value, dict) else value))
+    return not isinstance(value, float) or math.isfinite(value)

@@ -210,25 +210,3 @@ def best_bot(trials: list[Trial], path: str | None, contest: str) -> TrialBot | 
 def _is_same_commit(a: TrialBot, b: TrialBot) -> bool:
     """With the same kept files, if both records name any."""
     return a.commit == b.commit and (a.kept == b.kept or not a.kept or not b.kept)
-
-
-def earlier_verdict(trials: list[Trial], asked: Trial) -> Trial | None:
-    """The pass or fail that stands for the same bots and the same question."""
-    ours, theirs = asked.candidate, asked.baseline
-    # The night after a gain, the best commit is the candidate itself.
-    is_own_baseline = ours.fingerprint == theirs.fingerprint or (
-        ours.commit and (ours.commit, ours.path, False) == (theirs.commit, theirs.path, ours.dirty)
-    )
-    for trial in reversed(trials):
-        same_question = (trial.contest, trial.conditions, trial.question) == (
-            asked.contest,
-            asked.conditions,
-            asked.question,
-        )
-        # A failed build may have been the machine's doing, and is quick to try again.
-        stands = trial.verdict != "undecided" and trial.reason != "build"
-        if same_question and stands and trial.candidate.fingerprint == ours.fingerprint:
-            passed_since = is_own_baseline and trial.verdict == "pass"
-            if trial.baseline.fingerprint == theirs.fingerprint or passed_since:
-                return trial
-    return None

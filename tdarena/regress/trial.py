@@ -2,30 +2,32 @@
 
 import datetime
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.bots import git, specs
+from tdarena.bots import git, sources, specs
 from tdarena.bots.bot import Bot, BuildFailed
 from tdarena.bots.entrant import Entrant
 from tdarena.errors import InputError
 from tdarena.planners.sprt import SprtPlanner
-from tdarena.regress import history
+from tdarena.regress import baseline, history, skipping
 from tdarena.regress.commits import ancestries
 from tdarena.regress.history import Trial, TrialBot
 from tdarena.regress.swings import Swing, worst_swings
 from tdarena.results import faults
 from tdarena.results.evidence import Evidence
 from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.entrants import Entrants
 from tdarena.runner.watcher import Watcher
 from tdarena.settings import Settings
 from tdarena.stats.results import Results
 from tdarena.stats.sprt import Question
 from tdarena.store.run import Run
+from tdarena.text import printable
 
 BEST = "@:best"
 
@@ -36,6 +38,13 @@ class Terms(NamedTuple):
     max_minutes: float | None
     history: Path
     skip_tested: bool
+
+
+class Origin(NamedTuple):
+    #: Where the bot lies in its working tree, if it has one.
+    path: Path | None
+    #: What its spec sets.
+    params: dict[str, Any]
 
 
 class Verdict(msgspec.Struct):
@@ -55,35 +64,46 @@ class Verdict(msgspec.Struct):
 
 def find_bots(
     words: Sequence[str], settings: Settings, terms: Terms, watcher: Watcher
-) -> tuple[list[Bot], list[Path | None]]:
-    """The candidate and the baseline, and where each lies in its working tree."""
-    resolved, paths = [], []
+) -> tuple[list[Bot], list[Origin]]:
+    """The candidate and the baseline, and where each comes from."""
+    resolved, origins, best = [], [], None
+    trials = history.read_history(terms.history)
     for word in words:
-        spec = specs.split_name(word)[1]
+        whole = specs.split_name(word)[1]
+        spec, params = specs.split_params(whole, Path.cwd())
         pinned = None if os.path.exists(spec) else specs.split_ref(spec, Path.cwd())
         path = pinned[0] if pinned else Path(spec).absolute() if os.path.exists(spec) else None
-        if pinned and word.endswith(BEST):
-            trials = history.read_history(terms.history)
-            best = history.best_bot(
-                trials, git.path_in_repository(pinned[0]), history.contest_of(settings)
-            )
+        best = None
+        if pinned and spec.endswith(BEST):
+            in_repository = git.path_in_repository(pinned[0])
+            best = history.best_bot(trials, in_repository, history.contest_of(settings))
             if not best:
                 watcher.warn(
                     f"{terms.history} has no earlier test of this bot, so :best is HEAD~1."
                 )
-            word = f"{word.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
+            at_best = f"{spec.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
+            word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
         resolved.append(word)
-        paths.append(path)
-    return specs.from_command_line(resolved), paths
+        origins.append(Origin(path, params))
+    ours, theirs = specs.from_command_line(resolved)
+    if theirs.commit and path:
+        in_repository = git.path_in_repository(path)
+        theirs = baseline.as_it_was(theirs, in_repository, best, trials, terms.history)
+    return [ours, theirs], origins
 
 
 async def try_candidate(
-    active: ActiveRun, bots: Sequence[Bot], paths: Sequence[Path | None], terms: Terms, on: Machines
+    active: ActiveRun, bots: Sequence[Bot], origins: Sequence[Origin], terms: Terms, on: Machines
 ) -> Verdict:
     settings = active.settings
     foreign = {os.path.realpath(path) for path in (*active.tournament.private, active.folder)}
     entrants = [Entrant(bot, foreign) for bot in bots]
-    candidate, baseline = map(_version, entrants, paths)
+    # A gain that comes from params on the command line is not the commit's.
+    is_retuned = origins[0].params != origins[1].params
+    candidate, theirs = (
+        _trial_bot(entrant, origin.path, foreign, is_retuned and bool(origin.params))
+        for entrant, origin in zip(entrants, origins, strict=True)
+    )
     trial = Trial(
         date=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         verdict="undecided",
@@ -92,19 +112,21 @@ async def try_candidate(
         game=settings.game_name,
         players=settings.players,
         candidate=candidate,
-        baseline=baseline,
+        baseline=theirs,
         question=terms.question,
         contest=history.contest_of(settings),
         conditions=history.conditions_of(settings, terms.max_faults),
     )
     past = history.read_history(terms.history)
-    if terms.skip_tested and (unknown := [it.name for it in entrants if not it.has_sources]):
-        active.watcher.warn(f"The command of {unknown[0]} names no file, so it is always tested.")
-    elif terms.skip_tested and (earlier := history.earlier_verdict(past, trial)):
+    unproven = [entrant for entrant, it in zip(entrants, trial.bots, strict=True) if not it.proof]
+    if terms.skip_tested and unproven:
+        active.watcher.warn(skipping.why_unproven(unproven[0]))
+    elif terms.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
         was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
         if was_uncommitted and candidate.commit and not candidate.dirty:
             # Tested first and committed since: only with its commit can it become the best.
             history.record(terms.history, replace(earlier, candidate=candidate))
+        baseline.keep_for_later(terms.history, trial, None)
         return Verdict(earlier, skipped=True)
     try:
         verdict, is_news = await _play(active, trial, terms, on)
@@ -115,6 +137,7 @@ async def try_candidate(
         verdict, is_news = Verdict(failed, trouble=str(failure)), True
     if is_news or not any(replace(it, date=trial.date) == verdict.trial for it in past):
         history.record(terms.history, verdict.trial)
+    baseline.keep_for_later(terms.history, trial, verdict.run)
     return verdict
 
 
@@ -131,6 +154,8 @@ async def _play(
         async with active.playing(run, sprt, machines) as runner:
             await runner.play(terms.max_minutes)
         run.finish()
+        ours, theirs = (_as_played(bot, active.entrants) for bot in trial.bots)
+        trial = replace(trial, candidate=ours, baseline=theirs)
         return _conclude(run, sprt, trial, active.watcher), run.count() > stored
 
 
@@ -186,11 +211,29 @@ def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
     )
 
 
-def _version(entrant: Entrant, path: Path | None) -> TrialBot:
-    bot, fingerprint = entrant.bot, entrant.fingerprint
-    state = (bot.commit, False) if bot.commit else git.working_commit(path) if path else None
-    if not (path and state):
-        return TrialBot(bot.name, fingerprint)
-    ancestry = ancestries(path if path.is_dir() else path.parent, state[:1]).get(state[0])
+def _trial_bot(
+    entrant: Entrant, path: Path | None, foreign: Collection[str], is_retuned: bool
+) -> TrialBot:
+    bot = entrant.described
+    kept = {
+        n: it for n, it in sources.kept_hashes(bot, entrant.hashes).items() if n == printable(n)
+    }
+    borrowed = bool(bot.snapshot and bot.snapshot.is_borrowed and bot.snapshot.untracked)
+    known = TrialBot(bot.name, entrant.fingerprint, kept=kept, borrowed=borrowed)
+    known = replace(known, proof=entrant.proof())
+    if not path:
+        return known
+    state = (bot.commit, False) if bot.commit else git.working_commit(path, bot.sources, foreign)
+    if not state:
+        return known
+    commit, dirty = state
+    ancestry = ancestries(path if path.is_dir() else path.parent, [commit]).get(commit)
     order, depth = ancestry or (None, None)
-    return TrialBot(bot.name, fingerprint, git.path_in_repository(path), *state, order, depth)
+    known = replace(known, path=git.path_in_repository(path), commit=commit)
+    return replace(known, dirty=dirty or is_retuned, order=order, depth=depth)
+
+
+def _as_played(bot: TrialBot, entrants: Entrants) -> TrialBot:
+    """A verdict on files that changed meanwhile is never repeated."""
+    is_same = entrants.fingerprints[bot.name] == bot.fingerprint
+    return bot if is_same and bot.name not in entrants.doubts.unsteady else replace(bot, proof=None)

@@ -21,7 +21,7 @@ from tdarena.planners.registry import AnyPlanner, options_of, planner_of
 from tdarena.process.cores import usable_cores
 from tdarena.results.stored_game import game_copy
 from tdarena.runner import changes
-from tdarena.runner.entrants import Entrants, scratch_folder
+from tdarena.runner.entrants import Entrants
 from tdarena.runner.pools.local import LocalPool
 from tdarena.runner.pools.messages import Brief
 from tdarena.runner.pools.pool import Pool
@@ -31,7 +31,7 @@ from tdarena.settings import seed_hash
 from tdarena.store import database
 from tdarena.store.run import Run
 from tdarena.store.writer import LOCK, RunWriter, sole_runner
-from tdarena.text import command_line, counted
+from tdarena.text import counted
 
 #: A schedule this long is more often a mistake than a plan.
 _PLAINLY_LARGE = 1_000_000
@@ -64,10 +64,10 @@ class ActiveRun:
             run = None
             if (self.folder / database.FILE).exists():
                 run = stack.enter_context(RunWriter(self.folder))
-            await self.make_ready(run, redo, stack.enter_context(scratch_folder()))
+            await self.make_ready(run, redo, stack)
             run = run or stack.enter_context(RunWriter.create(self.folder, self.settings))
             run.begin(self.settings, self.entrants.entries(run.entries), self.planned, redo)
-            self.entrants.write_logs()
+            self.entrants.begin()
             yield run
 
     def _tidy_up(self, is_new: bool) -> None:
@@ -75,13 +75,17 @@ class ActiveRun:
         if not (self.folder / database.FILE).exists():
             (self.folder / LOCK).unlink(missing_ok=True)
             if is_new:
-                for made in ("copies", "game"):
-                    copies.remove(self.folder / made)
+                copies.remove(self.folder / "game")
                 with contextlib.suppress(OSError):
                     self.folder.rmdir()
 
-    async def make_ready(self, run: Run | None, redo: Sequence[str], staging: Path) -> None:
-        """Build the bots, unless the stored `run` cannot go on with them. It is only read."""
+    async def make_ready(
+        self, run: Run | None, redo: Sequence[str], stack: contextlib.ExitStack
+    ) -> None:
+        """Build the bots, unless the stored `run` cannot go on with them. It is only read.
+
+        Their copies last until `stack` is closed.
+        """
         names = [entrant.name for entrant in self.tournament.entrants]
         for name in redo:
             check_is_bot(name, names, "--redo")
@@ -93,10 +97,11 @@ class ActiveRun:
             self.settings = replace(
                 self.settings, seed=run.settings.seed, secret=run.settings.secret
             )
-        self.entrants = Entrants(self.tournament, self.folder, staging)
+        self.entrants = stack.enter_context(Entrants(self.tournament, self.folder))
         played = run if run and run.count() else None
         if played:
             changes.check_settings(played, self.settings)
+            self.entrants.resume(played, redo)
             changes.check_bots(played, self.entrants.fingerprints, redo)
         await self._prepare()
         if played:
@@ -119,7 +124,7 @@ class ActiveRun:
             copy.chmod(0o644)  # for a built-in bot in the sandbox
             spec = with_file(spec, copy)
         self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
-        for warning in self.tournament.warnings:
+        for warning in (*self.tournament.warnings, *self.entrants.doubts.take()):
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)
         self.field = Field(bots, settings.teams, settings.deals, settings.seed, settings.has_chance)
@@ -170,17 +175,12 @@ class ActiveRun:
 
     async def admit(self, entrants: Sequence[Entrant]) -> None:
         """Let bots that are built join the pool, which may be playing already."""
-        heartbeat = self.folder.absolute() / LOCK
-        await self._pool.admit([(it, it.launch(self.builder, heartbeat)) for it in entrants])
+        await self._pool.admit([(it, it.launch(self.builder)) for it in entrants])
 
     def _leave(self) -> None:
-        for entrant in self.entrants.ready:
-            if rewritten := entrant.leave():
-                self.watcher.warn(
-                    f"{', '.join(rewritten)} of {entrant.name} changed during the run. That is "
-                    f"taken as the bot's own writing; if it was yours, use "
-                    f"{command_line('--redo', entrant.name)}."
-                )
+        self.entrants.leave()
+        for warning in self.entrants.doubts.take():
+            self.watcher.warn(warning)
 
 
 async def _import_ratings() -> None:

@@ -41,7 +41,7 @@ async def dry_run(
         run = stack.enter_context(Run(folder)) if (folder / database.FILE).exists() else None
         active = ActiveRun(tournament, scratch / "run", watcher)
         active.folder.mkdir()
-        await active.make_ready(run, redo, scratch)
+        await active.make_ready(run, redo, stack)
         active.announce()
         return DryRun(
             folder,

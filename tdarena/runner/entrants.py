@@ -1,87 +1,133 @@
-"""Getting every entrant of a run ready to play."""
+"""Getting every entrant of a run ready to play, and saying what is in doubt about its files."""
 
 import os
 import tempfile
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Self
 
 import msgspec
 import trio
 
-from tdarena.bots import copies
+from tdarena.bots import copies, pruning
 from tdarena.bots.bot import Bot, Unplayable
-from tdarena.bots.cache import cache_folder
+from tdarena.bots.cache import cache_folder, digest_of
 from tdarena.bots.entrant import Builder, Entrant, check_builtin
+from tdarena.bots.slot import Slot
 from tdarena.bots.submissions import Submission, take_in
 from tdarena.config.tournament import Tournament
+from tdarena.nurseries import plain_nursery
 from tdarena.process.sandbox import Sandbox, open_sandbox
+from tdarena.runner.doubts import Doubts
 from tdarena.store import logs
-from tdarena.store.run import Entry
+from tdarena.store.run import Entry, Run
 
 
 class Entrants:
-    """A named bot that is unplayable stops everything. A submission that is, is set aside."""
+    """A named bot that is unplayable stops everything. A submission that is, is set aside.
 
-    def __init__(self, tournament: Tournament, folder: Path, staging: Path) -> None:
+    Their copies last until the `with` block ends.
+    """
+
+    def __init__(self, tournament: Tournament, folder: Path) -> None:
+        pruning.bound()
         self._tournament = tournament
         self._folder = folder
         self.ready: list[Entrant] = []
         self.unplayable: list[Unplayable] = []
+        self.doubts = Doubts()
         self._foreign = {os.path.realpath(path) for path in (*tournament.private, folder)}
-        for index, described in enumerate(tournament.entrants):
-            try:
-                self._admit(described, staging / str(index))
-            except Unplayable as error:
-                if not isinstance(described, Submission):
-                    raise
-                self.unplayable.append(error)
-        self.fingerprints = {entrant.name: entrant.fingerprint for entrant in self.ready}
+        self._slot = Slot()
+        with ExitStack() as stack:
+            stack.callback(self._slot.close)
+            self._staging = stack.enter_context(scratch_folder())
+            for described in tournament.entrants:
+                try:
+                    self.ready.append(self.read(described))
+                except Unplayable as error:
+                    if not isinstance(described, Submission):
+                        raise
+                    self.unplayable.append(error)
+            self._stack = stack.pop_all()
 
-    def _admit(self, described: Bot | Submission, staging: Path) -> None:
-        bot = take_in(described, staging) if isinstance(described, Submission) else described
-        if bot.kind == "builtin":
-            check_builtin(bot, self._tournament.game)
-        notes = logs.bot_folder(self._folder, bot.name).name
-        self.ready.append(Entrant(bot, self._foreign, self._folder / "ledgers" / f"{notes}.json"))
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return {entrant.name: entrant.fingerprint for entrant in self.ready}
+
+    def read(self, described: Bot | Submission) -> Entrant:
+        """A bot as it is now. Nothing is built or stored. Raises `Unplayable`."""
+        if isinstance(described, Submission):
+            staging = self._staging / digest_of(described.name)[:16]
+            copies.remove(staging)
+            described = take_in(described, staging)
+        if described.kind == "builtin":
+            check_builtin(described, self._tournament.game)
+        return Entrant(described, self._foreign)
+
+    def resume(self, run: Run, redo: Collection[str]) -> None:
+        """Give each bot that is still the version which played in `run` its fingerprint there."""
+        played_as = {entry.name: entry.fingerprint for entry in run.entries}
+        for entrant in self.ready:
+            name = entrant.name
+            if (fingerprint := played_as.get(name)) and name not in redo and run.has_played(name):
+                self.doubts.since_last_run(entrant, entrant.resume(run.folder, fingerprint))
 
     async def prepare(self, game_spec: str, jobs: int) -> Builder:
         """Open the sandbox if there is one, build every bot and look its program up."""
-        tournament = self._tournament
-        builder = Builder(
-            tournament.game,
-            game_spec,
-            self._folder.absolute() / "copies",
-            self._sandbox() if tournament.settings.isolation == "sandbox" else None,
-            tournament.settings.limits.build_ms,
-        )
-        cores = trio.CapacityLimiter(jobs)
-        # Bots of one folder take turns, since a build holds the folder's lock.
-        turns = defaultdict[str, trio.Lock](trio.Lock)
-        failures: dict[str, Unplayable] = {}
-
-        async def prepare(entrant: Entrant) -> None:
-            async with turns[os.path.realpath(entrant.bot.folder)], cores:
-                try:
-                    await entrant.prepare(builder)
-                except Unplayable as error:
-                    failures[entrant.name] = error
-
-        try:
-            async with trio.open_nursery() as nursery:
-                for entrant in self.ready:
-                    nursery.start_soon(prepare, entrant)
-        except BaseExceptionGroup as group:
-            raise group.exceptions[0] from None
+        settings = self._tournament.settings
+        sandbox = self._sandbox() if settings.isolation == "sandbox" else None
+        build_ms = settings.limits.build_ms
+        self._builder = Builder(self._tournament.game, game_spec, self._slot, sandbox, build_ms)
+        failures = await self._build(self.ready, jobs)
         for entrant in [it for it in self.ready if it.name in failures]:
             if not entrant.bot.submitted_as:
                 raise failures[entrant.name]
             self.ready.remove(entrant)
             self.unplayable.append(failures[entrant.name])
         for entrant in self.ready:
-            entrant.check_own_build()
-        return builder
+            self.doubts.in_build(entrant, entrant.check_own_build())
+        self.doubts.beside(self.ready, {it.name: it.changed_beside() for it in self.ready}, "since")
+        self.doubts.shared_kept_files(self.ready)
+        return self._builder
+
+    async def _build(self, entrants: Sequence[Entrant], jobs: int) -> dict[str, Unplayable]:
+        cores, failures = trio.CapacityLimiter(jobs), {}
+
+        async def prepare(entrant: Entrant) -> None:
+            async with cores:
+                try:
+                    await entrant.prepare(self._builder)
+                except Unplayable as error:
+                    failures[entrant.name] = error
+                    entrant.release(self._builder)
+
+        async with plain_nursery() as nursery:
+            for entrant in entrants:
+                nursery.start_soon(prepare, entrant)
+        return failures
+
+    async def add(self, version: Bot) -> Entrant:
+        """Keep and build one more stored version, in a run that has begun. Raises `Unplayable`."""
+        entrant = Entrant(version, self._foreign)
+        entrant.keep_in(self._folder)
+        for error in (await self._build([entrant], 1)).values():
+            self._log_failure(error)
+            raise error
+        self._start_logs(entrant)
+        self.ready.append(entrant)
+        return entrant
+
+    def retire(self, entrant: Entrant) -> None:
+        """Delete the copy of a version that will play no more."""
+        self.ready.remove(entrant)
+        entrant.release(self._builder)
 
     def _sandbox(self) -> Sandbox:
         offered = self._tournament.sandbox
@@ -96,7 +142,7 @@ class Entrants:
         known = {entry.name: entry for entry in before}
         entries = {}
         for entrant in self.ready:
-            described = msgspec.to_builtins(entrant.described)
+            described = entrant.described.description()
             entries[entrant.name] = Entry(entrant.name, "playing", entrant.fingerprint, described)
         for error in self.unplayable:
             played_as = known[error.bot].fingerprint if error.bot in known else None
@@ -104,14 +150,29 @@ class Entrants:
         gone = (entry for entry in before if entry.name not in entries and entry.fingerprint)
         return [*entries.values(), *(msgspec.structs.replace(e, status="withdrawn") for e in gone)]
 
-    def write_logs(self) -> None:
-        (self._folder / "ledgers").mkdir(exist_ok=True)
+    def begin(self) -> None:
+        """Put the versions and their builds' words in the run's folder."""
         for entrant in self.ready:
-            logs.start_log(self._folder, entrant.name)
-            if entrant.build_log:
-                logs.write_build_log(self._folder, entrant.name, entrant.build_log)
+            entrant.keep_in(self._folder)
+            self._start_logs(entrant)
         for error in self.unplayable:
-            logs.write_build_log(self._folder, error.bot, f"{error.reason}\n\n{error.log}")
+            self._log_failure(error)
+
+    def _start_logs(self, entrant: Entrant) -> None:
+        logs.start_log(self._folder, entrant.name)
+        if entrant.build_log:
+            logs.write_build_log(self._folder, entrant.name, entrant.build_log)
+
+    def _log_failure(self, error: Unplayable) -> None:
+        logs.write_build_log(self._folder, error.bot, f"{error.reason}\n\n{error.log}")
+
+    def leave(self) -> None:
+        """Stop watching the bots' folders, once none of them is playing."""
+        changes = {entrant.name: entrant.leave() for entrant in self.ready}
+        for entrant in self.ready:
+            own = changes[entrant.name]
+            self.doubts.during_run(entrant, [*own.written, *own.lost])
+        self.doubts.beside(self.ready, {name: it.beside for name, it in changes.items()}, "during")
 
 
 @contextmanager

@@ -18,7 +18,7 @@ Pool = TypeVar("Pool", bound=PlayerPool)
 async def open_pool(tournament: Tournament, kind: type[Pool]) -> AsyncIterator[Pool]:
     """A pool of the tournament's bots, built and watched. No process of theirs outlives it."""
     with scratch_folder() as scratch, contextlib.ExitStack() as stack:
-        entrants = Entrants(tournament, scratch / "run", scratch)
+        entrants = stack.enter_context(Entrants(tournament, scratch / "run"))
         builder = await entrants.prepare(tournament.settings.game, 1)
         launches = {}
         for entrant in entrants.ready:

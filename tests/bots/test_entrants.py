@@ -6,6 +6,7 @@ import trio
 
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.entrant import Builder, Entrant
+from tdarena.bots.slot import Slot
 from tdarena.bots.specs import from_command_line
 from tdarena.errors import InputError
 from tdarena.games.tiger import Tiger
@@ -26,7 +27,7 @@ def entrant(spec):
 
 
 def builder(arena, build_ms=60_000):
-    return Builder(Tiger, "tiger", arena.folder / "copies", None, build_ms)
+    return Builder(Tiger, "tiger", Slot(), None, build_ms)
 
 
 def test_bots_never_share_a_name(arena):
@@ -84,19 +85,7 @@ def test_a_package_that_python_runs_is_the_bots_source(arena):
     assert entrant("python3 -m pack.inner").fingerprint != first
 
 
-def test_what_a_bot_writes_is_not_its_source_until_someone_else_edits_it(arena):
-    arena.write("mine/bot.py", script())
-    arena.write("mine/learnt.json", "{}")
-    playing = entrant("mine")
-    playing.launch(builder(arena))
-    arena.write("mine/learnt.json", '{"a": 1}')
-    arena.write("mine/diary.txt", "dear diary")
-    assert playing.leave() == ["learnt.json"]
-    assert entrant("mine").fingerprint == playing.fingerprint
-    arena.write("mine/learnt.json", '{"by": "hand"}')
-    assert entrant("mine").fingerprint != playing.fingerprint
-
-
+@pytest.mark.slow
 def test_a_killed_run_of_a_bot_that_writes_resumes_even_with_no_cache(arena):
     arena.write("mine/bot.py", script("(open('diary.txt', 'a').write('x') and legal[0])"))
     command = ("match", "tiger-dragon", "mine", "builtin:random", "--deals", 200, "--out", "run")
@@ -112,7 +101,8 @@ def test_a_killed_run_of_a_bot_that_writes_resumes_even_with_no_cache(arena):
 def test_a_build_runs_again_only_when_its_sources_change_or_its_products_go(arena):
     arena.write("mine/source.txt", script())
     arena.write(
-        "mine/bot.toml", 'build = "cp source.txt bot.py; echo >> ../builds"\nrun = "python3 bot.py"'
+        "mine/bot.toml",
+        'build = "cp source.txt bot.py; echo >> ../builds"\nrun = "python3 bot.py"\nsources = []',
     )
 
     def builds():

@@ -47,6 +47,7 @@ def test_the_candidate_is_one_side_and_the_baseline_all_others(arena, seats):
     assert {match["bots"].count("weak") for match in arena.matches()} == {1 + ("--rule" in seats)}
 
 
+@pytest.mark.slow
 def test_the_verdict_is_the_same_at_any_jobs_and_after_an_interruption(arena):
     arena.write("near.py", script("(legal[0] if dice.random() < 0.95 else dice.choice(legal))"))
     words = ("near.py", "good.py", "--elo0", -25, "--rule", "target=1")
@@ -180,7 +181,8 @@ def test_nights_on_fresh_clones_share_only_the_history(arena):
         done = arena(*words, "--history", "../history.jsonl", cwd=arena.folder / clone, code=code)
         return json.loads(done.stdout), done.stderr
 
-    first = commit(arena, {"bots/mine/bot.py": WEAK})
+    declared = 'run = "python3 bot.py"\nsources = []'
+    first = commit(arena, {"bots/mine/bot.py": WEAK, "bots/mine/bot.toml": declared})
     best = commit(arena, {"bots/mine/bot.py": GOOD})
     gain, warning = night(0)
     assert "HEAD~1" in warning

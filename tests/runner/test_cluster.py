@@ -86,7 +86,7 @@ def test_a_game_in_a_file_the_sandbox_and_regress_travel_too(arena, cluster):
     arena(*words, "--out", "local", code=3)
     arena(*words, "--out", "run", "--cluster", cluster.address, code=3)
     assert (arena.export(), arena.faults()) == (arena.export("local"), [])
-    assert len(list(arena.folder.glob("machine1/bundles/*"))) == 2
+    assert len(list(arena.folder.glob("machine1/files/*/*"))) == 2
 
 
 def test_a_worker_that_lacks_something_is_left_out_and_no_bot_is_blamed(arena, cluster):

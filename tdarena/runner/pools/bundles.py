@@ -1,33 +1,31 @@
-"""Bots and games, packed for machines that share no disk with the runner."""
+"""Bots and games for machines that share no disk with the runner. Each file is sent once."""
 
 import hashlib
-import io
-import os
-import shutil
-import tarfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 import tdarena
-from tdarena.bots import copies
+from tdarena.bots import copies, versions
 from tdarena.bots.bot import Bot
 from tdarena.bots.entrant import Entrant
-from tdarena.bots.layouts import is_native
+from tdarena.bots.files import FileStore
 from tdarena.config.tournament import SandboxKeys
+from tdarena.errors import MachineError
 from tdarena.games.registry import game_file
-from tdarena.runner.entrants import scratch_folder
+from tdarena.process.sandbox import Sandbox
 from tdarena.settings import Settings
+
+_BUNDLE_BYTES = 32 << 20
 
 
 class Shipment(Struct, frozen=True):
-    """All that a machine needs to play a run, with each folder given as the hash of a bundle."""
+    """All that a machine needs to play a run, with each file given as its hash."""
 
     settings: Settings
-    game_bundle: str | None
-    #: Their `folder` is a bundle's hash.
+    game_file: str | None
     bots: list[Bot]
     sandbox: SandboxKeys
     pin: bool
@@ -45,66 +43,48 @@ def build_id() -> str:
     return f"{tdarena.__version__}+{digest.hexdigest()[:8]}"
 
 
-def pack_bots(entrants: Sequence[Entrant], bundles: dict[str, bytes]) -> list[Bot]:
-    """The bots as they are shipped. Their sources are added to `bundles`."""
-    shipped = []
+def pack_bots(
+    entrants: Sequence[Entrant], files: dict[str, Path], sandbox: Sandbox | None
+) -> list[Bot]:
+    """The bots as they are shipped. `files` is told where each of their files is, by its hash."""
+    cached, shipped = FileStore.of_cache(), []
     for entrant in entrants:
-        bot = entrant.described
-        if bot.kind != "builtin":
-            with scratch_folder() as scratch:
-                if bot.kind == "command":
-                    bot = _gather(bot, scratch / "bot")
-                else:
-                    entrant.copy_to(scratch / "bot")
-                bot = replace(
-                    bot, folder=_pack(scratch / "bot", bundles), submitted_as="the runner"
-                )
-        shipped.append(bot)
+        bot = entrant.version
+        if bot.snapshot:
+            bot = versions.self_contained(bot, sandbox.hidden if sandbox else None)
+            for name in versions.store_files(bot, cached, even_from_git=True):
+                raise copies.lost(name, bot.place or bot.name)
+            assert bot.snapshot
+            digests = (file.content for file in bot.snapshot.files.values() if file.has_bytes)
+            files.update({digest: cached.path(digest) for digest in digests})
+            bot = replace(bot, commit=None, snapshot=replace(bot.snapshot, stores=()))
+        shipped.append(replace(bot, place=bot.name))
     return shipped
 
 
-def pack_game(spec: str, bundles: dict[str, bytes]) -> str | None:
+def pack_game(spec: str, files: dict[str, Path]) -> str | None:
     if not (file := game_file(spec)):
         return None
-    with scratch_folder() as scratch:
-        shutil.copyfile(file, scratch / file.name)
-        return _pack(scratch, bundles)
+    cached = FileStore.of_cache()
+    digest = cached.add_bytes(file.read_bytes())
+    files[digest] = cached.path(digest)
+    return digest
 
 
-def _gather(bot: Bot, target: Path) -> Bot:
-    """A command line's files in a folder of their own, and the command that finds them there."""
-    target.mkdir()
-    words = list(bot.run)
-    for index, word in enumerate(bot.run):
-        source = Path(bot.folder, word)
-        is_installed = index == 0 and (
-            "/" not in word or (os.path.isabs(word) and is_native(source))
-        )
-        if os.path.isfile(source) and not is_installed:
-            if os.path.isabs(word) or ".." in Path(word).parts:
-                words[index] = f"./argument-{index}/{source.name}"
-            (target / words[index]).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(source, target / words[index])
-    return replace(bot, kind="folder", run=tuple(words))
-
-
-def _pack(folder: Path, bundles: dict[str, bytes]) -> str:
-    def timeless(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        member.mtime = member.uid = member.gid = 0
-        member.uname = member.gname = ""
-        return member
-
-    copies.open_up(folder)
-    packed = io.BytesIO()
-    with tarfile.open(fileobj=packed, mode="w") as archive:
-        archive.add(folder, ".", filter=timeless)
-    name = hashlib.sha256(packed.getbuffer()).hexdigest()
-    bundles[name] = packed.getvalue()
-    return name
-
-
-def unpack(bundle: Path, target: Path) -> None:
-    with tarfile.open(bundle) as archive:
-        # The runner made it from a checked copy, and may run any code here as it is.
-        archive.extraction_filter = lambda member, _: member
-        archive.extractall(target)
+def bundled(files: Mapping[str, Path]) -> Iterator[list[bytes]]:
+    """The files' contents, in bundles that are each sent as one message."""
+    bundle, size = [], 0
+    for digest, path in files.items():
+        try:
+            bundle.append(path.read_bytes())
+        except FileNotFoundError:
+            raise MachineError(
+                f"The cache lost a file ({digest[:12]}) before it was sent to the cluster. Run the "
+                "command again."
+            ) from None
+        size += len(bundle[-1])
+        if size >= _BUNDLE_BYTES:
+            yield bundle
+            bundle, size = [], 0
+    if bundle:
+        yield bundle

@@ -8,11 +8,13 @@ import contextlib
 import math
 import uuid
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import trio
 
+from tdarena.bots import cache
 from tdarena.bots.entrant import Entrant
 from tdarena.config.tournament import SandboxKeys
 from tdarena.errors import InputError, MachineError
@@ -66,8 +68,8 @@ class ClusterPool(Pool):
         self._watcher = watcher
         self._token = uuid.uuid4().hex
         self._build = bundles.build_id()
-        self._bundles: dict[str, bytes] = {}
-        self._shipments: list[bytes] = []
+        #: Each with where its files are, by their hashes.
+        self._shipments: list[tuple[bytes, dict[str, Path]]] = []
         self._shipped = trio.Event()
         self._machines: dict[str, _Machine] = {}
         self._threads = trio.CapacityLimiter(math.inf)
@@ -95,15 +97,16 @@ class ClusterPool(Pool):
 
     async def admit(self, bots: Sequence[tuple[Entrant, Launch]]) -> None:
         settings = self._brief.settings
+        files: dict[str, Path] = {}
         shipment = bundles.Shipment(
             settings,
-            bundles.pack_game(settings.game, self._bundles),
-            bundles.pack_bots([entrant for entrant, _ in bots], self._bundles),
+            bundles.pack_game(settings.game, files),
+            bundles.pack_bots([entrant for entrant, _ in bots], files, self._brief.sandbox),
             self._offered,
             self._brief.pin,
             non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),
         )
-        self._shipments.append(msgspec.json.encode(shipment))
+        self._shipments.append((cache.encode(shipment), files))
         self._shipped.set()
         self._shipped = trio.Event()
 
@@ -206,16 +209,15 @@ class ClusterPool(Pool):
     async def _ship(self, machine: _Machine, jobs: int) -> str | None:
         """Send a machine the next shipment. Gives why it cannot play that, if it cannot."""
         try:
-            build, lacking = await self._call(machine, relay.greet, list(self._bundles))
+            shipment, files = self._shipments[machine.shipments]
+            build, lacking = await self._call(machine, relay.greet, list(files))
             if build != self._build:
                 return f"it has tdarena {build}, and the runner {self._build}. Install the same"
             if not machine.shipments:
                 await self._call(machine, relay.open_station, self._token, jobs)
-            sent = {name: self._bundles[name] for name in lacking}
-            shipment = self._shipments[machine.shipments]
-            refusal: str | None = await self._call(
-                machine, relay.admit, self._token, shipment, sent
-            )
+            for bundle in bundles.bundled({digest: files[digest] for digest in lacking}):
+                await self._call(machine, relay.receive, bundle)
+            refusal: str | None = await self._call(machine, relay.admit, self._token, shipment)
         except _CallFailed as error:
             if machine.address not in await self._in_thread(self._present):
                 self._lose(machine)

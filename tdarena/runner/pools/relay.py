@@ -14,9 +14,10 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from tdarena.bots import copies
-from tdarena.bots.cache import cache_folder, write_whole
+from tdarena.bots import cache, copies
 from tdarena.bots.entrant import Builder, Entrant
+from tdarena.bots.files import FileStore, copy_checked
+from tdarena.bots.slot import Slot
 from tdarena.errors import ArenaError, MachineError
 from tdarena.games.registry import game_file, load_game, with_file
 from tdarena.launch import Launch
@@ -43,6 +44,7 @@ class _Station:
 
     def __init__(self, token: str, jobs: int) -> None:
         self._folder = Path(tempfile.mkdtemp(prefix="tdarena-"))
+        self._slot = Slot()
         self._token = token
         self._jobs = jobs
         self._builder: Builder | None = None
@@ -80,6 +82,7 @@ class _Station:
             if _stations.get(self._token) is self:
                 del _stations[self._token]
             copies.remove(self._folder)
+            self._slot.close()
 
     @property
     def _idle_seconds(self) -> float:
@@ -87,26 +90,29 @@ class _Station:
 
     def _set_up(self, shipment: bundles.Shipment) -> Builder:
         settings, offered = shipment.settings, shipment.sandbox
-        if shipment.game_bundle and (file := game_file(settings.game)):
-            copy = self._unpacked(shipment.game_bundle) / file.name
+        if (digest := shipment.game_file) and (file := game_file(settings.game)):
+            copy = self._folder / "game" / file.name
+            copy.parent.mkdir(exist_ok=True)
+            if not copy_checked(FileStore.of_cache().path(digest), copy, digest):
+                raise MachineError("its cache has lost the game's file")
+            copies.open_up(copy.parent)
             settings = replace(settings, game=with_file(settings.game, copy))
         game = load_game(settings.game)
         if game.rules_version != settings.rules_version:
             raise MachineError(f"it has version {game.rules_version} of the game's rules")
         sandbox = None
         if settings.isolation == "sandbox":
-            hidden = [str(self._folder), str(cache_folder(""))]
+            hidden = [str(self._folder), str(cache.cache_folder(""))]
             sandbox = open_sandbox(offered.read, hidden, build_network=offered.build_network)
         self._brief = Brief(settings, sandbox, shipment.pin, self._jobs, usable_cores())
         build_ms = settings.limits.build_ms
-        return Builder(game, settings.game, self._folder / "copies", sandbox, build_ms)
+        return Builder(game, settings.game, self._slot, sandbox, build_ms)
 
     async def admit(self, shipment: bundles.Shipment) -> None:
         self._builder = builder = self._builder or self._set_up(shipment)
         launches = []
         for bot in shipment.bots:
-            folder = str(self._unpacked(bot.folder)) if bot.folder else ""
-            entrant = Entrant(replace(bot, folder=folder, place=bot.name))
+            entrant = Entrant(bot)
             await entrant.prepare(builder)
             launches.append(entrant.launch(builder))
         starters = [it for it in launches if it.name not in shipment.non_starters]
@@ -116,11 +122,6 @@ class _Station:
         self._links = [link for link in self._links if not link.is_gone]
         for link in self._links:
             link.send(Admit(launches))
-
-    def _unpacked(self, bundle: str) -> Path:
-        if not (target := self._folder / bundle).exists():
-            bundles.unpack(cache_folder("bundles") / bundle, target)
-        return target
 
     async def play(self, batch: list[MatchPlan]) -> list[Report]:
         self._idle = [link for link in self._idle if not link.is_gone]
@@ -150,8 +151,15 @@ class _Station:
 
 
 def greet(wanted: list[str]) -> tuple[str, list[str]]:
-    """Which tdarena this is, and the bundles that this machine lacks."""
-    return bundles.build_id(), [it for it in wanted if not (cache_folder("bundles") / it).exists()]
+    """Which tdarena this is, and the files that this machine lacks."""
+    cached = FileStore.of_cache()
+    return bundles.build_id(), [digest for digest in wanted if not cached.has(digest)]
+
+
+def receive(bundle: list[bytes]) -> None:
+    cached = FileStore.of_cache()
+    for data in bundle:
+        cached.add_bytes(data)
 
 
 def open_station(token: str, jobs: int) -> None:
@@ -159,13 +167,11 @@ def open_station(token: str, jobs: int) -> None:
     _stations[token] = _Station(token, jobs)
 
 
-def admit(token: str, shipment: bytes, sent: dict[str, bytes]) -> str | None:
+def admit(token: str, shipment: bytes) -> str | None:
     """Build some of a run's bots. Gives why this machine cannot play them, if it cannot."""
-    for name, bundle in sent.items():
-        write_whole(cache_folder("bundles") / name, bundle)
     station = _stations[token]
     try:
-        station.call(station.admit, msgspec.json.decode(shipment, type=bundles.Shipment))
+        station.call(station.admit, cache.decode(shipment, bundles.Shipment))
     except (ArenaError, OSError) as error:
         return str(error)
     return None

@@ -108,6 +108,10 @@ class _Worker:
         while played < len(batch) and time.monotonic() - began < _HAND_BACK_SECONDS:
             # Awaited first: a report may take the list away while the match is played.
             record = await referee.play(batch[played])
+            for fault in record.outcome.faults:
+                players.launches[record.outcome.plan.bots[fault.seat]].check_fault_is_own(
+                    fault.output
+                )
             self._records.append(record)
             played += 1
             if players.log_bytes > _MOST_LOG_BYTES:
