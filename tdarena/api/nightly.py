@@ -12,7 +12,7 @@ from tdarena.api.call import RESULTS, Call
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
 from tdarena.blocking import run_blocking
-from tdarena.config.options import GAME_OPTIONS, Count, Given, take, tournament_of
+from tdarena.config.options import GAME_OPTIONS, Count, Given, for_comparing, take, tournament_of
 from tdarena.errors import ArenaError, InputError
 from tdarena.planners.registry import as_stored
 from tdarena.planners.sprt import SprtOptions, SprtPlanner
@@ -78,11 +78,7 @@ def _test(specs: list[str], game: str, own: _RegressOptions, given: Given, call:
     question = own.question()
     terms = Terms(question, own.max_faults, own.max_minutes, Path(own.history), own.skip_tested)
     tournament = tournament_of(game, given, format=SprtPlanner.format, deals=own.max_deals)
-    settings = tournament.settings
-    if settings.secret:  # it is printed, so it should be one that any tool can carry
-        settings = replace(settings, seed=settings.seed >> 80)
-    if given.get("opening") is None and not settings.has_chance:
-        settings = replace(settings, opening=2 * settings.players)
+    settings = for_comparing(tournament.settings, given)
     bots, origins = find_bots(specs, settings, terms, call.watcher)
     asked = SprtOptions(bots[0].name, bots[1].name, question, own.max_faults)
     settings = replace(settings, options=as_stored(asked))

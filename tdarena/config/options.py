@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from tdarena.config.tournament import MOST_SEED, Tournament, find_game, settle
 from tdarena.errors import InputError, suggest
 from tdarena.keys import StructT, fill, read_value
-from tdarena.settings import Isolation, Limits
+from tdarena.settings import Isolation, Limits, Settings
 
 Given = Mapping[str, Any]
 Count = Annotated[int, Meta(ge=1, le=10**12)]
@@ -74,6 +75,15 @@ def tournament_of(game: str, given: Given, *, fewest: int = 0, **others: Any) ->
         **{"name": found.name, **others},
     )
     return Tournament(settings=settings, game=found, entrants=[])
+
+
+def for_comparing(settings: Settings, given: Given) -> Settings:
+    """The defaults of a command that compares versions of one bot."""
+    if settings.secret:  # it is printed, so it should be one that any tool can carry
+        settings = replace(settings, seed=settings.seed >> 80)
+    if given.get("opening") is None and not settings.has_chance:
+        settings = replace(settings, opening=2 * settings.players)
+    return settings
 
 
 def _rules(pairs: Sequence[str] | dict[str, Any], kind: Any) -> dict[str, Any]:
