@@ -12,13 +12,19 @@ import msgspec
 import msgspec.inspect as types
 
 from tdarena.errors import InputError, suggest
+from tdarena.file_limits import TOML_BYTES, TOML_DEPTH
 from tdarena.text import one_line, read_text
 
 StructT = TypeVar("StructT", bound=msgspec.Struct)
 #: Says where a key stands, such as `cup.toml, line 7: [limits] move_ms`.
 Place = Callable[[str], str]
 
-_MOST_DEPTH = 32
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\.|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
+)
+_LONG_DOTTED_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{TOML_DEPTH + 1}}}")
 _SYNTAX_CURES = (
     ("[“”‘’«»]", 'Use plain quotes ("), not curly ones.'),
     ("[\u00a0\u2000-\u200b\u202f\u3000]", "It holds a special space: type plain ones."),
@@ -34,18 +40,14 @@ _SYNTAX_CURES = (
 class TomlFile:
     def __init__(self, path: Path, shown_as: str | None = None) -> None:
         self.name = shown_as or str(path)
-        text = read_text(path)
+        text = read_text(path, TOML_BYTES)
         self._lines = text.split("\n")
         try:
-            self.keys = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
+            self.keys = _parse(text)
+        except RecursionError:
+            raise InputError(f"{self.name} is nested over {TOML_DEPTH} deep. Flatten it.") from None
+        except ValueError as error:
             raise InputError(self._syntax_error(str(error))) from None
-        level: list[Any] = [self.keys]
-        for _ in range(_MOST_DEPTH):
-            inner = (it.values() if isinstance(it, dict) else it for it in level)
-            level = [it for values in inner for it in values if isinstance(it, dict | list)]
-        if level:
-            raise InputError(f"{self.name} is nested over {_MOST_DEPTH} deep. Flatten it.")
 
     def _syntax_error(self, problem: str) -> str:
         if not (at := re.search(r" \(at line (\d+), column \d+\)", problem)):
@@ -75,6 +77,21 @@ class TomlFile:
             elif inside == table and re.match(rf"\s*[\"']?{re.escape(key)}[\"']?\s*[=.]", line):
                 return number
         return None
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """Raises `ValueError`, or `RecursionError` if it is nested too deep."""
+    # Looked for first, since tomllib's memory grows with the square of a key's parts.
+    if _LONG_DOTTED_KEY.search(_STRING_OR_COMMENT.sub("", text)):
+        raise RecursionError
+    keys = tomllib.loads(text)
+    level: list[Any] = [keys]
+    for _ in range(TOML_DEPTH):
+        inner = (it.values() if isinstance(it, dict) else it for it in level)
+        level = [it for values in inner for it in values if isinstance(it, dict | list)]
+    if level:
+        raise RecursionError
+    return keys
 
 
 def fill(
@@ -115,7 +132,10 @@ def read_value(text: str, kind: type[msgspec.Struct] | None = None, key: str = "
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        return _parse(f"value = {text}")["value"]
+    except RecursionError:
+        shown = one_line(text, 30)
+        raise InputError(f"`{shown}` is nested over {TOML_DEPTH} deep. Flatten it.") from None
     except ValueError:
         return text
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-Isolation = Literal["reuse", "fresh", "sandbox"]
+Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
 
 DAY_MS = 86_400_000
 SANDBOX_MEMORY_MB = 1024
@@ -52,6 +52,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def team_of(self) -> list[int]:
         return team_of_seats(self.teams)
+
+
+def is_confined(isolation: object) -> bool:
+    return isolation in ("sandbox", "sandbox-reuse")
 
 
 def team_of_seats(teams: Sequence[Sequence[int]]) -> list[int]:

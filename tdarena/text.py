@@ -1,12 +1,14 @@
 """Text from outside: decoded as people save it, and made safe to show."""
 
 import codecs
+import os
 import re
 import shlex
 import unicodedata
 from pathlib import Path
 
 from tdarena.errors import InputError
+from tdarena.file_limits import MB, RESULTS_BYTES
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -22,13 +24,28 @@ _UNSAFE = re.compile(
 )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, most: int = RESULTS_BYTES) -> str:
     """The text of a file that a person saved, in any usual encoding, with `\\n` line ends."""
+    return text_of(read_bytes(path, most), path)
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """A file of at most so many bytes. It may be a pipe, or a device that never ends."""
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            pieces = [file.read(size)] if size <= most else []
+            while size <= most and (piece := file.read(1 << 16)):
+                pieces.append(piece)
+                size += len(piece)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
-    return text_of(data, path)
+    if size > most:
+        raise InputError(
+            f"{path} is over {most // MB:,} MB, the limit for such a file. Check that it is the "
+            "one you mean, or shorten it."
+        )
+    return b"".join(pieces)
 
 
 def text_of(data: bytes, path: Path) -> str:

@@ -33,3 +33,11 @@ def need_sandbox():
     need("bwrap")
     if subprocess.run(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"]).returncode:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("bubblewrap cannot start here")
+
+
+def conda_environment(name):
+    """One of those that .ci/environments installs, in the folder that TEST_ENVIRONMENTS names."""
+    if not (folder := os.environ.get("TEST_ENVIRONMENTS")):
+        is_failure = os.environ.get("CI") and shutil.which("micromamba")
+        (pytest.fail if is_failure else pytest.skip)("TEST_ENVIRONMENTS is not set")
+    return Path(folder, name)

@@ -4,6 +4,7 @@ Keywords are the commands' options, with `_` for `-`. Nothing is printed unless 
 """
 
 from tdarena.api.fields import Conclusion, Fields
+from tdarena.api.machine import doctor
 from tdarena.api.nightly import regress
 from tdarena.api.results import RunResults, open_run
 from tdarena.api.tournaments import match, run
@@ -17,6 +18,7 @@ __all__ = [
     "InputError",
     "MachineError",
     "RunResults",
+    "doctor",
     "match",
     "open_run",
     "regress",

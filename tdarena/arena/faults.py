@@ -2,6 +2,7 @@
 
 import json
 import signal
+import sys
 from collections.abc import Sequence
 from typing import Any
 
@@ -63,7 +64,7 @@ def closed(stream: str) -> BotFault:
     return BotFault("crash", f"closed its standard {stream}", hint)
 
 
-def exited(status: int, *, greeted: bool) -> BotFault:
+def exited(status: int, last_line: str, *, greeted: bool) -> BotFault:
     when = "" if greeted else " before its first reply"
     if status < 0:
         name = signal.Signals(-status).name if -status in set(signal.Signals) else str(-status)
@@ -74,6 +75,11 @@ def exited(status: int, *, greeted: bool) -> BotFault:
         126: "A program that it starts cannot be run. Check its run bit (chmod +x).",
         127: "A program that it starts was not found. Install that interpreter or tool.",
     }.get(status, "Look for an exception in its log, or for a place where it calls exit.")
+    if last_line.endswith("No module named 'tdarena'"):
+        hint = (
+            f"Its Python lacks tdarena. Run it with {sys.executable}, which has it: put that "
+            "first on the PATH, or name it in the bot's command."
+        )
     return BotFault("crash", f"exited with status {status}{when}", hint)
 
 

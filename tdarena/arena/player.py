@@ -61,7 +61,7 @@ class BotPlayer(Player):
         self._params = launch.params | who.params if who.params else launch.params
         self._events = match.inboxes[seat]
         self._move_us = limits.move_ms * 1000
-        self._is_confined = pool.sandbox is not None
+        self._suspends_at_once = pool.suspends_at_once(limits)
         #: Whether the process has played before, and if so whether it was behind with its input.
         self.is_reused = self._had_unread_end = False
         #: Whether it is a new process that has yet to be sent `start`.
@@ -71,7 +71,8 @@ class BotPlayer(Player):
 
     async def start(self, banks: Sequence[TimeBank]) -> None:
         self._seating = self.match.seating(self.seat, self._params, banks)
-        bot = self._pool.reuse(self._launch, self._params, (self.match.number, self.seat))
+        place = self.match.number, self.seat
+        bot = self._pool.reuse(self._launch, self._params, place, self.match.seed)
         if bot is None:
             return await self._start_new()
         self.is_reused = True
@@ -88,7 +89,8 @@ class BotPlayer(Player):
 
     async def _start_new(self) -> None:
         self.is_reused, self._is_new = False, True
-        bot = await self._pool.start(self._launch, self._params, (self.match.number, self.seat))
+        place = self.match.number, self.seat
+        bot = await self._pool.start(self._launch, self._params, place, self.match.seed)
         try:
             await self._send_start(bot)
         except BotFault as fault:
@@ -107,7 +109,7 @@ class BotPlayer(Player):
         bot.resume()
         bot.request(start)
         await self._pool.await_reply(bot, TimeLimit.for_start(bot.limits))
-        if self._is_confined:
+        if self._suspends_at_once:
             bot.suspend()
 
     def ask(self, legal: Sequence[str]) -> str | None:
@@ -119,7 +121,7 @@ class BotPlayer(Player):
             self._request = request = self._codec.act(self._events, legal)
         except BaseException as error:
             raise self.match.failure(error) from None
-        if self._is_confined:
+        if bot.is_suspended:
             bot.resume()
         answer = bot.ask(request, self._move_us)
         if answer is None:
@@ -132,7 +134,7 @@ class BotPlayer(Player):
         if not is_legal:
             self._rejected = Reply(move)
             return None
-        if self._is_confined:
+        if self._suspends_at_once:
             bot.suspend()
         if answer.note:
             self._keep_note(answer.note)
@@ -160,7 +162,7 @@ class BotPlayer(Player):
                 raise
             await self._start_new()
             return await self.wait_for_move(legal)
-        if self._is_confined:
+        if self._suspends_at_once:
             bot.suspend()
         if reply.note:
             self._keep_note(reply.note)

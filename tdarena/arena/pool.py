@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import msgspec
@@ -9,6 +10,7 @@ import trio
 
 from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
+from tdarena.arena.idle import IdleInSandbox, IdleProcesses
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit, await_reply
 from tdarena.errors import InputError
@@ -20,9 +22,10 @@ from tdarena.protocols.json_lines import JsonLines
 from tdarena.records import LogEntry
 from tdarena.settings import Limits, Settings
 
-MOST_IDLE = 16
 STARTS_BEFORE_FORFEIT = 3
 _WATCH_SECONDS = 0.05
+#: With less time for a move than this, even a millisecond out of turn would be worth having.
+_TIGHT_MOVE_MS = 100
 #: Params are compared as they are sent, since Python takes 1, 1.0 and True for equal.
 _spelled = msgspec.json.Encoder(order="sorted").encode
 
@@ -38,21 +41,23 @@ class PlayerPool:
         sandbox: Sandbox | None = None,
         crowding: int = 1,
         *,
+        jobs: int = 1,
         is_subreaper: bool = False,
     ) -> None:
-        """`crowding` is how many workers share each core.
+        """`crowding` is how many workers share each core, and `jobs` how many the machine.
 
         `is_subreaper` says that this process adopts orphans, and has no children but the bots.
         """
         self.settings = settings
         self.sandbox = sandbox
         self.launches = dict(launches)
-        self.keeps_processes = settings.isolation == "reuse"
+        self.keeps_processes = settings.isolation in ("reuse", "sandbox-reuse")
         self._crowding = crowding
         self._is_subreaper = is_subreaper
         self._alive: list[BotProcess] = []
-        #: Least recently used first.
-        self._idle: list[BotProcess] = []
+        self._idle = IdleProcesses()
+        if settings.isolation == "sandbox-reuse":
+            self._idle = IdleInSandbox(settings.players, jobs)
         #: By name and params, since a bot may fail to start with only some of its params.
         self._failed_starts: Counter[tuple[str, bytes]] = Counter()
         self._forfeits: dict[tuple[str, bytes], BotFault] = {}
@@ -74,21 +79,30 @@ class PlayerPool:
     def codec_of(self, launch: Launch) -> type[Codec]:
         return JsonLines
 
-    def reuse(self, launch: Launch, params: dict[str, Any], place: Place) -> BotProcess | None:
-        """An idle process that can play with these params, if there is one."""
-        for bot in self._idle:
+    def suspends_at_once(self, limits: Limits) -> bool:
+        """Whether a bot is suspended as it answers, and not only once another is waited for."""
+        return self.sandbox is not None and limits.move_ms < _TIGHT_MOVE_MS
+
+    def reuse(
+        self, launch: Launch, params: dict[str, Any], place: Place, deal: int | None = None
+    ) -> BotProcess | None:
+        """An idle process that can play with these params, and the deal with this seed."""
+        for bot in self._idle.candidates(launch.name, deal):
             if bot.launch is launch and (
                 bot.params is params
                 or bot.codec.takes_new_params
                 or _spelled(bot.params) == _spelled(params)
             ):
-                self._idle.remove(bot)
+                self._idle.drop(bot)
                 self._collect_log(bot)
                 bot.place = place
+                self._idle.deal_in(bot, deal)
                 return bot
         return None
 
-    async def start(self, launch: Launch, params: dict[str, Any], place: Place) -> BotProcess:
+    async def start(
+        self, launch: Launch, params: dict[str, Any], place: Place, deal: int | None = None
+    ) -> BotProcess:
         """A new process that has been through its handshake. Raises `BotFault`."""
         key = launch.name, _spelled(params)
         if forfeit := self._forfeits.get(key):
@@ -105,6 +119,7 @@ class PlayerPool:
         finally:
             _refuse_if_changed(launch)
         del self._failed_starts[key]
+        self._idle.deal_in(bot, deal)
         return bot
 
     async def try_start(self, name: str) -> None:
@@ -133,20 +148,22 @@ class PlayerPool:
             self.kill(bot, fault)
             raise
         bot.new_cpu_us()  # loading is no part of a match
-        if self.sandbox:
+        if self.suspends_at_once(bot.limits):
             bot.suspend()
         return bot
 
     async def await_reply(self, bot: BotProcess, limit: TimeLimit) -> Reply:
-        # In the sandbox all the others are suspended already.
-        return await await_reply(bot, limit, self._crowding, [] if self.sandbox else self._alive)
+        if not self.sandbox:
+            return await await_reply(bot, limit, self._crowding, self._alive)
+        # Only now, since stopping and waking a process costs several times an instant move.
+        _suspend(other for other in self._alive if other is not bot)
+        return await await_reply(bot, limit, self._crowding, [])
 
     def kill(self, bot: BotProcess, fault: BotFault | None = None) -> None:
         """End a process at once, and add its last output to its `fault`."""
         bot.kill()
         self._alive.remove(bot)
-        if bot in self._idle:
-            self._idle.remove(bot)
+        self._idle.drop(bot)
         if self._is_subreaper:
             sweep(spare={other.tree.root for other in self._alive})
         if fault:
@@ -163,10 +180,11 @@ class PlayerPool:
         for bot in bots:
             is_current = self.launches.get(bot.launch.name) is bot.launch
             if self.keeps_processes and is_current and bot.codec.is_reusable:
-                self._idle.append(bot)
+                bot.resume()  # to read its `end`
+                spent += self._idle.keep(bot)
             else:
                 spent.append(bot)
-        if spent := spent + self._idle[:-MOST_IDLE]:
+        if spent:
             await self._shut_down(spent)
 
     async def close(self) -> None:
@@ -174,7 +192,8 @@ class PlayerPool:
 
     async def _shut_down(self, bots: list[BotProcess]) -> None:
         """Let processes exit by themselves, and kill those that do not."""
-        self._idle = [bot for bot in self._idle if bot not in bots]
+        for bot in bots:
+            self._idle.drop(bot)
         async with trio.open_nursery() as nursery:
             for bot in bots:
                 nursery.start_soon(bot.close_input)
@@ -189,6 +208,10 @@ class PlayerPool:
                 if not bot.is_awaited:
                     bot.drain_stderr()
                 self._inspect(bot)
+            for bot in self._idle.stale():
+                self.kill(bot)
+            if self.sandbox:
+                _suspend(self._idle)
 
     def _inspect(self, bot: BotProcess) -> None:
         tree = bot.tree
@@ -218,6 +241,12 @@ class PlayerPool:
         if bot.output.kept:
             self.log_bytes += len(bot.output.kept)
             self._logs.append(LogEntry(bot.launch.name, *bot.place, bot.output.take()))
+
+
+def _suspend(bots: Iterable[BotProcess]) -> None:
+    for bot in bots:
+        if not bot.is_suspended:
+            bot.suspend()
 
 
 def _refuse_if_changed(launch: Launch) -> None:

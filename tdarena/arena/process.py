@@ -73,6 +73,10 @@ class BotProcess:
         self.pending_fault: BotFault | None = None
         #: The match and seat that its output belongs to.
         self.place = (0, 0)
+        #: The seeds of the deals that it has been dealt into, where it may not see one twice.
+        self.deals: set[int] = set()
+        #: The bytes that it held after its first match.
+        self.first_resident = 0
         self.has_replied = self.is_awaited = self.is_suspended = False
         self.cpu_inspected = -1
         self._cpu_reported = 0
@@ -259,8 +263,9 @@ class BotProcess:
         send_signal(self.tree.members, signal.SIGSTOP)
 
     def resume(self) -> None:
-        self.is_suspended = False
-        send_signal(self.tree.members, signal.SIGCONT)
+        if self.is_suspended:
+            self.is_suspended = False
+            send_signal(self.tree.members, signal.SIGCONT)
 
     def kill(self) -> None:
         """Kill it and close its pipes. With no tag, `sweep` must then find its orphans."""

@@ -9,6 +9,7 @@ from tdarena.arena import faults
 from tdarena.launch import Launch
 from tdarena.process.orphans import TAG_VARIABLE, bot_preexec
 from tdarena.process.sandbox import Sandbox
+from tdarena.process.toolchains import java_memory
 from tdarena.process.tree import HAS_PROC, ProcessTree
 
 _BOTS_OWN_ERRORS = ("ENOENT", "EACCES", "ENOEXEC", "E2BIG", "ENOTDIR", "ELOOP", "EISDIR", "ELIBBAD")
@@ -30,8 +31,7 @@ def spawn(
     pipes["bufsize"] = 0
     env = launch.env
     if memory:
-        # Or a JVM sizes its heap by the whole machine, and garbage alone passes the limit.
-        env = {"JAVA_TOOL_OPTIONS": f"-XX:MaxRAM={memory}m -XX:MaxRAMPercentage=60", **env}
+        env = {**java_memory(memory), **env}
     if sandbox:
         return sandbox.start(
             launch.argv, folder=launch.folder, env=env, needs=launch.needs, **pipes

@@ -101,7 +101,7 @@ async def _crash(bot: BotProcess) -> BotFault:
     if status in _SHUTDOWN_SIGNALS:
         # If the whole run is being shut down, our turn comes before this is stored as a fault.
         await trio.sleep(0.3)
-    return faults.exited(status, greeted=bot.has_replied)
+    return faults.exited(status, bot.output.last_lines(1), greeted=bot.has_replied)
 
 
 def _timeout(bot: BotProcess, clock: Clock, limit: TimeLimit, answered: bool = False) -> BotFault:

@@ -13,6 +13,8 @@ from tdarena.bots.bot import Bot, BuildFailed, Unplayable
 from tdarena.errors import MachineError
 from tdarena.launch import full_disk
 from tdarena.process.sandbox import CAPTURED, Sandbox
+from tdarena.process.sandbox.build_limits import BuildLimits
+from tdarena.process.sandbox.probes import prove_toolchains
 from tdarena.process.supervisor import supervised
 
 _KEPT_BYTES = 32 << 10
@@ -53,16 +55,21 @@ async def run_build(
     Raises `BuildFailed` only for what is surely the bot's own fault.
     """
     output, status = _BuildLog(), None
+    limits = sandbox and BuildLimits(sandbox, str(top or bot.folder))
     with _start(bot, sandbox, str(top or bot.folder)) as build:
         assert build.stdout
         async with trio.open_nursery() as nursery:
             nursery.start_soon(output.read, build.stdout.fileno())
+            if limits:
+                nursery.start_soon(limits.enforce, build)
             try:
                 with trio.move_on_after(limit_ms / 1000):
                     status = await trio.to_thread.run_sync(build.wait, abandon_on_cancel=True)
             finally:
                 _end(build)
             nursery.cancel_scope.deadline = trio.current_time() + _DRAIN_SECONDS
+    if limits and (excess := limits.excess()):
+        raise BuildFailed(bot.name, excess, log=str(output), place=bot.place)
     if status == 0:
         return str(output)
     if trouble := _machines_trouble(bot, status, str(output), sandbox):
@@ -70,6 +77,8 @@ async def run_build(
             f"The build of {bot.name} failed, but through the machine: {trouble}. Mend that and "
             f"run the command again.\n{str(output).rstrip()}".rstrip()
         )
+    if sandbox:
+        await trio.to_thread.run_sync(prove_toolchains, sandbox, bot.folder, bot.build)
     if status == 127:
         reason = "its build needs a program that is not installed. Install it."
         raise Unplayable(bot.name, reason, log=str(output), place=bot.place)
@@ -107,14 +116,18 @@ def in_sandbox(command: Sequence[str], folder: str, top: str) -> tuple[str, ...]
 
 
 def _start(bot: Bot, sandbox: Sandbox | None, top: str) -> subprocess.Popen[bytes]:
+    command = bot.build
+    if re.search(r"\bjavac .*-d classes\b", " ".join(command)):
+        # JDK 8 does not make this folder. Not in the command, which is part of a fingerprint.
+        command = ("/bin/sh", "-c", 'mkdir -p classes; exec "$@"', "build", *command)
     if sandbox:
-        command = in_sandbox(bot.build, bot.folder, top)
+        command = in_sandbox(command, bot.folder, top)
         return sandbox.start(command, folder=top, env=bot.env, build=True, **CAPTURED)
     # Through `env`, so that a bot's PYTHONHOME or PYTHONPATH cannot break the supervisor.
     variables = [f"{key}={value}" for key, value in {"PWD": bot.folder, **bot.env}.items()]
     return subprocess.Popen(
         supervised(
-            "/usr/bin/env", "--", *variables, "/bin/sh", "-c", 'exec "$@"', "build", *bot.build
+            "/usr/bin/env", "--", *variables, "/bin/sh", "-c", 'exec "$@"', "build", *command
         ),
         cwd=bot.folder,
         start_new_session=True,

@@ -8,10 +8,9 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+import trio
 from msgspec.structs import replace
 
-import tdarena
 from tdarena.bots import cache, commits, repository, resuming, sources, versions
 from tdarena.bots.bot import BUILTIN, Bot, Unplayable, handling_files_of
 from tdarena.bots.build import in_sandbox
@@ -25,6 +24,8 @@ from tdarena.errors import InputError, suggest
 from tdarena.games.registry import AnyGame, game_file
 from tdarena.launch import Launch, Watched, python_command
 from tdarena.process.sandbox import Sandbox, base_pythons
+from tdarena.process.sandbox.probes import prove_toolchains
+from tdarena.process.sandbox.pythons import Support, own_python, prove_own_python, sdk_support
 from tdarena.store.writer import LOCK
 
 #: Of a copy, whose files are lost all together or not at all.
@@ -68,6 +69,7 @@ class Entrant:
         self._beside_then: Path | None = None
         self._run: Path | None = None
         self._is_watching = False
+        self._support = Support({}, ())
         with handling_files_of(bot.name, bot.place):
             #: The bot as a stored version, which plays from a copy whatever becomes of its folder.
             self.version = self._as_version(bot)
@@ -140,6 +142,10 @@ class Entrant:
     async def prepare(self, builder: Builder) -> None:
         """Build it if need be, and look its program up. Raises `Unplayable`."""
         if self.bot.kind == "builtin":
+            if builder.sandbox:
+                await trio.to_thread.run_sync(
+                    prove_own_python, builder.sandbox, _our_python(builder)
+                )
             return
         with handling_files_of(self.name, self.bot.place):
             if not self._tree or builder.sandbox:
@@ -147,8 +153,14 @@ class Entrant:
             elif self.bot.build:
                 is_unbuilt = bool(why_unstartable(self.bot, None))
                 self.build_log = await self._tree.build(builder.build_ms, force=is_unbuilt)
+            if builder.sandbox:
+                await trio.to_thread.run_sync(self._try_toolchains, builder, builder.sandbox)
             if reason := why_unstartable(self.bot, builder.sandbox):
                 raise Unplayable(self.name, reason, log=self.build_log, place=self.bot.place)
+
+    def _try_toolchains(self, builder: Builder, sandbox: Sandbox) -> None:
+        prove_toolchains(sandbox, self.bot.folder, self.bot.run)
+        self._support = sdk_support(sandbox, str(self._copy), _our_python(builder))
 
     async def _prepare_copy(self, builder: Builder) -> None:
         version, sandbox = self.version, builder.sandbox
@@ -231,9 +243,10 @@ class Entrant:
             return Launch(bot.name, bot.run, bot.folder, bot.env, bot.params, files=files)
         # A stranger must not choose what the sandbox shows.
         inner = [] if bot.submitted_as else os.listdir(bot.folder)
-        needs = tuple(base_pythons([os.path.join(bot.folder, name) for name in inner]))
+        pythons = base_pythons([os.path.join(bot.folder, name) for name in inner])
+        needs, env = (*pythons, *self._support.needs), self._support.under(bot.env)
         argv = in_sandbox(bot.run, bot.folder, str(top))
-        return Launch(bot.name, argv, str(top), bot.env, bot.params, needs, files=files)
+        return Launch(bot.name, argv, str(top), env, bot.params, needs, files=files)
 
     def leave(self) -> Changes:
         """Stop watching its folder, and say what changed there while it played."""
@@ -262,6 +275,4 @@ def _our_python(builder: Builder) -> tuple[str, ...]:
     """What a built-in bot reads: this Python, its packages, and the game."""
     home = sys.modules[builder.game.__module__.partition(".")[0]]
     game_files = getattr(home, "__path__", [str(game_file(builder.game_spec) or home.__file__)])
-    packages = os.path.dirname(msgspec.__path__[0])
-    paths = (sys.prefix, sys.base_prefix, packages, *tdarena.__path__, *game_files)
-    return tuple({path: None for path in paths if path.strip("/")})
+    return (*own_python(), *game_files)

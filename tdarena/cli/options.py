@@ -55,8 +55,9 @@ opening = click.option(
 )
 isolation = click.option(
     "--isolation",
-    type=click.Choice(["reuse", "fresh", "sandbox"]),
-    help="Keep each bot's process, start one for each match, or also confine it.",
+    type=click.Choice(["reuse", "fresh", "sandbox", "sandbox-reuse"]),
+    help="Keep each bot's process; start one for each match; also confine it; or confine it and "
+    "keep it for other deals.",
 )
 machines = together(
     click.option("--out", type=PATH, metavar="RUN", help="The run's folder; resumed if it exists."),

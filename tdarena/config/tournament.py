@@ -2,9 +2,9 @@
 
 import contextlib
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec.structs import replace
@@ -16,8 +16,10 @@ from tdarena.games.registry import AnyGame, game_file, load_game, with_file
 from tdarena.keys import Place, fill
 from tdarena.launch import file_hash
 from tdarena.match import Setup, game_failed
+from tdarena.process.sandbox import Sandbox, open_sandbox
+from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
 from tdarena.results.expect import Expectation
-from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings
+from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
 
 MOST_SEED = (1 << 128) - 1
 
@@ -25,6 +27,11 @@ MOST_SEED = (1 << 128) - 1
 class SandboxKeys(msgspec.Struct, frozen=True):
     read: tuple[str, ...] = ()
     build_network: bool = False
+    build_memory_mb: Annotated[int, msgspec.Meta(ge=1, le=1 << 24)] = BUILD_MEMORY_MB
+    build_disk_mb: Annotated[int, msgspec.Meta(ge=1, le=1 << 24)] = BUILD_DISK_MB
+
+    def open(self, hidden: Iterable[str]) -> Sandbox:
+        return open_sandbox(hidden=hidden, **msgspec.structs.asdict(self))
 
 
 class Tournament(msgspec.Struct, frozen=True, kw_only=True):
@@ -83,7 +90,7 @@ def settle(
         teams = Setup(game, chosen, players).teams
     if len(teams) < 2:
         raise InputError(f"{players_place}: a match needs at least two sides, to be rated.")
-    if others.get("isolation") == "sandbox" and limits.memory_mb is None:
+    if is_confined(others.get("isolation")) and limits.memory_mb is None:
         limits = replace(limits, memory_mb=SANDBOX_MEMORY_MB)
     file = game_file(game_spec)
     return Settings(

@@ -1,17 +1,18 @@
 """A process and all its descendants, as Linux shows them in /proc."""
 
 import contextlib
+import itertools
 import os
+import re
 import signal
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _NS_PER_TICK = 10**9 // os.sysconf("SC_CLK_TCK")
 _PAGE = os.sysconf("SC_PAGE_SIZE")
-HAS_PROC = all(
-    os.path.exists(f"/proc/self/task/{os.getpid()}/{name}") for name in ("children", "schedstat")
-)
+_KILOBYTES = re.compile(rb"^(\w+): +(\d+) kB", re.MULTILINE)
+_MOST_FILES = 8192
 
 
 class Sample(NamedTuple):
@@ -54,9 +55,23 @@ def _status_fields(path: str) -> list[bytes]:
     return _read(path).rpartition(b") ")[2].split()
 
 
+HAS_PROC = bool(_read("/proc/self/stat"))
+_LISTS_CHILDREN = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+#: Whether the kernel tells a bot's own time from time that the machine took. gVisor does not, and
+#: some kernels have the file but leave it at zero.
+HAS_FAIR_CLOCK = _LISTS_CHILDREN and bool(_read("/proc/self/schedstat").strip(b"0 \n"))
+WALL_CLOCK = (
+    "This system does not tell how long a bot waited for a core, so the wall clock times each "
+    "move. Leave the machine idle, and keep --jobs within its cores."
+)
+
+
 def children_of(pid: int) -> list[int]:
     if not HAS_PROC:
         return []
+    if not _LISTS_CHILDREN:
+        everyone = map(int, filter(str.isdigit, os.listdir("/proc")))
+        return [it for it in everyone if _status_fields(f"/proc/{it}/stat")[1:2] == [b"%d" % pid]]
     lists = (_read(f"/proc/{pid}/task/{thread}/children") for thread in _threads(pid))
     return [int(child) for listed in lists for child in listed.split()]
 
@@ -74,6 +89,11 @@ def send_signal(pids: Iterable[int], number: int) -> None:
             os.kill(pid, number)
 
 
+def _resident(pid: int) -> int:
+    pages = _read(f"/proc/{pid}/statm").split()[1:2]
+    return int(pages[0]) * _PAGE if pages else 0
+
+
 def core_idle_ns() -> dict[int, int]:
     """For each core, how long it has had nothing to run, in steps of a clock tick."""
     rows = (line.split() for line in _read("/proc/stat").splitlines() if line.startswith(b"cpu"))
@@ -84,7 +104,7 @@ class ProcessTree:
     """The processes under `root`. `members` are those that the latest walk found."""
 
     #: Whether `sample` can tell a bot's own time from time that the machine took.
-    has_scheduler_stats = True
+    has_scheduler_stats = HAS_FAIR_CLOCK
 
     def __init__(self, root: int) -> None:
         self.root = root
@@ -130,17 +150,35 @@ class ProcessTree:
         self.last_sample = Sample(cpu, delays, asleep=not awake, blocked=bool(awake - {b"R"}))
         return self.last_sample
 
-    def exceeds(self, limit: int) -> bool:
-        """Whether the known members hold over `limit` bytes of memory."""
-        pages = (_read(f"/proc/{pid}/statm").split()[1:2] for pid in self.members)
-        resident = [int(count[0]) * _PAGE if count else 0 for count in pages]
-        # Resident sizes count shared pages once for each process, so confirm with the slower PSS.
-        return sum(resident) > limit and sum(self._proportional(resident)) > limit
+    def resident(self) -> int:
+        """The bytes that the known members hold, with shared pages counted once for each."""
+        return sum(map(_resident, self.members))
 
-    def _proportional(self, resident: list[int]) -> Iterator[int]:
-        for pid, fallback in zip(self.members, resident, strict=True):
-            kilobytes = _read(f"/proc/{pid}/smaps_rollup").partition(b"\nPss:")[2].split()
-            yield int(kilobytes[0]) << 10 if kilobytes else fallback
+    def exceeds(self, limit: int) -> bool:
+        """Whether the known members hold over `limit` bytes of memory, in memfds too."""
+        in_files = sum(file.st_blocks * 512 for file in self.deleted_files("/memfd:"))
+        if self.resident() + in_files <= limit:
+            return False
+        # Confirm with the slower PSS, which counts a shared page once.
+        total = mapped = 0
+        for pid in self.members:
+            sizes = dict(_KILOBYTES.findall(_read(f"/proc/{pid}/smaps_rollup")))
+            total += int(sizes[b"Pss"]) << 10 if b"Pss" in sizes else _resident(pid)
+            mapped += int(sizes.get(b"Pss_Shmem", 0)) << 10
+        return total + max(0, in_files - mapped) > limit
+
+    def deleted_files(self, prefix: str) -> list[os.stat_result]:
+        """The files with no name that the known members hold open, by how their old name began."""
+        found = {}
+        for pid in self.members:
+            with contextlib.suppress(OSError), os.scandir(f"/proc/{pid}/fd") as entries:
+                for entry in itertools.islice(entries, _MOST_FILES):
+                    with contextlib.suppress(OSError):
+                        name = os.readlink(entry)
+                        if name.startswith(prefix) and name.endswith(" (deleted)"):
+                            status = entry.stat()
+                            found[status.st_dev, status.st_ino] = status
+        return list(found.values())
 
     def kill(self) -> None:
         send_signal([-self.root, *self.walk()], signal.SIGKILL)

@@ -12,9 +12,10 @@ from typing import Literal
 import msgspec
 
 from tdarena.errors import InputError, MachineError
+from tdarena.file_limits import HISTORY_BYTES
 from tdarena.settings import Settings
 from tdarena.stats.sprt import Question
-from tdarena.text import text_of
+from tdarena.text import read_bytes, text_of
 
 FORMAT_VERSION = 1
 _LINE_START = b'{"version":'
@@ -87,12 +88,9 @@ class _Versioned(msgspec.Struct):
 
 
 def read_history(path: Path) -> list[Trial]:
-    try:
-        data = path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
+    if not os.path.exists(path):
         return []
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    data = read_bytes(path, HISTORY_BYTES)
     trials = []
     for number, line in enumerate(text_of(_whole_lines(data), path).split("\n"), 1):
         if not line.strip():

@@ -1,8 +1,10 @@
 """Which of a run's matches count toward its ratings, and for how much."""
 
 import itertools
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from tdarena.records import AT_START, Outcome
@@ -13,6 +15,8 @@ from tdarena.text import counted
 _Table = frozenset[str]
 #: Short games repeat now and then by chance. Past this share of the deals it is worth a warning.
 _MANY_REPEATS = 0.1
+#: A deal with more matches than this is sorted into tables by SQLite, which can use the disk.
+_MOST_HELD = 4096
 
 
 class WholeDeal(NamedTuple):
@@ -34,9 +38,9 @@ class Evidence:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._first: dict[int, int] = {}
-        self._all: Counter[_Table] = Counter()
-        self._distinct: Counter[_Table] = Counter()
+        #: For each of `_played`, the deal that it joins and its weight. Empty with no repeats.
+        self._joins: Iterable[int] = ()
+        self._weights: Iterable[float] = ()
         self._team_of = run.settings.team_of
         #: Deals of a table that were looked at for repeats, and how many were repeats.
         self.compared = self.repeats = 0
@@ -78,25 +82,30 @@ class Evidence:
         )
 
     def _find_repeats(self) -> None:
+        """In arrays, since a dict of half a million deals would double what the standings need."""
+        import numpy as np
+
+        deals, tables, courses = array("q"), array("q"), array("q")
         for table, outcomes in self._played():
-            is_new = True
-            if (course := course_of(outcomes)) is not None:
-                is_new = course not in self._first
-                self._first.setdefault(course, outcomes[0].plan.deal)
-                self.compared += 1
-                self.repeats += not is_new
-            self._all[table] += 1
-            self._distinct[table] += is_new
+            course = course_of(outcomes)
+            self.compared += course is not None
+            deals.append(outcomes[0].plan.deal)
+            tables.append(hash(table))
+            courses.append(len(deals) if course is None else course)
+        order = np.argsort(courses, kind="stable")
+        is_first = np.diff(np.asarray(courses)[order], prepend=0) != 0
+        self.repeats = len(deals) - int(is_first.sum())
+        if self.repeats:
+            joins = np.asarray(deals)  # a view, so this rewrites `deals`
+            joins[order] = joins[order[is_first]][np.cumsum(is_first) - 1]
+            table_of = np.searchsorted(np.unique(tables), tables)
+            weights = np.bincount(table_of[order[is_first]]) / np.bincount(table_of)
+            self._joins, self._weights = deals, weights[table_of].data
 
     def __iter__(self) -> Iterator[WholeDeal]:
-        for table, outcomes in self._played():
-            deal = outcomes[0].plan.deal
-            if self.repeats and table in self._all:
-                course = course_of(outcomes)
-                first = deal if course is None else self._first.get(course, deal)
-                yield WholeDeal(outcomes, first, self._distinct[table] / self._all[table])
-            else:
-                yield WholeDeal(outcomes, deal, 1.0)
+        joins, weights = iter(self._joins), iter(self._weights)
+        for _, outcomes in self._played():
+            yield WholeDeal(outcomes, next(joins, outcomes[0].plan.deal), next(weights, 1.0))
 
     def unstarted(self) -> Iterator[Outcome]:
         """The matches of the deals that are left out because no side started."""
@@ -109,13 +118,23 @@ class Evidence:
 
     def _whole(self) -> Iterator[tuple[_Table, list[Outcome]]]:
         playing = set(self._run.playing)
-        for _, of_deal in itertools.groupby(self._run.outcomes_by_deal(), lambda it: it.plan.deal):
-            tables = defaultdict(list)
-            for outcome in of_deal:
-                tables[frozenset(outcome.plan.bots)].append(outcome)
-            for table, outcomes in tables.items():
+        for deal, of_deal in itertools.groupby(
+            self._run.outcomes_by_deal(), attrgetter("plan.deal")
+        ):
+            for table, outcomes in self._tables(deal, of_deal):
                 if len(outcomes) >= outcomes[0].plan.rotations and table <= playing:
                     yield table, outcomes
+
+    def _tables(
+        self, deal: int, of_deal: Iterator[Outcome]
+    ) -> Iterable[tuple[_Table, list[Outcome]]]:
+        tables = defaultdict(list)
+        for outcome in itertools.islice(of_deal, _MOST_HELD):
+            tables[_table_of(outcome)].append(outcome)
+        if next(of_deal, None) is None:
+            return tables.items()
+        ordered = itertools.groupby(self._run.outcomes_by_table(deal), _table_of)
+        return ((table, list(outcomes)) for table, outcomes in ordered)
 
     def _has_no_start(self, outcomes: Iterable[Outcome]) -> bool:
         team_of = self._team_of
@@ -125,3 +144,7 @@ class Evidence:
                 if absent.issuperset(team_of):
                     return True
         return False
+
+
+def _table_of(outcome: Outcome) -> _Table:
+    return frozenset(outcome.plan.bots)

@@ -125,9 +125,11 @@ class _Counter:
     def standings(self, anchor: Anchor) -> Standings:
         ratings = rate(self.results, anchor if len(self.results) else None)
         rows: list[Row] = []
+        placed: Counter[int] = Counter()
         for it, following in zip(ratings.bots, [*ratings.bots[1:], None], strict=False):
-            peers = [row for row in rows if row.group == it.group]
-            rank = peers[-1].rank if peers and peers[-1].elo == it.elo else len(peers) + 1
+            placed[it.group] += 1
+            is_tied = placed[it.group] > 1 and rows[-1].elo == it.elo
+            rank = rows[-1].rank if is_tied else placed[it.group]
             ahead = ratings.chance_stronger(it.name, following.name) if following else None
             tally = self.totals_of[it.name]
             rows.append(

@@ -3,7 +3,8 @@
 import contextlib
 import importlib
 import shutil
-from collections.abc import AsyncIterator, Sequence
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from tdarena.nurseries import background
 from tdarena.planners.planner import Field
 from tdarena.planners.registry import AnyPlanner, options_of, planner_of
 from tdarena.process.cores import usable_cores
+from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
 from tdarena.results.stored_game import game_copy
 from tdarena.runner import changes
 from tdarena.runner.entrants import Entrants
@@ -29,6 +31,7 @@ from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
 from tdarena.settings import seed_hash
 from tdarena.store import database
+from tdarena.store.file_system import NETWORK_WARNING, file_system_of, is_network
 from tdarena.store.run import Run
 from tdarena.store.writer import LOCK, RunWriter, sole_runner
 from tdarena.text import counted
@@ -124,13 +127,21 @@ class ActiveRun:
             copy.chmod(0o644)  # for a built-in bot in the sandbox
             spec = with_file(spec, copy)
         self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
-        for warning in (*self.tournament.warnings, *self.entrants.doubts.take()):
+        doubts = self.entrants.doubts.take()
+        for warning in (*self._machine_warnings(), *self.tournament.warnings, *doubts):
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)
         self.field = Field(bots, settings.teams, settings.deals, settings.seed, settings.has_chance)
         if lacking := self.planner_type.lacking(self.field, self.options):
             said = "".join(f"\n\n{error}" for error in self.entrants.unplayable)
             raise InputError(f"{lacking} can play. Mend those that cannot, or add others.{said}")
+
+    def _machine_warnings(self) -> Iterator[str]:
+        if sys.platform == "linux" and not HAS_FAIR_CLOCK:
+            yield WALL_CLOCK
+        if is_network(kind := file_system_of(self.folder)):
+            yield NETWORK_WARNING.format(self.folder, kind)
+        yield from self.builder.sandbox.warnings if self.builder.sandbox else ()
 
     def announce(self) -> None:
         settings, planned = self.settings, self.planned

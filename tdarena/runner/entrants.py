@@ -18,8 +18,9 @@ from tdarena.bots.slot import Slot
 from tdarena.bots.submissions import Submission, take_in
 from tdarena.config.tournament import Tournament
 from tdarena.nurseries import plain_nursery
-from tdarena.process.sandbox import Sandbox, open_sandbox
+from tdarena.process.sandbox import Sandbox
 from tdarena.runner.doubts import Doubts
+from tdarena.settings import is_confined
 from tdarena.store import logs
 from tdarena.store.run import Entry, Run
 
@@ -82,7 +83,7 @@ class Entrants:
     async def prepare(self, game_spec: str, jobs: int) -> Builder:
         """Open the sandbox if there is one, build every bot and look its program up."""
         settings = self._tournament.settings
-        sandbox = self._sandbox() if settings.isolation == "sandbox" else None
+        sandbox = self._sandbox() if is_confined(settings.isolation) else None
         build_ms = settings.limits.build_ms
         self._builder = Builder(self._tournament.game, game_spec, self._slot, sandbox, build_ms)
         failures = await self._build(self.ready, jobs)
@@ -130,12 +131,11 @@ class Entrants:
         entrant.release(self._builder)
 
     def _sandbox(self) -> Sandbox:
-        offered = self._tournament.sandbox
         hidden = [*self._foreign, str(cache_folder(""))]
         for bot in (entrant.described for entrant in self.ready):
             if bot.kind != "builtin" and not bot.submitted_as:
                 hidden.append(os.path.join(bot.folder, bot.run[-1] if bot.kind == "file" else ""))
-        return open_sandbox(offered.read, hidden, build_network=offered.build_network)
+        return self._tournament.sandbox.open(hidden)
 
     def entries(self, before: list[Entry]) -> list[Entry]:
         """Today's entrants in their order, then those that have withdrawn."""

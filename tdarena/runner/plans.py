@@ -9,6 +9,7 @@ import trio
 from tdarena.planners.planner import Deal, PlayedDeal
 from tdarena.planners.registry import AnyPlanner
 from tdarena.records import MatchPlan, MatchRecord, Outcome
+from tdarena.runner.plan_queue import PlanQueue, ReuseQueue
 from tdarena.store.writer import RunWriter
 
 #: A resume may go through a million stored deals, and must be open to interruption meanwhile.
@@ -39,7 +40,7 @@ class Plans:
         self._open: deque[_OpenDeal] = deque()
         #: For each match that is ready or under way, its deal and the index of its lineup.
         self._awaited: dict[int, tuple[_OpenDeal, int]] = {}
-        self._ready: deque[MatchPlan] = deque()
+        self._ready = ReuseQueue() if run.settings.isolation == "sandbox-reuse" else PlanQueue()
         #: Matches of the planner's that are stored, be it by now or from before.
         self.stored = 0
 
@@ -54,7 +55,7 @@ class Plans:
 
     async def fill(self, wanted: int) -> None:
         """Ask the planner for deals until so many plans are ready, or it has none."""
-        asked = 0
+        asked, wanted = 0, wanted + self._ready.look_ahead
         while len(self._ready) < wanted and not self.planner.is_done:
             if (deal := self.planner.next()) is None:
                 return
@@ -77,13 +78,13 @@ class Plans:
             number = number or next(self._free_numbers)
             self._awaited[number] = opened, index
             plan = MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)
-            self._ready.append(plan)
+            self._ready.add(plan)
 
-    def take(self, most: int) -> list[MatchPlan]:
-        return [self._ready.popleft() for _ in range(min(most, len(self._ready)))]
+    def take(self, most: int, worker: int, workers: int) -> list[MatchPlan]:
+        return self._ready.take(most, worker, workers)
 
     def hand_back(self, plans: Iterable[MatchPlan]) -> None:
-        self._ready.extendleft(reversed(list(plans)))
+        self._ready.hand_back(plans)
 
     def receive(self, records: Sequence[MatchRecord]) -> list[MatchRecord]:
         """Let the planner observe what it now can. Gives the records that were stored."""

@@ -66,9 +66,10 @@ class Runner:
         while (loads := self._pool.loads()) and min(loads) < depth:
             left = self._run.progress.planned - plans.stored - plans.under_way
             size = max(1, min(self._batch_size, left // (2 * len(loads))))
-            if not (batch := plans.take(1 if self._losses else size)):
+            worker = loads.index(min(loads))
+            if not (batch := plans.take(1 if self._losses else size, worker, len(loads))):
                 return
-            self._pool.give(loads.index(min(loads)), batch)
+            self._pool.give(worker, batch)
 
     def _tell(self, outcomes: Sequence[Outcome], reports: Sequence[Report]) -> None:
         logs.write_output(self._run.folder, (entry for report in reports for entry in report.logs))

@@ -5,19 +5,21 @@ rows, `bots` and `shares`, in which a share of 0 is padding. The matches are vis
 time, and only sums outlive a chunk.
 """
 
+import math
 from collections.abc import Iterator
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tdarena.stats.results import Results
+from tdarena.stats.graph import Arrows, strong_components
+from tdarena.stats.results import Block, Results
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 
-_CHUNK = 1 << 16
+_CHUNK = 1 << 15
 
 
 class Vectors(NamedTuple):
@@ -32,9 +34,8 @@ class Vectors(NamedTuple):
 
     def total(self, weights: Floats, size: int) -> Floats:
         """Σ weight · x."""
-        total = np.zeros(size)
-        np.add.at(total, self.bots.ravel(), (self.shares * weights[:, None]).ravel())
-        return total
+        terms = (self.shares * weights[:, None]).ravel()
+        return np.bincount(self.bots.ravel(), terms, size).astype(float, copy=False)
 
     def add_squares(self, matrix: Floats, weights: Floats) -> Floats:
         """Add Σ weight · xxᵀ to `matrix`, and return it."""
@@ -54,9 +55,37 @@ class Tally(NamedTuple):
     y: Floats
     meetings: Floats
 
+    @classmethod
+    def of_pairs(cls, a: Ints, b: Ints, w: Floats, wy: Floats) -> "Tally":
+        """From sums for pairs of unlike bots: their total weight, and what `a` won of it."""
+        x = Vectors(np.stack([a, b], axis=1), np.tile([1.0, -1.0], (len(a), 1)))
+        return cls(x, w, wy, wy, w)
+
+    def facing(self) -> Iterator[tuple[Ints, Ints, Ints]]:
+        """Rows, each with a bot of its first side and one of its second."""
+        columns = list(zip(self.x.bots.T, self.x.shares.T, strict=True))
+        for (ours, our_shares), (theirs, their_shares) in product(columns, repeat=2):
+            rows = np.flatnonzero((our_shares > 0) & (their_shares < 0))
+            yield rows, ours[rows], theirs[rows]
+
+    def arrows(self, size: int) -> Arrows:
+        """Whether each bot ever took points from each other."""
+        arrows = np.zeros((size, size), bool)
+        for rows, ours, theirs in self.facing():
+            won, lost = self.y[rows] > 0, self.y[rows] < self.meetings[rows]
+            arrows[ours[won], theirs[won]] = arrows[theirs[lost], ours[lost]] = True
+        return arrows
+
+    def groups(self, size: int) -> list[Ints]:
+        """The sets of bots that results link, in the order of their first bots."""
+        met = np.zeros((size, size), bool)
+        for _, ours, theirs in self.facing():
+            met[ours, theirs] = met[theirs, ours] = True
+        return [np.array(group) for group in sorted(strong_components(met))]
+
 
 class _Chunk(NamedTuple):
-    """Comparisons of the sides `a` and `b`. Deals are numbered densely, in order."""
+    """Comparisons of the sides `a` and `b`."""
 
     deal: Ints
     a: Ints
@@ -65,9 +94,31 @@ class _Chunk(NamedTuple):
     w: Floats
 
 
+class _Sums:
+    """Columns summed by key. Rows wait until they outnumber the sums, so merging stays cheap."""
+
+    def __init__(self, width: int) -> None:
+        self._parts: list[list[NDArray[Any]]] = [[np.zeros(0, np.int64), *[np.zeros(0)] * width]]
+        self._waiting = 0
+
+    def add(self, keys: Ints, *columns: Floats) -> None:
+        self._parts.append([keys, *columns])
+        self._waiting += len(keys)
+        if self._waiting > len(self._parts[0][0]):
+            self.merged()
+
+    def merged(self) -> list[NDArray[Any]]:
+        """The distinct keys in order, then each column's sums."""
+        if self._waiting:
+            keys, *columns = map(np.concatenate, zip(*self._parts, strict=True))
+            self._parts.clear()
+            self._parts, self._waiting = [_sum_by(keys, columns)], 0
+        return self._parts[0]
+
+
 class Comparisons:
     def __init__(self, results: Results) -> None:
-        self._results = results
+        self._blocks = results.blocks()
         sides = [((side, 1.0),) if isinstance(side, str) else side for side in results.side_numbers]
         #: The bots, in the order of every vector.
         self.names = sorted({bot for side in sides for bot, _ in side})
@@ -81,15 +132,13 @@ class Comparisons:
     def tally(self) -> Tally:
         """Alike comparisons summed, so that the cost of a fit follows the bots."""
         sides = len(self._sides.bots)
-        keys, sums = np.zeros(0, np.int64), [np.zeros(0)] * 4
-        for _, a, b, y, w in self._chunks():
-            y = np.where(a < b, y, 1 - y)
-            more = w, w * y, y, np.ones(len(y))
-            keys, sums = _sum_by(
-                np.concatenate([keys, np.minimum(a, b) * sides + np.maximum(a, b)]),
-                [np.concatenate(both) for both in zip(sums, more, strict=True)],
-            )
-        return Tally(self._differences(keys // sides, keys % sides), *sums)
+        sums = _Sums(4)
+        for block in self._blocks:
+            for _, a, b, y, w in _chunks(block, np.arange(len(block.deals))):
+                y = np.where(a < b, y, 1 - y)
+                sums.add(np.minimum(a, b) * sides + np.maximum(a, b), w, w * y, y, np.ones(len(y)))
+        keys, *columns = sums.merged()
+        return Tally(self._differences(keys // sides, keys % sides), *columns)
 
     def scatter(self, theta: Floats) -> tuple[Floats, Floats]:
         """Σ ggᵀ, g being a deal's pull on `theta`, and each bot's number of deals."""
@@ -107,20 +156,17 @@ class Comparisons:
     def _pulls(self, theta: Floats) -> Iterator[tuple[Ints, Floats]]:
         """The entries of g for whole deals, each under the key deal · size + bot."""
         size = len(self.names)
-        keys, pulls = np.zeros(0, np.int64), np.zeros(0)
-        for deal, a, b, y, w in self._chunks():
-            x = self._differences(a, b)
-            inside = x.shares != 0
-            more = x.shares * (w * (y - logistic(x.dot(theta))))[:, None]
-            keys, (pulls,) = _sum_by(
-                np.concatenate([keys, (deal[:, None] * size + x.bots)[inside]]),
-                [np.concatenate([pulls, more[inside]])],
-            )
-            # The last deal may go on in the next chunk.
-            whole = np.searchsorted(keys, deal.max() * size)
-            yield keys[:whole], pulls[:whole]
-            keys, pulls = keys[whole:], pulls[whole:]
-        yield keys, pulls
+        for parts in _whole_deals(self._blocks):
+            labels = np.unique(np.concatenate([np.unique(it.deals[rows]) for it, rows in parts]))
+            sums = _Sums(1)
+            for deal, a, b, y, w in (chunk for part in parts for chunk in _chunks(*part)):
+                x = self._differences(a, b)
+                inside = x.shares != 0
+                pulls = x.shares * (w * (y - logistic(x.dot(theta))))[:, None]
+                keys = np.searchsorted(labels, deal)[:, None] * size + x.bots
+                sums.add(keys[inside], pulls[inside])
+            keys, pulls = sums.merged()
+            yield keys, pulls
 
     def _differences(self, a: Ints, b: Ints) -> Vectors:
         """vector(a) less vector(b), with a bot that is on both sides in one entry."""
@@ -135,60 +181,50 @@ class Comparisons:
                     x.shares[same, theirs] = 0
         return x
 
-    def _chunks(self) -> Iterator[_Chunk]:
-        """Every comparison of two unlike sides, in the order of the deals."""
-        results = self._results
-        if not results:
-            return
-        sides, places = np.asarray(results.sides), np.asarray(results.places)
-        deals, weights = np.asarray(results.deals), np.asarray(results.weights)
-        sizes = np.asarray(results.sizes)
-        ends = np.cumsum(sizes, dtype=np.int64)
-        order = np.argsort(deals, kind="stable")
-        last_label, last_number = deals[order[0]], 0
-        for matches in _split(order, sizes):
-            labels = deals[matches]
-            numbers = last_number + np.cumsum(labels != np.append(last_label, labels[:-1]))
-            last_label, last_number = labels[-1], numbers[-1]
-            parts = []
-            for size in np.unique(sizes[matches]).tolist():
-                alike = sizes[matches] == size
-                starts = ends[matches[alike], None] - size
-                first, second = ((starts + seats).ravel() for seats in np.triu_indices(size, 1))
-                a, b = sides[first].astype(np.int64), sides[second].astype(np.int64)
-                y = 0.5 + 0.5 * np.sign(places[second] - places[first], dtype=np.float64)
-                pairs = size * (size - 1) // 2
-                w = np.repeat(weights[matches[alike]], pairs) / max(size - 1, 1)
-                unlike = a != b
-                parts.append([each[unlike] for each in (numbers[alike].repeat(pairs), a, b, y, w)])
-            chunk = _Chunk(*map(np.concatenate, zip(*parts, strict=True)))
-            if len(chunk.deal):
-                yield chunk
-
 
 def logistic(gaps: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(gaps / 2)
 
 
-def _split(order: Ints, sizes: NDArray[np.uint32]) -> Iterator[Ints]:
-    """`order` in pieces of about `_CHUNK` comparisons."""
-    for start in range(0, len(order), _CHUNK):
-        matches = order[start : start + _CHUNK]
-        sides = sizes[matches].astype(np.int64)
-        piece = np.cumsum(sides * (sides - 1) // 2) // _CHUNK
-        for first, end in pairwise([0, *np.flatnonzero(np.diff(piece)) + 1, len(matches)]):
-            yield matches[first:end]
+def _whole_deals(blocks: list[Block]) -> Iterator[list[tuple[Block, NDArray[np.uint16]]]]:
+    """The matches of one range of deals after another, as rows of the blocks that hold them."""
+    if not blocks:
+        return
+    spans = [(int(block.deals.min()), int(block.deals.max())) for block in blocks]
+    sample = np.sort(np.concatenate([np.sort(block.deals)[::64] for block in blocks]))
+    starts = np.unique(sample[:: max(1, _CHUNK // 256)]).tolist()
+    for start, end in pairwise([*starts, max(most for _, most in spans) + 1]):
+        parts = []
+        for block, (least, most) in zip(blocks, spans, strict=True):
+            if start <= most and least < end:
+                inside = (block.deals >= max(start, least)) & (block.deals <= min(end - 1, most))
+                parts.append((block, np.flatnonzero(inside).astype(np.uint16)))
+        yield parts
 
 
-def _sum_by(keys: Ints, columns: list[Floats]) -> tuple[Ints, list[Floats]]:
-    """The distinct keys in order, and each column summed over each key."""
+def _chunks(block: Block, rows: NDArray[Any]) -> Iterator[_Chunk]:
+    """The comparisons of two unlike sides in some of a block's matches."""
+    ends, sizes = np.cumsum(block.sizes, dtype=np.int64), block.sizes[rows]
+    for size in np.unique(sizes[sizes > 1]).tolist():
+        alike, seats, pairs = rows[sizes == size], np.triu_indices(size, 1), math.comb(size, 2)
+        step = max(1, _CHUNK // pairs)
+        for matches in (alike[at : at + step] for at in range(0, len(alike), step)):
+            first, second = ((ends[matches, None] - size + seat).ravel() for seat in seats)
+            a, b = block.sides[first].astype(np.int64), block.sides[second].astype(np.int64)
+            y = 0.5 + 0.5 * np.sign(block.places[second].astype(float) - block.places[first])
+            w = np.repeat(block.weights[matches] / (size - 1), pairs)
+            deal, unlike = block.deals[matches].repeat(pairs), a != b
+            yield _Chunk(deal[unlike], a[unlike], b[unlike], y[unlike], w[unlike])
+
+
+def _sum_by(keys: Ints, columns: list[Floats]) -> list[NDArray[Any]]:
     least = keys.min()
     if keys.max() - least < 4 * len(keys):  # near enough to count without sorting
         slots = keys - least
         used = np.flatnonzero(np.bincount(slots))
-        return used + least, [np.bincount(slots, each)[used].astype(float) for each in columns]
+        return [used + least, *(np.bincount(slots, each)[used] for each in columns)]
     distinct, slots = np.unique(keys, return_inverse=True)
-    return distinct, [np.bincount(slots, each).astype(float) for each in columns]
+    return [distinct, *(np.bincount(slots, each) for each in columns)]
 
 
 def _add_squares(matrix: Floats, vectors: Vectors) -> None:

@@ -1,14 +1,15 @@
 """Ratings with honest intervals, from all the results at once."""
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tdarena.errors import InputError, suggest
-from tdarena.stats.comparisons import Comparisons, Floats, Ints, Tally
+from tdarena.stats.comparisons import Comparisons, Floats, Ints
 from tdarena.stats.fit import fit
+from tdarena.stats.graph import closure
 from tdarena.stats.results import Results
 from tdarena.text import one_line
 
@@ -43,13 +44,12 @@ class Ratings:
     def __init__(self, comparisons: Comparisons, anchor: tuple[str, float] | None) -> None:
         names = comparisons.names
         self._numbers = {name: number for number, name in enumerate(names)}
-        tally = comparisons.tally()
-        self._theta, self._covariance = fit(comparisons, tally)
-        self._points, self._meetings = _head_to_head(tally, len(names))
+        self._tally = tally = comparisons.tally()
+        groups = tally.groups(len(names))
+        self._theta, self._covariance = fit(comparisons, tally, groups)
         #: Whether a chain of points taken leads from one bot to another, which bounds their gap.
-        self._reaches = _closure(self._points > 0)
-        self._linked = _closure(self._meetings > 0)
-        groups = [np.flatnonzero(self._linked[first]) for first in _firsts(self._linked)]
+        self._reaches = closure(tally.arrows(len(names)))
+        self._group_of = {bot: at for at, group in enumerate(groups) for bot in group.tolist()}
         #: By group, and best first within it.
         self.bots: list[Rating] = []
         for number, group in enumerate(sorted(groups, key=len, reverse=True)):
@@ -69,8 +69,11 @@ class Ratings:
 
     def difference(self, a: str, b: str) -> Interval | None:
         """How much stronger `a` is than `b`, or None if no results link them."""
-        pair = self._pair(a, b)
-        return self._intervals(pair[:1], pair[1:], 0.0)[0] if pair is not None else None
+        if (pair := self._pair(a, b)) is None:
+            return None
+        gap = _ELO * (self._theta[pair[0]] - self._theta[pair[1]])
+        variance, own = self._covariance.of_gap(*pair)
+        return _interval(gap, variance, own, a == b, self._reaches[pair], self._reaches[pair[::-1]])
 
     def chance_stronger(self, a: str, b: str) -> float | None:
         """The chance that `a` is the stronger, or None if the results bound neither side."""
@@ -83,45 +86,42 @@ class Ratings:
     def versus(self, a: str, b: str) -> tuple[float, float] | None:
         """The mean score of `a` against `b` and their number of comparisons, if they met."""
         pair = self._pair(a, b)
-        if pair is None or not (meetings := float(self._meetings[pair[0], pair[1]])):
+        points, meetings = self._head_to_head
+        if pair is None or not (count := float(meetings[pair])):
             return None
-        return float(self._points[pair[0], pair[1]]) / meetings, meetings
+        return float(points[pair]) / count, count
 
-    def _pair(self, a: str, b: str) -> Ints | None:
+    @functools.cached_property
+    def _head_to_head(self) -> tuple[Floats, Floats]:
+        """The points that each bot took from each other, and how often the two were compared."""
+        tally, size = self._tally, len(self._numbers)
+        points = np.zeros((size, size))
+        for rows, ours, theirs in tally.facing():
+            np.add.at(points, (ours, theirs), tally.y[rows])
+            np.add.at(points, (theirs, ours), tally.meetings[rows] - tally.y[rows])
+        return points, points + points.T
+
+    def _pair(self, a: str, b: str) -> tuple[int, int] | None:
         first, second = self._numbers.get(a), self._numbers.get(b)
-        if first is None or second is None or not self._linked[first, second]:
+        if first is None or second is None or self._group_of[first] != self._group_of[second]:
             return None
-        return np.array([first, second])
+        return first, second
 
     def _core(self, group: Ints) -> Ints:
         """The bots of the group's largest strongly connected block, or blocks."""
-        reaches = self._reaches[np.ix_(group, group)]
+        reaches = self._reaches[group][:, group]
         block_sizes = (reaches & reaches.T).sum(axis=1)
         core: Ints = group[block_sizes == block_sizes.max()]
         return core
 
     def _intervals(self, bots: Ints, base: Ints, level: float) -> list[Interval]:
         """Where each of `bots` stands if the mean of `base` is at `level`."""
-        covariance = self._covariance
         elos = level + _ELO * (self._theta[bots] - self._theta[base].mean())
-        variances = (
-            covariance[bots, bots]
-            - 2 * covariance[np.ix_(bots, base)].mean(axis=1)
-            + covariance[np.ix_(base, base)].mean()
-        )
-        margins = 1.96 * _ELO * np.sqrt(np.maximum(variances, 0))
-        # Partners who never played apart differ by 0 ± 0 in the fit, which is no knowledge.
-        measured = (variances > 1e-12 * covariance[bots, bots]) | (bots[:, None] == base).all(1)
-        has_low = measured & self._reaches[np.ix_(bots, base)].all(axis=1)
-        has_high = measured & self._reaches[np.ix_(base, bots)].all(axis=0)
-        return [
-            Interval(
-                _tidy(elo),
-                _tidy(elo - margin) if low else None,
-                _tidy(elo + margin) if high else None,
-            )
-            for elo, margin, low, high in zip(elos, margins, has_low, has_high, strict=True)
-        ]
+        variances, own = self._covariance.of_gaps(bots, base)
+        is_base = (bots[:, None] == base).all(axis=1)
+        has_low = np.logical_and.reduce(self._reaches[bots][:, base], axis=1)
+        has_high = np.logical_and.reduce(self._reaches[base][:, bots], axis=0)
+        return list(map(_interval, elos, variances, own, is_base, has_low, has_high))
 
 
 def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
@@ -141,36 +141,19 @@ def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
     return Ratings(comparisons, anchor)
 
 
+def _interval(
+    elo: float, variance: float, own_variance: float, is_base: bool, has_low: bool, has_high: bool
+) -> Interval:
+    margin = 1.96 * _ELO * math.sqrt(max(variance, 0))
+    # Partners who never played apart differ by 0 ± 0 in the fit, which is no knowledge.
+    is_measured = is_base or variance > 1e-12 * own_variance
+    return Interval(
+        _tidy(elo),
+        _tidy(elo - margin) if is_measured and has_low else None,
+        _tidy(elo + margin) if is_measured and has_high else None,
+    )
+
+
 def _tidy(elo: float) -> float:
     """Without float noise or a negative zero, so that bots with like results are equal."""
     return round(float(elo), 6) + 0.0
-
-
-def _head_to_head(tally: Tally, size: int) -> tuple[Floats, Floats]:
-    """The points that each bot took from each other, and how often the two were compared."""
-    points, meetings = np.zeros((size, size)), np.zeros((size, size))
-    columns = list(zip(tally.x.bots.T, tally.x.shares.T, strict=True))
-    for ours, our_shares in columns:
-        for theirs, their_shares in columns:
-            facing = (our_shares > 0) & (their_shares < 0)
-            cells = ours[facing], theirs[facing]
-            np.add.at(meetings, cells, tally.meetings[facing])
-            np.add.at(points, cells, tally.y[facing])
-            np.add.at(points, cells[::-1], (tally.meetings - tally.y)[facing])
-    return points, meetings + meetings.T
-
-
-def _closure(arrows: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Whether any number of arrows, or none, lead from each bot to each."""
-    reaches = arrows | np.eye(len(arrows), dtype=bool)
-    while True:
-        steps = reaches.astype(np.float32)
-        further = steps @ steps > 0
-        if np.array_equal(further, reaches):
-            return reaches
-        reaches = further
-
-
-def _firsts(linked: NDArray[np.bool_]) -> Ints:
-    """The first bot of each group."""
-    return np.flatnonzero(~np.tril(linked, -1).any(axis=1))

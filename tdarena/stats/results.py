@@ -3,9 +3,28 @@
 import math
 from array import array
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 #: A bot that holds every seat of a side, or else each of the side's bots with its share of them.
 Side = str | tuple[tuple[str, float], ...]
+
+
+_BLOCK = 1 << 14
+
+
+class Block(NamedTuple):
+    """Some matches, each column in the narrowest type that holds it."""
+
+    # One entry a match.
+    deals: "NDArray[Any]"
+    sizes: "NDArray[Any]"
+    weights: "NDArray[Any]"
+    # One entry a side of a match.
+    sides: "NDArray[Any]"
+    places: "NDArray[Any]"
 
 
 class _Numbering(dict[Side, int]):
@@ -15,21 +34,31 @@ class _Numbering(dict[Side, int]):
 
 
 class Results:
-    """Who finished where. A match of four sides takes about 50 bytes."""
+    """Who finished where. A match of four sides takes about 15 bytes."""
 
     def __init__(self) -> None:
         self.side_numbers = _Numbering()
-        # One entry a match.
-        self.deals = array("q")
-        self.sizes = array("I")
-        self.weights = array("d")
-        # One entry a side of a match.
-        self.sides = array("I")
-        self.places = array("f")
+        self._full_blocks: list[Block] = []
         self._wide_deals: dict[int, int] = {}
+        self._start_block()
+
+    def _start_block(self) -> None:
+        self._deals = array("q")
+        self._sizes = array("I")
+        self._weights = array("d")
+        self._sides = array("I")
+        self._places = array("f")
 
     def __len__(self) -> int:
-        return len(self.deals)
+        return sum(len(block.deals) for block in self._full_blocks) + len(self._deals)
+
+    def blocks(self) -> list[Block]:
+        return self._full_blocks + ([self._open_block()] if self._deals else [])
+
+    def _open_block(self) -> Block:
+        columns: list[array[Any]]
+        columns = [self._deals, self._sizes, self._weights, self._sides, self._places]
+        return Block(*map(_narrowed, columns))
 
     def add(
         self,
@@ -49,13 +78,27 @@ class Results:
         if teams is not None and len(set(teams)) != len(bots):
             sides, places = _by_team(bots, places, teams)
         try:
-            self.deals.append(deal)
+            self._deals.append(deal)
         except OverflowError:
-            self.deals.append(self._wide_deals.setdefault(deal, len(self._wide_deals) - 2**63))
-        self.sizes.append(len(sides))
-        self.weights.append(weight)
-        self.sides.fromlist([*map(self.side_numbers.__getitem__, sides)])
-        self.places.fromlist([*places])
+            self._deals.append(self._wide_deals.setdefault(deal, len(self._wide_deals) - 2**63))
+        self._sizes.append(len(sides))
+        self._weights.append(weight)
+        self._sides.fromlist([*map(self.side_numbers.__getitem__, sides)])
+        self._places.fromlist([*places])
+        if len(self._deals) == _BLOCK:
+            self._full_blocks.append(self._open_block())
+            self._start_block()
+
+
+def _narrowed(column: "array[Any]") -> "NDArray[Any]":
+    import numpy as np
+
+    values = np.array(column)
+    for kind in (np.uint8, np.uint16, np.int32):
+        if values.min() >= 0 and values.max() <= np.iinfo(kind).max:
+            narrow = values.astype(kind)
+            return narrow if np.array_equal(narrow, values) else values
+    return values
 
 
 def _by_team(

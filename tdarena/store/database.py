@@ -11,6 +11,7 @@ import msgspec
 
 from tdarena.errors import InputError, MachineError
 from tdarena.store import migration
+from tdarena.store.file_system import file_system_of, is_network
 
 FILE = "run.sqlite"
 FORMAT_VERSION = 2
@@ -60,9 +61,11 @@ def explained(path: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(_DAMAGE):
             raise Damaged(path, error) from None
+        cure = "Check the disk's free space and permissions"
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            cure = "End the other command that has it open"
         raise MachineError(
-            f"{path}: {error}. Check the disk's free space and permissions, then run the same "
-            "command again: what was stored is kept."
+            f"{path}: {error}. {cure}, then run the same command again: what was stored is kept."
         ) from None
 
 
@@ -80,7 +83,10 @@ def create(path: Path, facts: dict[str, str]) -> None:
 def open_to_read(path: Path) -> sqlite3.Connection:
     # With no log beside it and no right to make one, the file is all there is.
     is_frozen = not os.access(path.parent, os.W_OK) and not _has_log(path)
-    uri = f"{path.absolute().as_uri()}?{'immutable=1' if is_frozen else 'mode=ro'}"
+    mode = "immutable=1" if is_frozen else "mode=ro"
+    if os.path.exists(f"{path}-journal"):
+        mode = "mode=rw"  # to undo half a write, if a runner was killed in one
+    uri = f"{path.absolute().as_uri()}?{mode}"
     with explained(path):
         database = sqlite3.connect(uri, uri=True, timeout=30)
         try:
@@ -98,10 +104,15 @@ def open_to_write(path: Path) -> sqlite3.Connection:
         if (verdict := reader.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise Damaged(path, verdict.splitlines()[-1])
     with explained(path):
-        database = _in_wal_mode(path)
+        # The write-ahead log needs memory that every reader shares, which two machines cannot.
+        is_remote = is_network(file_system_of(path))
+        database = sqlite3.connect(path, timeout=30) if is_remote else _in_wal_mode(path)
         try:
-            # A power cut may lose the last commits, which are played again, but never the file.
-            database.execute("PRAGMA synchronous = NORMAL")
+            if is_remote:
+                database.execute("PRAGMA journal_mode = DELETE")
+            else:
+                # A power cut may lose the last commits, which are played again, but never the file.
+                database.execute("PRAGMA synchronous = NORMAL")
             if _checked_format(database, path) < FORMAT_VERSION:
                 migration.upgrade(database)
         except BaseException:

@@ -128,6 +128,12 @@ class Run:
     def outcomes_by_deal(self) -> Iterator[Outcome]:
         return self._outcomes("ORDER BY deal, bots, params")
 
+    def outcomes_by_table(self, deal: int) -> Iterator[Outcome]:
+        """Those of one deal, with the matches among the same bots together."""
+        names = "SELECT DISTINCT value FROM json_each(bots) ORDER BY value"
+        table = f"SELECT json_group_array(value) FROM ({names})"
+        return self._outcomes(f"WHERE deal = ? ORDER BY ({table}), bots, params", deal)
+
     def outcomes_of_deal(self, deal: int) -> list[Outcome]:
         return list(self._outcomes("WHERE deal = ? ORDER BY number", deal))
 

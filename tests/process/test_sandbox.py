@@ -52,12 +52,12 @@ def could(arena, bot="probe"):
     return {line.removeprefix("could ") for line in lines if line.startswith("could ")}
 
 
-@pytest.mark.parametrize("isolation", ["fresh", "sandbox"])
+@pytest.mark.parametrize("isolation", ["fresh", "sandbox", "sandbox-reuse"])
 def test_what_a_bot_can_reach(arena, isolation):
     """Unconfined, every try works: so it is the sandbox that stops them."""
     rival = arena.write("rival/rival_bot.py", script())
     arena.write("probe/bot.py", PROBE + script())
-    scratch = "/tmp" if isolation == "sandbox" else str(arena.folder)
+    scratch = "/tmp" if isolation != "fresh" else str(arena.folder)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         tries = {
             "read a rival": ["read", str(rival)],
@@ -79,7 +79,7 @@ def test_what_a_bot_can_reach(arena, isolation):
         arena.folder.chmod(0o755)
         arena("run", "cup.toml", "--out", "run", "--jobs", 1, "--isolation", isolation)
     assert arena.faults() == []
-    assert could(arena) == ({"use its scratch"} if isolation == "sandbox" else set(tries))
+    assert could(arena) == ({"use its scratch"} if isolation != "fresh" else set(tries))
 
 
 def test_a_folder_that_holds_rivals_is_copied_without_them(arena):
@@ -130,19 +130,21 @@ def test_a_build_is_confined_but_writes_its_own_folder(arena, network):
     assert arena.faults() == []
 
 
-def test_a_bot_is_suspended_while_it_is_not_asked(arena):
+@pytest.mark.parametrize("isolation", ["sandbox", "sandbox-reuse"])
+def test_a_bot_is_suspended_while_it_is_not_asked(arena, isolation):
     spin = "import os\nif not os.fork():\n    while True: pass\n"
     arena.write("spinner.py", script(before=spin))
     arena.write("sleeper.py", script("(time.sleep(0.05) or legal[0])", before="import time\n"))
-    arena.match("spinner.py", "sleeper.py", "--isolation", "sandbox", "--rule", "target=1")
+    arena.match("spinner.py", "sleeper.py", "--isolation", isolation, "--rule", "target=1")
     rows = arena.standings()
     asleep_s = rows["sleeper"]["move_ms"] / 1000 * 20
     assert rows["spinner"]["cpu_s"] < asleep_s / 2
 
 
-def test_the_sandbox_limits_memory_by_default(arena):
+@pytest.mark.parametrize("isolation", ["sandbox", "sandbox-reuse"])
+def test_the_sandbox_limits_memory_by_default(arena, isolation):
     arena.write("hog.py", script("(b'x' * (1200 << 20), time.sleep(60))", before="import time\n"))
-    arena.match("hog.py", "builtin:random", "--isolation", "sandbox", "--move-ms", 30_000)
+    arena.match("hog.py", "builtin:random", "--isolation", isolation, "--move-ms", 30_000)
     assert arena.faults() == [("hog", "memory")] * 2
 
 

@@ -11,6 +11,7 @@ import pytest
 
 from tests.command import script, wait_until
 from tests.machine import ROOT, need, need_sandbox
+from tests.runner.test_sandbox_reuse import marked_cup, second_sights
 
 LOCAL = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 THINKER = script("(time.sleep(0.0005) or dice.choice(legal))", before="import time\n")
@@ -38,9 +39,9 @@ class Cluster:
         self.processes.append(process)
         return process
 
-    def worker(self, **env):
+    def worker(self, nanny="--no-nanny", **env):
         log = self.arena.folder / f"machine{len(self.processes)}/dask.log"
-        worker = self._dask("worker", self.address, "--nthreads", "1", "--no-nanny", **env)
+        worker = self._dask("worker", self.address, "--nthreads", "1", nanny, **env)
         wait_until(lambda: "Registered to" in log.read_text())
         return worker
 
@@ -140,3 +141,26 @@ def test_dasks_tls_settings_pass_through(arena):
     finally:
         cluster.close()
     assert arena.stored() == 2
+
+
+def test_no_process_sees_a_deal_twice_on_a_cluster(arena, cluster):
+    need_sandbox()
+    cluster.worker()
+    marked_cup(arena, "deals = 8")
+    arena("run", "cup.toml", "--out", "run", "--cluster", cluster.address)
+    assert (second_sights(arena), arena.stored()) == (0, 48)
+
+
+def test_a_bot_has_the_runners_variables_in_place_of_dasks(arena, cluster):
+    nanny = cluster.worker("--nanny")
+    shown = (
+        "sorted(it for it in os.environ.items() if re.search('HASH|OMP|MKL|MALLOC|DASK', it[0]))"
+    )
+    arena.write("bot.py", script(before=f"import os, re, sys\nprint({shown}, file=sys.stderr)\n"))
+    arena.env["MKL_NUM_THREADS"] = "3"
+    arena.match("bot.py", "builtin:random", out="home")
+    arena.match("bot.py", "builtin:random", "--cluster", cluster.address)
+    nanny.terminate()
+    nanny.wait()
+    assert "('MKL_NUM_THREADS', '3')" in arena.read("run/logs/bot/log.txt")
+    assert arena.read("run/logs/bot/log.txt") == arena.read("home/logs/bot/log.txt")

@@ -1,6 +1,6 @@
 import csv
 import math
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from tdarena.errors import InputError
 from tdarena.results.results_csv import read_results
 from tdarena.stats import comparisons
+from tdarena.stats.fit import model_covariance, strengths
+from tdarena.stats.graph import closure
 from tdarena.stats.ratings import Interval, Rating, rate
 from tdarena.stats.results import Results
 from tests.machine import reference_data
@@ -125,9 +127,11 @@ def by_the_book(matches, names):
     return theta, inverse @ scatter @ inverse
 
 
-@pytest.mark.parametrize(("bots", "chunk"), [(4, 3), (9, 1 << 16), (36, 50)])
+@pytest.mark.parametrize(("bots", "chunk"), [(4, 3), (9, 1 << 16), (70, 50)])
 def test_mixed_teams_ties_weights_and_sizes_follow_the_method(bots, chunk, monkeypatch):
     monkeypatch.setattr(comparisons, "_CHUNK", chunk)
+    monkeypatch.setattr("tdarena.stats.results._BLOCK", 4 * chunk)
+    monkeypatch.setattr("tdarena.stats.fit.SLICE", 32)
     rng = np.random.default_rng(bots)
     names = [f"b{number:02}" for number in range(bots)]
     matches = []
@@ -142,6 +146,42 @@ def test_mixed_teams_ties_weights_and_sizes_follow_the_method(bots, chunk, monke
         elo = 1500 + ELO * contrast @ theta
         margin = 1.96 * ELO * math.sqrt(contrast @ covariance @ contrast)
         assert ratings[name][1:4] == pytest.approx((elo, elo - margin, elo + margin), abs=1e-4)
+
+
+def test_a_long_chain_with_very_unequal_links_follows_the_method():
+    names = [f"v{number:03}" for number in range(150)]
+    matches = [
+        (3 * at + deal, pair, places, [0, 1], 1e4 if at % 7 else 1)
+        for at, pair in enumerate(pairwise(names))
+        for deal, places in enumerate([WIN, LOSS, LOSS])
+    ]
+    theta, covariance = by_the_book(matches, names)
+    contrast = np.eye(150)[-1] - np.eye(150)[0]
+    elo, margin = ELO * contrast @ theta, 1.96 * ELO * math.sqrt(contrast @ covariance @ contrast)
+    gap = rated(matches).difference(names[-1], names[0])
+    assert gap == pytest.approx((elo, elo - margin, elo + margin), rel=1e-6)
+
+
+def test_summed_pairs_give_the_same_strengths_from_any_start():
+    matches = [*duel("AB", [WIN] * 7, [LOSS] * 3), *duel("BC", [WIN, TIE])]
+    sums = np.array([0, 1]), np.array([1, 2]), np.array([10.0, 2]), np.array([7, 1.5])
+    tally = comparisons.Tally.of_pairs(*sums)
+    for start in (None, np.array([-9.0, 9, 0, 0])):
+        theta = strengths(tally, 4, start)
+        assert ELO * (theta[0] - theta[2]) == pytest.approx(rated(matches).difference("A", "C").elo)
+    covariance = model_covariance(tally, theta)
+    p, played = 1 / (1 + math.exp(theta[1] - theta[0])), 10 + 10 * (1 / 10 + 1 / 12) / 2
+    contrast = np.array([1, -1, 0, 0])
+    assert contrast @ covariance @ contrast == pytest.approx(1 / (played * p * (1 - p)))
+    assert covariance.sum(axis=0) == pytest.approx(0, abs=1e-12)
+
+
+@given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25))
+def test_a_bot_reaches_those_at_the_end_of_any_chain_of_arrows(pairs):
+    arrows = np.zeros((12, 12), bool)
+    for pair in pairs:
+        arrows[pair] = True
+    assert (closure(arrows) == (np.linalg.matrix_power(arrows + np.eye(12), 12) > 0)).all()
 
 
 seats = st.lists(st.tuples(st.sampled_from("ABCDE"), st.integers(1, 3)), min_size=2, max_size=4)

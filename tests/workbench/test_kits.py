@@ -15,6 +15,7 @@ def make(arena, language):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_new_kit_passes_every_check_at_every_game(arena, language):
     shown = arena("check", make(arena, language)).stdout
@@ -22,9 +23,10 @@ def test_a_new_kit_passes_every_check_at_every_game(arena, language):
     assert "0 failures, 0 warnings" in shown
 
 
-@pytest.mark.parametrize("isolation", ["reuse", "sandbox"])
+@pytest.mark.slow
+@pytest.mark.parametrize("isolation", ["reuse", "sandbox", "sandbox-reuse"])
 def test_all_kits_play_one_tournament_with_no_fault(arena, isolation):
-    if isolation == "sandbox":
+    if isolation != "reuse":
         need_sandbox()
     bots = "\n".join(f"{it} = {json.dumps(make(arena, it))}" for it in LANGUAGES)
     arena.write("mixed.toml", f'game = "tiger-dragon"\ndeals = 1\n[bots]\n{bots}')
@@ -35,6 +37,7 @@ def test_all_kits_play_one_tournament_with_no_fault(arena, isolation):
     assert arena.faults() == []
 
 
+@pytest.mark.slow
 def test_kits_with_no_bot_toml_are_recognised(arena):
     for language in LANGUAGES:
         (arena.folder / make(arena, language) / "bot.toml").unlink()

@@ -31,6 +31,8 @@ class Shipment(Struct, frozen=True):
     pin: bool
     #: Bots that do not start on the runner's machine either, so that it is their own fault.
     non_starters: tuple[str, ...]
+    #: The runner's `home_variables`.
+    variables: dict[str, str]
 
 
 def build_id() -> str:

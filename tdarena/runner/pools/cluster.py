@@ -25,6 +25,7 @@ from tdarena.runner.pools import bundles, relay
 from tdarena.runner.pools.link import check_start_up
 from tdarena.runner.pools.messages import Brief, Report
 from tdarena.runner.pools.pool import Pool
+from tdarena.runner.pools.variables import home_variables
 from tdarena.runner.watcher import Watcher
 from tdarena.text import command_line
 
@@ -105,6 +106,7 @@ class ClusterPool(Pool):
             self._offered,
             self._brief.pin,
             non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),
+            variables=home_variables(),
         )
         self._shipments.append((cache.encode(shipment), files))
         self._shipped.set()

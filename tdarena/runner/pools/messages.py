@@ -20,6 +20,8 @@ class Brief(Struct, frozen=True, tag=True):
     #: How many workers there are on the machine, and how many cores for them.
     jobs: int
     cores: int
+    #: On a cluster, the runner's `home_variables`.
+    variables: dict[str, str] | None = None
 
 
 class Admit(Struct, frozen=True, tag=True):

@@ -23,12 +23,12 @@ from tdarena.games.registry import game_file, load_game, with_file
 from tdarena.launch import Launch
 from tdarena.nurseries import background, plain_nursery
 from tdarena.process.cores import usable_cores
-from tdarena.process.sandbox import open_sandbox
 from tdarena.records import MatchPlan
 from tdarena.runner.pools import bundles
 from tdarena.runner.pools.link import WorkerLink, check_start_up
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Inbox
+from tdarena.settings import is_confined
 
 T = TypeVar("T")
 
@@ -101,10 +101,12 @@ class _Station:
         if game.rules_version != settings.rules_version:
             raise MachineError(f"it has version {game.rules_version} of the game's rules")
         sandbox = None
-        if settings.isolation == "sandbox":
+        if is_confined(settings.isolation):
             hidden = [str(self._folder), str(cache.cache_folder(""))]
-            sandbox = open_sandbox(offered.read, hidden, build_network=offered.build_network)
-        self._brief = Brief(settings, sandbox, shipment.pin, self._jobs, usable_cores())
+            sandbox = offered.open(hidden)
+        self._brief = Brief(
+            settings, sandbox, shipment.pin, self._jobs, usable_cores(), shipment.variables
+        )
         build_ms = settings.limits.build_ms
         return Builder(game, settings.game, self._slot, sandbox, build_ms)
 

@@ -18,6 +18,7 @@ from tdarena.process.cores import pin
 from tdarena.records import MatchPlan, MatchRecord
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, Report, framed
+from tdarena.runner.pools.variables import restore_variables
 from tdarena.runner.pools.watchdog import Watchdog
 
 #: The longest that a finished match waits to be reported.
@@ -78,12 +79,14 @@ class _Worker:
     async def _obey(self, nursery: trio.Nursery) -> None:
         brief = await self._orders.receive()
         assert isinstance(brief, Brief)
+        if brief.variables is not None:
+            restore_variables(brief.variables)
         cores = brief.settings.limits.cores
         if brief.pin:
             pin(cores, prefer_idle=brief.jobs * cores < brief.cores)
         crowding = math.ceil(brief.jobs * cores / brief.cores)
         self._players = players = PlayerPool(
-            brief.settings, {}, brief.sandbox, crowding, is_subreaper=True
+            brief.settings, {}, brief.sandbox, crowding, jobs=brief.jobs, is_subreaper=True
         )
         referee = Referee(Setup.of(brief.settings), players)
         nursery.start_soon(players.watch)
