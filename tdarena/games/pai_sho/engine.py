@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 from tdarena.games.game import Game, IllegalMove, Result
-from tdarena.games.pai_sho import drawing
+from tdarena.games.pai_sho import drawing, explanation
 from tdarena.games.pai_sho.moves import legal_moves
 from tdarena.games.pai_sho.notation import parse
 from tdarena.games.pai_sho.position import Position, first_view
@@ -81,3 +81,13 @@ class PaiSho(Game[PaiShoRules, PaiShoView]):
 
     def scene(self, seat: int | None) -> dict[str, object]:
         return drawing.scene(self.position)
+
+    @classmethod
+    def explain_rules(cls, rules: PaiShoRules, players: int) -> Sequence[str]:
+        return explanation.of_rules(rules)
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        return explanation.of_result(self.position, names)
+
+    def explain_score(self, seat: int) -> Sequence[tuple[str, float]]:
+        return explanation.of_score(self.position, seat)

@@ -110,20 +110,29 @@ class Position:
 
     def final_scores(self) -> list[int]:
         """The scores if the game ended here."""
-        scores, board = self.scores[:], self.board
+        scores = self.scores[:]
         if self.blooming is not None:
             scores[self.blooming] += self.rules.pot_bonus
-        near_lotus: set[Point] = set()
+        wheels, near_lotus = self.wheels_and_ponds()
+        for seat in wheels:
+            scores[seat] -= 1
+        for seat in near_lotus:
+            scores[seat] += 1
+        return scores
+
+    def wheels_and_ponds(self) -> tuple[list[int], list[int]]:
+        """The owner of each wheel on the board, and of each tile that is near its own lotus."""
+        board = self.board
+        wheels = []
+        near_lotus: dict[Point, int] = {}
         for point, tile in board.items():
             if tile.kind == "wheel":
-                scores[tile.seat] -= 1
+                wheels.append(tile.seat)
             elif tile.kind == "lotus":
                 for other in pond(point).intersection(board):
                     if board[other].seat == tile.seat and board[other].kind != "lotus":
-                        near_lotus.add(other)
-        for point in near_lotus:
-            scores[board[point].seat] += 1
-        return scores
+                        near_lotus[other] = tile.seat
+        return wheels, list(near_lotus.values())
 
     def result(self) -> Result:
         scores = self.final_scores()

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger import board, display
+from tdarena.games.tiger import board, display, explanation
 from tdarena.games.tiger.board import BANDS, COLOURS, FULL_HAND, standoff
 from tdarena.games.tiger.moves import (
     BAITS,
@@ -68,6 +68,8 @@ class Tiger(Game[TigerRules, TigerView]):
         self.turn = self.speed = 1
         self.tiger = board.CENTRE
         self.claimed = [0] * players
+        #: All that has changed `claimed`.
+        self.gains: list[Claimed | Robbed] = []
         self.cards = [FULL_HAND.copy() for _ in range(players)]
         self.at: list[Card | None] = [None] * players
         #: `playing` holds the seats that have not retired.
@@ -177,6 +179,16 @@ class Tiger(Game[TigerRules, TigerView]):
 
     def scene(self, seat: int | None) -> object:
         return display.scene(self._state())
+
+    @classmethod
+    def explain_rules(cls, rules: TigerRules, players: int) -> Sequence[str]:
+        return explanation.of_rules(rules)
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        return explanation.of_result(self._state(), names)
+
+    def explain_score(self, seat: int) -> Sequence[tuple[str, float]]:
+        return explanation.of_score(self.gains, seat, victims_lose=not self.classic)
 
     def _state(self) -> display.TigerState:
         return display.TigerState(self.view(0), self.rules.arm, self.movers, self.eaten, self.cause)
@@ -308,8 +320,10 @@ class Tiger(Game[TigerRules, TigerView]):
 
     def _claim(self, claim: Claimed) -> None:
         self.claimed[claim.seat] += claim.points
+        self.gains.append(claim)
         self.announce(claim)
 
     def _rob(self, thief: int, victim: int) -> None:
         self.claimed[thief] += 1
-        self.announce(Robbed(thief, victim))
+        self.gains.append(theft := Robbed(thief, victim))
+        self.announce(theft)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.dice import Dice
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger_dragon import picture, scoring
+from tdarena.games.tiger_dragon import explanation, picture, scoring
 from tdarena.games.tiger_dragon.tiles import (
     ANSWERS_TO,
     ATTACKS,
@@ -54,8 +54,9 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     movers: tuple[int, ...]
     #: The moves of the one seat that is to move; empty while all reveal.
     choices: tuple[str, ...]
-    #: How each round ended.
+    #: How each round ended, and the table as the last one left it.
     finishes: tuple[scoring.Finish, ...] = ()
+    last_round: picture.RoundState | None = None
 
     def __init__(self, rules: TigerDragonRules, players: int, seed: int) -> None:
         super().__init__(rules, players, seed)
@@ -166,10 +167,25 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
         return game
 
     def render(self, seat: int | None) -> str:
-        return picture.render(self.scene(seat))
+        return picture.render(picture.scene(self.rules, self._state(), seat, self._just_finished()))
 
     def scene(self, seat: int | None) -> dict[str, Any]:
-        return picture.scene(self.rules, self._state(), seat, self._just_finished())
+        finish = self._just_finished()
+        drawn = picture.scene(self.rules, self._state(), seat, finish)
+        if finish and self.last_round:
+            # The move that ends a round also deals the next, and would otherwise never be seen.
+            drawn["last_round"] = picture.scene(self.rules, self.last_round, seat, finish)
+        return drawn
+
+    @classmethod
+    def explain_rules(cls, rules: TigerDragonRules, players: int) -> Sequence[str]:
+        return explanation.of_rules(rules, players)
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        return explanation.of_result(self.rules, self.finishes[-1], self.scores, names)
+
+    def explain_score(self, seat: int) -> Sequence[tuple[str, float]]:
+        return list(explanation.of_score(self.rules, self.finishes, seat))
 
     def _just_finished(self) -> scoring.Finish | None:
         is_under_way = self.movers and any(self.face_up)
@@ -248,5 +264,6 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
         self.finishes += (scoring.Finish(self.round, seat, played[-1], points, points - for_tile),)
         self.announce(Scored(seat, played[-1], points))
         self.movers = self.choices = ()
+        self.last_round = self._state()
         if self.scores[seat] < self.rules.target:
             self._deal(seat if self.rules.start == "winner" else (self.starter + 1) % self.players)
