@@ -25,12 +25,12 @@ def report(folder: Path, out: Path | None, show: bool, replays: int | None, logs
     """
     import webbrowser
 
-    from tdarena.report.site.run import write_site
+    from tdarena.report.site.run import SiteWriter
     from tdarena.store.run import Run
 
     with Run(folder) as run:
         out = out or run.folder / "report"
-        index = write_site(run, out, replays=replays, logs=logs, warn=console.warn)
+        index = SiteWriter(out, replays=replays, logs=logs, warn=console.warn).write(run)
     console.show(str(index))
     if show and not webbrowser.open(index.absolute().as_uri()):
         console.warn("No browser was found. Open that file in one, or name one in BROWSER.")

@@ -1,11 +1,13 @@
-import json
+import functools
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tdarena import api
 from tests.machine import need
-from tests.site.making import MARKUP, NOISY_BOT, SECRET, played
+from tests.site.contests import CONTESTS, FILES
+from tests.site.making import report
 
 _QUIET = [
     "--disable-gpu",
@@ -39,25 +41,51 @@ def page(browser):
 
 
 @pytest.fixture(scope="session")
-def rowdy(tmp_path_factory):
-    """Three seats of Tiger & Dragon, with a bot whose every word is markup."""
-    folder = tmp_path_factory.mktemp("rowdy") / "private place"
-    folder.mkdir()
-    (folder / "noisy.py").write_text(NOISY_BOT)
-    return played(
-        folder,
-        f"""
-        name = "<i id=injected>Cup"
-        game = "tiger-dragon"
-        players = 3
-        deals = 4
-        seed = 5
-        rules = {{ card = "cliff", target = 5 }}
-        limits = {{ move_ms = 30000 }}
-        [bots]
-        greedy = "builtin:greedy"
-        random = "builtin:random"
-        "{"../Long name " * 7}é" = "builtin:greedy"
-        {json.dumps(MARKUP)} = {{ run = "noisy.py", env = {{ TOKEN = "{SECRET}" }} }}
-        """,
-    )
+def drivers():
+    """Starts Firefox or WebKit, once."""
+    from tests.site import webdriver
+
+    started = {}
+
+    def driver(name):
+        if name not in started:
+            started[name] = getattr(webdriver, f"start_{name}")()
+        return webdriver.DrivenPage(started[name])
+
+    yield driver
+    for each in started.values():
+        each.quit()
+
+
+@pytest.fixture(
+    params=[pytest.param(it, marks=pytest.mark.slow) for it in ("chromium", "firefox", "webkit")]
+)
+def tab(request):
+    """A page in each browser. Use only what `webdriver.DrivenPage` has."""
+    if request.param == "chromium":
+        return request.getfixturevalue("page")
+    tab = request.getfixturevalue("drivers")(request.param)
+    tab.goto("about:blank")
+    return tab
+
+
+@pytest.fixture(scope="session")
+def contest(tmp_path_factory):
+    """The run of one of `CONTESTS`, with its report. Change neither."""
+
+    @functools.cache
+    def run(name):
+        folder = tmp_path_factory.mktemp("contest") / "private place"
+        folder.mkdir()
+        for file, text in FILES.items():
+            (folder / file).write_text(text)
+        (folder / "cup.toml").write_text(CONTESTS[name], encoding="utf-8")
+        api.run(folder / "cup.toml", out=folder / "run", jobs=1)
+        return report(folder / "run", replays=48, logs=name.startswith("crash")).parent
+
+    return run
+
+
+@pytest.fixture
+def rowdy(contest):
+    return contest("rowdy")

@@ -3,14 +3,15 @@
 import base64
 import json
 import re
-import subprocess
-import sys
 import zlib
+from pathlib import Path
 
 from tdarena.records import Effort, MatchPlan, MatchRecord, Outcome
+from tdarena.report.site.run import SiteWriter
 from tdarena.settings import Settings
-from tdarena.store.run import Entry
+from tdarena.store.run import Entry, Run
 from tdarena.store.writer import RunWriter
+from tests.command import Arena
 
 MARKUP = "</script><img src=x onerror=alert(1)><b id=injected>"
 SECRET = "hunter2-hunter2"
@@ -37,10 +38,7 @@ for line in sys.stdin:
 
 
 def tdarena(*words, status=0, **options):
-    command = [sys.executable, "-m", "tdarena", *map(str, words)]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-    assert done.returncode == status, done.stderr
-    return done
+    return Arena(Path.cwd())(*words, code=status, **options)
 
 
 def played(folder, toml):
@@ -49,6 +47,13 @@ def played(folder, toml):
     tdarena("run", folder / "cup.toml", "--out", folder / "run", "--jobs", 1)
     tdarena("report", folder / "run")
     return folder / "run"
+
+
+def report(run, *, out=None, replays=0, logs=False):
+    """The folder of a site that is written in this process, which is quicker."""
+    with Run(run) as store:
+        site = SiteWriter(out or run / "report", replays=replays, logs=logs, warn=print)
+        return site.write(store).parent
 
 
 def stored(folder, duels, *, others=(), finished=True, secret=False):

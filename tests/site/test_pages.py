@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tdarena.regress.history import read_history, record
 from tdarena.report.site.pages import bot_page
 from tdarena.store.run import Entry, Run
+from tests.site.looking import cells, visit
 from tests.site.making import MARKUP, played, replays, stored, tdarena
 
 SEARCHES = "\n".join(f"s{effort} = 'builtin:search:effort={effort}'" for effort in (1, 2, 3))
@@ -24,15 +25,6 @@ FIELD = f"""
     random = "builtin:random"
     {SEARCHES}
 """
-
-
-def visit(page, site, path="index.html"):
-    page.goto((site / path).as_uri())
-
-
-def cells(page, rows):
-    script = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent.trim()))"
-    return page.eval_on_selector_all(rows, script)
 
 
 def test_the_table_holds_the_standings_without_any_script(browser, rowdy):

@@ -7,16 +7,17 @@ from tdarena.replay import Replay
 from tdarena.results.stored_game import setup_of
 from tdarena.store.run import Run
 from tests.machine import ROOT
+from tests.site.looking import watch
 from tests.site.making import MARKUP, played, tdarena
 
 PIG = ROOT / "docs" / "examples" / "pig.py"
-CONTESTS = {
-    "tiger-dragon": ("tiger-dragon", 2, "target = 5", ".tile"),
-    "partners": ("tiger-dragon", 4, "partners = true, target = 5", ".tile"),
-    "tiger": ("tiger", 2, "", ".tower"),
-    "retire": ("tiger", 3, "variant = 'retire'", ".tower"),
-    "pai-sho": ("pai-sho", 2, "max_turns = 15", ".tile"),
-    "plugged in": (f"{PIG}:Pig", 2, "", "pre"),
+PIECES = {
+    "tiger-dragon": ".tile",
+    "partners": ".tile",
+    "tiger": ".tower",
+    "retire": ".tower",
+    "pai-sho": ".tile",
+    "plugged in": "pre",
 }
 #: Steps through a replay, and gives what a function finds in each frame.
 EVERY_FRAME = """() => {
@@ -29,28 +30,14 @@ EVERY_FRAME = """() => {
 }"""
 
 
-def watch(page, run, number, link=""):
-    page.goto((run / "report" / "matches" / f"{number}.html").as_uri() + link)
-    expect(page.locator("#link")).to_contain_text("Move")
-
-
 def first_faulted(run):
     with Run(run) as store:
         return next(store.faulted_outcomes())
 
 
-@pytest.mark.parametrize("contest", CONTESTS)
-def test_a_bot_is_followed_from_the_table_to_the_end_of_a_match_that_it_lost(
-    page, tmp_path, contest
-):
-    game, players, rules, piece = CONTESTS[contest]
-    rival = "builtin:search:effort=20" if contest == "plugged in" else "builtin:greedy"
-    run = played(
-        tmp_path,
-        f"game = '{game}'\nplayers = {players}\ndeals = 4\nseed = 2\nopening = 2\n"
-        f"rules = {{ {rules} }}\nlimits = {{ move_ms = 30000 }}\n"
-        f"bots = {{ able = '{rival}', baffled = 'builtin:random' }}",
-    )
+@pytest.mark.parametrize("name", PIECES)
+def test_a_bot_is_followed_from_the_table_to_the_end_of_a_match_that_it_lost(page, contest, name):
+    run = contest(name)
     page.goto((run / "report" / "index.html").as_uri())
     names = page.locator(".standings tbody th")
     page.get_by_role("button", name="Bot").click()
@@ -71,16 +58,16 @@ def test_a_bot_is_followed_from_the_table_to_the_end_of_a_match_that_it_lost(
         % """() => [...document.querySelectorAll("[aria-current] .made")].map(it => it.innerText)"""
     )
     assert [move for frame in stepped for move in frame] == moves
-    expect(page.locator(f"#stage {piece}").first).to_be_visible()
+    expect(page.locator(f"#stage {PIECES[name]}").first).to_be_visible()
     expect(page.locator("#result")).to_be_visible()
-    rows = (row.split("\t") for row in page.locator("#result tbody tr").all_inner_texts())
+    rows = (row.split("\t") for row in page.locator("#result .placing").all_inner_texts())
     shown = {
         int(seat): (bot.strip(), int(place[0]), int(score)) for place, bot, seat, score in rows
     }
     kept = zip(outcome.plan.bots, outcome.places, outcome.scores, strict=True)
     assert shown == dict(enumerate(kept))
     assert any(bot == "baffled" and place > 1 for bot, place, _ in shown.values())
-    if contest != "plugged in":
+    if name != "plugged in":
         drawn = page.locator(".player strong").all_inner_texts()
         finals = page.locator(".tallies").all_inner_texts()  # Pai Sho adds bonuses at the end
         drawn = [it.split("final score ")[1].split()[0] for it in finals] or drawn
@@ -107,7 +94,12 @@ def test_a_seat_is_shown_the_tiles_of_its_view_and_no_others(page, rowdy, seat):
     assert sum(map(len, page.evaluate(tiles))) == 34
     page.select_option("#seat", str(seat))
     assert page.locator(".tile.back").count() == 34 - len(known[0][seat])
-    assert page.evaluate(EVERY_FRAME % tiles) == known
+    seen = page.evaluate(EVERY_FRAME % tiles)
+    # The move that ends a round is drawn on that round's table, with one tile more in sight.
+    (ending,) = (index for index, shown in enumerate(seen) if shown != known[index])
+    before, after = (sum(map(len, seen[index])) for index in (ending - 1, ending))
+    assert after - before in (0, 1)
+    assert seen[ending][seat] == known[ending - 1][seat]
 
 
 def test_a_seat_is_not_told_what_the_others_buried_noted_or_were_forced_to(page, rowdy):
@@ -154,7 +146,7 @@ def test_markup_in_a_note_a_name_and_a_fault_stays_text(page, rowdy):
     watch(page, rowdy, outcome.plan.number, f"#move={outcome.faults[0].move}")
     expect(page.locator("#log q").first).to_contain_text(MARKUP)
     expect(page.locator("[aria-current] .fault")).to_contain_text(f'It played "{MARKUP}"')
-    assert MARKUP in page.locator(".player bdi").all_text_contents()
+    assert f"Stand-in for {MARKUP}" in page.locator(".player bdi").all_text_contents()
     assert page.locator("#injected, img").count() == 0
 
 
@@ -191,7 +183,7 @@ def test_a_plugged_in_game_is_drawn_by_its_own_script_for_as_long_as_that_is_fou
 def test_on_a_phone_the_controls_stay_in_reach_over_the_list_of_moves(page, rowdy):
     page.set_viewport_size({"width": 390, "height": 500})
     watch(page, rowdy, 2)
-    page.evaluate("document.getElementById('log').scrollIntoView({ block: 'end' })")
+    page.evaluate("document.getElementById('record').scrollIntoView({ block: 'end' })")
     button = page.locator("#next").bounding_box()
     page.mouse.click(button["x"] + button["width"] / 2, button["y"] + button["height"] / 2)
     expect(page.locator("#link")).to_contain_text("Move 3 of")

@@ -79,6 +79,7 @@ def scene(position: Position) -> dict[str, object]:
         "kinds": [[kind, CODES[kind], _GROUPS[kind]] for kind in KINDS],
         "ports": [list(XY[port(home)]) for home in SEATING[position.players]],
         "status": _status(position),
+        "turn": position.turn,
         "mover": None if position.ending else position.mover,
         "tiles": [
             [*XY[point], position.board[point].seat, KINDS.index(position.board[point].kind)]

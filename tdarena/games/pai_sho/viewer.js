@@ -126,12 +126,12 @@ tdarena.viewer = (() => {
     );
   }
 
-  function player(scene, seat, name) {
-    const isActive = scene.mover === seat;
+  function player(scene, seat, name, isOver) {
+    const isActive = !isOver && scene.mover === seat;
     const status = scene.out.includes(seat) ? "out" : isActive && "to move";
     const facts = [
       `Pot ${scene.pot[seat]}`,
-      `${scene.mover === null ? "final score" : "if it ended now"} ${scene.final[seat]}`,
+      `${isOver ? "final score" : "if it ended now"} ${scene.final[seat]}`,
       scene.blooming === seat && "blooms",
     ];
     const reserve = scene.reserve[seat].map((left, kind) =>
@@ -150,16 +150,20 @@ tdarena.viewer = (() => {
     );
   }
 
-  function draw(scene, { names, before }) {
-    const players = names.map((name, seat) => player(scene, seat, name));
-    const codes = scene.kinds.map(([kind, code]) => `${code}\u00a0${kind}`).join(", ");
+  function draw(scene, { names, before, isOver }) {
+    const players = names.map((name, seat) => player(scene, seat, name, isOver));
+    const status = isOver && scene.mover !== null ? `Stopped in turn ${scene.turn}` : scene.status;
     return html(
       "div",
       {},
-      html("div", { class: "caption" }, html("strong", {}, scene.status)),
+      html("div", { class: "caption" }, html("strong", {}, status)),
       html("div", { class: "beside" }, board(scene, before), html("div", { class: "panels" }, players)),
-      html("p", { class: "legend quiet" }, `A band joins tiles in harmony, and a broken line those in disharmony. ${codes}.`),
     );
+  }
+
+  function legend(scene) {
+    const codes = scene.kinds.map(([kind, code]) => `${code}\u00a0${kind}`).join(", ");
+    return `A band joins tiles in harmony, and a broken line those in disharmony. The tiles are ${codes}.`;
   }
 
   function tell({ type, seat, tile, reason }, names) {
@@ -169,11 +173,9 @@ tdarena.viewer = (() => {
   }
 
   const style = `
-    #stage .board { max-height: max(24rem, 100vh - 16.5rem); }
-    .tallies { margin: 0 0 0.2rem; font-size: 0.78rem; }
+    .tallies { margin: 0 0 0.1rem; font-size: 0.78em; line-height: 1.25; }
     .band { stroke-width: 39; stroke-linecap: round; opacity: 0.5; }
-    .reserve { display: block; width: 100%; max-width: 15rem; }
-    .legend { margin: 0.5rem 0 0; font-size: 0.75rem; }`;
+    .reserve { display: block; width: 100%; max-width: 15rem; max-height: 9cqh; }`;
 
-  return { draw, tell, style };
+  return { draw, tell, legend, style };
 })();

@@ -34,6 +34,8 @@ def scene(state: TigerState) -> dict[str, Any]:
     view = state.view
     drawn = {
         "caption": _caption(state),
+        "turn": view.turn,
+        "cause": state.cause,
         "arm": state.arm,
         "speed": view.speed,
         "top_speed": 2 * state.arm,

@@ -167,12 +167,13 @@ tdarena.viewer = (() => {
     );
   }
 
-  function draw(scene, { names, before }) {
+  function draw(scene, { names, before, isOver }) {
+    const caption = isOver && !scene.cause ? `Stopped in turn ${scene.turn}` : scene.caption;
     const players = scene.players.map((it, seat) => player(it, seat, names[seat]));
     return html(
       "div",
       {},
-      html("div", { class: "caption" }, html("strong", {}, scene.caption)),
+      html("div", { class: "caption" }, html("strong", {}, caption)),
       html("div", { class: "beside" }, board(scene, before), html("div", { class: "panels" }, players)),
     );
   }

@@ -2,7 +2,7 @@
 "use strict";
 
 tdarena.viewer = (() => {
-  const { html, svg, at, label, panel } = tdarena;
+  const { html, svg, at, label, badge, panel } = tdarena;
   const [WIDTH, HEIGHT, PITCH] = [34, 44, 37];
   const [ODD, EVEN, IVORY] = ["#b5301c", "#1d55a0", "#fffaec"]; // the red dragon, the blue tiger
 
@@ -86,7 +86,7 @@ tdarena.viewer = (() => {
   }
 
   /** Each attack stands over the tile that earned it, and the opening attack over none. */
-  function rows(board, size, isAttacking) {
+  function rows(board, size, isAttacking, isOut) {
     const slots = (size + 1) / 2;
     const attacks = [board.opening, ...board.attack];
     const cell = (column, row, ...drawn) => at((column + 1.3) * PITCH, row * 50, drawn);
@@ -100,34 +100,35 @@ tdarena.viewer = (() => {
       attacks.map((it, index) => it && cell(index, 0, tile(it))),
       board.defend.map((it, index) => cell(index + 1, 1, tile(it, board.down.includes(index)))),
       isAttacking && cell(attacks.length - 1, 0, slab({ class: "attacking" }, 2)),
+      isOut && cell(board.defend.length, 1, slab({ class: "going-out" }, 2)),
     );
   }
 
-  function banner({ finish, attack, to_move: movers }, names) {
-    const [happened, words] = finish
-      ? [finish, ` went out and scored ${finish.points}`]
-      : [attack, " attacks"];
+  function banner({ finish, attack }, names) {
+    const happened = finish ?? attack;
     return html(
       "div",
       { class: `banner${finish ? " finish" : ""}` },
       happened && [
-        html("bdi", {}, names[happened.seat]),
-        html("span", {}, words),
+        badge(happened.seat),
+        html("span", {}, html("bdi", {}, names[happened.seat]), finish ? ` goes out for ${finish.points}` : " attacks"),
         picture("lone", 1, 1, tile(happened.tile)),
       ],
-      !happened && movers.length > 0 && html("span", { class: "quiet" }, "No attack to answer"),
     );
   }
 
-  function draw(scene, { names }) {
+  function draw(dealt, { names, before, isOver }) {
+    // The move that ends a round is shown on that round's table, and not on the next one's.
+    const endsRound = before?.round < dealt.round || !dealt.to_move.length;
+    const scene = endsRound ? dealt.last_round : { ...dealt, finish: null };
     const players = scene.seats.map((board, seat) => {
-      const isActive = scene.to_move.includes(seat);
+      const isActive = !isOver && scene.to_move.includes(seat);
       const side = scene.partners && `with seat ${(seat + 2) % 4}`;
       const status = isActive ? "to move" : side;
       return panel(
         seat, names[seat], { score: board.score, status, isActive },
         hand(board, scene.hand_size),
-        rows(board, scene.hand_size, scene.attack?.seat === seat),
+        rows(board, scene.hand_size, scene.attack?.seat === seat, scene.finish?.seat === seat),
       );
     });
     const terms = ` ${scene.card} card, first to ${scene.target}`;
@@ -137,7 +138,7 @@ tdarena.viewer = (() => {
       html(
         "div",
         { class: "caption" },
-        html("div", {}, html("strong", {}, `Round ${scene.round}`), html("span", { class: "quiet" }, terms)),
+        html("div", {}, html("strong", {}, `Round ${scene.round}`), html("span", { class: "quiet terms" }, terms)),
         banner(scene, names),
       ),
       html("div", { class: `panels of${players.length}` }, players),
@@ -151,32 +152,40 @@ tdarena.viewer = (() => {
 
   const style = `
     #stage .caption { align-items: center; }
+    .caption > :first-child { flex: none; }
     .caption strong { margin-right: 0.4rem; }
-    .banner { display: flex; gap: 0.3rem; align-items: center; max-width: 100%; height: 2.8rem;
-      padding: 0 0.7rem; border-radius: 0.6rem; white-space: nowrap; }
-    .banner bdi { max-width: 14rem; overflow: hidden; font-weight: 700; text-overflow: ellipsis; }
+    .banner { display: flex; gap: 0.3rem; align-items: center; min-width: 0; height: 2.5rem;
+      padding: 0 0.5rem; overflow: hidden; border-radius: 0.6rem; line-height: 1.1; overflow-wrap: anywhere; }
+    .banner bdi { font-weight: 700; }
     .banner.finish { background: var(--gold); color: #2b2005; }
-    .lone { flex: none; height: 2.5rem; margin-left: 0.3rem; }
+    .lone { flex: none; height: 2.2rem; margin-left: 0.2rem; }
     .rack { fill: #a9793f; }
     .place { fill: var(--sunk); }
-    .attacking { fill: none; stroke: var(--gold); stroke-width: 4; }
-    .panel { display: grid; grid-template: "player rows" auto "hand rows" 1fr / 59fr 41fr;
-      gap: 0.2rem 1.5rem; align-items: center; padding-block: 0.45rem; }
+    .attacking, .going-out { fill: none; stroke: var(--gold); stroke-width: 4; }
+    .panel { display: grid; grid-template: "player rows" auto "hand rows" 1fr / 56fr 44fr;
+      gap: 0 1.2rem; align-items: center; padding-block: 0.25rem; }
+    .of2 { --seats: 2; } .of3 { --seats: 3; } .of4 { --seats: 4; } .of5 { --seats: 5; }
+    .panels { --room: calc((100cqh - 2.7rem) / var(--seats) - 1.05rem); }
     .player { grid-area: player; }
-    .hand { grid-area: hand; width: 100%; max-height: 4.2rem; }
-    .rows { grid-area: rows; width: 100%; }
-    .of2 .panel { grid-template: "player" "hand" "rows" / minmax(0, 1fr); }
-    .of2 .panel + .panel { grid-template-areas: "rows" "hand" "player"; }
-    .of2 .panel { row-gap: 0.45rem; }
-    .of2 .rows { max-height: 7.6rem; }
-    .of4 .rows { max-height: 6.6rem; }
-    .of5 .rows { max-height: 5.2rem; }
-    .of5 .hand { max-height: 3.2rem; }
-    @media (max-width: 40rem) {
-      #stage .panel { grid-template: "player" "hand" "rows" / minmax(0, 1fr); padding-inline: 0.5rem; }
-      #stage .hand { max-height: 2.4rem; }
-      #stage .rows { max-height: 4.4rem; }
-      .banner { flex-basis: 100%; }
+    .hand { grid-area: hand; width: 100%; max-height: clamp(1.6rem, var(--room) - 1.65rem, 4.2rem); }
+    .rows { grid-area: rows; width: 100%; max-height: max(2.9rem, var(--room)); }
+    @container stage (max-width: 36rem) {
+      .terms { display: block; font-size: 0.72rem; line-height: 1; }
+      .panel { column-gap: 0.4rem; }
+    }
+    /* Where there is the height, two players face each other across their rows. */
+    @container stage (min-height: 21rem) and (max-aspect-ratio: 2) {
+      .of2 .panel { grid-template: "player" "hand" "rows" / minmax(0, 1fr); row-gap: 0.2rem; }
+      .of2 .panel + .panel { grid-template-areas: "rows" "hand" "player"; }
+      .of2 .hand { max-height: calc((var(--room) - 2.1rem) * 0.36); }
+      .of2 .rows { max-height: calc((var(--room) - 2.1rem) * 0.64); }
+    }
+    @container stage (max-width: 24rem) {
+      .banner bdi { display: none; }
+    }
+    @container stage (max-width: 24rem) or ((max-width: 36rem) and (max-aspect-ratio: 1)) {
+      .panels:not(.of2) .panel { grid-template-areas: "player player" "hand rows"; }
+      .panels:not(.of2) .rows { max-height: max(2.4rem, var(--room) - 1.1rem); }
     }`;
 
   return { draw, tell, style };

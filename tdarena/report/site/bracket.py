@@ -20,3 +20,17 @@ def columns(rounds: Sequence[Round]) -> list[list[Table]]:
         place_after = {bot: place for place, bot in enumerate(seated)}
         laid.append(column)
     return laid[::-1]
+
+
+def links(column: Sequence[Table], following: Sequence[Table]) -> list[tuple[float, float]]:
+    """Each table's middle and that of one which it feeds, as percentages of the height."""
+
+    def middle(index: int, tables: Sequence[Table]) -> float:
+        return round(100 * (index + 0.5) / len(tables), 3)
+
+    seated = {bot: index for index, table in enumerate(following) for bot in table.bots}
+    return [
+        (middle(index, column), middle(fed, following))
+        for index, table in enumerate(column)
+        for fed in sorted({seated[bot] for bot in table.advancing if bot in seated})
+    ]

@@ -27,7 +27,11 @@ class _Ours(msgspec.Struct):
 
 
 def publish(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
-    """Write a site in place of the last, and give its first page. A refusal changes nothing."""
+    """Write a site in place of the last, and give its first page. A refusal changes nothing.
+
+    A reader meets no part of a file and no broken link meanwhile: new files are moved in first,
+    then those that changed, each in the order given, and stale ones are removed last.
+    """
     before = _read_list(folder, kind)
     _check_free(folder, "index.html", before)  # the likeliest clash, before any work is done
     try:
@@ -39,16 +43,19 @@ def publish(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
         ) from None
     try:
         after = _Ours(kind, {})
+        staged: dict[str, Path] = {}
         for name, data in files:
-            _check_free(folder, name, before)
-            (staging / str(len(after.files))).write_bytes(data)
-            after.files[name] = [_digest(data)]
+            held = _check_free(folder, name, before)
+            after.files[name] = [digest(data)]
+            if held not in after.files[name]:
+                staged[name] = staging / str(len(staged))
+                staged[name].write_bytes(data)
         # Both are listed first, so that an interruption leaves no file of ours looking foreign.
         both = {name: before.files.get(name, []) + own for name, own in after.files.items()}
         _write_list(folder, staging, _Ours(kind, before.files | both))
-        for number, name in enumerate(after.files):
+        for name in sorted(staged, key=lambda name: name in before.files):
             (folder / name).parent.mkdir(exist_ok=True)
-            (staging / str(number)).replace(folder / name)
+            staged[name].replace(folder / name)
         _remove(folder, before.files.keys() - after.files.keys(), before)
         _write_list(folder, staging, after)
     finally:
@@ -56,7 +63,7 @@ def publish(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
     return folder / "index.html"
 
 
-def _digest(data: bytes) -> str:
+def digest(data: bytes) -> str:
     return blake2b(data, digest_size=8).hexdigest()
 
 
@@ -81,19 +88,22 @@ def _write_list(folder: Path, staging: Path, ours: _Ours) -> None:
     (staging / LIST).replace(folder / LIST)
 
 
-def _is_ours(folder: Path, name: str, ours: _Ours) -> bool:
+def _our_digest(folder: Path, name: str, ours: _Ours) -> str | None:
+    """That of the file, if it is there as we wrote it."""
     path = folder / name
     if name not in ours.files or path.is_symlink() or not path.is_file():
-        return False
-    return _digest(path.read_bytes()) in ours.files[name]
+        return None
+    found = digest(path.read_bytes())
+    return found if found in ours.files[name] else None
 
 
-def _check_free(folder: Path, name: str, ours: _Ours) -> None:
+def _check_free(folder: Path, name: str, ours: _Ours) -> str | None:
+    """Gives the digest of our own file of that name, if there is one."""
     path = folder / name
     if path.parent != folder and os.path.lexists(path.parent) and not path.parent.is_dir():
         path, why = path.parent, "is not a folder"
-    elif not os.path.lexists(path) or _is_ours(folder, name, ours):
-        return
+    elif (held := _our_digest(folder, name, ours)) or not os.path.lexists(path):
+        return held
     elif name in ours.files:
         why = "has been changed since tdarena wrote it"
     else:
@@ -103,7 +113,7 @@ def _check_free(folder: Path, name: str, ours: _Ours) -> None:
 
 def _remove(folder: Path, stale: set[str], ours: _Ours) -> None:
     for name in stale:
-        if _is_ours(folder, name, ours):
+        if _our_digest(folder, name, ours):
             (folder / name).unlink()
     for inner in {(folder / name).parent for name in stale} - {folder}:
         with contextlib.suppress(OSError):  # it is not empty

@@ -8,16 +8,20 @@ import sys
 import zlib
 from base64 import b64encode
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from tdarena.games.diagram import Diagram
+from tdarena.games.game import Game
 from tdarena.games.registry import AnyGame, game_file
-from tdarena.match import Setup, game_failed
+from tdarena.match import Setup
 from tdarena.protocols.messages import Moved
 from tdarena.records import AFTER_PLAY, AT_START, Fault, MatchRecord, Outcome
 from tdarena.replay import Frame, Replay, Step
+from tdarena.report.explanation import Explainer, Explanation, name_seats
 from tdarena.report.site.privacy import Censor
 from tdarena.settings import Settings
 from tdarena.text import printable
@@ -28,6 +32,7 @@ _encode = msgspec.json.Encoder().encode
 class EncodedReplay(NamedTuple):
     outcome: Outcome
     moves: int
+    explanation: Explanation
     #: JSON, deflated and then in base 64.
     data: str
 
@@ -44,6 +49,18 @@ def find_viewer(game: type[AnyGame], settings: Settings) -> bytes | None:
     return None
 
 
+def _plain_scene(game: AnyGame, seat: int | None) -> dict[str, object]:
+    """What plain.js draws, for a game that has no viewer."""
+    scene = None if type(game).scene is Game.scene else game.scene(seat)
+    movers = list(game.to_move())
+    return {
+        "picture": scene if isinstance(scene, Diagram) else printable(game.render(seat)),
+        "movers": movers,
+        # A game may keep the scores from its players until the end.
+        "scores": None if movers and seat is not None else list(map(float, game.result().scores)),
+    }
+
+
 class ReplayEncoder:
     def __init__(self, setup: Setup, seed: int, censor: Censor, *, has_viewer: bool) -> None:
         self._setup = setup
@@ -55,21 +72,15 @@ class ReplayEncoder:
     def encode(self, record: MatchRecord) -> EncodedReplay:
         """Raises `Mismatch`."""
         replay, outcome = Replay(self._setup, self._seed, record), record.outcome
-        game = replay.match.game
-        look = game.scene if self._has_viewer else lambda seat: printable(game.render(seat))
-        frames = []
-        for frame in replay.frames():
-            try:
-                frames.append(self._frame(frame, look))
-            except Exception as error:
-                where = f"drawing match {outcome.plan.number}, move {len(replay.match.moves)}"
-                raise game_failed(self._setup.game, where, error) from None
+        game, explainer = replay.match.game, Explainer(replay)
+        look = game.scene if self._has_viewer else partial(_plain_scene, game)
+        frames = [replay.call(self._frame, frame, look) for frame in explainer.frames()]
         for frame_at, when in ((0, AT_START), (-1, AFTER_PLAY)):
             frames[frame_at]["faults"] += [self._fault(f) for f in outcome.faults if f.move == when]
-        data = _encode({"names": list(map(printable, outcome.plan.bots)), "frames": frames})
-        return EncodedReplay(
-            outcome, len(replay.match.moves), b64encode(zlib.compress(data)).decode()
-        )
+        names = [printable(name_seats(outcome.plan.bots, [seat])) for seat in self._seats]
+        data = _encode({"names": names, "stand_ins": explainer.stand_ins(), "frames": frames})
+        packed = b64encode(zlib.compress(data)).decode()
+        return EncodedReplay(outcome, len(replay.match.moves), explainer.explanation(), packed)
 
     def _frame(self, frame: Frame, look: Callable[[int | None], object]) -> dict[str, Any]:
         # Encoded at once, since a scene may share the game's lists.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tdarena.regress.trend import Point, Trend
 from tdarena.report.history import headline, label, level, notes, outcome
 from tdarena.report.site.folder import publish
-from tdarena.report.site.pages import Pages, static
+from tdarena.report.site.pages import Pages, common_files
 from tdarena.report.site.privacy import without_paths
 
 
@@ -31,7 +31,7 @@ def write_history(trends: Sequence[Trend], out: Path) -> Path:
         notes=notes,
     )
     page = pages.page("index.html", "history.html", charts=charts)
-    return publish(out, "history", [page, static("site.css"), static("sort.js")])
+    return publish(out, "history", [*common_files(), page])
 
 
 def _marks(trend: Trend) -> list[ChartMark]:

@@ -28,7 +28,7 @@ class Pages:
             auto_reload=False,
         )
         self._templates.globals.update(
-            shared,
+            {"is_live": False} | shared,
             version=tdarena.__version__,
             Axis=Axis,
             bot_page=bot_page,
@@ -47,11 +47,18 @@ class Pages:
 
     def page(self, path: str, template: str, **values: Any) -> File:
         root = "../" * path.count("/")
-        return path, self._templates.get_template(template).render(values, root=root).encode()
+        return path, self._templates.get_template(template).render(
+            values, root=root, path=path
+        ).encode()
 
 
 def static(name: str) -> File:
     return f"static/{name}", (files(__package__) / "static" / name).read_bytes()
+
+
+def common_files() -> list[File]:
+    """Those that every page loads."""
+    return [static(name) for name in ("site.css", "memory.js", "sort.js", "place.js")]
 
 
 def bot_page(name: str) -> str:

@@ -2,10 +2,11 @@
 
 import heapq
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from tdarena.records import Outcome
+from tdarena.report.site.rounds import TableWins
 from tdarena.report.site.survey import Profile, Survey
 from tdarena.results.standings import Standings
 from tdarena.store.run import Run
@@ -15,13 +16,20 @@ T = TypeVar("T")
 _FIRST_FAULTS = 3
 
 
-def choose(run: Run, standings: Standings, survey: Survey, most: int) -> list[int]:
-    """The numbers of at most `most` matches. No bot and no reason can take all the room."""
+def choose(
+    run: Run, standings: Standings, survey: Survey, tables: Sequence[TableWins], most: int
+) -> list[int]:
+    """The numbers of at most `most` matches. No bot and no reason can take all the room.
+
+    `tables` are those of the rounds, the latest first.
+    """
     ranks = {row.name: index for index, row in enumerate(standings.rows)}
     profiles = [survey.profiles[name] for name in ranks]
     faults = [_faults(profile) for profile in profiles]
     first_faults = max(1, min(_FIRST_FAULTS, most // 2))
     finals, first_finals = final_matches(run, standings), max(2, most // 4)
+    examples = [number for table in tables for number in table.leaders_wins[:1]]
+    finals.sort(key=lambda number: number not in examples[:1])
     worst = [[deal.worst.match for deal in it.bad_deals] for it in profiles]
     # Each is followed by the match that shows what could be done with the same deal.
     compared = [
@@ -31,7 +39,7 @@ def choose(run: Run, standings: Standings, survey: Survey, most: int) -> list[in
     queue = itertools.chain(
         _in_turn([_in_turn(own[:first_faults] for own in faults), finals[:first_finals]]),
         _in_turn(own[:1] for own in worst),
-        _in_turn(compared),
+        _in_turn([examples, _in_turn(compared)]),
         _in_turn([_in_turn(faults), finals]),
         _among_the_best(run, ranks, most),
     )

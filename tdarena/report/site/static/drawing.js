@@ -63,18 +63,12 @@ const tdarena = (() => {
         "div",
         { class: "player" },
         badge(seat),
-        html("bdi", { title: name }, name),
+        html("bdi", {}, name),
         status && html("span", { class: "status" }, status),
         html("strong", {}, score),
       ),
       children,
     );
 
-  // A game's script replaces this viewer, which shows the game's own text. A line too long
-  // to be the row of a board is wrapped.
-  const viewer = {
-    draw: (text) => html("pre", { tabindex: 0, class: /.{100}/.test(text) && "prose" }, text),
-  };
-
-  return { html, svg, at, label, colour, shape, badge, panel, viewer };
+  return { html, svg, at, label, colour, shape, badge, panel };
 })();

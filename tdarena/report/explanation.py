@@ -1,0 +1,142 @@
+"""Who won a match and why, and the sum behind each score."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from tdarena.records import AFTER_PLAY, AT_START, Fault
+from tdarena.replay import Frame, Replay
+
+_DEEDS = {
+    "timeout": "ran out of time",
+    "crash": "crashed",
+    "illegal": "gave an illegal reply",
+    "flood": "wrote too much",
+    "memory": "used too much memory",
+}
+
+
+class Explanation(NamedTuple):
+    #: Such as `ann wins`.
+    winners: str
+    cause: str
+    #: By seat. Empty where there is nothing to add to the score.
+    scores: list[str]
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.winners}: {self.cause}."
+
+
+def name_seats(bots: Sequence[str], seats: Iterable[int]) -> str:
+    """Such as `ann and bob`, or `ann (seat 2)` if ann holds another seat too."""
+    held: dict[str, list[str]] = {}
+    for seat in seats:
+        held.setdefault(bots[seat], []).append(str(seat))
+    return _listed(
+        bot if bots.count(bot) == 1 else f"{bot} ({'seats' if own[1:] else 'seat'} {_listed(own)})"
+        for bot, own in held.items()
+    )
+
+
+def name_fault(bots: Sequence[str], fault: Fault) -> str:
+    """Such as `ann crashed at move 12`."""
+    when = {AT_START: "at start-up", AFTER_PLAY: "by the end"}.get(fault.move)
+    who = name_seats(bots, [fault.seat])
+    return f"{who} {_DEEDS[fault.kind]} {when or f'at move {fault.move}'}"
+
+
+class Explainer:
+    """Go through `frames`, and then ask for the `explanation`."""
+
+    def __init__(self, replay: Replay) -> None:
+        self._replay = replay
+        self._match = replay.match
+        self._outcome = replay.outcome
+        self._bots = replay.outcome.plan.bots
+        self._score_at_fault: dict[int, float] = {}
+
+    def frames(self) -> Iterator[Frame]:
+        for frame in self._replay.frames():
+            for fault in self._outcome.faults:
+                if fault.move in (AT_START, len(self._match.moves) + 1):
+                    scores = self._replay.call(self._match.result).scores
+                    self._score_at_fault.setdefault(fault.seat, scores[fault.seat])
+            yield frame
+
+    def explanation(self) -> Explanation:
+        call = self._replay.call
+        scores = [call(self._score, seat) for seat in range(len(self._bots))]
+        return Explanation(self._winners(), call(self._cause), scores)
+
+    def stand_ins(self) -> dict[int, int]:
+        """The seats that a stand-in took over, each with the move from which it did."""
+        made = len(self._match.moves)
+        faults = self._outcome.faults
+        return {it.seat: it.move for it in faults if made and AT_START <= it.move <= made}
+
+    def _cause(self) -> str:
+        game, outcome = self._match.game, self._outcome
+        faults = _listed(name_fault(self._bots, it) for it in outcome.faults)
+        if outcome.capped:
+            cause = f"play was stopped at the game's limit of {game.max_moves:,} moves"
+        elif game.to_move():
+            return f"{faults}, and a fault forfeits the match"
+        else:
+            cause = game.explain_result(self._names_at_end()) or self._bare_cause()
+        if not faults:
+            return cause
+        had_won = game.result().places[outcome.places.index(1)] == 1
+        return f"{cause}; {'' if had_won else 'but '}{faults}, and a fault is placed last"
+
+    def _winners(self) -> str:
+        team_of = self._match.setup.team_of
+        seats = [seat for seat, place in enumerate(self._outcome.places) if place == 1]
+        sides = {team_of[seat] for seat in seats}
+        if sides <= {team_of[fault.seat] for fault in self._outcome.faults}:
+            return "Nobody wins"
+        if len(sides) == 1:
+            is_one_bot = len({self._bots[seat] for seat in seats}) == 1
+            return f"{name_seats(self._bots, seats)} {'wins' if is_one_bot else 'win'}"
+        if len(seats) == len(self._bots):
+            return "A draw"
+        return f"{_listed(name_seats(self._bots, [seat]) for seat in seats)} share first place"
+
+    def _names_at_end(self) -> list[str]:
+        names = [name_seats(self._bots, [seat]) for seat in range(len(self._bots))]
+        for seat in self.stand_ins():
+            names[seat] = f"the stand-in for {names[seat]}"
+        return names
+
+    def _bare_cause(self) -> str:
+        places = self._match.game.result().places
+        by_place = sorted(range(len(places)), key=places.__getitem__)
+        scores = " to ".join(_number(self._outcome.scores[seat]) for seat in by_place)
+        return f"the game ended at move {len(self._match.moves):,}, with scores of {scores}"
+
+    def _score(self, seat: int) -> str:
+        score, parts = self._outcome.scores[seat], list(self._match.game.explain_score(seat))
+        told = []
+        if parts:
+            total = sum(points for _, points in parts)
+            if not math.isclose(total, score, abs_tol=1e-9):
+                parts.append(("what the game does not explain", score - total))
+            terms = "".join(
+                f" {'-' if points < 0 else '+'} {_number(abs(points))} for {words}"
+                for words, points in parts
+            )
+            sign = "-" if parts[0][1] < 0 else ""
+            told.append(f"{_number(score)} = {sign}{terms[3:]}.")
+        if seat in self.stand_ins() and seat in self._score_at_fault:
+            had = _number(self._score_at_fault[seat])
+            told.append(f"It had {had} at its fault, and a stand-in then played at random.")
+        return " ".join(told)
+
+
+def _number(value: float) -> str:
+    return f"{value:,.10g}"
+
+
+def _listed(items: Iterable[str]) -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} and {last}" if most else last

@@ -1,0 +1,28 @@
+"""Who is first and who second, and how sure that is."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from tdarena.results.standings import Row, Standings
+
+
+class Headline(NamedTuple):
+    #: Several if they are level, and then there is no `second`.
+    first: list[str]
+    second: list[str]
+    #: That the first is truly stronger than the second; the least, if there are several.
+    chance: float | None = None
+
+
+def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
+    """Of a knockout's final, or else of the first group of `rows`."""
+    if winner := standings.winner:
+        finals = [it.order for it in standings.rounds[-1].tables if winner in it.order]
+        first, second = [winner], list(finals[0][1:2]) if finals else []
+    else:
+        rows = [row for row in rows if row.group == rows[0].group]
+        ranks = sorted({row.rank for row in rows})
+        first = [row.name for row in rows if row.rank in ranks[:1]]
+        second = [row.name for row in rows if row.rank in ranks[1:2]] if len(first) == 1 else []
+    chances = [standings.ratings.chance_stronger(first[0], bot) for bot in second]
+    return Headline(first, second, min((it for it in chances if it is not None), default=None))

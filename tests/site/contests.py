@@ -1,0 +1,117 @@
+"""Small contests, each played once for all the tests that look at it."""
+
+import json
+
+from tests.machine import ROOT
+from tests.site.making import MARKUP, NOISY_BOT, SECRET
+
+CAMBRIDGE = [f"Team Cambridge {number}" for number in range(1, 15)]
+CHINESE = ["虎与龙", "北京大学队"]
+#: Plays its first legal move, and divides by zero at its third.
+CRASHING_BOT = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        left = 3
+    if "legal" in message:
+        left -= 1
+        1 / left
+    if "id" in message:
+        print(json.dumps({"id": message["id"], "move": message.get("legal", [0])[0]}), flush=True)
+"""
+#: Two moves each on a board of either kind, and a third that takes something.
+DIAGRAM_GAME = """
+from tdarena.games import Game, Result, Rules, View
+from tdarena.games.diagram import Diagram
+
+BOARDS = {
+    "chess": ["rnbqkbnr", "pppppppp", *["." * 8] * 4, "PPPPPPPP", "RNBQKBNR"],
+    "go": ["." * 9] * 3 + ["...X.....", "..XO.....", "...XO...."] + ["." * 9] * 3,
+}
+CHANGES = {
+    "chess": [[(6, 4, "."), (4, 4, "P")], [(1, 3, "."), (3, 3, "p")], [(4, 4, "."), (3, 3, "P")]],
+    "go": [[(2, 6, "X")], [(6, 6, "O")], [(4, 4, "X"), (4, 3, ".")]],
+}
+
+class Kind(Rules):
+    board: str = "chess"
+
+class Drawn(Game):
+    name, view_type, rules_type, summary = "drawn", View, Kind, "Three moves."
+    made = 0
+    def to_move(self): return [self.made % 2] if self.made < 3 else []
+    def legal(self, seat): return ["this", "that"]
+    def play(self, moves): self.made += 1
+    def view(self, seat): return View()
+    def result(self): return Result([1, 2], [1, -1]) if self.made == 3 else Result([1, 1], [0, 0])
+    def scene(self, seat):
+        board = self.rules.board
+        rows = list(map(list, BOARDS[board]))
+        for y, x, letter in sum(CHANGES[board][: self.made], []):
+            rows[y][x] = letter
+        sides = ["White", "Black"] if board == "chess" else ["Black", "White"]
+        return Diagram(board, list(map("".join, rows)), sides, "Komi 7.5" * (board == "go"))
+"""
+FILES = {"noisy.py": NOISY_BOT, "crashing.py": CRASHING_BOT, "drawn.py": DIAGRAM_GAME}
+
+
+def _contest(game, players, rules, bots, more="deals = 4\nopening = 2"):
+    named = "\n".join(f"{json.dumps(name, ensure_ascii=False)} = {it}" for name, it in bots.items())
+    return f"""
+        game = '{game}'
+        players = {players}
+        seed = 2
+        {more}
+        rules = {{ {rules} }}
+        limits = {{ move_ms = 30000 }}
+        [bots]
+        {named}
+    """
+
+
+_GREEDY, _RANDOM, _CRASHING = "'builtin:greedy'", "'builtin:random'", "'crashing.py'"
+_PAIR = {"able": _GREEDY, "baffled": _RANDOM}
+_TEAMS = {name: (_GREEDY, _RANDOM)[at % 2] for at, name in enumerate(CAMBRIDGE + CHINESE)}
+_ONCE = "deals = 1"
+CONTESTS = {
+    "tiger-dragon": _contest("tiger-dragon", 2, "target = 5", _PAIR),
+    "partners": _contest("tiger-dragon", 4, "partners = true, target = 5", _PAIR),
+    "tiger": _contest("tiger", 2, "", _PAIR),
+    "retire": _contest("tiger", 3, "variant = 'retire'", _PAIR),
+    "pai-sho": _contest("pai-sho", 2, "max_turns = 15", _PAIR),
+    "plugged in": _contest(
+        f"{ROOT}/docs/examples/pig.py:Pig", 2, "", _PAIR | {"able": "'builtin:search:effort=20'"}
+    ),
+    "chess": _contest("drawn.py:Drawn", 2, "", _PAIR | {"able": _RANDOM}, _ONCE),
+    "go": _contest("drawn.py:Drawn", 2, "board = 'go'", _PAIR | {"able": _RANDOM}, _ONCE),
+    "knockout": _contest("tiger-dragon", 4, "target = 4", _TEAMS, "format = 'knockout'\ndeals = 1"),
+    "swiss": _contest("tiger-dragon", 2, "target = 1", _TEAMS, "format = 'swiss'\ndeals = 2"),
+    # A crash leaves the others playing at four seats and five, and ends a match of two sides.
+    **{
+        f"crash of {game} at {players}": _contest(
+            game, players, rules,
+            dict(zip(CAMBRIDGE, [_CRASHING, *[_RANDOM] * (players - 1)], strict=False)),
+            _ONCE,
+        )
+        for game, players, rules in [
+            ("tiger-dragon", 2, ""), ("tiger-dragon", 4, ""), ("tiger-dragon", 5, ""),
+            ("tiger", 2, ""), ("pai-sho", 2, ""), ("pai-sho", 4, "max_turns = 12"),
+        ]
+    },
+    # Its bot's every word is markup.
+    "rowdy": f"""
+        name = "<i id=injected>Cup"
+        game = "tiger-dragon"
+        players = 3
+        deals = 4
+        seed = 5
+        rules = {{ card = "cliff", target = 5 }}
+        limits = {{ move_ms = 30000 }}
+        [bots]
+        greedy = "builtin:greedy"
+        random = "builtin:random"
+        "{"../Long name " * 7}é" = "builtin:greedy"
+        {json.dumps(MARKUP)} = {{ run = "noisy.py", env = {{ TOKEN = "{SECRET}" }} }}
+    """,
+}  # fmt: skip

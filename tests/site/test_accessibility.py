@@ -1,0 +1,66 @@
+"""axe-core, from its npm package, on every kind of page."""
+
+import subprocess
+
+import pytest
+
+from tdarena.regress.trend import trends
+from tdarena.report.site.history import write_history
+from tdarena.report.site.pages import bot_page
+from tests.machine import need
+from tests.regress.test_history import at, trial
+from tests.site.contests import CAMBRIDGE
+from tests.site.looking import LAPTOP, PHONE, resize, watch
+
+PAGES = {
+    "knockout": "index.html",
+    "swiss": "index.html",
+    "crash of tiger at 2": "replays.html",
+    "crash of tiger-dragon at 2": bot_page(CAMBRIDGE[0]),
+}
+#: A replay of each viewer. What is still to be played is checked for its contrast too.
+REPLAYS = {
+    "crash of tiger-dragon at 2": "#move=99",
+    "retire": "#move=6",
+    "crash of pai-sho at 2": "#move=2",
+    "plugged in": "#move=5&seat=1",
+    "chess": "#move=1",
+}
+RUN = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
+    .filter(it => ["serious", "critical"].includes(it.impact))
+    .map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary])"""
+
+
+@pytest.fixture(scope="session")
+def axe(tmp_path_factory):
+    need("npm")
+    folder = tmp_path_factory.mktemp("axe")
+    install = ["npm", "install", "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run([*install, "--prefix", folder, "axe-core@4"], check=True, timeout=120)
+    return (folder / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8")
+
+
+def check(page, axe):
+    page.evaluate(axe)
+    for scheme, size in (("light", LAPTOP), ("dark", PHONE)):
+        page.emulate_media(color_scheme=scheme)
+        resize(page, size)
+        assert page.evaluate(RUN) == [], scheme
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_has_no_serious_fault(page, axe, contest, name):
+    page.goto((contest(name) / "report" / PAGES[name]).as_uri())
+    check(page, axe)
+
+
+@pytest.mark.parametrize("name", REPLAYS)
+def test_a_replay_has_no_serious_fault(page, axe, contest, name):
+    watch(page, contest(name), 1, REPLAYS[name])
+    check(page, axe)
+
+
+def test_the_history_has_no_serious_fault(page, axe, tmp_path):
+    tests = [trial(at(8), at(7), 10), trial(at(1), at(0), 200), trial(at(6), at(1), -80)]
+    page.goto(write_history(trends(tests), tmp_path).as_uri())
+    check(page, axe)
