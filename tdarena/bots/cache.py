@@ -64,9 +64,9 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
-def encode(value: object) -> bytes:
+def encode(value: object, *, sort: bool = False) -> bytes:
     # Not by msgspec, which refuses the names of files that are not UTF-8.
-    return json.dumps(value, default=_as_json, separators=(",", ":"), sort_keys=True).encode()
+    return json.dumps(value, default=_as_json, separators=(",", ":"), sort_keys=sort).encode()
 
 
 def _as_json(value: msgspec.Struct) -> object:
@@ -79,7 +79,7 @@ def decode(data: bytes, kind: type[T]) -> T:
 
 
 def digest_of(*facts: object) -> str:
-    return hashlib.sha256(encode(facts)).hexdigest()
+    return hashlib.sha256(encode(facts, sort=True)).hexdigest()
 
 
 def write_record(path: Path, value: object) -> None:
