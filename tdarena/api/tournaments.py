@@ -11,16 +11,19 @@ from msgspec.structs import asdict, replace
 from tdarena.api.call import Call
 from tdarena.api.results import RunResults
 from tdarena.blocking import run_blocking
+from tdarena.bots.cache import replacing
 from tdarena.bots.specs import from_command_line
 from tdarena.config.file import read_tournament
 from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
 from tdarena.config.tournament import Tournament
 from tdarena.errors import InputError
-from tdarena.results.expect import judge
+from tdarena.report import grades
+from tdarena.results.expect import Finding, judge
+from tdarena.results.grades import grades_of
 from tdarena.results.standings import standings_of
-from tdarena.runner import dry_run as dry
 from tdarena.runner.active_run import ActiveRun, play
 from tdarena.store.run import Run
+from tdarena.workbench import dry_run as dry
 
 Spec = str | os.PathLike[str]
 
@@ -67,8 +70,21 @@ def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
 
 def _play(tournament: Tournament, folder: Path, call: Call, redo: Sequence[str]) -> RunResults:
     run_blocking(play, ActiveRun(tournament, folder, call.watcher), call.machines, redo)
-    findings = []
-    if tournament.expect:
-        with Run(folder) as finished:
-            findings = list(judge(tournament.expect, standings_of([finished])))
-    return RunResults(folder, call.watcher.warnings, findings)
+    return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
+
+
+def _findings(tournament: Tournament, folder: Path, call: Call) -> list[Finding]:
+    """What `[expect]` comes to. Where it covers every entrant, this writes the grade sheet."""
+    if not (tournament.expect or tournament.grading):
+        return []
+    with Run(folder) as finished:
+        standings = standings_of([finished])
+    rotations = len(tournament.settings.teams)
+    findings = list(judge(tournament.expect, standings, rotations))
+    if tournament.grading:
+        graded = grades_of(tournament.grading, standings, rotations)
+        with replacing(folder / grades.SHEET) as partial:
+            partial.write_bytes(grades.sheet(graded).encode())
+        call.watcher.say(f"Grade sheet: {folder / grades.SHEET}")
+        findings += grades.summary(graded)
+    return findings

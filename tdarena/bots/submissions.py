@@ -1,104 +1,148 @@
-"""A folder in which each subfolder, zip or runnable file is an entrant."""
+"""From what one entrant handed in to a bot."""
 
 import os
-import unicodedata
-from collections.abc import Collection
+import re
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tdarena.bots import archives, copies
+from tdarena.bots import copies
 from tdarena.bots.bot import Bot, Unplayable, handling_files_of
-from tdarena.bots.layouts import RECOGNISED, is_program, recognise
-from tdarena.bots.sources import is_clutter, is_run_folder
+from tdarena.bots.intake import archives
+from tdarena.bots.intake.members import Refused, archive_suffix
+from tdarena.bots.intake.search import Root, Search
+from tdarena.bots.layouts import is_program
+from tdarena.bots.layouts.layout import Unclear, listed
+from tdarena.bots.layouts.sources import libraries_asked_for
 from tdarena.bots.specs import BotKeys, folder_keys, in_folder
 from tdarena.errors import InputError
-from tdarena.text import one_line, plain, printable
+from tdarena.text import one_line, printable
 
-_OTHER_ARCHIVES = (".tar", ".gz", ".tgz", ".bz2", ".xz", ".rar", ".7z", ".exe")
-_SUFFIXES = (".zip", *RECOGNISED, *_OTHER_ARCHIVES)
 _MOST_TOML_KB = 16
 
 
 class Submission(NamedTuple):
     name: str
+    #: A folder, an archive or a lone file.
     path: Path
+    #: If only some of `path` is its own: those paths in it, each with the name that it is to have.
+    picks: tuple[tuple[str, str], ...] = ()
+    #: Where it came from, for the organiser's eyes alone.
+    origin: str = ""
+    #: Why it cannot play, if that is known without opening it.
+    problem: str = ""
+    #: Words of its entrant's real name and number.
+    private: tuple[str, ...] = ()
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """The files and folders that make it up. While these are unchanged, so is it."""
+        if self.picks and self.path.is_dir():
+            return tuple(self.path / inside for inside, _ in self.picks)
+        return (self.path,)
+
+    @property
+    def shown(self) -> str:
+        return printable(self.origin or self.path.name)
+
+    def refusal(self, reason: str, log: str = "") -> Unplayable:
+        """A reason may be published, so what is private in it is left to the log."""
+        public = self._without_names(re.sub(r" in `.*`\. ", ". ", reason))
+        return Unplayable(self.name, public, log=log if public == reason else f"{reason}\n{log}")
+
+    def _without_names(self, text: str) -> str:
+        """File names often hold their author's."""
+        words = "|".join(map(re.escape, sorted(self.private, key=len, reverse=True)))
+
+        def masked(token: re.Match[str]) -> str:
+            if re.search(r"\w[./_]\w|\d{3}|/$", token[0]):
+                return re.sub(words, "…", token[0], flags=re.IGNORECASE)
+            # A file's name may have spaces. A sentence of ours may start with somebody's name.
+            starts_sentence = text[: token.start()].endswith(". ")
+            return token[0] if starts_sentence else re.sub(rf"\b(?:{words})\b", "…", token[0])
+
+        return re.sub(r"\S+", masked, text) if words else text
 
 
-def find_submissions(folder: Path, taken: Collection[str]) -> tuple[list[Submission], list[str]]:
-    """The entrants in name order, each under a name that is not `taken`; and warnings."""
-    found, others, warnings = [], [], []
-    holders = dict.fromkeys(map(plain, taken), "a bot of the tournament file")
-    # Folders first: of `ada/` and `ada.zip`, the folder is `ada`.
-    for path in sorted(folder.iterdir(), key=lambda path: (not path.is_dir(), path.name)):
-        if path.name.startswith(".") or is_clutter(path.name) or _holds_runs(path):
-            continue
-        has_suffix = path.is_file() and path.suffix.lower() in _SUFFIXES
-        if not (path.is_dir() or has_suffix or is_program(path)):
-            others.append(path.name)
-            continue
-        name = _tidy(path.stem if has_suffix else path.name)
-        if holder := holders.get(plain(name)):
-            name = _tidy(path.name)
-            while plain(name) in holders:
-                name += " (submitted)"
-            warnings.append(
-                f'{path.name} has the name of {holder}, so it plays as "{name}". If the two are '
-                "one entrant's, remove one."
-            )
-        holders[plain(name)] = path.name + "/" * path.is_dir()
-        found.append(Submission(name, path))
-    if others:
-        warnings.append(f"Not entered, as not folders, zips or programs: {', '.join(others)}.")
-    return sorted(found), warnings
+class Taken(NamedTuple):
+    submission: Submission
+    bot: Bot
+    #: What was taken and how it runs, a line each, for the organiser and its entrant alone.
+    account: list[str]
+    #: The programs that its build needs, if we chose the build.
+    tools: tuple[str, ...] = ()
+    #: The libraries that it asks for, and the cure: worth saying if it then fails.
+    lacks: str = ""
 
 
-def _holds_runs(path: Path) -> bool:
-    return is_run_folder(path) or (
-        path.name == "results" and any(map(is_run_folder, path.glob("*")))
-    )
-
-
-def _tidy(name: str) -> str:
-    return one_line(unicodedata.normalize("NFC", name)).strip() if plain(name) else "unnamed"
-
-
-def take_in(submission: Submission, staging: Path) -> Bot:
+def take_in(submission: Submission, staging: Path) -> Taken:
     """Unpack a submission into the new folder `staging`. Raises `Unplayable`."""
-    name, path = submission
+    name = submission.name
     try:
-        if path.is_file() and path.suffix.lower() in _OTHER_ARCHIVES:
-            raise archives.Refused(f"a {path.suffix} file is not taken. Hand in a zip of sources.")
+        if submission.problem:
+            raise Refused(submission.problem)
         with handling_files_of(name):
-            archives.unpack(path, staging)
-            folder = _inside_wrappers(staging)
-            bot = in_folder(folder, _keys(folder), place="")
+            staging.mkdir()
+            budget, top = archives.Budget(), staging / "0"
+            nested = _unpack(submission, top, budget)
+            search = Search(staging, budget)
+            root = search.the_root(top, nested)
+            bot = in_folder(root.folder, _keys(root), place="")
             _restore_run_bits(bot)
-    except (archives.Refused, InputError) as error:
+            lacks = (root.layout and root.layout.lacks) or libraries_asked_for(root.folder)
+            account = _account(submission, root, search, bot)
+    except (Refused, Unclear, InputError) as error:
         reason = error.reason if isinstance(error, Unplayable) else str(error).lstrip(": ")
-        raise Unplayable(name, reason.replace(f"{staging}/", "")) from None
-    return replace(bot, name=name, submitted_as=printable(str(path)))
+        reason = re.sub(rf"{re.escape(str(staging))}/\d+/", "", reason)
+        raise submission.refusal(reason) from None
+    bot = replace(bot, name=name, submitted_as=printable(str(submission.path)))
+    return Taken(submission, bot, account, root.layout.tools if root.layout else (), lacks)
 
 
-def _keys(folder: Path) -> BotKeys:
-    archives.refuse_links_out_of(folder)
-    toml = folder / "bot.toml"
+def _unpack(submission: Submission, top: Path, budget: archives.Budget) -> int:
+    """Gives the number of archives of its own that were opened."""
+    path, picks = submission.path, dict(submission.picks)
+    if path.is_dir():
+        archives.copy(path, top, budget, picks or {"": ""})
+    elif picks or archive_suffix(path.name):
+        archives.unpack(path, top, budget, picks)
+        return not picks
+    else:
+        archives.copy(path.parent, top, budget, {path.name: path.name})
+    return 0
+
+
+def _keys(root: Root) -> BotKeys:
+    archives.refuse_links_out_of(root.folder)
+    if root.layout:
+        return BotKeys(run=root.layout.run, build=root.layout.build or None)
+    toml = root.folder / "bot.toml"
     if toml.is_file() and toml.stat().st_size > _MOST_TOML_KB << 10:
-        raise archives.Refused(f"its bot.toml is over {_MOST_TOML_KB} KB. Put data in a file.")
-    return folder_keys(folder, shown_as="bot.toml")
-
-
-def _inside_wrappers(folder: Path) -> Path:
-    """Go down through folders that hold one folder and no bot of their own."""
-    entries = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    inner = [path for path in entries if path.is_dir() and not path.is_symlink()]
-    if len(inner) != 1 or (folder / "bot.toml").exists() or recognise(folder):
-        return folder
-    return _inside_wrappers(inner[0])
+        raise Refused(f"its bot.toml is over {_MOST_TOML_KB} KB. Put data in a file.")
+    return folder_keys(root.folder, shown_as="bot.toml")
 
 
 def _restore_run_bits(bot: Bot) -> None:
     for path in copies.everything_in(Path(bot.folder)):
         if not path.is_symlink() and is_program(path):
             os.chmod(path, 0o755)
+
+
+def _account(submission: Submission, root: Root, search: Search, bot: Bot) -> list[str]:
+    own = [path for path in search.files if path.is_relative_to(root.folder)]
+    left = [way for path, way in search.files.items() if not path.is_relative_to(root.folder)]
+    took = listed([path.relative_to(root.folder) for path in own])
+    is_shell = bot.build[:2] == ("sh", "-c")
+    build = root.layout and root.layout.build_in_brief
+    lines = {
+        "from": submission.shown,
+        "took": took + (f", in {root.way}" if root.way else ""),
+        "left": listed(left),
+        "mended": listed(search.mended),
+        "build": build or (bot.build[-1] if is_shell else shlex.join(bot.build)),
+        "run": shlex.join(bot.run),
+        "not run": listed(root.layout.others if root.layout else ()),
+    }
+    return [f"{title}: {one_line(text, 500)}" for title, text in lines.items() if text]

@@ -51,24 +51,47 @@ def _anchor(context: click.Context, option: click.Parameter, text: str | None) -
         raise click.BadParameter(str(error).removeprefix("--anchor: ")) from None
 
 
+def _columns(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
+    columns = {}
+    for role, equals, header in (pair.partition("=") for pair in given):
+        if not equals or role in columns:
+            raise click.BadParameter("write ROLE=HEADER, such as bot=player, once for each role.")
+        columns[role] = header
+    return columns
+
+
 @click.command()
-@click.argument("sources", nargs=-1, required=True, type=options.PATH, metavar="RUN...|FILE.csv")
+@click.argument("sources", nargs=-1, required=True, type=options.PATH, metavar="RUN...|FILE")
 @click.option("--anchor", metavar="BOT=ELO", callback=_anchor, help="Fix one bot's rating.")
+@click.option(
+    "--column",
+    "columns",
+    multiple=True,
+    metavar="ROLE=HEADER",
+    callback=_columns,
+    help="Say which column of a file is which.",
+)
 @options.table_options
-def standings(sources: tuple[Path, ...], anchor: Anchor, format: str, versus: bool) -> None:
-    """Rate a run, several runs of one game, or a results CSV."""
+def standings(
+    sources: tuple[Path, ...], anchor: Anchor, columns: dict[str, str], format: str, versus: bool
+) -> None:
+    """Rate a run, several runs of one game, or a results file."""
     from tdarena.results.standings import standings_of_file
     from tdarena.store.database import FILE
 
     files = [
         it
         for it in sources
-        if it.name != FILE and not it.is_dir() and (it.exists() or it.suffix == ".csv")
+        if it.name != FILE and not it.is_dir() and (it.exists() or it.suffix in (".csv", ".pgn"))
     ]
     if files and len(sources) > 1:
         raise InputError(f"{files[0]}: a results file is rated alone. Name only runs, or only it.")
     if files:
-        return show_standings(standings_of_file(files[0], anchor), format, versus)
+        rated = standings_of_file(files[0], anchor, columns)
+        console.complain(rated.reading)
+        return show_standings(rated, format, versus)
+    if columns:
+        raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
     show_runs(sources, anchor, format, versus)
 
 

@@ -12,14 +12,14 @@ from tdarena.cli.results import show_runs
 from tdarena.text import counted
 
 if TYPE_CHECKING:
-    from tdarena.runner.dry_run import DryRun
+    from tdarena.workbench.dry_run import DryRun
 
 _redo = click.option("--redo", multiple=True, metavar="BOT", help="Play this bot's matches again.")
 
 
 @click.command()
 @click.argument("file", type=options.PATH)
-@click.option("--dry-run", is_flag=True, help="Check the file and the bots, and count the matches.")
+@click.option("--dry-run", is_flag=True, help="Check the file, try each entry, and count matches.")
 @click.option("--deals", type=options.COUNT, metavar="N", help="In place of the file's.")
 @options.together(options.seed, options.opening, options.isolation, _redo)
 @options.together(options.machines, options.table_options)
@@ -64,6 +64,10 @@ def match(game: str, bots: tuple[str, ...], format: str, versus: bool, **given: 
 
 
 def _show_dry_run(found: DryRun) -> None:
+    for name, lines in found.entries.items():
+        console.show("\n  ".join([name, *lines]))
+    if found.entries:
+        console.show("")
     for name, reason, log in found.unplayable:
         said = "".join(f"\n  | {line}" for line in log.splitlines()[:10])
         console.show(f"{name} cannot play: {reason}{said}")

@@ -9,8 +9,11 @@ from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.bots import specs
 from tdarena.bots.bot import Bot
-from tdarena.bots.submissions import Submission, find_submissions
-from tdarena.config.options import Count
+from tdarena.bots.intake.listing import Intake, Listing
+from tdarena.bots.submissions import Submission
+from tdarena.config.expect import EVERYONE, grading_of, read_expectations
+from tdarena.config.intake import current_entries, intake_of
+from tdarena.config.options import Count, Given, rules_given
 from tdarena.config.tournament import (
     MOST_SEED,
     SandboxKeys,
@@ -18,12 +21,12 @@ from tdarena.config.tournament import (
     find_game,
     settle,
 )
-from tdarena.errors import InputError, check_is_bot
+from tdarena.errors import InputError
+from tdarena.games.registry import AnyGame
 from tdarena.keys import TomlFile, fill
 from tdarena.planners.planner import Options
 from tdarena.planners.registry import AnyPlanner, all_planners, as_stored
-from tdarena.results.expect import Expectation
-from tdarena.settings import Isolation, Limits
+from tdarena.settings import Isolation, Limits, Settings
 from tdarena.text import one_line, plain
 
 
@@ -39,6 +42,8 @@ class _Keys(Struct):
     opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
     isolation: Isolation | None = None
     submissions: str | None = None
+    roster: str | None = None
+    deadline: Any = None
     seeding: str | None = None
     top: Annotated[int, Meta(ge=2)] | None = None
     rules: dict[str, Any] = {}
@@ -57,51 +62,96 @@ _IN_TABLES = {
 
 def read_tournament(path: Path, overrides: Mapping[str, Any] = {}) -> Tournament:
     """`overrides` are top-level keys from the command line."""
-    file = TomlFile(path)
-    base = path.absolute().parent
-    place = file.place()
-    keys = fill(_keys_type(), {**file.keys, **overrides}, place, elsewhere=_elsewhere(file))
-    try:
-        game_spec, game = find_game(keys.game, base)
-    except InputError as error:
-        raise InputError(f"{place('game')}: {error}") from None
+    file, base = TomlFile(path), path.absolute().parent
+    keys, place = _keys(file, overrides), file.place()
+    game = _game(keys, file, base)
     _check_top(keys, file)
     planner = _formats()[keys.format]
     options = _options(planner, file)
-    entrants, warnings, seeded_as = _entrants(keys, file, base)
+    intake = intake_of(keys.submissions, keys.roster, keys.deadline, base, keys.bots, place)
+    listing = _listing(intake, keys)
+    entrants, warnings, seeded_as = _entrants(keys, file, base, listing)
     names = [entrant.name for entrant in entrants]
     planner.check(options, names, place)
-    has_strangers = any(isinstance(entrant, Submission) for entrant in entrants)
+    has_strangers = any(isinstance(it, Submission) or it.submitted_as for it in entrants)
+    settings = _settings(keys, file, *game, has_strangers or bool(intake))
+    expect = read_expectations(keys.expect, names, file.place("expect"))
+    for_all = expect.pop(EVERYONE, None)
+    private = (path.name, keys.submissions, keys.roster, keys.seeding)
+    return Tournament(
+        settings=settings,
+        game=game[1],
+        entrants=entrants,
+        intake=intake,
+        seeded_as=seeded_as,
+        wants_secret=keys.seed is None,
+        sandbox=_sandbox(keys, file, base),
+        expect=expect,
+        grading=grading_of(for_all, entrants, listing) if for_all else None,
+        private=tuple(base / os.path.expanduser(each) for each in private if each),
+        warnings=tuple(warnings),
+    )
+
+
+def read_contest(path: Path, given: Given) -> tuple[Tournament, bool]:
+    """What a file asks of a bot, with `given` options laid over it; and whether it takes entries.
+
+    Nothing that only the organiser has is looked for, and the seed is a new one.
+    """
+    file, base = TomlFile(path), path.absolute().parent
+    keys = _keys(file, {key: given[key] for key in ("players", "isolation") if given.get(key)})
+    limits = {key: given[key] for key in Limits.__struct_fields__ if given.get(key) is not None}
+    keys = structs.replace(keys, seed=None, limits=keys.limits | limits)
+    spec, game = _game(keys, file, base)
+    keys.rules = keys.rules | rules_given(given, game)
+    takes_entries = bool(keys.submissions or keys.roster or not keys.bots)
+    settings = _settings(keys, file, spec, game, takes_entries)
+    sandbox = _sandbox(keys, file, base, must_exist=False)
+    contest = Tournament(settings=settings, game=game, entrants=[], sandbox=sandbox)
+    return contest, takes_entries
+
+
+def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:
+    return fill(_keys_type(), {**file.keys, **overrides}, file.place(), elsewhere=_elsewhere(file))
+
+
+def _game(keys: _Keys, file: TomlFile, base: Path) -> tuple[str, type[AnyGame]]:
+    try:
+        return find_game(keys.game, base)
+    except InputError as error:
+        raise InputError(f"{file.place()('game')}: {error}") from None
+
+
+def _settings(
+    keys: _Keys, file: TomlFile, game_spec: str, game: type[AnyGame], has_strangers: bool
+) -> Settings:
     for key in keys.rules.keys() & _top_keys().keys() - set(game.rules_type.__struct_fields__):
         raise InputError(f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP}.")
-    settings = settle(
+    return settle(
         game_spec,
         game,
-        name=keys.name or path.name.removesuffix(".toml"),
+        name=keys.name or Path(file.name).name.removesuffix(".toml"),
         rules=keys.rules,
         rules_place=file.place("rules"),
         players=keys.players,
-        players_place=place("players"),
+        players_place=file.place()("players"),
         seed=keys.seed,
         limits=fill(Limits, keys.limits, file.place("limits"), elsewhere=_top_keys()),
         format=keys.format,
         deals=keys.deals,
-        options=as_stored(options),
+        options=as_stored(_options(_formats()[keys.format], file)),
         opening=keys.opening,
-        isolation=keys.isolation or ("sandbox" if has_strangers or keys.submissions else "reuse"),
+        isolation=keys.isolation or ("sandbox" if has_strangers else "reuse"),
     )
-    private = [base / each for each in (path.name, keys.submissions, keys.seeding) if each]
-    return Tournament(
-        settings=settings,
-        game=game,
-        entrants=entrants,
-        seeded_as=seeded_as,
-        wants_secret=keys.seed is None,
-        sandbox=_sandbox(keys, file, base),
-        expect=_expectations(keys, file, names),
-        private=tuple(private),
-        warnings=tuple(warnings),
-    )
+
+
+def _listing(intake: Intake | None, keys: _Keys) -> Listing | None:
+    """A later stage that names no submissions plays the earlier one's, unless all are in git."""
+    if intake and keys.seeding and not intake.source:
+        people = intake.read_roster().people
+        if not all(person.git for person in people):
+            return None
+    return current_entries(intake) if intake else None
 
 
 def _formats() -> dict[str, type[AnyPlanner]]:
@@ -152,7 +202,7 @@ def _check_top(keys: _Keys, file: TomlFile) -> None:
 
 
 def _entrants(
-    keys: _Keys, file: TomlFile, base: Path
+    keys: _Keys, file: TomlFile, base: Path, listing: Listing | None
 ) -> tuple[list[Bot | Submission], list[str], dict[str, str]]:
     """The entrants in order, warnings, and the fingerprints with which they were seeded."""
     entrants: list[Bot | Submission] = [
@@ -162,14 +212,9 @@ def _entrants(
         raise InputError(
             f"{file.name}: two names in [bots] differ only in case or spacing. Rename one."
         )
-    warnings: list[str] = []
+    entrants += listing.submissions if listing else []
+    warnings = list(listing.warnings) if listing else []
     seeded_as: dict[str, str] = {}
-    if keys.submissions is not None:
-        folder = Path(os.path.abspath(base / os.path.expanduser(keys.submissions)))
-        if not os.path.isdir(folder):
-            raise InputError(f"{file.place()('submissions')}: {folder} is not a folder. Check it.")
-        found, warnings = find_submissions(folder, keys.bots)
-        entrants += found
     if keys.seeding is not None:
         from tdarena.config.seeding import seeded
 
@@ -182,6 +227,7 @@ def _entrants(
         raise InputError(
             f"{file.name}: a tournament needs at least two bots. List them under [bots], such as "
             'random = "builtin:random", or give submissions = "folder".'
+            + "".join(f"\n{warning}" for warning in warnings)
         )
     return entrants, warnings, seeded_as
 
@@ -201,26 +247,11 @@ def _bot(name: str, described: Any, file: TomlFile, base: Path) -> Bot:
     return structs.replace(bot, name=name)
 
 
-def _sandbox(keys: _Keys, file: TomlFile, base: Path) -> SandboxKeys:
+def _sandbox(keys: _Keys, file: TomlFile, base: Path, must_exist: bool = True) -> SandboxKeys:
     place = file.place("sandbox")
     given = fill(SandboxKeys, keys.sandbox, place, elsewhere=_top_keys())
     read = tuple(os.path.abspath(base / os.path.expanduser(folder)) for folder in given.read)
     for folder in read:
-        if not os.path.exists(folder):
+        if must_exist and not os.path.exists(folder):
             raise InputError(f"{place('read')}: {folder} does not exist. Check the path.")
     return structs.replace(given, read=read)
-
-
-def _expectations(keys: _Keys, file: TomlFile, names: list[str]) -> dict[str, Expectation]:
-    expected = {}
-    for name, given in keys.expect.items():
-        spot = file.place("expect")(name)
-        check_is_bot(name, names, spot)
-        if not isinstance(given, dict):
-            raise InputError(f'{spot} must be a table, such as {{ above = "greedy", by = 50 }}.')
-        expected[name] = it = fill(Expectation, given, f"{spot}.".__add__)
-        if it.above is not None:
-            check_is_bot(it.above, [other for other in names if other != name], f"{spot}.above")
-        elif "by" in given or it.max_faults is None:
-            raise InputError(f'{spot} needs above = "ANOTHER BOT", or max_faults alone.')
-    return expected

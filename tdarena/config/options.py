@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tdarena.config.tournament import MOST_SEED, Tournament, find_game, settle
 from tdarena.errors import InputError, suggest
+from tdarena.games.registry import AnyGame
 from tdarena.keys import StructT, fill, read_value
 from tdarena.settings import Isolation, Limits, Settings
 
@@ -63,7 +64,7 @@ def tournament_of(game: str, given: Given, *, fewest: int = 0, **others: Any) ->
     settings = settle(
         spec,
         found,
-        rules=rules.rules | _rules(rules.rule, found.rules_type),
+        rules=rules_given(given, found),
         rules_place=lambda key: f"--rule {key}",
         players=rules.players,
         players_place="One seat a bot" if rules.players is None else "--players",
@@ -84,6 +85,11 @@ def for_comparing(settings: Settings, given: Given) -> Settings:
     if given.get("opening") is None and not settings.has_chance:
         settings = replace(settings, opening=2 * settings.players)
     return settings
+
+
+def rules_given(given: Given, game: type[AnyGame]) -> dict[str, Any]:
+    options = take(RuleOptions, given)
+    return options.rules | _rules(options.rule, game.rules_type)
 
 
 def _rules(pairs: Sequence[str] | dict[str, Any], kind: Any) -> dict[str, Any]:

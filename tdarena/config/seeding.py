@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from tdarena.bots import versions
 from tdarena.bots.bot import Bot
 from tdarena.bots.submissions import Submission
 from tdarena.errors import InputError
@@ -24,7 +25,9 @@ def seeded(entrants: list[Bot | Submission], folder: Path, top: int | None) -> S
         if not earlier.is_finished:
             raise InputError(f"{folder} is not finished, so its order may change. Finish it first.")
         standings = standings_of([earlier])
-        entrants = entrants or [_as_before(it) for it in earlier.entries if it.status == "playing"]
+        entrants = entrants or [
+            _as_before(it, folder) for it in earlier.entries if it.status == "playing"
+        ]
     order = sorted((row.name for row in standings.rows), key=lambda name: name != standings.winner)
     by_name = {entrant.name: entrant for entrant in entrants}
     ranked = [by_name.pop(name) for name in order if name in by_name]
@@ -38,6 +41,10 @@ def seeded(entrants: list[Bot | Submission], folder: Path, top: int | None) -> S
     return Seeding(ranked[:top] if top else ranked + list(by_name.values()), warnings, fingerprints)
 
 
-def _as_before(entry: Entry) -> Bot | Submission:
+def _as_before(entry: Entry, run: Path) -> Bot | Submission:
     bot = msgspec.convert(entry.described, Bot)
-    return Submission(bot.name, Path(bot.submitted_as)) if bot.submitted_as else bot
+    if not bot.submitted_as:
+        return bot
+    # A run of format 1 kept no versions.
+    kept = versions.kept_in_run(run, entry.name, entry.fingerprint or "")
+    return kept or Submission(bot.name, Path(bot.submitted_as))

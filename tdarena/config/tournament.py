@@ -10,6 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tdarena.bots.bot import Bot
+from tdarena.bots.intake.listing import Intake
 from tdarena.bots.submissions import Submission
 from tdarena.errors import ArenaError, InputError
 from tdarena.games.registry import AnyGame, game_file, load_game, with_file
@@ -19,6 +20,7 @@ from tdarena.match import Setup, game_failed
 from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
 from tdarena.results.expect import Expectation
+from tdarena.results.grades import Grading
 from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
 
 MOST_SEED = (1 << 128) - 1
@@ -45,7 +47,11 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     #: The fingerprints that the entrants had in the run that seeded them.
     seeded_as: dict[str, str] = {}
     sandbox: SandboxKeys = SandboxKeys()
-    expect: dict[str, Expectation] = {}
+    expect: dict[str, list[Expectation]] = {}
+    #: The thresholds that every entrant is held to.
+    grading: Grading | None = None
+    #: Where the submissions among `entrants` came from, to list them again.
+    intake: Intake | None = None
     #: Files and folders of the organiser's, which are no part of any bot and are hidden from all.
     private: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()

@@ -7,8 +7,8 @@ from typing import TextIO
 from tdarena.protocols.messages import line_of
 from tdarena.records import Transcript
 from tdarena.replay import Replay
-from tdarena.results.results_csv import spreadsheet_safe
 from tdarena.results.stored_game import blaming, setup_of
+from tdarena.spreadsheet import spreadsheet_safe
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
 

@@ -11,8 +11,8 @@ import msgspec
 from tdarena.records import Round
 from tdarena.report.tables import duration, fenced, markdown_text, table
 from tdarena.results import faults
-from tdarena.results.results_csv import spreadsheet_safe
 from tdarena.results.standings import Row, Standings
+from tdarena.spreadsheet import spreadsheet_safe
 from tdarena.store import logs
 from tdarena.text import counted, interval, one_line, printable
 

@@ -13,7 +13,7 @@ from tdarena.errors import InputError
 from tdarena.planners.registry import planner_of
 from tdarena.records import Fault, Outcome, Round
 from tdarena.results.evidence import Evidence
-from tdarena.results.results_csv import read_results
+from tdarena.results.imports import Remarks, read_results
 from tdarena.stats.ratings import Ratings, rate
 from tdarena.stats.results import Results
 from tdarena.store.run import Entry, Run
@@ -73,6 +73,10 @@ class Standings:
     warnings: list[str] = field(default_factory=list)
     has_times: bool = True
     has_many_repeats: bool = False
+    #: Of the deals played, the share that repeat no other.
+    distinct_share: float = 1.0
+    #: How a results file's columns were read.
+    reading: str = ""
 
     @property
     def winner(self) -> str | None:
@@ -152,7 +156,7 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
     counter = _Counter()
     warnings = _check_pool(runs)
     names = _pooled_names(runs, warnings)
-    has_many_repeats = False
+    has_many_repeats, distinct_share = False, 1.0
     for index, run in enumerate(runs):
         teams = run.settings.team_of if len(run.settings.teams) < run.settings.players else None
         evidence, renamed = Evidence(run), names[index]
@@ -175,9 +179,11 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
             )
         unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in counter.totals_of]
         warnings += _warnings(run, evidence, [bot for bot in unrated if bot not in absent])
+        distinct_share = min(distinct_share, 1 - evidence.repeats / max(1, evidence.compared))
         has_many_repeats |= evidence.has_many_repeats
     standings = counter.standings(anchor)
     standings.has_many_repeats = has_many_repeats
+    standings.distinct_share = distinct_share
     if counter.capped:
         capped = counted(counter.capped, "match", "matches")
         warnings.append(f"The game's max_moves stopped {capped}, each placed as it then stood.")
@@ -192,9 +198,11 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
     return standings
 
 
-def standings_of_file(path: Path, anchor: Anchor = None) -> Standings:
-    counter = _Counter()
-    for match in read_results(path):
+def standings_of_file(
+    path: Path, anchor: Anchor = None, columns: dict[str, str] | None = None
+) -> Standings:
+    counter, remarks = _Counter(), Remarks()
+    for match in read_results(path, columns or {}, remarks):
         counter.results.add(match.deal, match.bots, match.places, match.teams)
         counter.count(match.bots, match.places)
         if any(match.faulted):
@@ -202,6 +210,7 @@ def standings_of_file(path: Path, anchor: Anchor = None) -> Standings:
                 counter.totals_of[bot].faults += faulted
     standings = counter.standings(anchor)
     standings.has_times = False
+    standings.reading, standings.warnings = remarks.reading, remarks.warnings
     spellings: dict[str, str] = {}
     for name in counter.totals_of:
         first = spellings.setdefault(re.sub(r"<.*?>|&\w+;|^\W+|\W+$", "", name) or name, name)

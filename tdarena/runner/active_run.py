@@ -127,7 +127,7 @@ class ActiveRun:
             copy.chmod(0o644)  # for a built-in bot in the sandbox
             spec = with_file(spec, copy)
         self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
-        doubts = self.entrants.doubts.take()
+        doubts = (*self.entrants.warnings(), *self.entrants.doubts.take())
         for warning in (*self._machine_warnings(), *self.tournament.warnings, *doubts):
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)

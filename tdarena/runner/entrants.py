@@ -15,11 +15,12 @@ from tdarena.bots.bot import Bot, Unplayable
 from tdarena.bots.cache import cache_folder, digest_of
 from tdarena.bots.entrant import Builder, Entrant, check_builtin
 from tdarena.bots.slot import Slot
-from tdarena.bots.submissions import Submission, take_in
+from tdarena.bots.submissions import Submission, Taken, take_in
 from tdarena.config.tournament import Tournament
 from tdarena.nurseries import plain_nursery
 from tdarena.process.sandbox import Sandbox
 from tdarena.runner.doubts import Doubts
+from tdarena.runner.submitted import explained, warnings_about
 from tdarena.settings import is_confined
 from tdarena.store import logs
 from tdarena.store.run import Entry, Run
@@ -37,6 +38,8 @@ class Entrants:
         self._folder = folder
         self.ready: list[Entrant] = []
         self.unplayable: list[Unplayable] = []
+        #: By name, what was last taken from each submission.
+        self.taken: dict[str, Taken] = {}
         self.doubts = Doubts()
         self._foreign = {os.path.realpath(path) for path in (*tournament.private, folder)}
         self._slot = Slot()
@@ -67,7 +70,8 @@ class Entrants:
         if isinstance(described, Submission):
             staging = self._staging / digest_of(described.name)[:16]
             copies.remove(staging)
-            described = take_in(described, staging)
+            self.taken[described.name] = taken = take_in(described, staging)
+            described = taken.bot
         if described.kind == "builtin":
             check_builtin(described, self._tournament.game)
         return Entrant(described, self._foreign)
@@ -106,13 +110,19 @@ class Entrants:
                 try:
                     await entrant.prepare(self._builder)
                 except Unplayable as error:
-                    failures[entrant.name] = error
+                    taken = self.taken.get(entrant.name)
+                    sandbox = self._builder.sandbox
+                    failures[entrant.name] = explained(error, taken, sandbox) if taken else error
                     entrant.release(self._builder)
 
         async with plain_nursery() as nursery:
             for entrant in entrants:
                 nursery.start_soon(prepare, entrant)
         return failures
+
+    def warnings(self) -> Iterator[str]:
+        """Of the submissions that are ready."""
+        return warnings_about(self.ready, self.taken, bool(self._tournament.sandbox.read))
 
     async def add(self, version: Bot) -> Entrant:
         """Keep and build one more stored version, in a run that has begun. Raises `Unplayable`."""

@@ -1,6 +1,7 @@
 """Starter kits. The wheel carries the repository's `bots/kits` as `tdarena/kits`."""
 
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 
 import tdarena
@@ -19,24 +20,29 @@ KITS = {
 _BUILT = ("bot", "classes", "__pycache__")
 
 
-def write_kit(language: str, folder: Path) -> list[str]:
-    """Copy a kit into `folder`, and give the names of its files."""
+def write_kit(language: str, folder: Path, more: Mapping[str, bytes | Path] = {}) -> list[str]:
+    """Copy a kit into `folder`, with `more` files or copies, and give the names of all."""
     package = Path(tdarena.__file__).parent
     kits = package / "kits" if (package / "kits").is_dir() else package.parent / "bots" / "kits"
-    files = sorted(path for path in (kits / language).iterdir() if path.name not in _BUILT)
-    if in_the_way := [path.name for path in files if (folder / path.name).exists()]:
+    kit = {path.name: path for path in sorted((kits / language).iterdir())}
+    if shared := kit.keys() & more.keys():
+        raise InputError(f"The game and the kit both have a {min(shared)}. Rename the game's.")
+    files = {name: it for name, it in {**kit, **more}.items() if name not in _BUILT}
+    if in_the_way := [name for name in files if (folder / name).exists()]:
         raise InputError(
             f"{folder} already has {', '.join(in_the_way)}, and nothing was written. "
             "Name a new folder."
         )
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in files:
-            with (folder / path.name).open("xb") as file:
-                file.write(path.read_bytes())
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("xb") as file:
+                file.write(content if isinstance(content, bytes) else content.read_bytes())
+            if isinstance(content, Path) and name in more:
+                shutil.copymode(content, folder / name)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{error.filename}: {error.strerror}. Name another folder.") from None
-    return [path.name for path in files]
+    return list(files)
 
 
 def missing_programs(language: str) -> list[str]:

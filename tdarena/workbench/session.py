@@ -1,15 +1,17 @@
 """Bots that play outside a run, in this process."""
 
 import contextlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import TypeVar
 
 import trio
 from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
+from tdarena.bots.entrant import Builder, Entrant
 from tdarena.config.tournament import Tournament
 from tdarena.runner.entrants import Entrants, scratch_folder
+from tdarena.settings import Settings
 
 Pool = TypeVar("Pool", bound=PlayerPool)
 
@@ -20,11 +22,20 @@ async def open_pool(tournament: Tournament, kind: type[Pool]) -> AsyncIterator[P
     with scratch_folder() as scratch, contextlib.ExitStack() as stack:
         entrants = stack.enter_context(Entrants(tournament, scratch / "run"))
         builder = await entrants.prepare(tournament.settings.game, 1)
-        launches = {}
-        for entrant in entrants.ready:
-            stack.callback(entrant.leave)
-            launches[entrant.name] = replace(entrant.launch(builder), watched=())
-        pool = kind(tournament.settings, launches, builder.sandbox)
+        for error in entrants.unplayable:
+            raise error
+        stack.callback(entrants.leave)
+        async with watched_pool(entrants.ready, tournament.settings, builder, kind) as pool:
+            yield pool
+
+
+@contextlib.asynccontextmanager
+async def watched_pool(
+    built: Sequence[Entrant], settings: Settings, builder: Builder, kind: type[Pool]
+) -> AsyncIterator[Pool]:
+    with contextlib.ExitStack() as stack:
+        launches = {it.name: replace(it.launch(builder), watched=()) for it in built}
+        pool = kind(settings, launches, builder.sandbox)
         stack.callback(pool.kill_all)
         try:
             async with trio.open_nursery() as nursery:

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdarena.errors import InputError
-from tdarena.results.results_csv import read_results
+from tdarena.results.imports import read_results
 from tdarena.stats import comparisons
 from tdarena.stats.fit import model_covariance, strengths
 from tdarena.stats.graph import closure

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdarena.errors import InputError
-from tdarena.results import csv_columns
-from tdarena.results.results_csv import CsvMatch, read_results, spreadsheet_safe
+from tdarena.results.imports import ImportedMatch, columns, read_results
+from tdarena.spreadsheet import spreadsheet_safe
 
 PLAIN = "match,bot,place\n1,Zoë,1\n1,Al B,2\n2,Al B,1\n2,Zoë,1\n"
 MATCHES = [
-    CsvMatch(0, ["Zoë", "Al B"], [1, 2], None, [False, False]),
-    CsvMatch(1, ["Al B", "Zoë"], [1, 1], None, [False, False]),
+    ImportedMatch(0, ["Zoë", "Al B"], [1, 2], None, [False, False]),
+    ImportedMatch(1, ["Al B", "Zoë"], [1, 1], None, [False, False]),
 ]
 
 
@@ -67,9 +67,9 @@ def test_deals_teams_and_faults_are_read(read):
         "2,A,1,,0,0,1,\n2,B,2,,1,1,0,\n"
         "3,B,1.5,70,0,,1,none\n3,A,1.5,70,1,,1,1\n"
     ) == [
-        CsvMatch(0, list("ABAC"), [1, 3, 1, 3], [0, 1, 0, 1], [False, True, False, False]),
-        CsvMatch(1, list("AB"), [1, 2], None, [False, False]),
-        CsvMatch(0, list("BA"), [1.5, 1.5], None, [False, True]),
+        ImportedMatch(0, list("ABAC"), [1, 3, 1, 3], [0, 1, 0, 1], [False, True, False, False]),
+        ImportedMatch(1, list("AB"), [1, 2], None, [False, False]),
+        ImportedMatch(0, list("BA"), [1.5, 1.5], None, [False, True]),
     ]
 
 
@@ -94,11 +94,11 @@ def test_a_header_alone_is_no_results(read):
     ("rows", "message"),
     [
         ("", "there is no header"),
-        ("cup\nmatch,player,place\n", 'line 2: the header has no column "bot"'),
+        ("cup\nmatch,who,place\n", 'line 2: the header has no column "bot"'),
         ("match,bot,place,Place\n", 'line 1: "place" and "Place" could each be the place'),
         (PLAIN + "3,Zoë,1\n", "line 6: this is the only row of its match"),
         (PLAIN + "1,Al B,2\n", "line 6: this repeats line 3"),
-        (PLAIN + PLAIN.split("\n", 1)[1], "line 6: this repeats line 2"),
+        (PLAIN + PLAIN.split("\n", 1)[1], "line 6: a match of this number, .* is on line 2"),
         (PLAIN + "match,bot,place\n1,C,1\n1,D,2\n", "line 8: this match is also on line 2"),
         (PLAIN.replace("2,Zoë", "2,ZOË"), 'line 5: the bot "ZOË" differs from the earlier "Zoë"'),
         (PLAIN.replace("2,Zoë", "2,Zoë\u200b"), "line 5: the bot .* differs"),
@@ -110,7 +110,7 @@ def test_a_header_alone_is_no_results(read):
         (PLAIN + "The end\n", "line 6: this row has only one cell"),
         *(
             (PLAIN.replace(",2\n", f",{place}\n"), "line 3: .* is not a place")
-            for place in ("", "0", "-1", "DNF", "nan", "inf", "1.234", "2-3", "9" * 5000)
+            for place in ("", "0", "-1", "out", "nan", "inf", "1.234", "2-3", "9" * 5000)
         ),
         ("match,bot,place,seat\n1,A,1,0\n1,B,2,0\n", "line 3: this seat .* already on line 2"),
         ("match,bot,place,deal\n1,A,1,5\n1,B,2,6\n", "line 3: the deal is not the one"),
@@ -128,7 +128,7 @@ def test_what_is_wrong_or_ambiguous_is_refused_with_its_line(read, rows, message
 
 
 def test_a_long_shuffled_file_keeps_its_matches_and_its_line_numbers(read, monkeypatch):
-    monkeypatch.setattr(csv_columns, "_PIECE", 40)
+    monkeypatch.setattr(columns, "_PIECE", 40)
     notes = ["", "", "", '"a, b"', '"one\ntwo\n\nthree"', '5" tiles']
     rows = [
         f"{match},{bot}{match},{place},{notes[match % 6]}\n"

@@ -1,4 +1,4 @@
-"""Results from anywhere, as a CSV with a row for each seat of each match."""
+"""Results with a row for each seat of each match."""
 
 import math
 from bisect import bisect
@@ -6,40 +6,27 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from operator import le
-from pathlib import Path
-from typing import NamedTuple
 
 from tdarena.errors import InputError
-from tdarena.results.csv_cells import BLANK, quoted, spreadsheet_safe
-from tdarena.results.csv_columns import Columns
+from tdarena.results.imports.cells import BLANK
+from tdarena.results.imports.columns import Columns
+from tdarena.results.imports.match import ImportedMatch, Remarks
+from tdarena.results.imports.places import PlaceReader
+from tdarena.results.imports.stages import match_numbers
+from tdarena.spreadsheet import quoted
 
-__all__ = ["CsvMatch", "read_results", "spreadsheet_safe"]
-
-
-class CsvMatch(NamedTuple):
-    """One entry a seat, in the order of the rows."""
-
-    #: From 0, in order of appearance. A match that names no deal has one of its own.
-    deal: int
-    bots: Sequence[str]
-    places: Sequence[float]
-    #: A label for each seat's team, or None if everyone played alone.
-    teams: Sequence[int] | None
-    faulted: Sequence[bool]
+#: Every two seats of a match are compared, so the work grows as the square.
+MOST_SEATS = 1000
 
 
-def read_results(path: Path) -> Iterator[CsvMatch]:
-    """The matches of a file, in order of appearance.
-
-    Whatever is wrong or ambiguous raises `InputError`, perhaps after some matches were yielded.
-    """
-    return iter(_Matches(Columns(path)))
-
-
-class _Matches:
-    def __init__(self, columns: Columns) -> None:
+class SeatRows:
+    def __init__(self, columns: Columns, remarks: Remarks) -> None:
         self._columns = columns
-        matches = columns.cells.pop("match")
+        self._remarks = remarks
+        matches, stages = match_numbers(columns)
+        remarks.reading = f"Read a row for each seat: {columns.roles.listed()}."
+        if stages:
+            remarks.reading += f" Matches are numbered anew in each {' and '.join(stages)}."
         self._sizes = list(Counter(matches).values())
         self._is_even = len(self._sizes) > 1 and len(set(self._sizes)) == 1
         #: The file's row for each of ours.
@@ -57,9 +44,10 @@ class _Matches:
             cells[name] = np.array(column, dtype=object)[order].tolist()
         self._rows = memoryview(order.data)
 
-    def __iter__(self) -> Iterator[CsvMatch]:
+    def __iter__(self) -> Iterator[ImportedMatch]:
         cells = self._columns.cells
-        all_bots, all_places = cells["bot"], cells["place"]
+        reader = PlaceReader(self._columns.roles, cells, self._sizes, self._error)
+        all_bots, all_places = cells["bot"], reader.places(self._remarks)
         deals, seats, all_teams, faults = map(cells.get, ("deal", "seat", "team", "fault"))
         deal_numbers: dict[int, int] = {}
         for match, (start, end) in enumerate(pairwise(accumulate(self._sizes, initial=0))):
@@ -70,6 +58,12 @@ class _Matches:
                     start,
                     "this is the only row of its match. Give each seat a row, with the same "
                     "`match` on each.",
+                )
+            if size > MOST_SEATS:
+                raise self._error(
+                    start,
+                    f"this match has {size:,} rows, and the limit is {MOST_SEATS:,}. Name the "
+                    "column that tells matches apart with --column match=HEADER.",
                 )
             if self._columns.later_headers:
                 self._check_unbroken(start, end)
@@ -90,7 +84,7 @@ class _Matches:
             if len(taken) < size and (taken or len(set(bots)) < size):
                 self._check_repeats(start, bots, places, teams)
             faulted = faults[start:end] if faults else [False] * size
-            yield CsvMatch(deal, bots, places, teams, faulted)
+            yield ImportedMatch(deal, bots, places, teams, faulted)
 
     def _teams(self, start: int, teams: list[int], places: list[float]) -> list[int] | None:
         labels = set(teams)

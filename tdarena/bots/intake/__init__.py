@@ -1,0 +1,1 @@
+"""From what entrants hand in, in whatever form, to one bot for each."""

@@ -1,0 +1,76 @@
+"""Reading the `[expect]` table."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from tdarena.bots.bot import Bot
+from tdarena.bots.intake.listing import Listing
+from tdarena.bots.submissions import Submission
+from tdarena.errors import InputError, check_is_bot
+from tdarena.keys import Place, fill
+from tdarena.results.expect import Expectation
+from tdarena.results.grades import Graded, Grading
+from tdarena.text import one_line, plain
+
+#: The key that stands for every entrant.
+EVERYONE = "*"
+
+
+def read_expectations(
+    table: Mapping[str, Any], names: Sequence[str], place: Place
+) -> dict[str, list[Expectation]]:
+    """Each key's thresholds. Those of `EVERYONE` all have names."""
+    expected = {}
+    for key, given in table.items():
+        spot = place(key)
+        if key != EVERYONE:
+            check_is_bot(key, names, spot)
+        tables = given if isinstance(given, list) else [given]
+        if not tables or not all(isinstance(it, dict) for it in tables):
+            raise InputError(
+                f'{spot} must be a table, such as {{ above = "greedy", by = 50 }}, or a list of '
+                "them."
+            )
+        rivals = [name for name in names if name != key]
+        expected[key] = [_threshold(it, rivals, spot) for it in tables]
+    if EVERYONE in expected:
+        expected[EVERYONE] = _named(expected[EVERYONE], place(EVERYONE))
+    return expected
+
+
+def grading_of(
+    thresholds: list[Expectation], entrants: Sequence[Bot | Submission], listing: Listing | None
+) -> Grading:
+    """Everyone on the roster; or else the submissions; or else all but the bots to be beaten."""
+    if listing and listing.people:
+        absent = set(listing.absent)
+        return Grading(thresholds, [Graded(p.id, p.name, p not in absent) for p in listing.people])
+    rivals = {name for it in thresholds for name in (it.above, it.against)}
+    entries = [it for it in entrants if isinstance(it, Submission) or it.submitted_as]
+    names = sorted(it.name for it in entries or entrants if it.name not in rivals)
+    return Grading(thresholds, [Graded(name, name) for name in names])
+
+
+def _threshold(given: dict[str, Any], rivals: list[str], spot: str) -> Expectation:
+    it = fill(Expectation, given, lambda key: f"{spot}.{key}")
+    for key, rival in (("above", it.above), ("against", it.against)):
+        if rival is not None:
+            check_is_bot(rival, rivals, f"{spot}.{key}")
+    if it.against is not None and it.wins is None:
+        raise InputError(f"{spot}.against needs wins, a share such as 0.6.")
+    if it.above is None and ("by" in given or (it.wins is None and it.max_faults is None)):
+        raise InputError(f'{spot} needs above = "ANOTHER BOT", wins = 0.6 or max_faults.')
+    return it
+
+
+def _named(thresholds: list[Expectation], spot: str) -> list[Expectation]:
+    named = [
+        replace(it, name=it.name or f"threshold {number}")
+        for number, it in enumerate(thresholds, 1)
+    ]
+    names = [plain(it.name) for it in named]
+    if len(set(names)) < len(names) or any(it.name != one_line(it.name, 40) for it in named):
+        raise InputError(f"{spot}: give each threshold a short name of its own.")
+    return named

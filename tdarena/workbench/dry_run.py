@@ -1,0 +1,92 @@
+"""Checking, building and trying everything that a run needs, with nothing kept."""
+
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tdarena.bots.bot import Unplayable
+from tdarena.bots.submissions import Submission
+from tdarena.config.tournament import Tournament
+from tdarena.records import AT_START, Fault
+from tdarena.runner.active_run import ActiveRun
+from tdarena.runner.entrants import scratch_folder
+from tdarena.runner.watcher import Watcher
+from tdarena.store import database
+from tdarena.store.run import Run
+from tdarena.text import counted
+from tdarena.workbench.entry_trials import try_entries
+
+_MOST_LOG_LINES = 10
+
+
+class Obstacle(NamedTuple):
+    """Why an entrant cannot play."""
+
+    name: str
+    reason: str
+    #: What its build said, or its last output.
+    log: str
+
+
+class DryRun(NamedTuple):
+    folder: Path
+    ready: tuple[str, ...]
+    unplayable: list[Obstacle]
+    #: For each submission: what was taken from it, how it runs and how its trial went.
+    entries: dict[str, list[str]]
+    #: Of the whole run, why there may be more, and how many the folder holds already.
+    matches: int
+    beyond_count: str
+    stored: int
+    warnings: list[str]
+
+
+async def dry_run(
+    tournament: Tournament, folder: Path, watcher: Watcher, redo: Sequence[str] = ()
+) -> DryRun:
+    with contextlib.ExitStack() as stack:
+        scratch = stack.enter_context(scratch_folder())
+        run = stack.enter_context(Run(folder)) if (folder / database.FILE).exists() else None
+        active = ActiveRun(tournament, scratch / "run", watcher)
+        active.folder.mkdir()
+        await active.make_ready(run, redo, stack)
+        active.announce()
+        taken = active.entrants.taken
+        entries = {
+            it.name: list(taken[it.name].account) if it.name in taken else [f"from: {it.shown}"]
+            for it in tournament.entrants
+            if isinstance(it, Submission)
+        }
+        obstacles = list(map(_unbuilt, active.entrants.unplayable))
+        built = [it for it in active.entrants.ready if it.name in entries]
+        for name, trial in (await try_entries(built, active.settings, active.builder)).items():
+            if trial.fault:
+                obstacles.append(_faulted(name, trial.fault, taken[name].lacks))
+            else:
+                entries[name].append(f"trial: {counted(len(trial.moves), 'move')}, no fault")
+        troubled = {it.name for it in obstacles}
+        return DryRun(
+            folder,
+            tuple(name for name in active.field.bots if name not in troubled),
+            sorted(obstacles),
+            entries,
+            active.planned,
+            active.planner_type.beyond_count,
+            run.count() if run else 0,
+            watcher.warnings,
+        )
+
+
+def _unbuilt(error: Unplayable) -> Obstacle:
+    return Obstacle(error.bot, error.reason, error.log)
+
+
+def _faulted(name: str, fault: Fault, lacks: str) -> Obstacle:
+    when = "at start-up" if fault.move == AT_START else f"at move {fault.move} of a trial match"
+    when = when if fault.move >= AT_START else "by the end of a trial match"
+    # Where it has written something, that says more than our guess at a crash.
+    hint = lacks if fault.kind == "crash" and (lacks or fault.output) else fault.hint
+    reason = f"{when} it {fault.detail}. {hint}".strip()
+    last = "\n".join(fault.output.splitlines()[-_MOST_LOG_LINES:])
+    return Obstacle(name, f"{reason} A run seats it even so, and each fault loses a match.", last)
