@@ -20,6 +20,7 @@ _EXTRA_SETS = 3
 
 class Knockout(Scheduled[Options]):
     format = "knockout"
+    shown_as = "bracket"
     beyond_count = "and more if a table is level"
 
     def schedule(self) -> Schedule:

@@ -7,7 +7,7 @@ asks it for its deals again; those that the store has are not played, but observ
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -79,6 +79,10 @@ class Planner(ABC, Generic[OptionsT]):
     beyond_count: ClassVar[str] = ""
     #: What to tell the user about a bot that a finished run left with no rating.
     cure_for_unrated: ClassVar[str] = ""
+    #: What its site leads with: ratings, the bracket that decides it, or the course of a search.
+    shown_as: ClassVar[Literal["standings", "bracket", "tuning"]] = "standings"
+    #: What its site calls it, if not by `format`.
+    title: ClassVar[str] = ""
 
     def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
         self.field = field

@@ -32,6 +32,7 @@ class SprtOptions(Options, frozen=True):
 
 class SprtPlanner(Planner[SprtOptions]):
     format = "regress"
+    title = "regression test"
     options_type = SprtOptions
     is_for_files = False
     may_stop_early = True

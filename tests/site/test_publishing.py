@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 
@@ -5,11 +6,13 @@ import msgspec
 import pytest
 
 from tdarena.errors import InputError
+from tdarena.planners.registry import all_planners
 from tdarena.report.site.folder import LIST, publish
 from tdarena.report.site.privacy import without_paths
 from tdarena.settings import seed_hash
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
+from tests.machine import ROOT
 from tests.site.making import SECRET, all_text, replays, stored, tdarena
 
 SITE = [("index.html", b"home"), ("matches/1.html", b"one"), ("matches/2.html", b"two")]
@@ -18,6 +21,14 @@ SITE = [("index.html", b"home"), ("matches/1.html", b"one"), ("matches/2.html", 
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and path.name != LIST)
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
+
+
+def test_no_part_of_the_site_knows_a_format_by_name():
+    parts = [*(ROOT / "tdarena/report/site").rglob("*.*"), ROOT / "tdarena/cli/site.py"]
+    tests = re.compile(rf"""\.format *(==|!=|in |not in )|["']({"|".join(all_planners())})["']""")
+    sources = [it for it in parts if it.suffix in (".py", ".html", ".js")]
+    assert len(sources) > 30
+    assert [it.name for it in sources if tests.search(it.read_text("utf-8"))] == []
 
 
 def test_logs_are_published_only_on_request_and_paths_and_secrets_never(rowdy, tmp_path):

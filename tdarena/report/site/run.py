@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from tdarena.planners.registry import planner_of
 from tdarena.report.explanation import name_fault
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.folder import File, publish
@@ -110,9 +111,12 @@ class SiteWriter:
 
 
 def _front_page(pages: Pages, run: Run, standings: Standings) -> File:
+    planner = planner_of(run.settings)
     return pages.page(
         "index.html",
         "index.html",
+        planner=planner,
+        is_bracket=planner.shown_as == "bracket",
         # The page has its own words for an unfinished run, which name no folder.
         warnings=[it for it in standings.warnings if not it.startswith(f"{run.folder} is not ")],
         headline=headline(standings, standings.rows),
