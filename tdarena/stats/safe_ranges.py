@@ -1,0 +1,47 @@
+"""Finding the values of params beyond which a bot faults."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tdarena.stats.response import Array
+
+#: The end of a range is cut off if this share of the points there faulted, and chance is ruled
+#: out by a log likelihood ratio of this much more than trying every param would explain.
+_LEAST_SHARE, _EVIDENCE = 0.25, 7.0
+
+
+def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> tuple[Array, Array]:
+    """The low and the high end of each param in 0..1, with the ends that fault cut off."""
+    size = points.shape[1]
+    ends = {-1: np.zeros(size), 1: np.ones(size)}
+    while faulted.any() and not faulted.all():
+        evidence, end, param, way = max(
+            (*_best_cut(way * points[:, param], faulted), param, way)
+            for param in range(size)
+            for way in ends
+        )
+        if evidence < _EVIDENCE + math.log(size):
+            break
+        ends[way][param] = way * end
+        kept = way * points[:, param] <= end
+        points, faulted = points[kept], faulted[kept]
+    return ends[-1], ends[1]
+
+
+def _best_cut(values: Array, faulted: NDArray[np.bool_]) -> tuple[float, float]:
+    """The evidence that faults come above some value, and that value."""
+    distinct, index = np.unique(values, return_inverse=True)
+    tried, faults = np.bincount(index).cumsum() * 1.0, np.bincount(index, faulted).cumsum()
+    below, above = (faults, tried), (faults[-1] - faults, tried[-1] - tried)
+    evidence = _log_likelihood(*below) + _log_likelihood(*above) - _log_likelihood(*below)[-1]
+    share = above[0] / np.maximum(above[1], 1)
+    evidence[share < np.maximum(_LEAST_SHARE, faults / tried)] = 0
+    return float(evidence.max()), float(distinct[evidence.argmax()])
+
+
+def _log_likelihood(faults: Array, tried: Array) -> Array:
+    counts = np.array([faults, tried - faults])
+    total: Array = (counts * np.log(np.maximum(counts, 1) / np.maximum(tried, 1))).sum(axis=0)
+    return total
