@@ -56,15 +56,18 @@ class Turn(Struct, Generic[ViewT]):
 Choose = Callable[[Turn[Any]], str | tuple[str, str]]
 
 
-def run(choose: Choose, *, game: type[AnyGame] | str | None = None) -> None:
+def run(
+    choose: Choose, *, game: type[AnyGame] | str | None = None, live_params: bool = False
+) -> None:
     """Play until the input ends. `choose` gives a move, or a move and a note for the replay.
 
     Built-in and installed games are found by name. For another, pass its class or its
     `path/to/file.py:Class`. From here on, whatever is printed goes to standard error.
+    `live_params` promises that nothing made from one match's `params` is kept for the next.
     """
     replies = _take_standard_output()
     try:
-        bot = _Bot(choose, load_game(game) if isinstance(game, str) else game)
+        bot = _Bot(choose, load_game(game) if isinstance(game, str) else game, live_params)
     except ArenaError as error:
         sys.exit(str(error))
     # `str` also spells the string types of other libraries, such as numpy's.
@@ -106,8 +109,9 @@ _decode_act = msgspec.json.Decoder(_Act).decode
 class _Bot:
     """The protocol with no I/O: a line in, and a reply or None out."""
 
-    def __init__(self, choose: Choose, game: type[AnyGame] | None) -> None:
+    def __init__(self, choose: Choose, game: type[AnyGame] | None, live_params: bool) -> None:
         self.choose = choose
+        self.live_params = live_params
         self.game = game
         self.params: dict[str, Any] = {}
         self.decode_view: Callable[[Raw], Any] = msgspec.json.decode
@@ -128,6 +132,8 @@ class _Bot:
             match message.get("type"):
                 case "hello":
                     self._greet(message)
+                    if self.live_params:
+                        return {"id": message["id"], "live_params": True}
                 case "start":
                     self._start(message)
                 case "act":
@@ -155,6 +161,7 @@ class _Bot:
     def _start(self, start: dict[str, Any]) -> None:
         self.seat, self.players, self.teams = start["seat"], start["players"], start["teams"]
         self.rules = start["rules"]
+        self.params = start.get("params", self.params)
         if self.game is not None:
             rules_type = self.game.rules_type
             known = rules_type.__struct_encode_fields__

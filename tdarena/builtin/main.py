@@ -15,7 +15,7 @@ _CLOCK_SHARE = 0.6
 
 def main(bot_name: str, game_spec: str) -> None:
     game = load_game(game_spec)
-    sdk.run(chooser(bot_name, game), game=game)
+    sdk.run(chooser(bot_name, game), game=game, live_params=True)
 
 
 def chooser(bot_name: str, game: type[AnyGame]) -> sdk.Choose:

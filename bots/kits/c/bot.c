@@ -12,7 +12,9 @@
  *
  * view:  what you can see; each game's page describes it. See json.h for how to read it:
  *        json_at(json_get(view, "scores"), 0)->number
- * start: the message that began the match, with "game", "rules", "players" and your "seat"
+ * start: the message that began the match, with "game", "rules", "players", your "seat" and
+ *        your "params" for this match:
+ *        json_number_or(json_get(json_get(start, "params"), "risk"), 0.5)
  * act:   the whole request, with the "events" since your last move and the "ms" you may take
  *
  * rand() is seeded for each match. Use no other dice, and a match can be played again exactly. */
@@ -41,6 +43,9 @@ int main(void)
                 move = choose(json_get(&message, "view"), json_get(&message, "legal"), &start,
                               &message);
             printf("{\"id\":%.0f", id->number);
+            /* Params then come with each "start", and may differ from match to match. */
+            if (json_is(type, "hello"))
+                printf(",\"live_params\":true");
             if (move) {
                 printf(",\"move\":");
                 json_print_string(move);

@@ -150,6 +150,11 @@ const Json *json_at(const Json *array, size_t index)
     return index < array->count ? &array->items[index] : &missing;
 }
 
+double json_number_or(const Json *value, double otherwise)
+{
+    return value->kind == JSON_NULL ? otherwise : value->number;
+}
+
 bool json_is(const Json *value, const char *text)
 {
     return value->kind == JSON_STRING && strcmp(value->text, text) == 0;

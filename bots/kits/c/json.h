@@ -24,6 +24,8 @@ void json_free(Json *value);
 const Json *json_get(const Json *object, const char *key);
 const Json *json_at(const Json *array, size_t index);
 
+/* The number in `value`, or `otherwise` if it is missing. */
+double json_number_or(const Json *value, double otherwise);
 /* Whether `value` is the string `text`. */
 bool json_is(const Json *value, const char *text);
 /* Write `text` to standard output, quoted and escaped. */

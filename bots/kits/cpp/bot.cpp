@@ -13,7 +13,8 @@
 // view:  what you can see; each game's page describes it. See json.hpp for how to read it:
 //        view["scores"][0].number
 // rng:   your dice; use no others, and a match can be played again exactly
-// start: the message that began the match, with "game", "rules", "players" and your "seat"
+// start: the message that began the match, with "game", "rules", "players", your "seat" and
+//        your "params" for this match: start["params"]["risk"].number_or(0.5)
 // act:   the whole request, with the "events" since your last move and the "ms" you may take
 std::string choose([[maybe_unused]] const Json& view, const std::vector<std::string>& legal,
                    std::mt19937& rng, [[maybe_unused]] const Json& start,
@@ -33,7 +34,10 @@ int main() {
         // The one rule: a message that has an id gets one line back with the same id.
         if (message["id"].kind == Json::Number) {
             std::string reply = "{\"id\":" + std::to_string(message["id"].integer());
-            if (message["type"].text == "act") {
+            if (message["type"].text == "hello") {
+                // Params then come with each "start", and may differ from match to match.
+                reply += ",\"live_params\":true";
+            } else if (message["type"].text == "act") {
                 std::vector<std::string> legal;
                 for (const Json& move : message["legal"].items) legal.push_back(move.text);
                 std::string move = choose(message["view"], legal, rng, start, message);

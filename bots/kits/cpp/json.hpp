@@ -19,6 +19,7 @@ struct Json {
     std::vector<Json> items;  // the members of an array or an object
 
     long long integer() const { return static_cast<long long>(number); }
+    double number_or(double otherwise) const { return kind == Null ? otherwise : number; }
 
     // What is missing comes back as a JSON null, so these can be chained.
     const Json& operator[](std::size_t index) const {

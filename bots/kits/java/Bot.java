@@ -18,7 +18,9 @@ public class Bot {
      * @param view  what you can see; each game's page describes it. See Json for how to read it:
      *              {@code view.get("scores").at(0).integer()}
      * @param rng   your dice; use no others, and a match can be played again exactly
-     * @param start the message that began the match, with game, rules, players and your seat
+     * @param start the message that began the match, with game, rules, players, your seat and
+     *              your params for this match:
+     *              {@code start.get("params").get("risk").numberOr(0.5)}
      * @param act   the whole request, with the events since your last move and the ms you may take
      */
     static String choose(Json view, List<String> legal, Random rng, Json start, Json act) {
@@ -43,7 +45,10 @@ public class Bot {
             if (message.get("id").isNull()) continue;
             StringBuilder reply = new StringBuilder("{\"id\":");
             reply.append((long) message.get("id").number());
-            if (type.equals("act")) {
+            if (type.equals("hello")) {
+                // Params then come with each "start", and may differ from match to match.
+                reply.append(",\"live_params\":true");
+            } else if (type.equals("act")) {
                 List<String> legal = new ArrayList<>();
                 for (Json move : message.get("legal").items()) legal.add(move.text());
                 String move = choose(message.get("view"), legal, rng, start, message);

@@ -17,6 +17,7 @@ final class Json {
     boolean isNull() { return value == null; }
     boolean bool() { return Boolean.TRUE.equals(value); }
     double number() { return value instanceof Double ? (Double) value : 0; }
+    double numberOr(double otherwise) { return isNull() ? otherwise : number(); }
     int integer() { return (int) number(); }
     String text() { return value instanceof String ? (String) value : ""; }
     Json get(String key) { return members().getOrDefault(key, NULL); }

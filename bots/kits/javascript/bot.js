@@ -7,7 +7,8 @@
  *
  * @param view   what you can see; each game's page describes it
  * @param random your dice, like Math.random; use no others, and a match can be played again exactly
- * @param start  the message that began the match, with game, rules, players and your seat
+ * @param start  the message that began the match, with game, rules, players, your seat and
+ *               your params for this match: start.params.risk ?? 0.5
  * @param act    the whole request, with the events since your last move and the ms you may take
  */
 function choose(view, legal, random, start, act) {
@@ -40,7 +41,10 @@ async function main() {
     // The one rule: a message that has an id gets one line back with the same id.
     if (message.id != null) {
       const reply = { id: message.id };
-      if (message.type === "act") {
+      if (message.type === "hello") {
+        // Params then come with each "start", and may differ from match to match.
+        reply.live_params = true;
+      } else if (message.type === "act") {
         reply.move = choose(message.view, message.legal, random, start, message);
       }
       process.stdout.write(JSON.stringify(reply) + "\n");

@@ -13,7 +13,8 @@ def choose(view, legal, rng, start, act):
 
     view:  what you can see, as dicts and lists; each game's page describes it
     rng:   your dice; use no others, and a match can be played again exactly
-    start: the message that began the match, with "game", "rules", "players" and your "seat"
+    start: the message that began the match, with "game", "rules", "players", your "seat" and
+           your "params" for this match: start["params"].get("risk", 0.5)
     act:   the whole request, with the "events" since your last move and the "ms" you may take
     """
     moves = [move for move in legal if move != "resign"]
@@ -31,7 +32,10 @@ def main():
         # The one rule: a message that has an id gets one line back with the same id.
         if message.get("id") is not None:
             reply = {"id": message["id"]}
-            if message.get("type") == "act":
+            if message.get("type") == "hello":
+                # Params then come with each "start", and may differ from match to match.
+                reply["live_params"] = True
+            elif message.get("type") == "act":
                 reply["move"] = choose(message["view"], message["legal"], rng, start, message)
             print(json.dumps(reply), flush=True)
 

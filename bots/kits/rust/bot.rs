@@ -12,7 +12,8 @@ use std::io::{self, BufRead, Write};
 /// - `view`: what you can see; each game's page describes it. See json.rs for how to read it:
 ///   `view["scores"][0].number()`
 /// - `dice`: use no others, and a match can be played again exactly
-/// - `start`: the message that began the match, with "game", "rules", "players" and your "seat"
+/// - `start`: the message that began the match, with "game", "rules", "players", your "seat" and
+///   your "params" for this match: `start["params"]["risk"].number_or(0.5)`
 /// - `act`: the whole request, with the "events" since your last move and the "ms" you may take
 #[allow(unused_variables)]
 fn choose<'a>(
@@ -57,6 +58,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let legal: Vec<&str> = message["legal"].items().iter().map(Json::text).collect();
                 let chosen = choose(&message["view"], &legal, &mut dice, &start, &message);
                 println!("{{\"id\":{},\"move\":{}}}", id, json::quote(chosen));
+            } else if message["type"].text() == "hello" {
+                // Params then come with each "start", and may differ from match to match.
+                println!("{{\"id\":{},\"live_params\":true}}", id);
             } else {
                 println!("{{\"id\":{}}}", id);
             }

@@ -23,9 +23,13 @@ impl Json {
     }
 
     pub fn number(&self) -> f64 {
+        self.number_or(0.0)
+    }
+
+    pub fn number_or(&self, otherwise: f64) -> f64 {
         match self {
             Json::Number(number) => *number,
-            _ => 0.0,
+            _ => otherwise,
         }
     }
 

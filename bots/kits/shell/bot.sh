@@ -7,7 +7,8 @@ exec jq --null-input --compact-output --unbuffered '
 # Give one of the strings in $legal.
 #   $view   what you can see, as the page of each game describes it
 #   $roll   your dice: a large whole number, new for each move
-#   $start  the message that began the match, with .game, .rules, .players and your .seat
+#   $start  the message that began the match, with .game, .rules, .players, your .seat and
+#           your .params for this match: $start.params.risk // 0.5
 #   $act    the whole request, with the .events since your last move and the .ms you may take
 def choose($view; $legal; $roll; $start; $act):
   ($legal - ["resign"]) as $moves
@@ -23,6 +24,8 @@ foreach inputs as $message ({roll: 1};
 
   # The one rule: a message that has an id gets one line back with the same id.
   if $message.id == null then empty
+  # Params then come with each "start", and may differ from match to match.
+  elif $message.type == "hello" then {id: $message.id, live_params: true}
   elif $message.type == "act" then
     {id: $message.id, move: choose($message.view; $message.legal; .roll; .start; $message)}
   else {id: $message.id} end)
