@@ -34,7 +34,7 @@ public class Bot {
         Json start = Json.NULL;
         Random rng = new Random(0);
         for (String line; (line = input.readLine()) != null; ) {
-            if (line.isBlank()) continue;
+            if (line.trim().isEmpty()) continue;
             Json message = Json.parse(line);
             String type = message.get("type").text();
             if (type.equals("start")) {

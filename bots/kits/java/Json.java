@@ -1,4 +1,5 @@
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,10 +25,14 @@ final class Json {
     Json at(int index) { return index >= 0 && index < items().size() ? items().get(index) : NULL; }
 
     @SuppressWarnings("unchecked")
-    List<Json> items() { return value instanceof List ? (List<Json>) value : List.of(); }
+    List<Json> items() {
+        return value instanceof List ? (List<Json>) value : Collections.emptyList();
+    }
 
     @SuppressWarnings("unchecked")
-    Map<String, Json> members() { return value instanceof Map ? (Map<String, Json>) value : Map.of(); }
+    Map<String, Json> members() {
+        return value instanceof Map ? (Map<String, Json>) value : Collections.emptyMap();
+    }
 
     @Override
     public String toString() { return String.valueOf(value); }
