@@ -8,7 +8,7 @@ so the answer is the same at any `--jobs`.
 import math
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from tdarena.planners.planner import Deal, Field, Options, Past, Planner, PlayedDeal
@@ -83,7 +83,7 @@ class TunePlanner(Planner[TuneOptions]):
         self.searched = self.level = self.rival_faults = 0
         self.faulted: list[Faulted] = []
         #: The params that seemed best after so many deals.
-        self.course = [(0, self._params(self.search.centre.tolist()))]
+        self.course = [(0, self._params(self.search.start.tolist()))]
         self.best: dict[str, Number] | None = None
         self.checks: list[Duel] = []
 
@@ -100,8 +100,10 @@ class TunePlanner(Planner[TuneOptions]):
         return self.best == {it.name: it.start for it in self.options.ranges}
 
     def next(self) -> Deal | None:
+        if self._has_more(SEARCH) and not self._batch:
+            self._plan_batch()
         if self._has_more(SEARCH):
-            if not (self._batch or self._plan_batch()):
+            if not self._batch:
                 return None
             first, second = map(self._params, self._batch.popleft())
             return self._deal(SEARCH, first, second)
@@ -118,7 +120,10 @@ class TunePlanner(Planner[TuneOptions]):
 
     def _has_more(self, round: int) -> bool:
         given = self._given[round]
-        if FEWEST_DEALS <= given < self.lengths[round] and time.monotonic() > self._deadlines[round]:
+        if (
+            FEWEST_DEALS <= given < self.lengths[round]
+            and time.monotonic() > self._deadlines[round]
+        ):
             self.lengths[round] = given
             dealt = [(self._first_deal(round), given)]
             self.past.save_round(Round(round, [Table((self.options.bot,), dealt)]))
@@ -127,18 +132,21 @@ class TunePlanner(Planner[TuneOptions]):
     def _first_deal(self, round: int) -> int:
         return 1 if round == SEARCH else self._most_searched + 1
 
-    def _plan_batch(self) -> bool:
+    def _plan_batch(self) -> None:
         given = self._given[SEARCH]
-        if self.searched < self._needed or (given and self.always_faults):
-            return False
+        # A bot that has done nothing but fault is judged by a whole batch.
+        if self.searched < (given if self.always_faults else self._needed):
+            return
         if given:
             self._advance(self._needed)
-            self.course.append((self._needed, self._params(self.search.centre.tolist())))
+            self.course.append((self._needed, self._params(self.search.best().tolist())))
+        if self.search.is_settled or self.always_faults:
+            self.lengths[SEARCH] = given
+            return
         count = min(max(_BATCH, int(given * _BATCH_SHARE)), self._most_searched - given)
         self._batch.extend(self.search.propose(count).tolist())
         # The next is planned while half of this one is under way, so that no worker waits.
         self._needed = given + (count + 1) // 2
-        return True
 
     def _advance(self, count: int) -> None:
         sensitivity = 1.0
@@ -197,6 +205,16 @@ class TunePlanner(Planner[TuneOptions]):
         self.faulted += filter(None, own)
         self.searched += 1
         self.level += score == 0.5
+
+    def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> None:
+        """Go through a stored run, as far as its deals are whole."""
+        while deal := self.next():
+            stored = outcomes_of_deal(deal.number)
+            keys = [(it.plan.bots, it.plan.params) for it in stored]
+            wanted = list(zip(deal.lineups, deal.params, strict=True))
+            if any(key not in keys for key in wanted):
+                return
+            self.observe(PlayedDeal(deal, [stored[keys.index(key)] for key in wanted]))
 
     def status(self) -> str:
         if self.best is not None:

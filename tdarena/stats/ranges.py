@@ -46,6 +46,5 @@ class ParamRange(Struct, frozen=True):
             return round(value)
         if self.start is not None and place == self.place_of(self.start):
             return float(self.start)
-        if place in (0, 1):
-            return float(self.high if place else self.low)
-        return float(min(self.high, max(self.low, round(value, self._digits)))) + 0.0
+        # Rid of float noise and of a negative zero. The ends may have more digits than the steps.
+        return float(min(self.high, max(self.low, round(value, self._digits + 6)))) + 0.0

@@ -51,13 +51,27 @@ class Search:
         rows = np.flatnonzero(extra[:, 0] < _PROBES)
         params, sides = (extra[rows, 1] * size).astype(int), (extra[rows, 2] * 2).astype(int)
         far = self._reach(_PROBE_GIVES_UP * ELO, 1.0)[params]
-        offsets[rows, sides, params] = steps[rows, params] * far
+        room = np.where(steps > 0, self.high - self.centre, self.centre - self.low)[rows, params]
+        offsets[rows, sides, params] = steps[rows, params] * np.where(room < far / 4, -far, far)
         offsets[rows, 1 - sides, params] = 0
         # Rounded by chance, so that a coarse param tries the values on both sides of the centre.
         points = self.centre + offsets + (rounding[:, None] - 0.5) * self._grains
         pairs = self._on_grid(points)
+        self._part_equals(pairs)
         self._pairs = np.concatenate([self._pairs, pairs])
         return pairs
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the faults have left only one point."""
+        return bool((self.high - self.low < self._grains / 2).all())
+
+    def _part_equals(self, pairs: Array) -> None:
+        """Rounding, or the end of a range, can make a duel's two points one."""
+        equal = (abs(pairs[:, 0] - pairs[:, 1]) < self._grains / 2).all(axis=1)
+        at = pairs[equal, 0]
+        inward = np.where(at - self.low < self.high - at, 1, -1)
+        pairs[equal, 1] = self._on_grid(at + inward * self._grains)
 
     def _reach(self, given_up: float, longest: float) -> Array:
         reach = np.sqrt(2 * given_up / self.response.curvature).clip(0, longest) * self._shrink
@@ -80,7 +94,9 @@ class Search:
         # A fault that the safe ranges do not explain counts as a loss, which steers away too.
         scores = np.where(faults.any(axis=1), (1 + faults[:, 1] * 1.0 - faults[:, 0]) / 2, scores)
         is_safe = ((pairs >= self.low) & (pairs <= self.high)).all(axis=(1, 2))
-        duels = Duels(pairs[:, 0], pairs[:, 1], scores, self._nearness(pairs) * is_safe, sensitivity)
+        duels = Duels(
+            pairs[:, 0], pairs[:, 1], scores, self._nearness(pairs) * is_safe, sensitivity
+        )
         self.response = fit_response(duels, self.centre, self.start.clip(0, 1), self.response)
         slope, curvature = self.response
         trusted = self._reach(self._each, _LONGEST_STEP)

@@ -1,0 +1,144 @@
+"""`tune`."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from tdarena.api.call import Call
+from tdarena.api.fields import Conclusion
+from tdarena.api.tournaments import Spec
+from tdarena.blocking import run_blocking
+from tdarena.bots import specs
+from tdarena.bots.bot import Bot
+from tdarena.config.options import GAME_OPTIONS, Given, take, tournament_of
+from tdarena.config.ranges import read_ranges
+from tdarena.errors import InputError, suggest
+from tdarena.planners.registry import as_stored
+from tdarena.planners.tune import FEWEST_DEALS, TuneOptions, TunePlanner
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.stats.ranges import ParamRange
+from tdarena.text import command_line, counted
+
+if TYPE_CHECKING:
+    from tdarena.results.tuning import Tuning
+
+_USUAL_DEALS, _MOST_DEALS = 5000, 1_000_000
+
+
+class _TuneOptions(Struct):
+    #: As on the command line, each `NAME=LOW..HIGH`; or as a table of pairs.
+    param: str | list[str] | dict[str, Any] = []
+    max_deals: Annotated[int, Meta(ge=2 * FEWEST_DEALS, le=_MOST_DEALS)] | None = None
+    max_minutes: Annotated[float, Meta(gt=0)] | None = None
+    write: bool = False
+
+
+def tune(
+    bot: Spec, *, game: str, against: Spec | Sequence[Spec] = (), **options: Any
+) -> Conclusion:
+    """Search for the best params of `bot`. The keywords are the options of `tdarena tune`."""
+    from tdarena.bots.params_file import params_file
+    from tdarena.report import tuning as report
+
+    with Call(options, _TuneOptions, *GAME_OPTIONS) as call:
+        own = take(_TuneOptions, options)
+        rivals = [against] if isinstance(against, str | os.PathLike) else against
+        bots = specs.from_command_line([os.fspath(it) for it in (bot, *rivals)])
+        file = params_file(bots[0]) if own.write else None
+        active = _active_run(bots, game, own, options, call)
+        tuning = run_blocking(_play, active, own.max_minutes, call.machines)
+        ending, written = _write(tuning, file) if file else (_how_to_use(tuning, bots[0]), None)
+    as_json = report.as_json(tuning, active.folder, active.settings.seed, written)
+    return Conclusion.of(
+        as_json, report.as_text(tuning, active.folder, ending), call.watcher.warnings
+    )
+
+
+def _active_run(
+    bots: list[Bot], game: str, own: _TuneOptions, given: Given, call: Call
+) -> ActiveRun:
+    ranges = read_ranges(own.param, bots[0].params)
+    deals = own.max_deals or (_MOST_DEALS if own.max_minutes else _USUAL_DEALS)
+    asked = TuneOptions(bots[0].name, tuple(ranges), tuple(it.name for it in bots[1:]))
+    tournament = tournament_of(
+        game, given, format=TunePlanner.format, deals=deals, options=as_stored(asked)
+    )
+    settings = for_comparing(tournament.settings, given)
+    for warning in _odd_starts(ranges, bots[0]):
+        call.watcher.warn(warning)
+    tournament = replace(tournament, settings=settings, entrants=bots)
+    return ActiveRun(tournament, call.new_folder("tune", settings.game_name), call.watcher)
+
+
+def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
+    untuned = [name for name in bot.params if all(name != it.name for it in ranges)]
+    for it in ranges:
+        first = it.value_at(it.first_place)
+        if it.start is None:
+            hint = f" {suggest(it.name, untuned)}" if untuned else ""
+            yield (
+                f"{bot.name} sets no param {it.name}, so the search begins at {first}, and the "
+                f"gain is over the bot without it.{hint}"
+            )
+        elif it.start != first:
+            yield (
+                f"{bot.name} has {it.name} = {it.start}, which is not among {it.low}..{it.high}, "
+                f"so the search begins at {first}. The gain is still over {it.start}."
+            )
+
+
+async def _play(active: ActiveRun, minutes: float | None, machines: Machines) -> "Tuning":
+    from tdarena.report.tuning import first_fault
+    from tdarena.results.tuning import tuning_of
+
+    async with active.opened() as run:
+        planner = TunePlanner(active.field, active.options, run)
+        name, count = planner.options.bot, counted(len(planner.options.ranges), "param")
+        active.watcher.say(f"Tuning {count} of {name} at {run.settings.game_name}.")
+        active.watcher.say(f"Run: {active.folder}")
+        active.watcher.say(f"Seed: {run.settings.seed}")
+        async with active.playing(run, planner, machines) as runner:
+            if minutes:
+                planner.limit_time(minutes)
+            await runner.play()
+        run.finish()
+    if planner.always_faults:
+        raise InputError(
+            f"{name} faulted with all {len(planner.faulted):,} sets of params that were tried. Mend "
+            f"it, or change the ranges. {first_fault(planner.faulted[0], name, active.folder)}"
+        )
+    if planner.rival_faults >= planner.searched + len(planner.checks):
+        raise InputError(
+            "A rival faulted in every deal, so it is no measure of anything. Mend it, or name "
+            f"another with --against. To see: {command_line('tdarena', 'standings', active.folder)}"
+        )
+    return tuning_of(planner)
+
+
+def _seems_better(tuning: "Tuning") -> bool:
+    return bool(tuning.gain and tuning.gain.elo > 0 and not tuning.best_faults)
+
+
+def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
+    """What to say of it, and the file if it was written."""
+    from tdarena.bots.params_file import write_params
+
+    shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
+    if not _seems_better(tuning):
+        return f"{shown} is left as it was.", None
+    try:
+        write_params(file, tuning.best)
+    except (InputError, OSError) as error:
+        values = ", ".join(f"{name} = {value}" for name, value in tuning.best.items())
+        raise InputError(f"The best params are {values}, but were not written: {error}") from None
+    return f"Wrote the best params to {shown}.", shown
+
+
+def _how_to_use(tuning: "Tuning", bot: Bot) -> str:
+    if not _seems_better(tuning) or bot.kind != "folder" or bot.snapshot:
+        return ""
+    return "To put them in its bot.toml, add --write, and --out with this run's folder."

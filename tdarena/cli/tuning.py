@@ -1,0 +1,39 @@
+"""`tune`."""
+
+from typing import Any
+
+import click
+
+from tdarena.cli import options, playing
+
+
+@click.command()
+@click.argument("bot")
+@click.option("--game", required=True, metavar="GAME")
+@click.option(
+    "--param", multiple=True, required=True, metavar="NAME=LOW..HIGH",
+    help="A param to tune: of floats if an end has a decimal point, else of whole numbers.",
+)  # fmt: skip
+@click.option(
+    "--against", multiple=True, metavar="BOT", help="Play these rivals, and not the bot itself."
+)
+@click.option(
+    "--max-deals", type=int, metavar="N", help="[default: 5000, unless --max-minutes is given]"
+)
+@click.option("--max-minutes", type=click.FloatRange(0, min_open=True), metavar="N")
+@click.option("--write", is_flag=True, help="Put the best params in the bot's bot.toml.")
+@options.together(options.format_option("text", "json"), options.rules, options.seed)
+@options.together(options.opening, options.isolation, options.limits(), options.machines)
+def tune(bot: str, format: str, **given: Any) -> None:
+    """Search for the params with which BOT plays best.
+
+    It starts from the bot's own, and spends the last fifth of its budget on measuring the gain.
+    """
+    from tdarena import api
+
+    with playing.shown(given) as keywords:
+        conclusion = api.tune(bot, **keywords)
+    playing.show_conclusion(conclusion, format)
+
+
+COMMANDS = (tune,)

@@ -1,0 +1,17 @@
+"""The site of a run of `tune`: its result, and each param's course."""
+
+from pathlib import Path
+
+from tdarena.report import tuning as told
+from tdarena.report.site.folder import publish
+from tdarena.report.site.pages import Pages, common_files, static
+from tdarena.results.tuning import TOLERANCE, stored_tuning
+from tdarena.store.run import Run
+
+
+def write_tuning(run: Run, out: Path) -> Path:
+    """Gives the path of the page."""
+    tuning = stored_tuning(run)
+    pages = Pages(site=f"Tuning {tuning.bot}", told=told, tolerance=TOLERANCE)
+    page = pages.page("index.html", "tuning.html", run=run, tuning=tuning)
+    return publish(out, "report", [*common_files(), static("tuning.css"), page])

@@ -1,0 +1,136 @@
+"""What `tune` found, in words and as JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import msgspec
+
+from tdarena.planners.tune import Faulted
+from tdarena.report.tables import table
+from tdarena.results import faults
+from tdarena.results.tuning import TOLERANCE, TunedParam, Tuning
+from tdarena.text import counted, interval
+
+HEADERS = ("Param", "Range", "Start", "Best", "Gain", f"Within {TOLERANCE} Elo")
+LEGEND = (
+    "The last two columns are the search's own estimates, and rough: the Elo that each change "
+    f"gains, and the values that lose at most {TOLERANCE} Elo. The fewer of those, the more it matters."
+)
+#: Past this share of the check's deals, repeats are worth a word.
+_MANY_REPEATS = 0.1
+
+
+def is_gain(tuning: Tuning) -> bool:
+    return bool(tuning.gain and (tuning.gain.low or 0) > 0 and not tuning.best_faults)
+
+
+def headline(tuning: Tuning) -> str:
+    if tuning.is_unchanged:
+        return f"No gain: {counted(tuning.searched, 'deal')} found no params better than the start."
+    if not tuning.gain:
+        return "No gain was measured, as no deal has checked these params."
+    elo, low, high = tuning.gain
+    against = f" against {', '.join(tuning.against)}" if tuning.against else ""
+    measured = (
+        f"{elo:+.1f} Elo on the start{against} (95% interval {interval(low, high, '+.1f')}), in "
+        f"{counted(tuning.checked, 'deal')} that the search never saw"
+    )
+    if tuning.best_faults:
+        return f"No gain to use: the best params found make the bot fault. They are {measured}."
+    if is_gain(tuning):
+        return f"A gain: the best params are {measured}."
+    if high is not None and high < 0:
+        return f"No gain: the best params found are {measured}."
+    return f"No gain is shown: the best params found are {measured}."
+
+
+def row(param: TunedParam) -> tuple[str, ...]:
+    return (
+        param.name,
+        _span(param.range),
+        "unset" if param.start is None else str(param.start),
+        str(param.best),
+        "" if param.gain is None else f"{param.gain:+.0f}" if abs(param.gain) > 0.5 else "0",
+        "any" if param.good == param.range else _span(param.good),
+    )
+
+
+def _span(ends: Sequence[float]) -> str:
+    return str(ends[0]) if ends[0] == ends[1] else f"{ends[0]}..{ends[1]}"
+
+
+def remarks(tuning: Tuning) -> Iterator[str]:
+    """What the user should know beyond the result. These name no file."""
+    if tuning.is_level:
+        yield (
+            "Every deal of the search was level, so these params seem to change nothing. Check "
+            "that the bot reads them, under these names."
+        )
+    for it in tuning.params:
+        for end, safe, way in zip(it.range, it.safe, ("below", "above"), strict=True):
+            if safe != end:
+                yield f"The bot faults with {it.name} {way} {safe}, so the search stopped trying that."
+            elif it.best == end != it.start and it.good != it.range:
+                yield f"{it.name} is best at an end of its range, and may be better {way} it."
+    if tuning.start_faults:
+        yield (
+            f"The start's params faulted in {counted(len(tuning.start_faults), 'deal')} of the "
+            "check, and lost by it."
+        )
+    if tuning.rival_faults:
+        yield f"A rival faulted in {counted(tuning.rival_faults, 'deal')}, which did not count."
+    if tuning.repeats > _MANY_REPEATS * tuning.checked:
+        yield (
+            f"{tuning.repeats:,} of the check's deals repeat another move for move, and do not "
+            "narrow the interval. Raise --opening to vary them."
+        )
+
+
+def _settings(params: Mapping[str, object]) -> str:
+    return ",".join(f"{name}={value}" for name, value in params.items())
+
+
+def first_fault(found: Faulted, bot: str, run: Path) -> str:
+    match, fault, params = found
+    return (
+        f"The first ({fault.kind}), with {_settings(params)}, was "
+        f"{faults.what_happened(match, fault)}.\n"
+        f"{faults.explain(run, match, fault)}\n{faults.log_line(run, bot)}"
+    )
+
+
+def as_text(tuning: Tuning, run: Path, ending: str) -> str:
+    parts = [headline(tuning)]
+    if tuning.is_level:
+        return "\n\n".join([*parts, *remarks(tuning), ending]).rstrip()
+    parts += [table(HEADERS, [row(it) for it in tuning.params], left={0}), LEGEND]
+    parts.append("\n".join(remarks(tuning)))
+    if found := tuning.best_faults:
+        told = f"The best params faulted in {counted(len(found), 'deal')} of the check"
+        parts.append(f"{told}. {first_fault(found[0], tuning.bot, run)}")
+    elif found := tuning.faults:
+        told = f"The bot faulted with {len(found):,} of the {2 * tuning.searched:,} sets tried"
+        parts.append(f"{told}. {first_fault(found[0], tuning.bot, run)}")
+    return "\n\n".join(filter(None, [*parts, ending]))
+
+
+def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
+    elo, low, high = (None if it is None else round(it, 2) for it in tuning.gain or [None] * 3)
+    fields = ("range", "start", "gain", "good", "safe")
+    found = {
+        "params": tuning.best,
+        "elo": elo,
+        "low": low,
+        "high": high,
+        "deals": tuning.searched + tuning.checked,
+        "checked": tuning.checked,
+        "gained": is_gain(tuning),
+        "faults": len(tuning.faults) + len(tuning.best_faults),
+        "effects": {it.name: {key: getattr(it, key) for key in fields} for it in tuning.params},
+        "summary": headline(tuning),
+        "remarks": list(remarks(tuning)),
+        "seed": seed,
+        "run": str(run),
+        "written": written and str(written),
+    }
+    return msgspec.json.encode(found).decode()
