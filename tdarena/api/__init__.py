@@ -8,6 +8,7 @@ from tdarena.api.machine import doctor
 from tdarena.api.nightly import regress
 from tdarena.api.results import RunResults, open_run
 from tdarena.api.tournaments import match, run
+from tdarena.api.tuning import tune
 from tdarena.errors import ArenaError, GameError, InputError, MachineError
 
 __all__ = [
@@ -23,4 +24,5 @@ __all__ = [
     "open_run",
     "regress",
     "run",
+    "tune",
 ]

@@ -14,7 +14,7 @@ from tdarena.api.tournaments import Spec
 from tdarena.blocking import run_blocking
 from tdarena.bots import specs
 from tdarena.bots.bot import Bot
-from tdarena.config.options import GAME_OPTIONS, Given, take, tournament_of
+from tdarena.config.options import GAME_OPTIONS, Given, for_comparing, take, tournament_of
 from tdarena.config.ranges import read_ranges
 from tdarena.errors import InputError, suggest
 from tdarena.planners.registry import as_stored
@@ -108,8 +108,8 @@ async def _play(active: ActiveRun, minutes: float | None, machines: Machines) ->
         run.finish()
     if planner.always_faults:
         raise InputError(
-            f"{name} faulted with all {len(planner.faulted):,} sets of params that were tried. Mend "
-            f"it, or change the ranges. {first_fault(planner.faulted[0], name, active.folder)}"
+            f"{name} faulted with all {len(planner.faulted):,} sets of params that were tried. "
+            f"Mend it, or change the ranges. {first_fault(planner.faulted[0], name, active.folder)}"
         )
     if planner.rival_faults >= planner.searched + len(planner.checks):
         raise InputError(

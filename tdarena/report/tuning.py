@@ -13,8 +13,8 @@ from tdarena.text import counted, interval
 
 HEADERS = ("Param", "Range", "Start", "Best", "Gain", f"Within {TOLERANCE} Elo")
 LEGEND = (
-    "The last two columns are the search's own estimates, and rough: the Elo that each change "
-    f"gains, and the values that lose at most {TOLERANCE} Elo. The fewer of those, the more it matters."
+    "The last two columns are the search's rough estimates: the Elo that each change gains, and "
+    f"the values that lose at most {TOLERANCE} Elo. The narrower those, the more the param matters."
 )
 #: Past this share of the check's deals, repeats are worth a word.
 _MANY_REPEATS = 0.1
@@ -67,11 +67,11 @@ def remarks(tuning: Tuning) -> Iterator[str]:
             "that the bot reads them, under these names."
         )
     for it in tuning.params:
-        for end, safe, way in zip(it.range, it.safe, ("below", "above"), strict=True):
+        for end, safe, way in zip(it.range, it.safe, ("Lower", "Higher"), strict=True):
             if safe != end:
-                yield f"The bot faults with {it.name} {way} {safe}, so the search stopped trying that."
+                yield f"{way} values of {it.name} make the bot fault, so the search kept to {safe}."
             elif it.best == end != it.start and it.good != it.range:
-                yield f"{it.name} is best at an end of its range, and may be better {way} it."
+                yield f"{it.name} is best at an end of its range. {way} values may be better still."
     if tuning.start_faults:
         yield (
             f"The start's params faulted in {counted(len(tuning.start_faults), 'deal')} of the "

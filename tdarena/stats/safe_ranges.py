@@ -1,6 +1,7 @@
 """Finding the values of params beyond which a bot faults."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +13,19 @@ from tdarena.stats.response import Array
 _LEAST_SHARE, _EVIDENCE = 0.25, 7.0
 
 
-def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> tuple[Array, Array]:
-    """The low and the high end of each param in 0..1, with the ends that fault cut off."""
+class SafeRanges(NamedTuple):
+    """For each param in 0..1, the outermost values that were tried and are taken to be safe."""
+
+    low: Array
+    high: Array
+    #: The nearest values beyond them that were tried and are not. Those between are unknown.
+    below: Array
+    above: Array
+
+
+def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> SafeRanges:
     size = points.shape[1]
-    ends = {-1: np.zeros(size), 1: np.ones(size)}
+    ends, beyond = ({-1: np.zeros(size), 1: np.ones(size)} for _ in range(2))
     while faulted.any() and not faulted.all():
         evidence, end, param, way = max(
             (*_best_cut(way * points[:, param], faulted), param, way)
@@ -26,8 +36,9 @@ def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> tuple[Array, Array
             break
         ends[way][param] = way * end
         kept = way * points[:, param] <= end
+        beyond[way][param] = way * (way * points[~kept, param]).min()
         points, faulted = points[kept], faulted[kept]
-    return ends[-1], ends[1]
+    return SafeRanges(ends[-1], ends[1], beyond[-1], beyond[1])
 
 
 def _best_cut(values: Array, faulted: NDArray[np.bool_]) -> tuple[float, float]:

@@ -20,6 +20,9 @@ _SHRINK_AFTER = 2000
 _FIRST_STEP, _LONGEST_STEP = 0.2, 0.4
 #: The share of duels that measure a curvature, and the Elo that they give up for it.
 _PROBES, _PROBE_GIVES_UP = 0.5, 120
+#: The share of duels that may go half way from a safe value to one that faults, until the two
+#: are so close. The best value may lie between them.
+_SCOUTS, _CLOSE_ENOUGH = 0.15, 0.02
 #: Params that act together would overshoot, if each went all the way to its own top.
 _DAMPING = 0.6
 
@@ -33,6 +36,7 @@ class Search:
         self._dice = Random(seed)  # unlike numpy's, its numbers are the same in every release
         size = len(start)
         self.low, self.high = np.zeros(size), np.ones(size)
+        self._scouted = self.low, self.high
         self.centre: Array = self.start.clip(0, 1)
         self._each = max(_GIVEN_UP / size, _GIVEN_UP_EACH) * ELO
         self.response = Response(np.zeros(size), np.full(size, 2 * self._each / _FIRST_STEP**2))
@@ -44,7 +48,7 @@ class Search:
     def propose(self, count: int) -> Array:
         """So many more duels, each of two points."""
         size = len(self.centre)
-        draws = np.array([self._dice.random() for _ in range(count * (2 * size + 3))])
+        draws = np.array([self._dice.random() for _ in range(count * (2 * size + 4))])
         signs, rounding, extra = np.split(draws.reshape(count, -1), [size, 2 * size], axis=1)
         steps = np.where(signs < 0.5, -1.0, 1.0)
         offsets = np.stack([steps, -steps], axis=1) * self._reach(self._each, _LONGEST_STEP)
@@ -57,13 +61,15 @@ class Search:
         # Rounded by chance, so that a coarse param tries the values on both sides of the centre.
         points = self.centre + offsets + (rounding[:, None] - 0.5) * self._grains
         pairs = self._on_grid(points)
+        scouts = extra[:, 3] < _SCOUTS
+        pairs[scouts] = self._rounded(points[scouts]).clip(*self._scouted)
         self._part_equals(pairs)
         self._pairs = np.concatenate([self._pairs, pairs])
         return pairs
 
     @property
     def is_settled(self) -> bool:
-        """Whether the faults have left only one point."""
+        """Whether the faults have left only one point that is known to be safe."""
         return bool((self.high - self.low < self._grains / 2).all())
 
     def _part_equals(self, pairs: Array) -> None:
@@ -75,10 +81,15 @@ class Search:
 
     def _reach(self, given_up: float, longest: float) -> Array:
         reach = np.sqrt(2 * given_up / self.response.curvature).clip(0, longest) * self._shrink
-        return np.maximum(reach, 0.75 * self._grains)
+        at_least: Array = np.maximum(reach, 0.75 * self._grains)
+        return at_least
 
     def _on_grid(self, points: Array) -> Array:
-        return (np.round(points / self._grains) * self._grains).clip(self.low, self.high)
+        return self._rounded(points).clip(self.low, self.high)
+
+    def _rounded(self, points: Array) -> Array:
+        rounded: Array = np.round(points / self._grains) * self._grains
+        return rounded
 
     def tell(self, score: float, faulted: tuple[bool, bool] = (False, False)) -> None:
         """The first point's score in the next duel, and whether each point made the bot fault."""
@@ -89,7 +100,10 @@ class Search:
         """Move the centre, by the first `count` duels."""
         pairs, scores = self._pairs[:count], np.array(self._scores[:count])
         faults = np.array(self._faults[:count])
-        self.low, self.high = safe_ranges(pairs.reshape(2 * count, -1), faults.ravel())
+        self.low, self.high, below, above = safe_ranges(
+            pairs.reshape(2 * count, -1), faults.ravel()
+        )
+        self._scouted = self._half_way(self.low, below), self._half_way(self.high, above)
         self.centre = self.centre.clip(self.low, self.high)
         # A fault that the safe ranges do not explain counts as a loss, which steers away too.
         scores = np.where(faults.any(axis=1), (1 + faults[:, 1] * 1.0 - faults[:, 0]) / 2, scores)
@@ -105,6 +119,10 @@ class Search:
         self.response = Response(slope - curvature * (moved - self.centre), curvature)
         self.centre = moved
         self._shrink = min(1.0, (_SHRINK_AFTER / count) ** 0.125)
+
+    def _half_way(self, safe: Array, unsafe: Array) -> Array:
+        is_open = abs(unsafe - safe) > np.maximum(_CLOSE_ENOUGH, 1.5 * self._grains)
+        return np.where(is_open, self._rounded((safe + unsafe) / 2), safe)
 
     def _nearness(self, pairs: Array) -> Array:
         """Duels count less the further they were from where the centre now is."""
