@@ -116,7 +116,7 @@ async def _play(active: ActiveRun, minutes: float | None, machines: Machines) ->
             "A rival faulted in every deal, so it is no measure of anything. Mend it, or name "
             f"another with --against. To see: {command_line('tdarena', 'standings', active.folder)}"
         )
-    return tuning_of(planner)
+    return tuning_of(planner, has_chance=active.settings.has_chance)
 
 
 def _seems_better(tuning: "Tuning") -> bool:
@@ -126,6 +126,7 @@ def _seems_better(tuning: "Tuning") -> bool:
 def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
     """What to say of it, and the file if it was written."""
     from tdarena.bots.params_file import write_params
+    from tdarena.report.tuning import is_gain
 
     shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     if not _seems_better(tuning):
@@ -135,7 +136,8 @@ def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
     except (InputError, OSError) as error:
         values = ", ".join(f"{name} = {value}" for name, value in tuning.best.items())
         raise InputError(f"The best params are {values}, but were not written: {error}") from None
-    return f"Wrote the best params to {shown}.", shown
+    doubt = "" if is_gain(tuning) else " They are likely to be better, but that is not proved."
+    return f"Wrote the best params to {shown}.{doubt}", shown
 
 
 def _how_to_use(tuning: "Tuning", bot: Bot) -> str:

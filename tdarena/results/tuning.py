@@ -57,9 +57,9 @@ class Tuning(Struct):
         return {param.name: param.best for param in self.params}
 
 
-def tuning_of(planner: TunePlanner) -> Tuning:
+def tuning_of(planner: TunePlanner, *, has_chance: bool) -> Tuning:
     checks = [duel for duel in planner.checks if not duel.rival_faulted]
-    gain, repeats = _gain(checks, team_of_seats(planner.field.teams))
+    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), has_chance)
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
@@ -97,13 +97,13 @@ def _params(planner: TunePlanner) -> list[TunedParam]:
     return params
 
 
-def _gain(checks: Sequence[Duel], teams: Sequence[int]) -> tuple[Interval | None, int]:
-    """With the number of deals that repeat another, which count as that one does."""
+def _gain(checks: Sequence[Duel], teams: Sequence[int], has_chance: bool) -> tuple[Interval | None, int]:
+    """With the number of repeats: in a game with no chance, a deal like another adds nothing."""
     first: dict[object, int] = {}
-    deals = [
-        first.setdefault(course_of(duel.outcomes) or object(), number)
-        for number, duel in enumerate(checks)
-    ]
+    deals = []
+    for number, duel in enumerate(checks):
+        course = None if has_chance else course_of(duel.outcomes)
+        deals.append(first.setdefault(object() if course is None else course, number))
     distinct, results = len(first), Results()
     for deal, duel in zip(deals, checks, strict=True):
         for roles, outcome in zip(duel.lineups, duel.outcomes, strict=True):
@@ -132,4 +132,4 @@ def stored_tuning(run: Run) -> Tuning:
     field = Field(tuple(run.playing), settings.teams, settings.deals, settings.seed)
     planner = TunePlanner(field, options_of(settings), _StoredPast(run))
     planner.follow(run.outcomes_of_deal)
-    return tuning_of(planner)
+    return tuning_of(planner, has_chance=settings.has_chance)

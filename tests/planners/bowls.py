@@ -60,7 +60,7 @@ def tune(bowl, deals, *, seats=2, rival=None, faults=lambda point, rng: False, i
         while len(under_way) < in_flight and (deal := planner.next()):
             under_way.append(deal)
         if not under_way:
-            return tuning_of(planner)
+            return tuning_of(planner, has_chance=True)
         deal = under_way.pop(0)
         planner.observe(PlayedDeal(deal, list(_play(bowl, deal, rival, faults))))
 
