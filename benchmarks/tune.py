@@ -1,53 +1,79 @@
 """`tune` on simulated bowls, through the real planner, beside other methods.
 
-python benchmarks/tune.py loss [BOWLS]       the Elo still lost, beside SPSA
-python benchmarks/tune.py libraries [BOWLS]  the same for Optuna and cmaes, once installed
-python benchmarks/tune.py coverage [BOWLS]   how often the interval holds the true gain
+python benchmarks/tune.py loss       the Elo still lost, beside SPSA
+python benchmarks/tune.py lopsided   the same, on bowls that are no quadratics
+python benchmarks/tune.py libraries  the same for cmaes and Optuna, once they are installed
+python benchmarks/tune.py coverage   how often the interval holds the true gain
+
+Each prints a table of docs/tuning.md, row by row. All are seeded, and none is timed.
 """
 
+import itertools
 import sys
 from pathlib import Path
 
 import numpy as np
-from tabulate import tabulate
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
+from tdarena.stats.response import ELO
 from tests.planners.bowls import Bowl, tune
 
-SIZES, BUDGETS = (4, 12, 40), (2000, 5000)
+SIZES, BUDGETS, BOWLS = (4, 12, 40), (2000, 5000), 16
 #: SPSA's final steps, as shares of the range. The first is the usual one.
 STEPS = np.array([0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
+#: The params, deals and runs of each row of the coverage.
+COVERED = (4, 500, 400), (12, 2000, 200), (40, 2000, 100)
+
+
+def show(*cells) -> None:
+    texts = (f"{it:.1f}" if isinstance(it, float) else str(it) for it in cells)
+    print(f"| {' | '.join(texts)} |", flush=True)
+
+
+def bowls(size: int, skew: float = 0.0) -> list[Bowl]:
+    return [Bowl(size, seed, skew=skew) for seed in range(BOWLS)]
 
 
 def tuned(bowl: Bowl, deals: int) -> float:
     return bowl.loss(bowl.point(tune(bowl, deals).best))
 
 
-def spsa(bowl: Bowl, deals: int, rate: float = 0.002) -> np.ndarray:
-    """As chess testers set it, by its final step and rate. Gives the loss for each of `STEPS`."""
-    points, final = np.tile(bowl.start, (len(STEPS), 1)), STEPS[:, None]
-    for deal, signs in enumerate(bowl.rng.choice([-1.0, 1.0], (deals, bowl.size)), 1):
+def spsa(all_bowls: list[Bowl], deals: int, rate: float = 0.002) -> np.ndarray:
+    """As chess testers set it, by its final step and rate. Gives the mean loss for each of `STEPS`.
+
+    All bowls and steps go side by side, as the first two axes of each array.
+    """
+    rng, final = np.random.default_rng(deals), STEPS[:, None]
+    starts, tops, skews, axes = (
+        np.array([getattr(it, name) for it in all_bowls])
+        for name in ("start", "top", "skews", "axes")
+    )
+    tops, skews, axes = tops[:, None], skews[:, None], axes.transpose(0, 2, 1).copy()
+
+    def losses(points: np.ndarray) -> np.ndarray:
+        return ((np.expm1(skews * (points - tops)) / skews @ axes) ** 2).sum(axis=-1)
+
+    points = np.repeat(starts[:, None], len(STEPS), axis=1)
+    for deal in range(1, deals + 1):
+        signs = np.where(rng.random(tops.shape) < 0.5, -1.0, 1.0)
         step = final * (deals / deal) ** 0.101
         gain = rate * final**2 * (1.1 * deals / (0.1 * deals + deal)) ** 0.602
-        pair = (points + step * signs).clip(0, 1), (points - step * signs).clip(0, 1)
-        lead = 4 * bowl.duel(*pair)[:, None] - 2  # wins less losses
-        points = (points + gain / step * lead * signs).clip(0, 1)
-    return bowl.loss(points)
+        first, second = (losses((points + way * step * signs).clip(0, 1)) for way in (1, -1))
+        lead = 2 * rng.binomial(2, 1 / (1 + np.exp(ELO * (first - second)))) - 2  # wins less losses
+        points = (points + gain / step * lead[..., None] * signs).clip(0, 1)
+    return np.mean([bowl.loss(own) for bowl, own in zip(all_bowls, points, strict=True)], axis=0)
 
 
-def with_cmaes(bowl: Bowl, deals: int) -> float:
-    """The best of several settings for this bowl. Each candidate plays the current mean."""
+def with_cmaes(bowl: Bowl, deals: int, population: int, each: int) -> float:
+    """Each candidate plays the current mean, in `each` deals."""
     from cmaes import CMA
 
-    losses = []
-    for population, each in (20, 2), (50, 1), (50, 4):
-        search = CMA(bowl.start.copy(), 0.2, population_size=population, seed=bowl.seed)
-        for _ in range(deals // (population * each)):
-            points = np.array([search.ask() for _ in range(population)])
-            scores = bowl.duel(points.clip(0, 1), search.mean.clip(0, 1), each)
-            search.tell(list(zip(points, -scores, strict=True)))
-        losses.append(bowl.loss(search.mean.clip(0, 1)))
-    return min(losses)
+    search = CMA(bowl.start.copy(), 0.2, population_size=population, seed=bowl.seed)
+    for _ in range(deals // (population * each)):
+        points = np.array([search.ask() for _ in range(population)])
+        scores = bowl.duel(points.clip(0, 1), search.mean.clip(0, 1), each)
+        search.tell(list(zip(points, -scores, strict=True)))
+    return bowl.loss(search.mean.clip(0, 1))
 
 
 def with_optuna(bowl: Bowl, deals: int, trials: int = 100) -> float:
@@ -66,45 +92,50 @@ def with_optuna(bowl: Bowl, deals: int, trials: int = 100) -> float:
     return bowl.loss(np.mean([point for _, point in sorted(tried)[-trials // 10 :]], axis=0))
 
 
-def mean(method, size: int, deals: int, count: int, skew: float = 0.0):
-    return np.mean([method(Bowl(size, seed, skew=skew), deals) for seed in range(count)], axis=0)
-
-
-def loss(count: int = 16) -> None:
-    rows = []
-    for skew, budgets in (0, BUDGETS), (2, BUDGETS[1:]):
-        for size, deals in ((size, deals) for size in SIZES for deals in budgets):
-            ours, same, longer = (
-                mean(method, size, times * deals, count, skew)
-                for method, times in ((tuned, 1), (spsa, 1), (spsa, 5))
-            )
-            rows.append([skew, size, deals, ours, same[0], longer[0], same.min(), longer.min()])
+def loss(skew: float = 0.0, budgets: tuple[int, ...] = BUDGETS) -> None:
     spsas = [f"SPSA, {step} step{times}" for step in ("usual", "best") for times in ("", ", 5×")]
-    print(tabulate(rows, ["Skew", "Params", "Deals", "tune", *spsas], "github", floatfmt=".1f"))
-    if any(row[3] > row[5] for row in rows if not row[0]):
+    show("Params", "Deals", "tune", *spsas)
+    is_met = True
+    for deals, size in itertools.product(budgets, SIZES):
+        ours = np.mean([tuned(bowl, deals) for bowl in bowls(size, skew)])
+        same, longer = (spsa(bowls(size, skew), times * deals) for times in (1, 5))
+        bests = (f"{it.min():.1f} ({STEPS[it.argmin()]})" for it in (same, longer))
+        show(size, f"{deals:,}", ours, same[0], longer[0], *bests)
+        is_met &= ours <= longer[0]
+    if not is_met:
         sys.exit("tune lost more than SPSA at its usual step with five times the deals.")
 
 
-def libraries(count: int = 4) -> None:
-    methods = tuned, with_cmaes, with_optuna
-    rows = [[size, *(mean(it, size, BUDGETS[1], count) for it in methods)] for size in SIZES]
-    print(tabulate(rows, ["Params", "tune", "cmaes", "Optuna"], "github", floatfmt=".1f"))
+def lopsided() -> None:
+    loss(skew=2, budgets=BUDGETS[:1])
 
 
-def coverage(count: int = 300, deals: int = 500) -> None:
-    rows = []
-    for size, at_top in (4, False), (4, True), (12, False):
-        covered = claimed = 0
-        for bowl in (Bowl(size, seed, at_top=at_top) for seed in range(count)):
+def libraries(deals: int = BUDGETS[0]) -> None:
+    """Each library has the best of its settings for that number of params."""
+    show("Params", "Deals", "cmaes", "Optuna")
+    for size in SIZES:
+        by_cmaes = min(
+            np.mean([with_cmaes(bowl, deals, *setting) for bowl in bowls(size)])
+            for setting in ((20, 2), (50, 1), (100, 1), (50, 4))
+        )
+        by_optuna = np.mean([with_optuna(bowl, deals) for bowl in bowls(size)])
+        show(size, f"{deals:,}", by_cmaes, by_optuna)
+
+
+def coverage() -> None:
+    show("Params", "Deals", "Start", "Runs", "Covered", "Said a gain", "Kept the start")
+    for (size, deals, runs), at_top in itertools.product(COVERED, (False, True)):
+        counts = np.zeros(3)
+        for bowl in (Bowl(size, seed, at_top=at_top) for seed in range(runs)):
             found = tune(bowl, deals)
             true = bowl.loss(bowl.start) - bowl.loss(bowl.point(found.best))
             low = -np.inf if found.gain.low is None else found.gain.low
-            covered += low <= true <= (np.inf if found.gain.high is None else found.gain.high)
-            claimed += low > 0
-        rows.append([size, "the best" if at_top else "poor", covered / count, claimed / count])
-    print(tabulate(rows, ["Params", "Start", "Covered", "A gain"], "github", floatfmt=".1%"))
+            high = np.inf if found.gain.high is None else found.gain.high
+            counts += low <= true <= high, low > 0, found.is_unchanged
+        start = "the best" if at_top else "poor"
+        show(size, f"{deals:,}", start, runs, *(f"{it:.1%}" for it in counts / runs))
 
 
 if __name__ == "__main__":
-    name, *numbers = sys.argv[1:] or ["loss"]
-    {"loss": loss, "libraries": libraries, "coverage": coverage}[name](*map(int, numbers))
+    for name in sys.argv[1:] or ["loss"]:
+        {it.__name__: it for it in (loss, lopsided, libraries, coverage)}[name]()
