@@ -9,7 +9,17 @@ from typing import Any
 import click
 
 import tdarena
-from tdarena.cli import authors, catalogue, console, doctor, nightly, results, site, tournaments
+from tdarena.cli import (
+    authors,
+    catalogue,
+    console,
+    doctor,
+    nightly,
+    results,
+    site,
+    tournaments,
+    tuning,
+)
 from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.errors import ArenaError, MachineError
 
@@ -38,7 +48,7 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     return call
 
 
-for module in (tournaments, results, site, authors, nightly, catalogue, doctor):
+for module in (tournaments, results, site, authors, nightly, tuning, catalogue, doctor):
     for command in module.COMMANDS:
         command.callback = _printing_aside(command.callback)
         cli.add_command(command)

@@ -25,12 +25,17 @@ def report(folder: Path, out: Path | None, show: bool, replays: int | None, logs
     """
     import webbrowser
 
+    from tdarena.planners.tune import TunePlanner
     from tdarena.report.site.run import SiteWriter
+    from tdarena.report.site.tuning import write_tuning
     from tdarena.store.run import Run
 
     with Run(folder) as run:
         out = out or run.folder / "report"
-        index = SiteWriter(out, replays=replays, logs=logs, warn=console.warn).write(run)
+        if run.settings.format == TunePlanner.format:
+            index = write_tuning(run, out)
+        else:
+            index = SiteWriter(out, replays=replays, logs=logs, warn=console.warn).write(run)
     console.show(str(index))
     if show and not webbrowser.open(index.absolute().as_uri()):
         console.warn("No browser was found. Open that file in one, or name one in BROWSER.")

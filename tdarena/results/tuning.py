@@ -97,7 +97,9 @@ def _params(planner: TunePlanner) -> list[TunedParam]:
     return params
 
 
-def _gain(checks: Sequence[Duel], teams: Sequence[int], has_chance: bool) -> tuple[Interval | None, int]:
+def _gain(
+    checks: Sequence[Duel], teams: Sequence[int], has_chance: bool
+) -> tuple[Interval | None, int]:
     """With the number of repeats: in a game with no chance, a deal like another adds nothing."""
     first: dict[object, int] = {}
     deals = []

@@ -10,6 +10,7 @@ from tdarena.bots.params_file import write_params
 from tdarena.config.ranges import read_ranges
 from tests.command import wait_until
 from tests.machine import ROOT
+from tests.test_docs import blocks, shell
 from tests.tune.archer import GAME, tune, write_archer
 
 ANSWER = ("params", "elo", "low", "high", "deals")
@@ -128,11 +129,8 @@ def test_a_range_is_of_floats_if_it_is_written_so(word, ends):
 
 
 @pytest.mark.slow
-def test_the_gain_of_a_real_bot_is_confirmed_by_regress(arena):
-    for name in ("mine", "before"):
-        shutil.copytree(ROOT / "docs/examples/weighted", arena.folder / name)
-    terms = ("--game", "tiger-dragon", "--rule", "target=1", "--jobs", 1)
-    params = ("--param", "attack=-2.0..2.0", "--param", "wait=-3.0..3.0")
-    found = arena.json("tune", "mine", *terms, *params, "--max-deals", 300, "--seed", 1, "--write")
-    assert found["gained"]
-    assert arena.json("regress", "mine", "before", *terms, "--gain", "--seed", 2)["low"] > 50
+def test_the_manuals_example_gains_and_regress_confirms_it(arena):
+    shutil.copytree(ROOT / "docs/examples", arena.folder / "docs/examples")
+    shown = shell(arena, blocks("docs/tuning.md", "sh")[0])
+    assert shown.startswith("A gain: ")
+    assert "\nPASS: " in shown
