@@ -1,0 +1,69 @@
+"""Chess, with what an engine and a picture need. Its moves are in SAN."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pyspiel import chess
+
+from tdarena.games import Rules
+from tdarena.games.openspiel.engine import PerfectInformation
+from tdarena.games.openspiel.words import Meanings, find_action
+
+_uci_meanings: Meanings = {}
+
+
+class Chess(PerfectInformation):
+    #: The seats, which are OpenSpiel's players.
+    BLACK, WHITE = 0, 1
+    is_lazy = True
+
+    def __init__(self, rules: Rules, players: int, seed: int, state: Any = None) -> None:
+        super().__init__(rules, players, seed, state)
+        self.is_chess960: bool = self.state.get_game().is_chess960()
+        self.start_fen = str(self.state)
+        #: The moves since `start_fen`, as UCI spells them.
+        self.uci_moves: list[str] = []
+        self._answered: tuple[str, str] | None = None
+
+    def _uci(self, action: int) -> str:
+        board = self.state.board()
+        move: str = chess.action_to_move(action, board).to_lan(self.is_chess960, board)
+        return move
+
+    def from_uci(self, move: str) -> str | None:
+        """The SAN of a move such as `e7e8q`, or None if it is not legal."""
+        words = self.words(seat := self._movers[0])
+        action = find_action(move, seat, words.actions, self._uci, _uci_meanings)
+        if action is None:
+            return None
+        self._answered = (san := words.spell(action)), move
+        return san
+
+    def play(self, moves: Mapping[int, str]) -> None:
+        move = moves[seat := self._movers[0]]
+        if self._answered and self._answered[0] == move:
+            uci = self._answered[1]
+        else:
+            uci = self._uci(self.action(seat, move))
+        self._answered = None
+        super().play(moves)
+        self.uci_moves.append(uci)
+
+    def _ranks(self) -> list[str]:
+        """From the eighth down, with FEN's letters, and a dot for an empty square."""
+        ranks = str(self.state).partition(" ")[0].split("/")
+        return ["".join("." * int(it) if it.isdigit() else it for it in rank) for rank in ranks]
+
+    def render(self, seat: int | None) -> str:
+        rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(self._ranks())]
+        return "\n".join([*rows, "  a b c d e f g h", str(self.state)])
+
+    def scene(self, seat: int | None) -> object:
+        last = self.uci_moves[-1] if self.uci_moves else ""
+        squares = [last[:2], last[2:4]] if last else []
+        return {
+            "board": "chess",
+            "rows": self._ranks(),
+            "last": [[ord(file) - ord("a"), 8 - int(rank)] for file, rank in squares],
+            "colours": ["black", "white"],
+        }

@@ -1,0 +1,79 @@
+"""Go, with what an engine and a picture need. A move is such as `B d4` or `W PASS`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tdarena.games import Result, Rules, places_by
+from tdarena.games.openspiel.engine import PerfectInformation
+
+#: OpenSpiel has no such move, but engines do. It is accepted and never listed.
+RESIGN = "resign"
+_COLUMNS = "abcdefghjklmnopqrst"
+
+
+class Go(PerfectInformation):
+    #: The seats, which are OpenSpiel's players.
+    BLACK, WHITE = 0, 1
+    is_lazy = True
+
+    def __init__(self, rules: Rules, players: int, seed: int, state: Any = None) -> None:
+        super().__init__(rules, players, seed, state)
+        parameters = self.state.get_game().get_parameters()
+        self.board_size: int = parameters["board_size"]
+        self.komi: float = parameters["komi"]
+        #: The vertices of Black's stones before the first move, such as `d4`.
+        self.handicap = [
+            f"{_COLUMNS[column]}{self.board_size - row}"
+            for row, points in enumerate(self._rows() if parameters["handicap"] > 1 else ())
+            for column, point in enumerate(points)
+            if point == "X"
+        ]
+        #: The moves so far, each as the arguments of GTP's `play`.
+        self.gtp_moves: list[str] = []
+        self._resigned: int | None = None
+
+    def from_gtp(self, vertex: str) -> str | None:
+        """The move for an answer to `genmove`, such as `D4` or `pass`; None if it is not legal."""
+        seat, vertex = self._movers[0], vertex.lower()
+        move = f"{'BW'[seat]} {'PASS' if vertex == 'pass' else vertex}"
+        move = RESIGN if vertex == RESIGN else move
+        return move if move in self.legal(seat) else None
+
+    def legal(self, seat: int) -> Sequence[str]:
+        words = self.words(seat)
+        words.spelled[RESIGN] = -1
+        return words
+
+    def play(self, moves: Mapping[int, str]) -> None:
+        move = moves[seat := self._movers[0]]
+        if move == RESIGN:
+            self._resigned, self._movers = seat, []
+        else:
+            super().play(moves)
+            self.gtp_moves.append(move)
+
+    def result(self) -> Result:
+        if self._resigned is None:
+            return super().result()
+        scores = [-1 if seat == self._resigned else 1 for seat in range(self.players)]
+        return Result(places_by(scores), scores)
+
+    def _rows(self) -> list[str]:
+        """From the top down: `X` is Black's, `O` is White's, and a dot is empty."""
+        lines = str(self.state).splitlines()[2 : 2 + self.board_size]
+        return [line.split()[1].replace("+", ".") for line in lines]
+
+    def render(self, seat: int | None) -> str:
+        size = self.board_size
+        rows = [f"{size - index:2} {' '.join(row)}" for index, row in enumerate(self._rows())]
+        legend = f"X is Black, O is White, and the komi is {self.komi:g}."
+        return "\n".join([*rows, f"   {' '.join(_COLUMNS[:size])}", legend])
+
+    def scene(self, seat: int | None) -> object:
+        vertices = [move[2:] for move in self.gtp_moves[-1:] if not move.endswith("PASS")]
+        return {
+            "board": "go",
+            "rows": self._rows(),
+            "last": [[_COLUMNS.index(it[0]), self.board_size - int(it[1:])] for it in vertices],
+            "colours": ["black", "white"],
+        }
