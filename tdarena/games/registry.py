@@ -1,12 +1,16 @@
-"""Finding a game by its name, its entry point or its file."""
+"""Finding a game by its spec."""
 
 import importlib
+import importlib.util
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from tdarena.errors import GameError, InputError, suggest
+from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Game, Rules
+from tdarena.games.source import GameSource
 
 AnyGame = Game[Any, Any]
 ENTRY_POINTS = "tdarena.games"
@@ -15,6 +19,17 @@ BUILT_IN = {
     "tiger": "tdarena.games.tiger:Tiger",
     "pai-sho": "tdarena.games.pai_sho:PaiSho",
 }
+#: The kinds of spec that start with a word and a colon. Each is imported when it is named.
+_PREFIXES = {
+    "openspiel": "tdarena.games.openspiel:OpenSpielSource",
+    "referee": "tdarena.referee_program.source:RefereeSource",
+}
+WAYS_TO_NAME = """\
+A game is named in one of these ways:
+  NAME               one that is built in or installed: `tdarena games` lists them
+  FILE.py:CLASS      a Python class in a file
+  openspiel:NAME     a game of OpenSpiel, such as openspiel:chess
+  "referee:COMMAND"  a program in any language, such as "referee:node referee.js\""""
 
 
 def game_names() -> list[str]:
@@ -33,19 +48,68 @@ def with_file(spec: str, path: Path) -> str:
     return f"{path}:{spec.rpartition(':')[2]}"
 
 
-def load_game(spec: str) -> type[AnyGame]:
-    """The class that `spec` names: a built-in game, an installed one, or `file.py:Class`."""
+def source_of(spec: str) -> GameSource:
+    prefix, colon, _ = spec.partition(":")
+    if colon and prefix in _PREFIXES:
+        module, _, name = _PREFIXES[prefix].partition(":")
+        source: GameSource = getattr(importlib.import_module(module), name)(spec)
+        return source
     if spec.endswith(".py"):
         raise InputError(f'The game "{spec}" names no class. Write "{spec}:YourGame".')
-    path = game_file(spec)
-    if path and not path.is_file():
-        raise InputError(f"The game's file {path} does not exist. Check the path.")
-    target = spec if path else BUILT_IN.get(spec) or _installed().get(spec)
-    if target is None:
-        raise InputError(f'"{spec}" is not a game. {suggest(spec, game_names())}')
+    return _PythonFile(spec) if spec.rpartition(":")[0].endswith(".py") else _Installed(spec)
+
+
+def load_game(spec: str) -> type[AnyGame]:
+    """The class that `spec` names."""
+    return source_of(spec).load()
+
+
+class _Installed(GameSource):
+    def load(self) -> type[AnyGame]:
+        target = BUILT_IN.get(self.spec) or _installed().get(self.spec)
+        if target is None:
+            raise InputError(f'"{self.spec}" is not a game. {_nearest(self.spec)}\n{WAYS_TO_NAME}')
+        module = target.rpartition(":")[0]
+        return _class_in(lambda: importlib.import_module(module), target, self.spec)
+
+
+class _PythonFile(GameSource):
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec)
+        path, _, self._class_name = spec.rpartition(":")
+        self._path = Path(path)
+
+    def load(self) -> type[AnyGame]:
+        if not self._path.is_file():
+            raise InputError(f"The game's file {self._path} does not exist. Check the path.")
+        return _class_in(lambda: _import_file(self._path), self.spec, self.spec)
+
+    def absolute(self, base: Path) -> str:
+        return f"{(base / self._path.expanduser()).resolve()}:{self._class_name}"
+
+    def published(self) -> str:
+        return f"{self._path.name}:{self._class_name}"
+
+    def files(self) -> dict[str, Path]:
+        return {self._path.name: self._path}
+
+    def in_copy(self, folder: Path) -> str:
+        return f"{folder / self._path.name}:{self._class_name}"
+
+
+def _nearest(name: str) -> str:
+    if importlib.util.find_spec("pyspiel"):
+        from tdarena.games.openspiel.library import game_types
+
+        if name.partition("(")[0] in game_types():
+            return f'Did you mean "openspiel:{name}"?'
+    return suggest(name, game_names())
+
+
+def _class_in(load_module: Callable[[], object], target: str, spec: str) -> type[AnyGame]:
     source, _, class_name = target.rpartition(":")
     try:
-        members = vars(_import_file(path) if path else importlib.import_module(source))
+        members = vars(load_module())
     except (Exception, SystemExit) as error:
         raise GameError(f"The game {spec} could not be loaded:\n{game_traceback(error)}") from None
     if class_name not in members:
@@ -87,7 +151,8 @@ def _import_file(path: Path) -> object:
 
 
 def _is_game(member: object) -> bool:
-    return isinstance(member, type) and issubclass(member, Game) and member is not Game
+    is_ours = member is Game or member is FreeformGame
+    return isinstance(member, type) and issubclass(member, Game) and not is_ours
 
 
 def _checked(game: Any, spec: str) -> type[AnyGame]:

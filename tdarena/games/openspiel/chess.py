@@ -1,11 +1,12 @@
 """Chess, with what an engine and a picture need. Its moves are in SAN."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pyspiel import chess
 
 from tdarena.games import Rules
+from tdarena.games.diagram import Diagram
 from tdarena.games.openspiel.engine import PerfectInformation
 from tdarena.games.openspiel.words import Meanings, find_action
 
@@ -58,12 +59,17 @@ class Chess(PerfectInformation):
         rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(self._ranks())]
         return "\n".join([*rows, "  a b c d e f g h", str(self.state)])
 
-    def scene(self, seat: int | None) -> object:
-        last = self.uci_moves[-1] if self.uci_moves else ""
-        squares = [last[:2], last[2:4]] if last else []
-        return {
-            "board": "chess",
-            "rows": self._ranks(),
-            "last": [[ord(file) - ord("a"), 8 - int(rank)] for file, rank in squares],
-            "colours": ["black", "white"],
-        }
+    def scene(self, seat: int | None) -> Diagram:
+        return Diagram("chess", self._ranks(), ["Black", "White"])
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        scores = self.state.returns()
+        if scores[0] != scores[1]:
+            return f"{names[scores.index(min(scores))]} was checkmated"
+        if not self.state.board().has_legal_moves():
+            return "stalemate"
+        if self.state.is_repetition_draw():
+            return "a position came up for the third time"
+        if int(str(self.state).split()[4]) >= 100:
+            return "fifty moves went by with no capture and no pawn's move"
+        return "neither side has the pieces to mate"

@@ -68,11 +68,15 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
         self._settle()
 
     @classmethod
+    def parameters(cls, rules: Rules) -> dict[str, Any]:
+        chosen = {key: it for key, it in msgspec.to_builtins(rules).items() if it is not None}
+        return {**chosen, **cls.fixed}
+
+    @classmethod
     def loaded(cls, rules: Rules, players: int | None = None) -> Any:
         """OpenSpiel's game for these rules. Raises `Refusal`."""
-        chosen = {key: it for key, it in msgspec.to_builtins(rules).items() if it is not None}
         seats = {"players": players} if players and cls.takes_players else {}
-        return library.load({**chosen, **seats, **cls.fixed})
+        return library.load(cls.parameters(rules) | seats)
 
     @classmethod
     def seats_for(cls, rules: Rules) -> Sequence[int]:
@@ -162,11 +166,11 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
         return Result(places_by(returns), returns)
 
     def observation(self, seat: int) -> str | None:
-        is_given = self.state.get_type().provides_observation_string
+        is_given = self.state.get_game().get_type().provides_observation_string
         return self.state.observation_string(seat) if is_given else None
 
     def information_state(self, seat: int) -> str | None:
-        is_given = self.state.get_type().provides_information_state_string
+        is_given = self.state.get_game().get_type().provides_information_state_string
         return self.state.information_state_string(seat) if is_given else None
 
     def render(self, seat: int | None) -> str:
@@ -210,7 +214,9 @@ class PerfectInformation(OpenSpielGame):
         return super().render(None)
 
     @classmethod
-    def sample(cls, rules: Rules, players: int, seat: int, view: OpenSpielView, rng: Random) -> Self:
+    def sample(
+        cls, rules: Rules, players: int, seat: int, view: OpenSpielView, rng: Random
+    ) -> Self:
         state = _state_after(cls.loaded(rules, players), tuple(view.history or ()))
         game = cls(rules, players, rng.getrandbits(64), state.clone())
         game.is_lazy = True  # a search reads one move of most positions

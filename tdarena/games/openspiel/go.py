@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tdarena.games import Result, Rules, places_by
+from tdarena.games.diagram import Diagram
 from tdarena.games.openspiel.engine import PerfectInformation
 
 #: OpenSpiel has no such move, but engines do. It is accepted and never listed.
@@ -31,6 +32,12 @@ class Go(PerfectInformation):
         #: The moves so far, each as the arguments of GTP's `play`.
         self.gtp_moves: list[str] = []
         self._resigned: int | None = None
+
+    @classmethod
+    def parameters(cls, rules: Rules) -> dict[str, Any]:
+        chosen = super().parameters(rules)
+        # OpenSpiel's own limit, of two moves a point, stops games before dead stones are taken.
+        return {"max_game_length": 10 * chosen.get("board_size", 19) ** 2, **chosen}
 
     def from_gtp(self, vertex: str) -> str | None:
         """The move for an answer to `genmove`, such as `D4` or `pass`; None if it is not legal."""
@@ -69,11 +76,15 @@ class Go(PerfectInformation):
         legend = f"X is Black, O is White, and the komi is {self.komi:g}."
         return "\n".join([*rows, f"   {' '.join(_COLUMNS[:size])}", legend])
 
-    def scene(self, seat: int | None) -> object:
-        vertices = [move[2:] for move in self.gtp_moves[-1:] if not move.endswith("PASS")]
-        return {
-            "board": "go",
-            "rows": self._rows(),
-            "last": [[_COLUMNS.index(it[0]), self.board_size - int(it[1:])] for it in vertices],
-            "colours": ["black", "white"],
-        }
+    def scene(self, seat: int | None) -> Diagram:
+        return Diagram("go", self._rows(), ["Black", "White"], f"Komi {self.komi:g}")
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        if self._resigned is not None:
+            return f"{names[self._resigned]} resigned"
+        counted = "the board was counted by area, with every stone alive"
+        if [move[2:] for move in self.gtp_moves[-2:]] == ["PASS", "PASS"]:
+            return f"both passed, and {counted}"
+        if len(self.gtp_moves) >= self.state.get_game().max_game_length():
+            return f"play stopped at max_game_length, and {counted}"
+        return "a position came up again"

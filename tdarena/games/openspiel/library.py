@@ -61,7 +61,9 @@ def _load(encoded: bytes) -> Any:
         game = pyspiel.load_game(parameters.pop("name"), parameters)
         _refuse_kind(game.get_type())
         if game.num_players() < 2:
-            raise Refusal("these parameters leave it one player, who has nobody to be rated against")
+            raise Refusal(
+                "these parameters leave it one player, who has nobody to be rated against"
+            )
         game.new_initial_state()
     return game
 

@@ -1,0 +1,64 @@
+"""Where a game comes from, and which files it is made of."""
+
+import hashlib
+import shutil
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from tdarena.errors import InputError
+from tdarena.games.game import Game
+
+
+class GameSource(ABC):
+    """What a game's spec names. The defaults are those of a game that is installed."""
+
+    def __init__(self, spec: str) -> None:
+        self.spec = spec
+
+    @abstractmethod
+    def load(self) -> type[Game[Any, Any]]:
+        """Raises `InputError` for a wrong spec, and `GameError` for a broken game."""
+
+    def absolute(self, base: Path) -> str:
+        """A spec that holds from any folder, if this one was written in `base`."""
+        return self.spec
+
+    def published(self) -> str:
+        """The spec with no path of this machine in it."""
+        return self.spec
+
+    def files(self) -> dict[str, Path]:
+        """The files that a run must keep to play the game again, by their paths in a copy."""
+        return {}
+
+    def in_copy(self, folder: Path) -> str:
+        """The spec of the copy in `folder`. The original need not be there any more."""
+        return self.spec
+
+    def copy_to(self, folder: Path) -> str:
+        """Copy its files, if it has any, and give the copy's spec."""
+        for name, original in self.files().items():
+            copy = folder / name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if not (copy.exists() and copy.samefile(original)):
+                copy.unlink(missing_ok=True)  # a program that is running cannot be written to
+                shutil.copyfile(original, copy)
+                # Anyone may read it, as a built-in bot in the sandbox must.
+                copy.chmod(0o755 if original.stat().st_mode & 0o100 else 0o644)
+        return self.in_copy(folder)
+
+    def digest(self) -> str | None:
+        """Of its files, if it has any."""
+        digests = {name: _file_digest(path) for name, path in sorted(self.files().items())}
+        if len(digests) > 1:
+            return hashlib.sha256(repr(digests).encode()).hexdigest()
+        return next(iter(digests.values()), None)
+
+
+def _file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"The game's file {path} cannot be read ({error.strerror}).") from None
