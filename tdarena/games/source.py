@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from tdarena.games.game import Game
 
 class GameSource(ABC):
     """What a game's spec names. The defaults are those of a game that is installed."""
+
+    #: Whether loading it starts a process, which a bot must never do.
+    is_program = False
 
     def __init__(self, spec: str) -> None:
         self.spec = spec
@@ -38,14 +42,7 @@ class GameSource(ABC):
 
     def copy_to(self, folder: Path) -> str:
         """Copy its files, if it has any, and give the copy's spec."""
-        for name, original in self.files().items():
-            copy = folder / name
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            if not (copy.exists() and copy.samefile(original)):
-                copy.unlink(missing_ok=True)  # a program that is running cannot be written to
-                shutil.copyfile(original, copy)
-                # Anyone may read it, as a built-in bot in the sandbox must.
-                copy.chmod(0o755 if original.stat().st_mode & 0o100 else 0o644)
+        copy_files(self.files(), folder)
         return self.in_copy(folder)
 
     def digest(self) -> str | None:
@@ -54,6 +51,17 @@ class GameSource(ABC):
         if len(digests) > 1:
             return hashlib.sha256(repr(digests).encode()).hexdigest()
         return next(iter(digests.values()), None)
+
+
+def copy_files(files: Mapping[str, Path], folder: Path) -> None:
+    for name, original in files.items():
+        copy = folder / name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not (copy.exists() and copy.samefile(original)):
+            copy.unlink(missing_ok=True)  # a program that is running cannot be written to
+            shutil.copyfile(original, copy)
+            # Anyone may read it, as a built-in bot in the sandbox must.
+            copy.chmod(0o755 if original.stat().st_mode & 0o100 else 0o644)
 
 
 def _file_digest(path: Path) -> str:

@@ -1,0 +1,1 @@
+"""Games whose rules are a program in any language, by `referee:COMMAND`."""
