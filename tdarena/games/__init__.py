@@ -1,6 +1,17 @@
 """Pure rules. The names in `__all__` are the public interface for authors of games."""
 
 from tdarena.games.dice import Dice
+from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Event, Game, IllegalMove, Result, Rules, View, places_by
 
-__all__ = ["Dice", "Event", "Game", "IllegalMove", "Result", "Rules", "View", "places_by"]
+__all__ = [
+    "Dice",
+    "Event",
+    "FreeformGame",
+    "Game",
+    "IllegalMove",
+    "Result",
+    "Rules",
+    "View",
+    "places_by",
+]

@@ -32,7 +32,7 @@ class Result(NamedTuple):
 
 
 class IllegalMove(ValueError):
-    """`play` was given a move that `legal` does not list."""
+    """A move that `legal` does not list, or that a `FreeformGame` refuses for this reason."""
 
 
 def places_by(merits: Sequence[Any]) -> list[int]:
@@ -46,7 +46,7 @@ def playable(legal: Sequence[str], concessions: frozenset[str]) -> Sequence[str]
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
-ViewT = TypeVar("ViewT", bound=msgspec.Struct)
+ViewT = TypeVar("ViewT")
 
 
 class Game(ABC, Generic[RulesT, ViewT]):
@@ -56,7 +56,8 @@ class Game(ABC, Generic[RulesT, ViewT]):
     summary: ClassVar[str] = ""
     player_counts: ClassVar[Sequence[int]] = (2,)
     rules_type: ClassVar[type[Rules]] = Rules
-    view_type: ClassVar[type[msgspec.Struct]]
+    #: A `View`, or `str` for a game that plain-text bots can play.
+    view_type: ClassVar[type[Any]]
     event_types: ClassVar[Sequence[type[Event]]] = ()
     #: Raise it when a change of the rules could alter a stored match.
     rules_version: ClassVar[int] = 1
@@ -74,6 +75,14 @@ class Game(ABC, Generic[RulesT, ViewT]):
         self.seed = seed
         #: Events that are yet to be delivered, each with its seat, or None for all.
         self.news: list[tuple[int | None, Event]] = []
+
+    @classmethod
+    def prepare(cls, limit_ms: int) -> object:
+        """For a game that is a program: what to hold while matches are played, to keep it running.
+
+        `limit_ms` is the most that one of its answers may take.
+        """
+        return None
 
     @classmethod
     def seats_for(cls, rules: RulesT) -> Sequence[int]:

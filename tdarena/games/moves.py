@@ -1,4 +1,4 @@
-"""What `legal` can give in place of a plain list."""
+"""What `legal` and `told` can give in place of a plain list and a plain string."""
 
 from collections.abc import Sequence
 
@@ -17,3 +17,11 @@ def listed(value: object) -> list[str]:
     if isinstance(value, LazyMoves):
         return list(value)
     raise TypeError(f"Encoding objects of type {type(value).__name__} is unsupported")
+
+
+class _Untold(str):
+    __slots__ = ()
+
+
+#: What `told` gives for a move of which the other seats must not even hear that it was made.
+UNTOLD = _Untold("?")

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from tdarena.errors import GameError, InputError, suggest
 from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Game, Rules
@@ -122,6 +124,8 @@ def game_traceback(error: BaseException) -> str:
     """The traceback of an exception that a game raised."""
     import traceback
 
+    if isinstance(error, GameError):  # from a referee, of which our own stack says nothing
+        return str(error)
     return "".join(traceback.format_exception(error)).rstrip()
 
 
@@ -164,5 +168,9 @@ def _checked(game: Any, spec: str) -> type[AnyGame]:
         raise InputError(f"The game {spec} lacks {', '.join(missing)}. Add that to its class.")
     if not issubclass(game.rules_type, Rules):
         raise InputError(f"The rules_type of {spec} must be a subclass of tdarena.games.Rules.")
+    try:
+        msgspec.json.Decoder(game.move_type if issubclass(game, FreeformGame) else str)
+    except TypeError as error:
+        raise InputError(f"The move_type of {spec} cannot be read from JSON: {error}") from None
     checked: type[AnyGame] = game
     return checked

@@ -9,7 +9,7 @@ import msgspec
 
 from tdarena.games import Dice, IllegalMove, Result, Rules
 from tdarena.games.freeform import CheckedGame, Examples
-from tdarena.referee_program.messages import SEED_BOUND, Facts, Ruling
+from tdarena.referee_program.messages import SEED_BOUND, VERSION, Facts, Ruling, request
 from tdarena.referee_program.process import RefereeProcess
 
 
@@ -29,8 +29,7 @@ class RefereedGame(CheckedGame[Rules, Any]):
     def __init__(self, rules: Rules, players: int, seed: int) -> None:
         super().__init__(rules, players, seed)
         self._process = self._shared_process()
-        own_seed = Dice(seed, "referee").below(SEED_BOUND)
-        self.start = {"players": players, "rules": rules, "seed": own_seed}
+        self._start = _start_fields(rules, players, seed)
         self._steps: list[Mapping[int, str]] = []
         #: The last view that each seat was given.
         self._views: dict[int, Any] = {}
@@ -57,9 +56,18 @@ class RefereedGame(CheckedGame[Rules, Any]):
     def teams(cls, rules: Rules, players: int) -> Sequence[Sequence[int]]:
         return cls.facts.teams_by_count.get(players) or super().teams(rules, players)
 
+    @staticmethod
+    def requests(
+        rules: Rules, players: int, seed: int, steps: Sequence[Mapping[int, str]]
+    ) -> list[str]:
+        """The lines that bring a new process to the end of `steps`."""
+        sent = [("hello", {"protocol": VERSION}), ("start", _start_fields(rules, players, seed))]
+        sent += [("play", _play_fields(moves)) for moves in steps]
+        return [request(kind, number, it).decode() for number, (kind, it) in enumerate(sent)]
+
     def _send(self, moves: Mapping[int, str] | None) -> Ruling:
         """`start`, or `play` with `moves`."""
-        kind, fields = ("start", self.start) if moves is None else ("play", play_fields(moves))
+        kind, fields = ("start", self._start) if moves is None else ("play", _play_fields(moves))
         ruling = self._process.ask(
             kind, fields, Ruling, lambda it: it.validate(self.players, moves or {})
         )
@@ -131,7 +139,11 @@ class RefereedGame(CheckedGame[Rules, Any]):
         return shown if seat in self._turns else f"{shown}\n(as of its last turn)"
 
 
-def play_fields(moves: Mapping[int, str]) -> dict[str, Any]:
+def _start_fields(rules: Rules, players: int, seed: int) -> dict[str, Any]:
+    return {"players": players, "rules": rules, "seed": Dice(seed, "referee").below(SEED_BOUND)}
+
+
+def _play_fields(moves: Mapping[int, str]) -> dict[str, Any]:
     return {"moves": [{"seat": seat, "move": move} for seat, move in moves.items()]}
 
 

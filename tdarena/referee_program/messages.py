@@ -1,16 +1,20 @@
-"""The replies of the referee protocol, and what must hold of each. No I/O."""
+"""The messages of the referee protocol, and what must hold of each reply. No I/O."""
 
 import math
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, json
 
 VERSION = 1
 #: A seed is under this, so that it is exact as a double.
 SEED_BOUND = 1 << 53
 
 _Teams = list[list[int]]
+
+
+def request(kind: str, number: int, fields: Mapping[str, Any]) -> bytes:
+    return json.encode({"type": kind, "id": number, **fields})
 
 
 class Facts(Struct):

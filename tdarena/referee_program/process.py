@@ -17,7 +17,7 @@ import msgspec
 
 from tdarena.errors import GameError
 from tdarena.process.supervisor import supervised_with_input
-from tdarena.referee_program.messages import VERSION, Facts
+from tdarena.referee_program.messages import VERSION, Facts, request
 from tdarena.settings import Limits
 from tdarena.text import one_line, printable
 
@@ -98,7 +98,7 @@ class RefereeProcess:
         limit_ms: int,
     ) -> T:
         self._last_id += 1
-        self._request = msgspec.json.encode({"type": kind, "id": self._last_id, **fields})
+        self._request = request(kind, self._last_id, fields)
         try:
             line = self._exchange(self._request + b"\n", limit_ms)
             try:

@@ -75,7 +75,9 @@ class RefereeSource(GameSource):
         try:
             facts = _greet(command)
         except RefereeFailed as failure:
-            raise GameError(f"The game {self.published()} could not be loaded.\n{failure}") from None
+            raise GameError(
+                f"The game {self.published()} could not be loaded.\n{failure}"
+            ) from None
         if facts.name in BUILT_IN:
             raise GameError(
                 f'{self.published()} calls itself "{facts.name}", which bots would take for the '
@@ -152,7 +154,7 @@ def _with_missing(command: RefereeCommand, files: dict[str, Path]) -> dict[str, 
         else:
             raise InputError(
                 f"A run plays a copy of the referee, and {command.published} does not work from "
-                f"a copy of {', '.join(files) or 'no files'}. List what else it reads as \"files\" "
+                f'a copy of {", ".join(files) or "no files"}. List what else it reads as "files" '
                 f"in its reply to hello.\n{complaint}"
             )
     return files

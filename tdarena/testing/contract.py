@@ -11,9 +11,12 @@ from typing import Any
 import msgspec
 from msgspec.json import decode, encode
 
-from tdarena.games import Game, Rules, places_by
+from tdarena.games import Dice, FreeformGame, Game, Rules, places_by
+from tdarena.games.freeform import CheckedGame, Examples
 from tdarena.games.game import playable
+from tdarena.games.moves import LazyMoves, listed
 from tdarena.games.registry import AnyGame
+from tdarena.referee_program.game import RefereedGame
 
 #: The moves that are made at once, by seat.
 PlayedStep = dict[int, str]
@@ -41,7 +44,9 @@ def tables(game: type[AnyGame], rule_sets: Options | Iterable[Options]) -> list[
         expect(issubclass(game.rules_type, Rules), "make rules_type a subclass of Rules.")
         tags = ["move", *(event.__struct_config__.tag for event in game.event_types)]
         expect(len(set(tags)) == len(tags), 'give each event a tag of its own, never "move".')
-        msgspec.json.schema_components([game.rules_type, game.view_type, *game.event_types])
+        move_type = game.move_type if issubclass(game, FreeformGame) else str
+        types = [game.rules_type, game.view_type, move_type, *game.event_types]
+        msgspec.json.schema_components(types)
         for options in [rule_sets] if isinstance(rule_sets, Rules | Mapping) else rule_sets:
             # Rules reach the workers as JSON, so they come the same way here.
             rules = decode(encode(options), type=game.rules_type)
@@ -61,12 +66,25 @@ def tables(game: type[AnyGame], rule_sets: Options | Iterable[Options]) -> list[
     return tables
 
 
+def offered(game: AnyGame, seat: int, luck: int = 0) -> Sequence[str]:
+    """What a seat is sent as `legal`. `luck` fixes the example of a freeform turn."""
+    return game.options(seat, Dice(luck)) if isinstance(game, CheckedGame) else game.legal(seat)
+
+
 def random_step(game: AnyGame, rng: Random) -> PlayedStep:
     step = {}
     for seat in game.to_move():
-        legal = game.legal(seat)
-        step[seat] = rng.choice(playable(legal, game.concessions))
+        luck = rng.getrandbits(64) if isinstance(game, FreeformGame) else 0
+        step[seat] = rng.choice(playable(offered(game, seat, luck), game.concessions))
     return step
+
+
+def objections(game: AnyGame, step: PlayedStep) -> Mapping[int, str]:
+    return game.objections(step) if isinstance(game, CheckedGame) else {}
+
+
+def play_step(game: AnyGame, step: PlayedStep) -> None:
+    game.play(game.decoded(step) if isinstance(game, CheckedGame) else dict(step))
 
 
 def check_position(game: AnyGame, rng: Random, *, thorough: bool) -> dict[int, list[str]]:
@@ -77,10 +95,11 @@ def check_position(game: AnyGame, rng: Random, *, thorough: bool) -> dict[int, l
         "to_move() gave {!r}. Return a list of seats, each once and in rising order.",
         movers,
     )
-    options = {seat: _check_legal(game.legal(seat), seat) for seat in movers}
+    options = {seat: _check_legal(offered(game, seat), seat) for seat in movers}
     for seat in seats:
         _over_the_wire(game.view(seat), game.view_type, f"view({seat})")
     _check_result(game)
+    _check_explanations(game)
     # Drawing can be slow, so in mid-game it is tried for one watcher.
     watchers = [None, *seats]
     if movers and not thorough:
@@ -92,6 +111,9 @@ def check_position(game: AnyGame, rng: Random, *, thorough: bool) -> dict[int, l
 
 
 def _check_legal(legal: Sequence[str], seat: int) -> list[str]:
+    if isinstance(legal, Examples):
+        return legal
+    legal = list(legal) if isinstance(legal, LazyMoves) else legal
     expect(
         isinstance(legal, list | tuple) and all(isinstance(m, str) and m for m in legal),
         "legal({}) gave {:.200}. Return a list or tuple of strings, none of them empty.",
@@ -125,9 +147,25 @@ def _check_result(game: AnyGame) -> None:
         expect(level, "the places {} split the team {}. Place team-mates level.", places, team)
 
 
+def _check_explanations(game: AnyGame) -> None:
+    for seat, score in enumerate(game.result()[1]):
+        parts = game.explain_score(seat)
+        expect(
+            not parts or math.isclose(sum(points for _, points in parts), score, abs_tol=1e-9),
+            "explain_score({}) gave {}. Make the parts add up to the score, {}.",
+            seat,
+            parts,
+            score,
+        )
+    if not game.to_move():
+        cause = game.explain_result([f"seat {seat}" for seat in range(game.players)])
+        expect(isinstance(cause, str), "make explain_result() return a string.")
+
+
 def check_event(game: AnyGame, to: int | None, event: object) -> bytes:
     expect(to is None or to in range(game.players), "announce to a seat, not to {!r}.", to)
-    expect(type(event) in game.event_types, "add the type of {} to event_types.", event)
+    is_declared = type(event) in game.event_types or isinstance(game, RefereedGame)
+    expect(is_declared, "add the type of {} to event_types.", event)
     _over_the_wire(event, type(event), "an event")
     return encode(event)
 
@@ -153,14 +191,17 @@ def check_sample(game: AnyGame, seat: int, rng: Random, *, play_out: bool) -> No
     expect(seat in sample.to_move(), "seat {} is not to move in its sample. {}", seat, cure)
     again = msgspec.to_builtins(_over_the_wire(sample.view(seat), game.view_type, "view"))
     expect(again == shown, "a sample shows {}, not {}. {}", again, shown, cure)
-    same_moves = sorted(sample.legal(seat)) == sorted(game.legal(seat))
+    same_moves = sorted(offered(sample, seat)) == sorted(offered(game, seat))
+    if isinstance(game, FreeformGame):
+        leak = "random_move({}) differs in a sample. Use only `dice` and what the seat sees."
+        expect(same_moves, leak, seat)
     expect(same_moves, "seat {} has other legal moves in its sample. {}", seat, cure)
     same_luck = digest(sample, game.players) == digest(twin, game.players)
     expect(same_luck, "two samples from equal dice differ. Draw from `rng` alone.")
     for _ in range(game.max_moves if play_out else 1):
         if not sample.to_move():
             break
-        sample.play(random_step(sample, rng))
+        play_step(sample, random_step(sample, rng))
     _check_result(sample)
     intact = msgspec.to_builtins(view) == shown
     expect(intact, "playing on a sample changed the view. Copy its lists in sample().")
@@ -171,12 +212,12 @@ def can_sample(game: type[AnyGame]) -> bool:
 
 
 def legal_moves(game: AnyGame) -> dict[int, Sequence[str]]:
-    return {seat: game.legal(seat) for seat in game.to_move()}
+    return {seat: offered(game, seat) for seat in game.to_move()}
 
 
 def digest(game: AnyGame, players: int) -> bytes:
     """Of all that the arena can learn from a position. It takes the game's news."""
     views = [game.view(seat) for seat in range(players)]
-    seen = encode((legal_moves(game), views, game.result(), game.news))
+    seen = encode((legal_moves(game), views, game.result(), game.news), enc_hook=listed)
     game.news.clear()
     return blake2b(seen, digest_size=8).digest()

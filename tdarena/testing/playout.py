@@ -8,8 +8,11 @@ from random import Random
 
 from msgspec.json import encode
 
-from tdarena.games import Rules
+from tdarena.errors import GameError
+from tdarena.games import FreeformGame, Rules
+from tdarena.games.freeform import Examples
 from tdarena.games.registry import AnyGame
+from tdarena.referee_program.game import RefereedGame
 from tdarena.testing.contract import (
     Broken,
     PlayedStep,
@@ -20,8 +23,11 @@ from tdarena.testing.contract import (
     digest,
     expect,
     legal_moves,
+    objections,
+    play_step,
     random_step,
 )
+from tdarena.testing.strange_moves import strange_moves
 
 #: How many moves may be replayed, for each match, to try the moves that it did not make.
 _DETOUR_BUDGET = 2000
@@ -47,19 +53,24 @@ class Playout:
             yield
         except Broken as fault:
             raise AssertionError(self._report(str(fault))) from fault.__cause__
-        except Exception as error:
+        except GameError as error:
+            raise AssertionError(self._report(str(error))) from None
+        except (Exception, SystemExit) as error:
             fault_text = f"it raised {error!r}. Mend the line that the traceback above ends on."
             raise AssertionError(self._report(fault_text)) from error
 
     def _report(self, fault: str) -> str:
         name = self.game.__name__
-        shown = (
-            repr(self.steps) if len(self.steps) <= 500 else f"[..., {repr(self.steps[-20:])[1:]}"
-        )
+        if issubclass(self.game, RefereedGame):
+            sent = self.game.requests(self.rules, self.players, self.seed, self.steps)
+            return f"{name}: {fault}\nTo get there, send it:\n    " + "\n    ".join(sent)
+        steps = self.steps
+        made = "game.decoded(moves)" if issubclass(self.game, FreeformGame) else "moves"
+        shown = repr(steps) if len(steps) <= 500 else f"[..., {repr(steps[-20:])[1:]}"
         return (
             f"{name}: {fault}\nTo get there:\n"
             f"    game = {name}({self.rules!r}, {self.players}, seed={self.seed})\n"
-            f"    for moves in {shown}:\n        game.play(moves)"
+            f"    for moves in {shown}:\n        game.play({made})"
         )
 
     def run(self, tried: set[str]) -> None:
@@ -68,8 +79,8 @@ class Playout:
         expect(encode(self.rules) == rules_before, "it changed its rules. Leave them as they are.")
         self.expect_same(
             self.replay(self.seed),
-            "the same seed and moves gave another position. Take all chance from Dice(seed), keep "
-            "no state on the class, and change nothing in render() or scene().",
+            "the same seed and moves gave another position, so it is not deterministic. Take all "
+            "chance from the seed, keep nothing between matches, and change nothing in a picture.",
         )
         unwatched = self._reach(self.steps)
         unwatched.news.clear()
@@ -106,33 +117,47 @@ class Playout:
             if can_sample(self.game):
                 seat = self.rng.choice(list(options))
                 check_sample(game, seat, self.rng, play_out=len(self.steps) in _PLAY_OUT_AT)
-            self._make(game, random_step(game, self.rng))
+            is_made = self._make(game, random_step(game, self.rng))
+            expect(is_made, "it refused its own example. Judge each seat's move by itself.")
             made += len(options)
         self.last_digest = digest(game, self.players)
         for event, wire in announced:
             expect(encode(event) == wire, "{} changed after it was announced. Copy lists.", event)
 
-    def _make(self, game: AnyGame, step: PlayedStep) -> None:
+    def _make(self, game: AnyGame, step: PlayedStep) -> bool:
+        """Gives whether the game took the moves, as a freeform one need not."""
         self.steps.append(step)
+        try:
+            if objections(game, step):
+                return False
+        except GameError:
+            raise
+        except Exception as error:
+            raise Broken(
+                f"check() raised {error!r} on {step!r:.300}, as any bot could make it do. Raise "
+                "IllegalMove for every move that play() cannot make."
+            ) from error
         for seat, move in step.items():
             expect(isinstance(game.told(seat, move), str), "make told() return a string.")
         try:
-            game.play(dict(step))
+            play_step(game, step)
         except Exception as error:
+            allowed = "check() lets through" if isinstance(game, FreeformGame) else "legal() lists"
             raise Broken(
-                f"play({step}) raised {error!r}. Make it accept all that legal() lists."
+                f"play({step!r:.300}) raised {error!r}. Make it accept all that {allowed}."
             ) from error
+        return True
 
     def _try_other_moves(self, tried: set[str]) -> None:
         """Go back for moves that were not made: concessions and new spellings first."""
         steps = self.steps
         tried.update(move for step in steps for move in step.values())
+        made = sorted({move for step in steps for move in step.values()})
         detours = [
             (index, seat, move)
             for index, step in enumerate(steps)
             for seat, legal in self.options[index].items()
-            for move in self.rng.sample(legal, min(len(legal), 100))
-            + [move for move in legal[100:] if move in self.game.concessions]
+            for move in self._others(legal, made)
             if move != step[seat]
         ]
         self.rng.shuffle(detours)
@@ -142,19 +167,32 @@ class Playout:
             self.steps = steps[:index]
             game = self._reach(self.steps)
             legal_moves(game)
-            self._make(game, steps[index] | {seat: move})
-            check_position(game, self.rng, thorough=False)
+            if self._make(game, steps[index] | {seat: move}):
+                check_position(game, self.rng, thorough=False)
+            else:
+                game.news.clear()
+                self._make(game, steps[index])
+                is_intact = digest(game, self.players) == self.digests[index + 1]
+                expect(is_intact, "a move that it refused changed the match. Check, then play.")
             tried.add(move)
             if (budget := budget - index - 5) < 0:
                 break
         self.steps, self.options = steps, []
+
+    def _others(self, legal: list[str], made: list[str]) -> list[str]:
+        others = self.rng.sample(legal, min(len(legal), 100))
+        others += [move for move in legal[100:] if move in self.game.concessions]
+        return others + (
+            strange_moves(legal, made, self.rng) if isinstance(legal, Examples) else []
+        )
 
     def _reach(self, steps: list[PlayedStep]) -> AnyGame:
         """The game after `steps`, asked no more than the arena always asks."""
         game = self.game(self.rules, self.players, self.seed)
         for step in steps:
             legal_moves(game)
-            game.play(dict(step))
+            objections(game, step)
+            play_step(game, step)
         return game
 
     def replay(self, seed: int) -> Iterator[bytes]:
@@ -174,9 +212,12 @@ def replay(
     yield digest(game, players)
     for step in steps:
         legal = legal_moves(game)
-        if list(legal) != list(step) or any(step[seat] not in legal[seat] for seat in step):
+        listed = [seat for seat in legal if not isinstance(legal[seat], Examples)]
+        if list(legal) != list(step) or any(step[seat] not in legal[seat] for seat in listed):
             return
-        game.play(dict(step))
+        if objections(game, step):
+            return
+        play_step(game, step)
         yield digest(game, players)
 
 

@@ -12,18 +12,21 @@ import warnings
 
 from msgspec.json import decode, encode
 
-from tdarena.games.registry import AnyGame
+from tdarena.games.registry import AnyGame, load_game
+from tdarena.settings import Limits
 from tdarena.testing.playout import Playout, replay
 
 #: Set for the second process, in case loading the game's file calls `check_game` again.
 SECOND_PROCESS = "TDARENA_CHECK_GAME_REPLAY"
 
 
-def compare_with_second_process(game: type[AnyGame], playouts: list[Playout]) -> None:
+def compare_with_second_process(
+    game: type[AnyGame], spec: str | None, playouts: list[Playout]
+) -> None:
     """Python orders a set of strings anew in each process, which no check in one can see."""
     module = sys.modules.get(game.__module__)
     file = getattr(module, "__file__", None)
-    if not file or getattr(module, game.__name__, None) is not game:
+    if not spec and (not file or getattr(module, game.__name__, None) is not game):
         return  # another process has no way to load this class
     name = game.__module__ if getattr(module, "__package__", None) else None
     matches = [
@@ -33,7 +36,7 @@ def compare_with_second_process(game: type[AnyGame], playouts: list[Playout]) ->
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     second = subprocess.run(
         [sys.executable, "-c", f"from {__name__} import _serve_replays; _serve_replays()"],
-        input=pickle.dumps((name, file, game.__name__, matches)),
+        input=pickle.dumps((spec, name, file, game.__name__, matches)),
         capture_output=True,
         env=os.environ
         | {
@@ -60,9 +63,14 @@ def compare_with_second_process(game: type[AnyGame], playouts: list[Playout]) ->
 
 
 def _serve_replays() -> None:
-    name, file, class_name, matches = pickle.load(sys.stdin.buffer)
-    by_name = name not in (None, "__main__")
-    game = (vars(importlib.import_module(name)) if by_name else runpy.run_path(file))[class_name]
+    spec, name, file, class_name, matches = pickle.load(sys.stdin.buffer)
+    if spec:
+        game = load_game(spec)
+    elif name in (None, "__main__"):
+        game = runpy.run_path(file)[class_name]
+    else:
+        game = getattr(importlib.import_module(name), class_name)
+    _running = game.prepare(Limits().game_ms)
     digests = [
         list(replay(game, decode(rules, type=game.rules_type), players, seed, steps))
         for rules, players, seed, steps in matches

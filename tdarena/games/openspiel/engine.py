@@ -12,6 +12,7 @@ import msgspec
 import pyspiel
 
 from tdarena.games import Dice, Event, Game, IllegalMove, Result, Rules, View, places_by
+from tdarena.games.moves import UNTOLD
 from tdarena.games.openspiel import library
 from tdarena.games.openspiel.words import Meanings, Words, spell_all
 
@@ -22,8 +23,21 @@ _CHANCE, _SIMULTANEOUS, _TERMINAL = (
 HIDDEN = "?"
 #: Games with secrets whose moves are all made in the open. OpenSpiel does not say which they are.
 _OPEN_MOVES = frozenset(
-    "bargaining bridge crazy_eights dou_dizhu go_fish kuhn_poker leduc_poker liars_dice oh_hell "
-    "repeated_leduc_poker spades tiny_bridge_4p universal_poker".split()
+    [
+        "bargaining",
+        "bridge",
+        "crazy_eights",
+        "dou_dizhu",
+        "go_fish",
+        "kuhn_poker",
+        "leduc_poker",
+        "liars_dice",
+        "oh_hell",
+        "repeated_leduc_poker",
+        "spades",
+        "tiny_bridge_4p",
+        "universal_poker",
+    ]
 )
 _PARTNERSHIPS = frozenset({"bridge", "euchre", "spades", "tiny_bridge_4p"})
 
@@ -185,13 +199,13 @@ class ImperfectInformation(OpenSpielGame):
     def view(self, seat: int) -> OpenSpielView:
         return OpenSpielView(self.observation(seat), self.information_state(seat), None)
 
-    def told(self, seat: int, move: str) -> str | None:
+    def told(self, seat: int, move: str) -> str:
         if self.fixed["name"] in _OPEN_MOVES:
             return move
         # How often a seat moves in a row can be a secret too: in the phantom games, it has
         # then found a piece of the other's.
         is_again = not self._is_simultaneous and self._last_movers == self._movers
-        return None if is_again else HIDDEN
+        return UNTOLD if is_again else HIDDEN
 
 
 class PerfectInformation(OpenSpielGame):
