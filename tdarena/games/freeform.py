@@ -16,7 +16,7 @@ MOST_MOVE_DEPTH = 32
 
 
 class Examples(list[str]):
-    """The `legal` of a freeform turn: some valid moves, and not all. Such a turn is never forced."""
+    """The `legal` of a freeform turn: some valid moves, not all. Such a turn is never forced."""
 
     __slots__ = ("move_type",)
 

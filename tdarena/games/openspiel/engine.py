@@ -22,23 +22,10 @@ _CHANCE, _SIMULTANEOUS, _TERMINAL = (
 #: What the other seats hear of a move that they may not see.
 HIDDEN = "?"
 #: Games with secrets whose moves are all made in the open. OpenSpiel does not say which they are.
-_OPEN_MOVES = frozenset(
-    [
-        "bargaining",
-        "bridge",
-        "crazy_eights",
-        "dou_dizhu",
-        "go_fish",
-        "kuhn_poker",
-        "leduc_poker",
-        "liars_dice",
-        "oh_hell",
-        "repeated_leduc_poker",
-        "spades",
-        "tiny_bridge_4p",
-        "universal_poker",
-    ]
-)
+_OPEN_MOVES = frozenset({
+    "bargaining", "bridge", "crazy_eights", "dou_dizhu", "go_fish", "kuhn_poker", "leduc_poker",
+    "liars_dice", "oh_hell", "repeated_leduc_poker", "spades", "tiny_bridge_4p", "universal_poker",
+})  # fmt: skip
 _PARTNERSHIPS = frozenset({"bridge", "euchre", "spades", "tiny_bridge_4p"})
 
 
