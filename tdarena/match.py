@@ -7,18 +7,21 @@ bots' answers and `replay` feeds it a record, so the two cannot drift apart.
 
 import functools
 import math
-from collections.abc import Callable, Generator, Sequence, Sized
+from collections.abc import Callable, Generator, Mapping, Sequence, Sized
 from typing import Any, TypeVar
 
 import msgspec
 
 from tdarena.errors import GameError
 from tdarena.games import Dice, Event, Game, Result, Rules, places_by
+from tdarena.games.freeform import CheckedGame, Examples, Refused
 from tdarena.games.game import playable
+from tdarena.games.moves import UNTOLD
 from tdarena.games.registry import AnyGame, game_traceback, load_game
 from tdarena.protocols.codec import Seating, TimeBank
 from tdarena.protocols.messages import Moved
-from tdarena.settings import Settings, team_of_seats
+from tdarena.settings import Limits, Settings, team_of_seats
+from tdarena.text import one_line
 
 #: A seat, its legal moves, and the move if it is not the seat's to choose.
 Decision = tuple[int, Sequence[str], str | None]
@@ -56,6 +59,10 @@ def call_game(game: type[AnyGame], where: Callable[[], str], call: Callable[[], 
         raise game_failed(game, where(), error) from None
 
 
+def is_forced(legal: Sequence[str]) -> bool:
+    return len(legal) == 1 and not isinstance(legal, Examples)
+
+
 class _MoveEvents(dict[str, Moved]):
     """One seat's `move` events. Most games repeat a few spellings, so they are kept."""
 
@@ -64,7 +71,7 @@ class _MoveEvents(dict[str, Moved]):
 
     def __missing__(self, move: str) -> Moved:
         event = Moved(self.seat, move)
-        if len(self) < 4096:
+        if len(self) < 4096 and len(move) < 100:
             self[move] = event
         return event
 
@@ -72,8 +79,16 @@ class _MoveEvents(dict[str, Moved]):
 class Setup:
     """All that is alike in every match of a run."""
 
-    def __init__(self, game: type[AnyGame], rules: Rules, players: int, opening: int = 0) -> None:
+    def __init__(
+        self,
+        game: type[AnyGame],
+        rules: Rules,
+        players: int,
+        opening: int = 0,
+        game_ms: int = Limits().game_ms,
+    ) -> None:
         self.game = game
+        self._running = game.prepare(game_ms)
         self.rules = rules
         self.players = players
         self.opening = opening
@@ -85,7 +100,7 @@ class Setup:
     def of(cls, settings: Settings) -> "Setup":
         game = load_game(settings.game)
         rules = msgspec.convert(settings.rules, game.rules_type)
-        return cls(game, rules, settings.players, settings.opening)
+        return cls(game, rules, settings.players, settings.opening, settings.limits.game_ms)
 
 
 class Match:
@@ -101,6 +116,9 @@ class Match:
         self.inboxes: list[list[Event]] = [[] for _ in range(setup.players)]
         self.faulted: set[int] = set()
         self.capped = False
+        #: The bots by seat, where that is known, and the moves of theirs that the game failed on.
+        self.bots: Sequence[str] = ()
+        self.failed_on: Mapping[int, str] = {}
         self._deliver_news()
 
     def seating(self, seat: int, params: dict[str, Any], banks: Sequence[TimeBank]) -> Seating:
@@ -113,17 +131,29 @@ class Match:
 
     def failure(self, error: BaseException) -> GameError:
         """The error for an exception out of the game's code at this point."""
-        return game_failed(self.setup.game, self.where(), error)
+        failure = game_failed(self.setup.game, self.where(), error)
+        if not (self.bots and self.failed_on):
+            return failure
+        moves = "".join(
+            f"\n  {self.bots[seat]} in seat {seat}: {one_line(move, 200)}"
+            for seat, move in self.failed_on.items()
+        )
+        which = "this move" if len(self.failed_on) == 1 else "one of these moves"
+        return GameError(f"{failure}\nIt failed on {which}. Mend it, or withdraw the bot.{moves}")
 
     def turns(self, *, every: bool = False) -> Generator[Decision, str | None, None]:
         """Play the match, yielding each turn that a seat must choose, or `every` turn.
 
         Send back a legal move, or None if the seat faulted. Seats that move at once are yielded
-        one by one from the same position, and their moves are told when all have answered.
+        one by one from the same position, and their moves are told when all have answered. If the
+        game then refuses a freeform move, that seat is yielded again, with `Refused` as its moves.
         """
         game, moves, seats, inboxes = self.game, self.moves, self.seats, self.inboxes
         to_move, legal, play, news = game.to_move, game.legal, game.play, game.news
         told = None if type(game).told is Game.told else game.told
+        checked = game if isinstance(game, CheckedGame) else None
+        if checked:
+            legal, play = self._options, lambda moves: checked.play(checked.decoded(moves))
         move_events, faulted = self.setup.move_events, self.faulted
         opening, cap = self.setup.opening, game.max_moves
         move: Any
@@ -137,7 +167,7 @@ class Match:
             chosen = {}
             for seat in movers:
                 options = legal(seat)
-                if len(options) == 1:
+                if len(options) == 1 and type(options) is not Examples:  # `is_forced`, inlined
                     move = options[0]
                     if every:
                         yield seat, options, move
@@ -149,6 +179,8 @@ class Match:
                     faulted.add(seat)
                     move = self._draw(seat, options)
                 chosen[seat] = move
+            if checked:
+                yield from self._hear_objections(checked, chosen)
             if faulted and self.is_abandoned:
                 return
             for seat in movers:
@@ -156,6 +188,9 @@ class Match:
                 seats.append(seat)
                 moves.append(move)
                 heard = told(seat, move) if told else move
+                if heard is UNTOLD:
+                    inboxes[seat].append(move_events[seat][move])
+                    continue
                 event = move_events[seat][heard]
                 for inbox in inboxes:
                     inbox.append(event)
@@ -166,6 +201,8 @@ class Match:
             except BaseException:
                 # So that the failure is reported at the move that caused it.
                 del moves[made:], seats[made:]
+                is_choice = len(chosen) > 1 or not is_forced(options)
+                self.failed_on = self._by_bots(chosen) if is_choice else {}
                 raise
             if news:
                 self._deliver_news()
@@ -173,6 +210,42 @@ class Match:
             raise TypeError(
                 f"to_move() must give a list of seats, empty at the end, not {movers!r}"
             )
+
+    def _options(self, seat: int) -> Sequence[str]:
+        assert isinstance(self.game, CheckedGame)
+        return self.game.options(seat, Dice(self.seed, "example", len(self.moves), seat))
+
+    def _hear_objections(
+        self, game: CheckedGame[Any, Any], chosen: dict[int, str]
+    ) -> Generator[Decision, str | None, None]:
+        """Replace each move in `chosen` that the game refuses."""
+        while refused := self._objections(game, chosen):
+            for seat, why in refused.items():
+                options = self._options(seat)
+                if not isinstance(options, Examples) or chosen[seat] in options:
+                    raise ValueError(f"it refused a move that it offered seat {seat}: {why}")
+                if (move := (yield seat, Refused(options, chosen[seat], why), None)) is None:
+                    self.faulted.add(seat)
+                    move = self._draw(seat, options)
+                chosen[seat] = move
+            if self.is_abandoned:
+                return
+
+    def _objections(self, game: CheckedGame[Any, Any], chosen: dict[int, str]) -> dict[int, str]:
+        refused: dict[int, str] = {}
+        for moves in [{it: chosen[it]} for it in chosen] if game.judges_each_seat else [chosen]:
+            try:
+                refused |= game.objections(moves)
+            except BaseException:
+                moves = {it: moves[it] for it in moves if not is_forced(self._options(it))}
+                self.failed_on = self._by_bots(moves)
+                raise
+        return refused
+
+    def _by_bots(self, moves: Mapping[int, str]) -> dict[int, str]:
+        if len(self.moves) < self.setup.opening:
+            return {}
+        return {seat: move for seat, move in moves.items() if seat not in self.faulted}
 
     @property
     def is_abandoned(self) -> bool:

@@ -5,9 +5,12 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from tdarena.games import Event
-from tdarena.match import Decision, Match, Setup, call_game, deal_seed
+from tdarena.games.freeform import Examples, Refused
+from tdarena.games.moves import UNTOLD
+from tdarena.match import Decision, Match, Setup, call_game, deal_seed, is_forced
 from tdarena.protocols.messages import Moved
 from tdarena.records import AT_START, Fault, MatchRecord, Transcript
+from tdarena.text import one_line
 
 Source = Literal["chosen", "forced", "opening", "stand-in"]
 T = TypeVar("T")
@@ -56,10 +59,10 @@ class Frame(NamedTuple):
 
     def heard(self, step: Step, seat: int | None) -> str | None:
         """A move as `seat` was told it; None if it was never made."""
-        if seat is None or seat == step.seat:
+        if seat is None or seat == step.seat or step.move is None:
             return step.move
         moves = (event for event in self.told[seat] if isinstance(event, Moved))
-        return next((event.move for event in moves if event.seat == step.seat), None)
+        return next((event.move for event in moves if event.seat == step.seat), str(UNTOLD))
 
 
 class Replay:
@@ -75,6 +78,7 @@ class Replay:
         self.match = call_game(
             setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number)
         )
+        self.match.bots = self.outcome.plan.bots
         self.match.faulted.update(f.seat for f in self.outcome.faults if f.move == AT_START)
 
     def __iter__(self) -> Iterator[Step]:
@@ -113,6 +117,9 @@ class Replay:
         number = 0
         while decision := self.call(_next_decision, turns, reply):
             seat, legal, preset = decision
+            if isinstance(legal, Refused):
+                shown, why = one_line(legal.move, 80), one_line(legal.why, 200)
+                raise Mismatch(f'seat {seat} played "{shown}", which is not legal: {why}')
             number += 1
             position = len(match.moves)
             move = self._stored_move(number, seat, legal, preset)
@@ -124,7 +131,7 @@ class Replay:
                 note = stored.notes[seat].get(answers[seat]) if seat < len(stored.notes) else None
                 answers[seat] += 1
             source: Source = "stand-in" if fault or preset else "chosen"
-            if len(legal) == 1:
+            if is_forced(legal):
                 source = "forced"
             elif position < match.setup.opening:
                 source = "opening"
@@ -135,7 +142,7 @@ class Replay:
             if asked:
                 match.inboxes[seat].clear()
             # An answer given in the step that a fault cut short was never made, nor stored.
-            reply = None if fault else move or legal[0]
+            reply = None if fault else legal[0] if move is None else move
 
     def _stored_move(
         self, number: int, seat: int, legal: Sequence[str], preset: str | None
@@ -148,7 +155,7 @@ class Replay:
         move = moves[number - 1]
         if seats[number - 1] != seat:
             raise Mismatch(f"move {number} is seat {seats[number - 1]}'s, but seat {seat} was due")
-        if not self.call(operator.contains, legal, move):
+        if not isinstance(legal, Examples) and not self.call(operator.contains, legal, move):
             raise Mismatch(f'move {number}, "{move}", is not legal')
         if preset not in (None, move):
             raise Mismatch(f'move {number} is "{move}", but the seed plays "{preset}"')

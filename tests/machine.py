@@ -18,6 +18,11 @@ def need(*programs):
             (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
 
 
+def need_openspiel():
+    """The module `pyspiel`, which is not built for every machine."""
+    return __import__("pyspiel") if os.environ.get("CI") else pytest.importorskip("pyspiel")
+
+
 def reference_data(name):
     """A file of public reference results, which are kept beside the project."""
     path = ROOT.parent / "shared" / "data" / name

@@ -45,13 +45,20 @@ def illegal(move: Any, legal: Sequence[str], hint: str) -> BotFault:
         return BotFault("illegal", f'replied with no "move" ({choices})', hint)
     if isinstance(move, str):
         shown = f'"{one_line(move, 80)}"'
-    elif isinstance(move, float):
-        shown = f"the number {move:g}"
     elif isinstance(move, bool):
         shown = json.dumps(move)
+    elif isinstance(move, int | float):
+        shown = f"the number {move:g}"
     else:
         shown = "a list" if isinstance(move, list) else "an object"
     return BotFault("illegal", f"played {shown}, which is not legal ({choices})", hint)
+
+
+def refused(move: str | None, why: str) -> BotFault:
+    """For a freeform move. One that could not be read is not shown."""
+    played = "sent a move that" if move is None else f"played `{one_line(move, 80)}`, which"
+    hint = 'The turn is freeform: "legal" holds only an example of a move that the game accepts.'
+    return BotFault("illegal", f"{played} is not legal: {one_line(why, 300).rstrip('.')}", hint)
 
 
 def over_memory(memory_mb: int) -> BotFault:

@@ -10,6 +10,8 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit
+from tdarena.games import IllegalMove
+from tdarena.games.freeform import Examples, Refused
 from tdarena.match import Match
 from tdarena.protocols.codec import Reply, TimeBank
 from tdarena.protocols.messages import NOTE_LENGTH
@@ -66,7 +68,7 @@ class BotPlayer(Player):
         self.is_reused = self._had_unread_end = False
         #: Whether it is a new process that has yet to be sent `start`.
         self._is_new = False
-        #: An answer that came at once, but was not legal.
+        #: An answer that came at once, but was not in `legal`.
         self._rejected: Reply | None = None
 
     async def start(self, banks: Sequence[TimeBank]) -> None:
@@ -114,7 +116,7 @@ class BotPlayer(Player):
 
     def ask(self, legal: Sequence[str]) -> str | None:
         """The hot path. All but a prompt, legal answer is left to `wait_for_move`."""
-        if self._is_new:
+        if self._is_new or type(legal) is Refused:
             return None
         bot = self._bot
         try:
@@ -132,7 +134,7 @@ class BotPlayer(Player):
         except BaseException as error:
             raise self.match.failure(error) from None
         if not is_legal:
-            self._rejected = Reply(move)
+            self._rejected = Reply(move, answer.note)
             return None
         if self._suspends_at_once:
             bot.suspend()
@@ -145,6 +147,9 @@ class BotPlayer(Player):
 
     async def wait_for_move(self, legal: Sequence[str]) -> str:
         bot = self._bot
+        if isinstance(legal, Refused):
+            self._kill(refusal := faults.refused(legal.move, legal.why))
+            raise refusal
         if self._is_new:
             # Sent apart from the request, so that a timeout shows which of them it was slow on.
             bot.resume()
@@ -154,6 +159,7 @@ class BotPlayer(Player):
                 return move
         try:
             reply = self._rejected or await self._pool.await_reply(bot, self._time_limit())
+            self._rejected = None
             move = self._accept(reply.move, legal)
         except BotFault as fault:
             has_left = fault.kind == "crash" and self._left_after_last_match()
@@ -179,6 +185,8 @@ class BotPlayer(Player):
 
     def _accept(self, move: object, legal: Sequence[str]) -> str:
         """The move as it is played. Raises `BotFault` unless it is legal."""
+        if isinstance(legal, Examples):
+            return self._spell(move, legal)
         try:
             if isinstance(move, str) and move in legal:
                 return move
@@ -186,6 +194,16 @@ class BotPlayer(Player):
         except BaseException as error:
             raise self.match.failure(error) from None
         raise fault
+
+    def _spell(self, move: object, examples: Examples) -> str:
+        """A freeform move as it is stored. The game judges it once all the seats have chosen."""
+        try:
+            return examples.spell(move)
+        except IllegalMove as why:
+            raise faults.refused(move if isinstance(move, str) else None, str(why)) from None
+        except BaseException as error:  # from the move type's own code
+            self.match.failed_on = {self.seat: str(move)}
+            raise self.match.failure(error) from None
 
     def _keep_note(self, note: str) -> None:
         # JSON can spell half of a surrogate pair, which UTF-8 cannot store.

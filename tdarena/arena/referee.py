@@ -61,6 +61,7 @@ class Referee:
     ) -> MatchRecord:
         """Play a match that has been dealt, among any players."""
         self._faults: list[Fault] = []
+        match.bots = plan.bots
         banks = [player.bank for player in players]
         for player in players:
             try:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tdarena.errors import InputError, suggest
-from tdarena.games import Game
+from tdarena.games import FreeformGame, Game
 from tdarena.games.registry import AnyGame
 
 #: Raise a bot's number when its play changes: it is part of the bot's fingerprint.
@@ -28,7 +28,8 @@ def bots_for(game: type[AnyGame]) -> tuple[str, ...]:
     can_play = {
         "random": True,
         "greedy": strategy_module(game) is not None,
-        "search": next(base for base in game.__mro__ if "sample" in vars(base)) is not Game,
+        "search": next(base for base in game.__mro__ if "sample" in vars(base)) is not Game
+        and not issubclass(game, FreeformGame),
     }
     return tuple(bot for bot, can in can_play.items() if can)
 

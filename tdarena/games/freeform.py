@@ -13,6 +13,8 @@ from tdarena.games.game import Game, IllegalMove, RulesT, ViewT
 
 MOST_MOVE_BYTES = 65_536
 MOST_MOVE_DEPTH = 32
+#: Stands for a move that is nested too deeply even to be read.
+TOO_DEEP: Any = json.loads("[" * (MOST_MOVE_DEPTH + 1) + "]" * (MOST_MOVE_DEPTH + 1))
 
 
 class Examples(list[str]):
@@ -28,6 +30,8 @@ class Examples(list[str]):
     def spell(self, reply: object) -> str:
         """The `move` of a reply as records hold it. Raises `IllegalMove` if it does not decode."""
         if not isinstance(reply, str):
+            if reply is None:
+                raise IllegalMove('the reply has no "move"')
             if self.move_type is str:
                 raise IllegalMove("a move of this game is a string")
             _check_depth(reply)
@@ -48,8 +52,22 @@ class Examples(list[str]):
         return _within_size(encode_move(move, self.move_type))
 
 
+class Refused(Examples):
+    """The `legal` of a seat that is asked again, since the game has refused its move."""
+
+    __slots__ = ("move", "why")
+
+    def __init__(self, examples: Examples, move: str, why: str) -> None:
+        super().__init__(examples, examples.move_type)
+        self.move = move
+        self.why = why
+
+
 class CheckedGame(Game[RulesT, ViewT]):
     """A game that may refuse moves once all the seats to move have chosen."""
+
+    #: Whether `objections` can be asked of one seat's move at a time.
+    judges_each_seat: ClassVar[bool] = False
 
     @abstractmethod
     def objections(self, moves: Mapping[int, str]) -> Mapping[int, str]:
@@ -69,6 +87,7 @@ class FreeformGame(CheckedGame[RulesT, ViewT]):
 
     #: `str`, or any type that msgspec decodes from JSON.
     move_type: ClassVar[Any] = str
+    judges_each_seat = True
 
     @abstractmethod
     def check(self, seat: int, move: Any) -> None:

@@ -19,6 +19,7 @@ from tdarena.process.orphans import adopt_orphans, signal_on_parent_death, sweep
 _CONTINUE_MS = 5000
 #: The time that the child has to end by itself once the input has closed.
 _GRACE_MS = 500
+_WITH_INPUT = "--with-input"
 
 
 def supervised(*command: str) -> tuple[str, ...]:
@@ -30,9 +31,18 @@ def supervised(*command: str) -> tuple[str, ...]:
     return python_command("tdarena.process.supervisor", *command)
 
 
+def supervised_with_input(*command: str) -> tuple[str, ...]:
+    """The same, but the command reads that pipe, and has a moment to end once it is closed."""
+    return supervised(_WITH_INPUT, *command)
+
+
 def main(*command: str) -> None:
-    fork_supervised(grace_ms=0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if command[0] == _WITH_INPUT:
+        command = command[1:]
+        fork_supervised()
+    else:
+        fork_supervised(grace_ms=0)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     for number in (signal.SIGPIPE, signal.SIGXFSZ):  # Python ignores these
         signal.signal(number, signal.SIG_DFL)
     try:

@@ -9,14 +9,21 @@ from typing import Any
 import msgspec
 
 from tdarena.games import Event
+from tdarena.games.freeform import TOO_DEEP, Examples
+from tdarena.games.moves import listed
 from tdarena.protocols.codec import ON_STDERR, Codec, Reply, Seating
 from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
 from tdarena.text import one_line
 
 _LIVE_PARAMS = "live_params"
 _NEWLINE = ord("\n")
-_encode_into = msgspec.json.Encoder().encode_into
+_encode_into = msgspec.json.Encoder(enc_hook=listed).encode_into
 _decode_answer = msgspec.json.Decoder(Answer).decode
+
+
+def _whole_number(digits: str) -> int | float:
+    # Converting a huge one exactly takes quadratic time.
+    return int(digits) if len(digits) < 100 else float(digits)
 
 
 class JsonLines(Codec):
@@ -26,6 +33,7 @@ class JsonLines(Codec):
     def __init__(self, log: Callable[[bytes], None]) -> None:
         super().__init__(log)
         self._id = 0
+        self._freeform_id = -1
         self._line = bytearray()  # kept: growing a new one for each move costs as much as encoding
 
     @property
@@ -48,7 +56,10 @@ class JsonLines(Codec):
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes | bytearray:
         self._id = asked = self._id + 1
         line, bank = self._line, self._bank
-        _encode_into(Act(asked, self._view(self._seat), events, legal, bank.ms, bank.bank_ms), line)
+        act = Act(asked, self._view(self._seat), events, legal, bank.ms, bank.bank_ms)
+        if type(legal) is Examples:
+            act.freeform, self._freeform_id = True, asked
+        _encode_into(act, line)
         line.append(_NEWLINE)
         return line
 
@@ -72,12 +83,14 @@ class JsonLines(Codec):
         if not (line.startswith(b"{") and line.endswith(b"}")):
             return None
         try:
-            # As floats, since converting a huge whole number takes quadratic time.
-            reply = json.loads(line.decode(errors="replace"), parse_int=float)
-        except (ValueError, RecursionError):
+            reply = json.loads(line.decode(errors="replace"), parse_int=_whole_number)
+        except ValueError:
             return None
+        except RecursionError:
+            is_move = re.search(rb'"id"\s*:\s*%d\b' % self._id, line)
+            return Reply(TOO_DEEP) if is_move and self._id == self._freeform_id else None
         given, note = reply.get("id"), reply.get("note")
-        if not isinstance(given, float) or given != self._id:
+        if type(given) not in (int, float) or given != self._id:
             return None
         if self._id == 0 and reply.get(_LIVE_PARAMS) is True:
             self.features = (_LIVE_PARAMS,)

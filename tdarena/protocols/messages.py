@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import UNSET, Struct, UnsetType, json
 
 from tdarena.games import Event
+from tdarena.games.moves import listed
 
 VERSION = 1
 NOTE_LENGTH = 200
@@ -54,6 +55,8 @@ class Act(Message, tag="act", gc=False):
     legal: Sequence[str]
     ms: int
     bank_ms: int
+    #: If true, `legal` holds only examples, and `move` may be whatever the game accepts.
+    freeform: bool | UnsetType = UNSET
 
 
 class End(Message, tag="end"):
@@ -82,4 +85,4 @@ class Answer(Struct, omit_defaults=True, gc=False):
 
 
 def line_of(message: object) -> bytes:
-    return json.encode(message) + b"\n"
+    return json.encode(message, enc_hook=listed) + b"\n"

@@ -5,11 +5,18 @@ import textwrap
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from tdarena.games import IllegalMove
+from tdarena.games.freeform import Examples, Refused
+
 HELP = """\
 Type a move, or its number when they are numbered. The start of each word is enough ("att 7").
 If several moves fit, they are listed; type more of the move, or its number in that list.
 "?" lists the moves again, "all" lists every one, and "quit" leaves the game."""
+FREEFORM_HELP = """\
+Type a whole move on one line, in the form of the example. "example" plays the example, and "quit"
+leaves the game."""
 _MOST_NUMBERED = 30
+_WAYS_TO_QUIT = ("quit", "exit", "q")
 
 
 class Quit(Exception):
@@ -55,6 +62,8 @@ def _starts(moves: Sequence[str], depth: int) -> Counter[str]:
 
 def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], None]) -> str:
     """Ask until a legal move is meant. Raises `Quit`."""
+    if isinstance(legal, Examples):
+        return _write(legal, read, say)
     shown = legal
     is_numbered = len(shown) <= _MOST_NUMBERED
     say(listing(shown))
@@ -62,7 +71,7 @@ def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], N
         typed = read().strip()
         if typed in legal:
             return typed
-        if typed.casefold() in ("quit", "exit", "q"):
+        if typed.casefold() in _WAYS_TO_QUIT:
             raise Quit
         if typed.isdecimal() and is_numbered and len(typed) < 9 and 0 < int(typed) <= len(shown):
             return shown[int(typed) - 1]
@@ -80,3 +89,24 @@ def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], N
         shown = found or legal
         is_numbered = len(shown) <= _MOST_NUMBERED
         say(listing(shown))
+
+
+def _write(examples: Examples, read: Callable[[], str], say: Callable[[str], None]) -> str:
+    """Ask until a freeform move decodes. If the game refuses it, this is called again."""
+    if isinstance(examples, Refused):
+        say(f"That is not legal: {examples.why}")
+    else:
+        say(f"  For example: {examples[0]}")
+    while True:
+        typed = read().strip()
+        if typed.casefold() in _WAYS_TO_QUIT:
+            raise Quit
+        if typed == "example":
+            return examples[0]
+        if typed in ("", "?", "help"):
+            say(f"{FREEFORM_HELP}\n  For example: {examples[0]}")
+            continue
+        try:
+            return examples.spell(typed)
+        except IllegalMove as why:
+            say(f"That is not legal: {why}")

@@ -8,6 +8,7 @@ from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.config.tournament import Tournament
+from tdarena.games.freeform import Refused
 from tdarena.match import Match, Setup, deal_seed
 from tdarena.protocols.messages import Moved
 from tdarena.records import Fault, MatchPlan
@@ -35,7 +36,8 @@ class _Person(Player):
         self._say = say
 
     async def wait_for_move(self, legal: Sequence[str]) -> str:
-        self.catch_up()
+        if not isinstance(legal, Refused):
+            self.catch_up()
         # On a thread, so that the bots are still watched, and Ctrl-C need not wait for a line.
         return await trio.to_thread.run_sync(
             person.choose, legal, self._read, self._say, abandon_on_cancel=True

@@ -7,6 +7,8 @@ from typing import Any
 
 import msgspec
 
+from tdarena.games import FreeformGame
+from tdarena.games.freeform import CheckedGame
 from tdarena.games.registry import AnyGame
 from tdarena.protocols import messages
 
@@ -14,9 +16,12 @@ from tdarena.protocols import messages
 def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
     """It accepts each message that a bot of these games is sent. Replies are in `$defs`."""
     parts = [(game.view_type, game.rules_type, *game.event_types) for game in games]
+    move_types = [game.move_type for game in games if issubclass(game, FreeformGame)]
     sent = (messages.Hello, messages.Start, messages.Act, messages.End)
-    others = (messages.Greeting, messages.Answer, messages.Moved)
-    kinds = list(dict.fromkeys(functools.reduce(operator.add, parts, (*sent, *others))))
+    others = (messages.Greeting, messages.Answer, messages.Moved, str)
+    kinds = list(
+        dict.fromkeys(functools.reduce(operator.add, parts, (*sent, *others, *move_types)))
+    )
     references, definitions = msgspec.json.schema_components(kinds)
     reference: dict[type, Any] = dict(zip(kinds, references, strict=True))
 
@@ -30,6 +35,12 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
     definitions["view"] = any_of(game.view_type for game in games)
     definitions["rules"] = any_of(game.rules_type for game in games)
     definitions["event"] = any_of([messages.Moved, *(it for g in games for it in g.event_types)])
+    if any(issubclass(game, CheckedGame) for game in games):
+        # A referee declares no types, so its events and moves may be anything.
+        is_typed = len(move_types) == len(games)
+        definitions["move"] = any_of([*move_types, str]) if is_typed else {}
+        definition(messages.Answer)["properties"]["move"] = {"$ref": "#/$defs/move"}
+        definitions["event"]["anyOf"] += [] if is_typed else [{"type": "object"}]
     events = {"type": "array", "items": {"$ref": "#/$defs/event"}}
     definition(messages.Start)["properties"]["rules"] = {"$ref": "#/$defs/rules"}
     definition(messages.Act)["properties"] |= {"view": {"$ref": "#/$defs/view"}, "events": events}
