@@ -37,14 +37,17 @@ def new(folder: Path, lang: str) -> None:
 
 
 @click.command()
-@click.argument("spec", metavar="BOT")
+@click.argument("spec", metavar="[BOT]", required=False)
 @click.option(
     "--game", "games", multiple=True, metavar="GAME", help="[default: each built-in game]"
 )
 @options.together(options.rules, options.isolation)
-@options.limits("move_ms", "start_ms", "memory_mb", "build_ms")
-def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
-    """Test a bot against the protocol, and say what is wrong."""
+@options.limits("move_ms", "start_ms", "memory_mb", "build_ms", "game_ms")
+def check(spec: str | None, games: tuple[str, ...], **given: Any) -> None:
+    """Test a bot against the protocol, and say what is wrong.
+
+    With --game and no bot, test the game.
+    """
     from msgspec.structs import replace
 
     from tdarena.blocking import run_blocking
@@ -54,12 +57,21 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
     from tdarena.games.registry import BUILT_IN
     from tdarena.workbench.checklist import Item, check_bot
 
-    grades = []
+    grades: list[str] = []
 
     def show(item: Item) -> None:
         grades.append(item.grade)
         _show_item(item)
 
+    if spec is None:
+        from tdarena.workbench.game_check import check_spec
+
+        if not games:
+            raise InputError("Name a bot to check, or a game with --game.")
+        for game in games:
+            console.show(game)
+            check_spec(game, given, show)
+        raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
     tournaments = [tournament_of(game, given) for game in games or BUILT_IN]
     (bot,) = from_command_line([spec])
     for tournament in tournaments:
@@ -72,11 +84,17 @@ def check(spec: str, games: tuple[str, ...], **given: Any) -> None:
                 raise  # a mistyped path is a wrong call, and no verdict on a bot
             show(Item("FAIL", "build and program", f"{error.reason}\n{error.log}"))
             break
-    failed, warned = grades.count("FAIL"), grades.count("warn")
-    console.show(f"\n{counted(failed, 'failure')}, {counted(warned, 'warning')}.")
+    failed = _sum_up(grades)
     if failed and not games and "ok" in grades[1:]:
         console.show("If the bot is for one game only, name that with --game.")
     raise click.exceptions.Exit(1 if failed else 0)
+
+
+def _sum_up(grades: list[str]) -> int:
+    """Gives the number of failures."""
+    failed, warned = grades.count("FAIL"), grades.count("warn")
+    console.show(f"\n{counted(failed, 'failure')}, {counted(warned, 'warning')}.")
+    return failed
 
 
 def _show_item(item: Item) -> None:

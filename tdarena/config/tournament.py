@@ -13,9 +13,8 @@ from tdarena.bots.bot import Bot
 from tdarena.bots.intake.listing import Intake
 from tdarena.bots.submissions import Submission
 from tdarena.errors import ArenaError, InputError
-from tdarena.games.registry import AnyGame, game_file, load_game, with_file
+from tdarena.games.registry import AnyGame, load_game, source_of
 from tdarena.keys import Place, fill
-from tdarena.launch import file_hash
 from tdarena.match import Setup, game_failed
 from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
@@ -59,8 +58,7 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
 
 def find_game(spec: str, base: Path) -> tuple[str, type[AnyGame]]:
     """A spec that holds from any folder, and its game."""
-    if file := game_file(spec):
-        spec = with_file(spec, (base / file.expanduser()).resolve())
+    spec = source_of(spec).absolute(base)
     return spec, load_game(spec)
 
 
@@ -98,11 +96,10 @@ def settle(
         raise InputError(f"{players_place}: a match needs at least two sides, to be rated.")
     if is_confined(others.get("isolation")) and limits.memory_mb is None:
         limits = replace(limits, memory_mb=SANDBOX_MEMORY_MB)
-    file = game_file(game_spec)
     return Settings(
         game=game_spec,
         game_name=game.name,
-        game_hash=file_hash(file) if file else None,
+        game_hash=source_of(game_spec).digest(),
         rules_version=game.rules_version,
         has_chance=game.has_chance,
         rules=msgspec.json.decode(msgspec.json.encode(chosen)),

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tdarena.errors import GameError, InputError
-from tdarena.games.registry import BUILT_IN, game_file, load_game, with_file
-from tdarena.launch import file_hash
+from tdarena.errors import ArenaError, GameError, InputError
+from tdarena.games.registry import BUILT_IN, load_game, source_of
 from tdarena.match import Setup
 from tdarena.replay import Mismatch
 from tdarena.settings import Settings
@@ -16,19 +15,13 @@ from tdarena.store.database import Damaged
 from tdarena.store.run import Run, seal_of
 
 
-def game_copy(folder: Path, settings: Settings) -> Path:
-    """Where a run keeps a plugged-in game's file."""
-    return folder / "game" / (game_file(settings.game) or Path("game.py")).name
+def game_folder(run: Path) -> Path:
+    """Where a run keeps the files of a game that is not installed."""
+    return run.absolute() / "game"
 
 
 def setup_of(run: Run) -> Setup:
-    settings = run.settings
-    if original := game_file(settings.game):
-        places = (game_copy(run.folder, settings), original)
-        same = [path for path in places if path.is_file() and file_hash(path) == settings.game_hash]
-        if not same:
-            raise InputError(f"{places[0]} is not the game that this run played. Put that back.")
-        settings = replace(settings, game=with_file(settings.game, same[0]))
+    settings = replace(run.settings, game=_as_played(run))
     version = load_game(settings.game).rules_version
     if version != settings.rules_version:
         raise InputError(
@@ -37,6 +30,19 @@ def setup_of(run: Run) -> Setup:
             "replay it, install the version that played it."
         )
     return Setup.of(settings)
+
+
+def _as_played(run: Run) -> str:
+    """The spec of the run's copy of its game, or of the original if only that is unchanged."""
+    original = source_of(run.settings.game)
+    copy = source_of(original.in_copy(game_folder(run.folder)))
+    for source in (copy, original):
+        with contextlib.suppress(ArenaError):
+            if source.digest() == run.settings.game_hash:
+                return source.spec
+    raise InputError(
+        f"{run.folder / 'game'} does not hold the game that this run played. Put that back."
+    )
 
 
 @contextlib.contextmanager

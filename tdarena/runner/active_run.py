@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib
-import shutil
 import sys
 from collections.abc import AsyncIterator, Iterator, Sequence
 from pathlib import Path
@@ -15,13 +14,13 @@ from tdarena.bots import copies
 from tdarena.bots.entrant import Builder, Entrant
 from tdarena.config.tournament import Tournament
 from tdarena.errors import ArenaError, InputError, check_is_bot
-from tdarena.games.registry import game_file, with_file
+from tdarena.games.registry import source_of
 from tdarena.nurseries import background
 from tdarena.planners.planner import Field
 from tdarena.planners.registry import AnyPlanner, options_of, planner_of
 from tdarena.process.cores import usable_cores
 from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
-from tdarena.results.stored_game import game_copy
+from tdarena.results.stored_game import game_folder
 from tdarena.runner import changes
 from tdarena.runner.entrants import Entrants
 from tdarena.runner.pools.local import LocalPool
@@ -118,14 +117,8 @@ class ActiveRun:
                 self.watcher.warn(f"{name} has changed since the run that seeded it.")
 
     async def _prepare(self) -> None:
-        spec = self.settings.game
-        if file := game_file(spec):
-            # Played from a copy, so that an edit cannot change the game in mid-run.
-            copy = game_copy(self.folder.absolute(), self.settings)
-            copy.parent.mkdir(exist_ok=True)
-            shutil.copyfile(file, copy)
-            copy.chmod(0o644)  # for a built-in bot in the sandbox
-            spec = with_file(spec, copy)
+        # Played from a copy, so that an edit cannot change the game in mid-run.
+        spec = source_of(self.settings.game).copy_to(game_folder(self.folder))
         self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
         doubts = (*self.entrants.warnings(), *self.entrants.doubts.take())
         for warning in (*self._machine_warnings(), *self.tournament.warnings, *doubts):

@@ -218,14 +218,17 @@ class PerfectInformation(OpenSpielGame):
     def sample(
         cls, rules: Rules, players: int, seat: int, view: OpenSpielView, rng: Random
     ) -> Self:
-        state = _state_after(cls.loaded(rules, players), tuple(view.history or ()))
+        state = _state_after(cls, msgspec.json.encode(rules), players, tuple(view.history or ()))
         game = cls(rules, players, rng.getrandbits(64), state.clone())
         game.is_lazy = True  # a search reads one move of most positions
         return game
 
 
 @functools.lru_cache(maxsize=1)
-def _state_after(game: Any, history: tuple[int, ...]) -> Any:
+def _state_after(
+    kind: type[OpenSpielGame], rules: bytes, players: int, history: tuple[int, ...]
+) -> Any:
+    game = kind.loaded(msgspec.json.decode(rules, type=kind.rules_type), players)
     state, at = game.new_initial_state(), 0
     while at < len(history):
         if state.is_simultaneous_node():

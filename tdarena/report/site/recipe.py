@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from tdarena.games.registry import game_file, with_file
+from tdarena.games.registry import source_of
 from tdarena.planners.registry import options_of, planner_of
 from tdarena.report.site.privacy import is_seed_public
 from tdarena.store.run import Run
@@ -18,9 +18,8 @@ _BLANK = "PATH"
 def recipe(run: Run) -> str:
     """A tournament file or, for a run that no file can describe, a command."""
     settings = run.settings
-    file = game_file(settings.game)
     keys = {
-        "game": with_file(settings.game, file.relative_to(file.parent)) if file else settings.game,
+        "game": source_of(settings.game).published(),
         "players": settings.players,
         "seed": settings.seed if is_seed_public(run) else None,
         "opening": settings.opening,
