@@ -20,7 +20,7 @@ class RefereedGame(CheckedGame[Rules, Any]):
     its own position, and tells the process its moves again if another has had it meanwhile.
     """
 
-    view_type = object
+    view_type = Any
     command: ClassVar[Sequence[str]]
     folder: ClassVar[Path]
     facts: ClassVar[Facts]

@@ -108,8 +108,10 @@ class Ruling(Struct):
         self.told = self._told_by_seat(list(moves)) if moves else None
 
     def _told_by_seat(self, seats: list[int]) -> dict[int, str] | None:
-        if not self.told or isinstance(self.told, dict):
-            return self.told or None
+        if not self.told:
+            return None
+        if isinstance(self.told, dict):
+            return self.told
         told = [self.told] if isinstance(self.told, str) else self.told
         if all(isinstance(entry, Heard) for entry in told):
             return {entry.seat: entry.move for entry in told if isinstance(entry, Heard)}

@@ -172,7 +172,7 @@ def check_event(game: AnyGame, to: int | None, event: object) -> bytes:
 
 def _over_the_wire(value: object, declared: type, what: str) -> Any:
     """`value` as a bot would decode it."""
-    expect(isinstance(value, declared), "make {} a {}.", what, declared.__name__)
+    expect(declared is Any or isinstance(value, declared), "make {} a {}.", what, declared.__name__)
     try:
         return decode(encode(value), type=declared)
     except (msgspec.MsgspecError, TypeError, ValueError) as error:

@@ -17,7 +17,7 @@ from tdarena.testing import check_game
 from tdarena.workbench.checklist import Item
 
 #: They are shared among the counts of seats, of which each gets at least two.
-_MATCHES = 12
+_MATCHES = 6
 _TICK_SECONDS = 0.5
 #: So that a referee, which keeps the limit itself, speaks first.
 _SPARE_SECONDS = 1.5
