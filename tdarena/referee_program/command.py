@@ -46,8 +46,8 @@ class RefereeCommand(NamedTuple):
             return
         cure = "Install it, or check its path."
         if os.path.isfile(self.folder / program):
-            cure = f"Give it the run bit and write ./{program}, or name its interpreter first."
-            cure = cure if "/" not in program else cure.replace(f" and write ./{program}", "")
+            path = "" if "/" in program else f" and a path, as in ./{program}"
+            cure = f"Name its interpreter first, or give it the run bit{path}."
         raise InputError(f'The referee\'s program "{one_line(program)}" cannot be run. {cure}')
 
     def named(self) -> dict[str, Path]:
