@@ -45,6 +45,8 @@ class Turn(Struct, Generic[ViewT]):
     game: type[AnyGame] | None = None
     #: The bot's own, empty at the start of each match.
     memory: dict[Any, Any] = {}
+    #: Whether `legal` holds only examples, and the move may be whatever the game accepts.
+    freeform: bool = False
 
     def simulate(self) -> AnyGame:
         """A game to try moves on: it fits the view, and what is hidden is drawn from `rng`."""
@@ -53,7 +55,8 @@ class Turn(Struct, Generic[ViewT]):
         return self.game.sample(self.rules, self.players, self.seat, self.view, self.rng)
 
 
-Choose = Callable[[Turn[Any]], str | tuple[str, str]]
+#: It gives a move, or a tuple of a move and a note. A freeform move is anything that JSON can carry.
+Choose = Callable[[Turn[Any]], Any]
 
 
 def run(
@@ -101,6 +104,7 @@ class _Act(Struct, gc=False):
     events: list[dict[str, Any]]
     ms: int
     bank_ms: int
+    freeform: bool = False
 
 
 _decode_act = msgspec.json.Decoder(_Act).decode
@@ -180,7 +184,7 @@ class _Bot:
             view = self.decode_view(act.view)
         turn = Turn(
             view, act.legal, act.events, self.seat, self.players, self.teams, self.rules,
-            self.params, act.ms, act.bank_ms, self.rng, self.game, self.memory,
+            self.params, act.ms, act.bank_ms, self.rng, self.game, self.memory, act.freeform,
         )  # fmt: skip
         chosen = self.choose(turn)
         return Answer(act.id, *chosen) if isinstance(chosen, tuple) else Answer(act.id, chosen)

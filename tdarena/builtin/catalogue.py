@@ -5,7 +5,7 @@ from typing import Any
 
 from tdarena.errors import InputError, suggest
 from tdarena.games import FreeformGame, Game
-from tdarena.games.registry import AnyGame
+from tdarena.games.registry import AnyGame, source_of
 
 #: Raise a bot's number when its play changes: it is part of the bot's fingerprint.
 VERSIONS = {"random": 1, "greedy": 1, "search": 1}
@@ -32,6 +32,11 @@ def bots_for(game: type[AnyGame]) -> tuple[str, ...]:
         and not issubclass(game, FreeformGame),
     }
     return tuple(bot for bot, can in can_play.items() if can)
+
+
+def arguments(bot: str, game: type[AnyGame], spec: str) -> tuple[str, ...]:
+    """For the bot's process. It never starts a referee, so it is told what it needs of one."""
+    return (bot, "", *sorted(game.concessions)) if source_of(spec).is_program else (bot, spec)
 
 
 def check_params(bot: str, game: type[AnyGame], params: Mapping[str, Any]) -> None:

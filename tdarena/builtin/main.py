@@ -13,7 +13,10 @@ from tdarena.games.registry import AnyGame, load_game
 _CLOCK_SHARE = 0.6
 
 
-def main(bot_name: str, game_spec: str) -> None:
+def main(bot_name: str, game_spec: str, *concessions: str) -> None:
+    """The arguments are from `catalogue.arguments`."""
+    if not game_spec:
+        return sdk.run(_random(frozenset(concessions)))
     game = load_game(game_spec)
     sdk.run(chooser(bot_name, game), game=game, live_params=True)
 

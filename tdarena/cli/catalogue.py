@@ -8,19 +8,34 @@ from tdarena.cli import console
 @click.command()
 @click.argument("specs", nargs=-1, metavar="[GAME]...")
 def games(specs: tuple[str, ...]) -> None:
-    """List the games, their options and their built-in bots."""
+    """List the games, their options and their built-in bots.
+
+    "openspiel" lists the names of OpenSpiel's games.
+    """
+    import textwrap
+
     from tdarena.errors import ArenaError
+    from tdarena.games.openspiel import openspiel_names
     from tdarena.games.registry import game_names, load_game
     from tdarena.report.games import describe_game
 
     described = []
     for spec in specs or game_names():
+        if spec in ("openspiel", "openspiel:"):
+            names = f"Each of these is a game, as openspiel:NAME: {', '.join(openspiel_names())}."
+            described.append(textwrap.fill(names, 100))
+            continue
         try:
             described.append(describe_game(load_game(spec)))
         except ArenaError as error:
             if specs:
                 raise
             console.warn(str(error))  # one broken plug-in should not hide the others
+    if not specs:
+        described.append(
+            'Other games are named FILE.py:CLASS, "referee:COMMAND" or openspiel:NAME. '
+            "To list those names: tdarena games openspiel"
+        )
     console.show("\n\n".join(described))
 
 

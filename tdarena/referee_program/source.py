@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.errors import GameError, InputError
+from tdarena.errors import GameError
 from tdarena.games.registry import BUILT_IN
 from tdarena.games.source import GameSource, copy_files
 from tdarena.referee_program.command import RefereeCommand
@@ -152,7 +152,7 @@ def _with_missing(command: RefereeCommand, files: dict[str, Path]) -> dict[str, 
                 files = files | added
                 break
         else:
-            raise InputError(
+            raise GameError(
                 f"A run plays a copy of the referee, and {command.published} does not work from "
                 f'a copy of {", ".join(files) or "no files"}. List what else it reads as "files" '
                 f"in its reply to hello.\n{complaint}"

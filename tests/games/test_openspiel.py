@@ -254,7 +254,6 @@ def test_a_slip_is_told_its_cure(name, rules, cure):
 
 
 def test_without_the_extra_the_message_names_it(monkeypatch):
-    monkeypatch.delitem(sys.modules, "tdarena.games.openspiel.loading", raising=False)
     monkeypatch.setitem(sys.modules, "pyspiel", None)
     with pytest.raises(InputError, match=re.escape("pip install '.[openspiel]'")):
         load_game("openspiel:chess")

@@ -9,11 +9,24 @@ from tdarena.games.source import GameSource
 
 class OpenSpielSource(GameSource):
     def load(self) -> type[Game[Any, Any]]:
-        try:
-            from tdarena.games.openspiel.loading import load_openspiel
-        except ImportError as error:
-            raise InputError(
-                f"{self.spec} needs OpenSpiel, which cannot be imported ({error}). "
-                "Install tdarena with that extra: pip install '.[openspiel]'"
-            ) from None
+        _need_openspiel()
+        from tdarena.games.openspiel.loading import load_openspiel
+
         return load_openspiel(self.spec.partition(":")[2])
+
+
+def openspiel_names() -> list[str]:
+    _need_openspiel()
+    from tdarena.games.openspiel.loading import playable_names
+
+    return playable_names()
+
+
+def _need_openspiel() -> None:
+    try:
+        import pyspiel  # noqa: F401
+    except ImportError as error:
+        raise InputError(
+            f"OpenSpiel cannot be imported ({error}). Install tdarena with that extra: "
+            "pip install '.[openspiel]'"
+        ) from None

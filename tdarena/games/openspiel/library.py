@@ -46,6 +46,16 @@ def game_types() -> dict[str, Any]:
     return {kind.short_name: kind for kind in pyspiel.registered_games()}
 
 
+def is_playable(name: str) -> bool:
+    """With no parameters. Some games are slow to load, so few are loaded to find out."""
+    kind = game_types()[name]
+    try:
+        _refuse_kind(kind)
+        return bool(kind.default_loadable and (kind.min_num_players > 1 or load({"name": name})))
+    except Refusal:
+        return False
+
+
 def load(parameters: Parameters) -> Any:
     """OpenSpiel's game, if the arena can play it. Raises `Refusal`."""
     return _load(msgspec.json.encode(parameters, order="sorted"))

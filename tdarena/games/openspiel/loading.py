@@ -21,13 +21,7 @@ _OWN_CLASSES: dict[str, type[OpenSpielGame]] = {"chess": Chess, "go": Go}
 
 def playable_names() -> list[str]:
     """The games that can be played with no parameters."""
-    names = []
-    for name, kind in sorted(library.game_types().items()):
-        try:
-            names += [name] if kind.default_loadable and library.load({"name": name}) else []
-        except Refusal:
-            continue
-    return names
+    return [name for name in sorted(library.game_types()) if library.is_playable(name)]
 
 
 @functools.cache
