@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.command import script
-from tests.machine import ROOT, need, need_sandbox
+from tests.machine import ROOT, need, need_openspiel, need_sandbox
 from tests.regress.repository import GOOD, WEAK, commit, git
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "results/README.md"]
@@ -98,9 +98,22 @@ def test_each_example_tournament_is_ready_to_play(arena, path):
     assert "matches to play" in arena("run", path, "--dry-run").stdout
 
 
-def test_the_plugged_in_example(arena):
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["plug-in-games", "referees", "openspiel"])
+def test_each_way_to_add_a_game(arena, page):
+    need("node")
+    need_openspiel()
     shutil.copytree(ROOT / "docs/examples", arena.folder / "docs/examples")
-    assert "Win rate" in shell(arena, blocks("docs/plug-in-games.md", "sh")[0])
+    for commands in blocks(f"docs/{page}.md", "sh"):
+        assert "Win rate" in shell(arena, commands)
+
+
+def test_the_referee_s_transcript_is_real():
+    need("node")
+    lines = blocks("docs/referees.md", "text")[0].splitlines(keepends=True)
+    sent, replies = ("".join(it[2:] for it in lines if it[0] == mark) for mark in "><")
+    command = ["node", ROOT / "docs/examples/pig.js"]
+    assert subprocess.run(command, input=sent, capture_output=True, text=True).stdout == replies
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

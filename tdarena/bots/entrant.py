@@ -21,7 +21,7 @@ from tdarena.bots.slot import Slot
 from tdarena.bots.working_tree import Changes, WorkingTree, differing
 from tdarena.builtin import catalogue
 from tdarena.errors import InputError, suggest
-from tdarena.games.registry import AnyGame, game_file
+from tdarena.games.registry import AnyGame, source_of
 from tdarena.launch import Launch, Watched, python_command
 from tdarena.process.sandbox import Sandbox, base_pythons
 from tdarena.process.sandbox.probes import prove_toolchains
@@ -217,7 +217,8 @@ class Entrant:
         """How to start it. From here until `leave`, a folder that it plays in is watched."""
         bot = self.bot
         if bot.kind == "builtin":
-            argv = python_command("tdarena.builtin.main", bot.run[0], builder.game_spec)
+            arguments = catalogue.arguments(bot.run[0], builder.game, builder.game_spec)
+            argv = python_command("tdarena.builtin.main", *arguments)
             return Launch(bot.name, argv, None, bot.env, bot.params, _our_python(builder))
         if self._copy:
             return self._launch_copy(self._copy, builder.sandbox)
@@ -273,6 +274,4 @@ def _is_text(path: str) -> bool:
 
 def _our_python(builder: Builder) -> tuple[str, ...]:
     """What a built-in bot reads: this Python, its packages, and the game."""
-    home = sys.modules[builder.game.__module__.partition(".")[0]]
-    game_files = getattr(home, "__path__", [str(game_file(builder.game_spec) or home.__file__)])
-    return (*own_python(), *game_files)
+    return (*own_python(), *source_of(builder.game_spec).imported_from())

@@ -74,6 +74,10 @@ class _Installed(GameSource):
         module = target.rpartition(":")[0]
         return _class_in(lambda: importlib.import_module(module), target, self.spec)
 
+    def imported_from(self) -> list[str]:
+        home = sys.modules[self.load().__module__.partition(".")[0]]
+        return list(getattr(home, "__path__", [str(home.__file__)]))
+
 
 class _PythonFile(GameSource):
     def __init__(self, spec: str) -> None:
@@ -91,6 +95,11 @@ class _PythonFile(GameSource):
 
     def published(self) -> str:
         return f"{self._path.name}:{self._class_name}"
+
+    def imported_from(self) -> list[str]:
+        # Its class may be one that it imports from a package.
+        home = sys.modules[self.load().__module__.partition(".")[0]]
+        return [str(self._path), *getattr(home, "__path__", [])]
 
     def files(self) -> dict[str, Path]:
         return {self._path.name: self._path}

@@ -32,6 +32,10 @@ class GameSource(ABC):
         """The spec with no path of this machine in it."""
         return self.spec
 
+    def imported_from(self) -> list[str]:
+        """The files and folders that a built-in bot reads to load it, beyond tdarena's own."""
+        return []
+
     def files(self) -> dict[str, Path]:
         """The files that a run must keep to play the game again, by their paths in a copy."""
         return {}

@@ -2,6 +2,7 @@
 
 import random
 import re
+import subprocess
 import sys
 from collections import Counter
 
@@ -154,7 +155,21 @@ def test_actions_that_are_spelled_alike_are_told_apart():
 def test_chess_is_in_san_and_reads_and_writes_uci(capfd):
     game = new("chess")
     assert game.to_move() == [game.WHITE] == [1]
-    uci = "e2e4 g8f6 e4e5 d7d5 e5d6 b8c6 d6c7 e7e6 g1f3 f8e7 f1e2 e8g8 c7d8n".split()
+    uci = [
+        "e2e4",
+        "g8f6",
+        "e4e5",
+        "d7d5",
+        "e5d6",
+        "b8c6",
+        "d6c7",
+        "e7e6",
+        "g1f3",
+        "f8e7",
+        "f1e2",
+        "e8g8",
+        "c7d8n",
+    ]
     san = []
     for move in uci:
         for junk in ("", "e2e5", "a1a1", "0000", "Ke9", "\0"):
@@ -265,3 +280,23 @@ def test_the_manual_lists_the_games_whose_moves_are_told():
     page = (ROOT / "docs/openspiel.md").read_text()
     listed = page.partition("told as they are:")[2].partition("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", listed)) == _OPEN_MOVES <= set(pyspiel.registered_names())
+
+
+@pytest.mark.slow
+def test_a_sample_of_all_the_games_plays_verifies_and_makes_a_report():
+    names = ["backgammon", "euchre", "goofspiel", "matching_pennies_3p", "rbc", "universal_poker"]
+    command = [sys.executable, ROOT / "benchmarks/openspiel.py", *names]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert "6 of 6 pass." in done.stdout, done.stdout + done.stderr
+
+
+def test_the_games_that_are_accepted_are_listed(arena):
+    names = re.findall(r"\w+", arena("games", "openspiel").stdout.partition("NAME:")[2])
+    assert (len(names) >= 85, "chess" in names, "hanabi" in names) == (True, True, False)
+
+
+def test_search_beats_random(arena):
+    arena.match(
+        "builtin:search:effort=50", "builtin:random", game="openspiel:connect_four", deals=3
+    )
+    assert [it["bots"][it["places"].index(1)] for it in arena.matches()] == ["search"] * 6

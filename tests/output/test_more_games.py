@@ -33,6 +33,7 @@ def test_openspiel(tdarena):
     tdarena("play openspiel:chess builtin:random --seat 1 --seed 1", input="e4\nquit\n")
 
 
+@pytest.mark.slow
 def test_referee(tdarena):
     need("node")
     tdarena("games 'referee:node pig.js'")
@@ -44,6 +45,7 @@ def test_referee(tdarena):
     tdarena("play 'referee:python3 bids.py' five.py --rule rounds=1", input="?\nten\n9\n")
 
 
+@pytest.mark.slow
 def test_referee_that_fails(tdarena):
     for flaw in ("exits", "dies", "chatters"):
         tdarena(f"match 'referee:python3 bids.py {flaw}' five.py five.py {ONCE} --out {flaw}")
@@ -84,6 +86,7 @@ def test_a_game_that_fails_on_a_bot_s_move_names_both(arena):
     assert arena.matches() == []
 
 
+@pytest.mark.slow
 def test_check_interrupts_a_game_that_hangs(arena):
     endless = arena.read("swarm.py").replace("self.turns_left -= 1", "while True: pass")
     arena.write("swarm.py", endless)

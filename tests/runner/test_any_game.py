@@ -28,6 +28,7 @@ def pig(request, arena):
     return request.param
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_to_the_same_results_and_outlives_the_game_s_file(arena, pig):
     gate = "while os.path.exists('shut') and message['match'] > 4: time.sleep(0.01)"
     bot = script("dice.choice(legal)", before="import os, time\n")

@@ -14,6 +14,11 @@ class OpenSpielSource(GameSource):
 
         return load_openspiel(self.spec.partition(":")[2])
 
+    def imported_from(self) -> list[str]:
+        import pyspiel
+
+        return [pyspiel.__file__]
+
 
 def openspiel_names() -> list[str]:
     _need_openspiel()

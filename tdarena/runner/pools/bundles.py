@@ -1,6 +1,7 @@
 """Bots and games for machines that share no disk with the runner. Each file is sent once."""
 
 import hashlib
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -11,21 +12,27 @@ import tdarena
 from tdarena.bots import copies, versions
 from tdarena.bots.bot import Bot
 from tdarena.bots.entrant import Entrant
-from tdarena.bots.files import FileStore
+from tdarena.bots.files import FileStore, copy_checked
 from tdarena.config.tournament import SandboxKeys
 from tdarena.errors import MachineError
-from tdarena.games.registry import game_file
+from tdarena.games.registry import source_of
 from tdarena.process.sandbox import Sandbox
 from tdarena.settings import Settings
 
 _BUNDLE_BYTES = 32 << 20
 
 
+class GameFile(Struct, frozen=True):
+    name: str
+    digest: str
+    mode: int
+
+
 class Shipment(Struct, frozen=True):
     """All that a machine needs to play a run, with each file given as its hash."""
 
     settings: Settings
-    game_file: str | None
+    game_files: list[GameFile]
     bots: list[Bot]
     sandbox: SandboxKeys
     pin: bool
@@ -64,13 +71,28 @@ def pack_bots(
     return shipped
 
 
-def pack_game(spec: str, files: dict[str, Path]) -> str | None:
-    if not (file := game_file(spec)):
-        return None
-    cached = FileStore.of_cache()
-    digest = cached.add_bytes(file.read_bytes())
-    files[digest] = cached.path(digest)
-    return digest
+def pack_game(spec: str, files: dict[str, Path]) -> list[GameFile]:
+    cached, packed = FileStore.of_cache(), []
+    with tempfile.TemporaryDirectory(prefix="tdarena-") as scratch:
+        source_of(spec).copy_to(Path(scratch))
+        for path in sorted(it for it in Path(scratch).rglob("*") if it.is_file()):
+            digest = cached.add_bytes(path.read_bytes())
+            files[digest] = cached.path(digest)
+            packed.append(GameFile(str(path.relative_to(scratch)), digest, path.stat().st_mode))
+    return packed
+
+
+def unpack_game(shipment: Shipment, folder: Path) -> str:
+    """Lay out the game's files in `folder`, and give the spec that loads it on this machine."""
+    for file in shipment.game_files:
+        copy = folder / file.name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if not copy_checked(FileStore.of_cache().path(file.digest), copy, file.digest):
+            raise MachineError("its cache has lost a file of the game's")
+        copy.chmod(file.mode)
+    if shipment.game_files:
+        copies.open_up(folder)
+    return source_of(shipment.settings.game).in_copy(folder)
 
 
 def bundled(files: Mapping[str, Path]) -> Iterator[list[bytes]]:
