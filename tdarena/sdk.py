@@ -55,7 +55,7 @@ class Turn(Struct, Generic[ViewT]):
         return self.game.sample(self.rules, self.players, self.seat, self.view, self.rng)
 
 
-#: It gives a move, or a tuple of a move and a note. A freeform move is anything that JSON can carry.
+#: It gives a move, or a tuple of a move and a note. A freeform move is whatever JSON can carry.
 Choose = Callable[[Turn[Any]], Any]
 
 

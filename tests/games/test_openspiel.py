@@ -297,6 +297,11 @@ def test_the_games_that_are_accepted_are_listed(arena):
 
 def test_search_beats_random(arena):
     arena.match(
-        "builtin:search:effort=50", "builtin:random", game="openspiel:connect_four", deals=3
+        "builtin:search",
+        "builtin:random",
+        "--move-ms",
+        60_000,
+        game="openspiel:connect_four",
+        deals=3,
     )
     assert [it["bots"][it["places"].index(1)] for it in arena.matches()] == ["search"] * 6

@@ -38,9 +38,7 @@ def test_referee(tdarena):
     need("node")
     tdarena("games 'referee:node pig.js'")
     tdarena("check --game 'referee:node pig.js' --players 2 --rule target=8")
-    tdarena(
-        f"match 'referee:python3 bids.py' five.py ten.py builtin:random {ONCE} --out run --players 3"
-    )
+    tdarena(f"match 'referee:python3 bids.py' five.py ten.py builtin:random {ONCE} --out run")
     tdarena("replay run 1 --seat 0")
     tdarena("play 'referee:python3 bids.py' five.py --rule rounds=1", input="?\nten\n9\n")
 

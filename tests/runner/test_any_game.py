@@ -1,4 +1,4 @@
-"""Pig as a Python class, as a referee's program and from OpenSpiel: the runner knows no difference."""
+"""Pig as a Python class, as a referee's program and from OpenSpiel, put to the same tests."""
 
 import hashlib
 import json
