@@ -45,11 +45,6 @@ def game_file(spec: str) -> Path | None:
     return Path(path) if path.endswith(".py") else None
 
 
-def with_file(spec: str, path: Path) -> str:
-    """The spec of the same class in another file."""
-    return f"{path}:{spec.rpartition(':')[2]}"
-
-
 def source_of(spec: str) -> GameSource:
     prefix, colon, _ = spec.partition(":")
     if colon and prefix in _PREFIXES:

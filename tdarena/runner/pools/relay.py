@@ -16,10 +16,10 @@ from msgspec.structs import replace
 
 from tdarena.bots import cache, copies
 from tdarena.bots.entrant import Builder, Entrant
-from tdarena.bots.files import FileStore, copy_checked
+from tdarena.bots.files import FileStore
 from tdarena.bots.slot import Slot
 from tdarena.errors import ArenaError, MachineError
-from tdarena.games.registry import game_file, load_game, with_file
+from tdarena.games.registry import load_game
 from tdarena.launch import Launch
 from tdarena.nurseries import background, plain_nursery
 from tdarena.process.cores import usable_cores
@@ -90,13 +90,7 @@ class _Station:
 
     def _set_up(self, shipment: bundles.Shipment) -> Builder:
         settings, offered = shipment.settings, shipment.sandbox
-        if (digest := shipment.game_file) and (file := game_file(settings.game)):
-            copy = self._folder / "game" / file.name
-            copy.parent.mkdir(exist_ok=True)
-            if not copy_checked(FileStore.of_cache().path(digest), copy, digest):
-                raise MachineError("its cache has lost the game's file")
-            copies.open_up(copy.parent)
-            settings = replace(settings, game=with_file(settings.game, copy))
+        settings = replace(settings, game=bundles.unpack_game(shipment, self._folder / "game"))
         game = load_game(settings.game)
         if game.rules_version != settings.rules_version:
             raise MachineError(f"it has version {game.rules_version} of the game's rules")
