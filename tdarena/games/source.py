@@ -36,6 +36,9 @@ class GameSource(ABC):
         """The files and folders that a built-in bot reads to load it, beyond tdarena's own."""
         return []
 
+    def stop(self) -> None:  # noqa: B027
+        """End the process that plays the game here, if it has one. It starts again when needed."""
+
     def files(self) -> dict[str, Path]:
         """The files that a run must keep to play the game again, by their paths in a copy."""
         return {}

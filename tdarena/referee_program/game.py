@@ -53,6 +53,12 @@ class RefereedGame(CheckedGame[Rules, Any]):
         return process
 
     @classmethod
+    def stop(cls) -> None:
+        if cls._shared and (process := cls._shared()):
+            with process.lock:
+                process.close()
+
+    @classmethod
     def teams(cls, rules: Rules, players: int) -> Sequence[Sequence[int]]:
         return cls.facts.teams_by_count.get(players) or super().teams(rules, players)
 

@@ -46,6 +46,10 @@ class RefereeSource(GameSource):
     def load(self) -> type[RefereedGame]:
         return self._load().game
 
+    def stop(self) -> None:
+        if known := _loaded.get(self._command):
+            known.game.stop()
+
     def files(self) -> dict[str, Path]:
         listed = self._manifest()
         return self._load().files if listed is None else listed

@@ -162,6 +162,8 @@ class ActiveRun:
             run.check_in_place()  # a folder that has gone is the cause of whatever else failed
             raise
         finally:
+            # An error that the caller keeps would keep a referee running.
+            source_of(self.builder.game_spec).stop()
             self._leave()
 
     async def _open_pool(self, nursery: trio.Nursery, machines: Machines) -> Pool:
