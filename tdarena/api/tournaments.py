@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from tdarena.api.call import Call
+from tdarena.api.league import LeagueOptions, play_league
 from tdarena.api.results import RunResults
 from tdarena.blocking import run_blocking
 from tdarena.bots.cache import replacing
@@ -17,6 +18,7 @@ from tdarena.config.file import read_tournament
 from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
 from tdarena.config.tournament import Tournament
 from tdarena.errors import InputError
+from tdarena.planners.registry import planner_of
 from tdarena.report import grades
 from tdarena.results.expect import Finding, judge
 from tdarena.results.grades import grades_of
@@ -43,16 +45,27 @@ def run(file: Spec, *, dry_run: Literal[False] = False, **options: Any) -> RunRe
 def run(file: Spec, *, dry_run: Literal[True], **options: Any) -> dry.DryRun: ...
 def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dry.DryRun:
     """Play a tournament file, or resume it. The keywords are the options of `tdarena run`."""
-    with Call(options, _TournamentOptions, DealOptions) as call:
-        own = take(_TournamentOptions, options)
+    with Call(options, _TournamentOptions, DealOptions, LeagueOptions) as call:
+        own, for_league = take(_TournamentOptions, options), take(LeagueOptions, options)
         overrides = {"deals": own.deals, **asdict(take(DealOptions, options))}
-        tournament = read_tournament(
-            Path(file), {key: value for key, value in overrides.items() if value is not None}
-        )
+        overrides = {key: value for key, value in overrides.items() if value is not None}
+
+        def read(fetches: bool) -> Tournament:
+            return read_tournament(Path(file), overrides, fetches=fetches)
+
+        tournament = read(fetches=True)
+        is_league = planner_of(tournament.settings).has_versions
+        if not is_league:
+            for_league.refuse(Path(file))
+        elif own.redone:
+            raise InputError("--redo is not for a league, where a changed bot is a new version.")
         folder = call.folder_named(tournament.settings.name)
         if dry_run:
             return run_blocking(dry.dry_run, tournament, folder, call.watcher, own.redone)
-        return _play(tournament, folder, call, own.redone)
+        if not is_league:
+            return _play(tournament, folder, call, own.redone)
+        play_league(tournament, read, folder, call, for_league)
+        return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 
 
 def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
@@ -70,6 +83,7 @@ def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
 
 def _play(tournament: Tournament, folder: Path, call: Call, redo: Sequence[str]) -> RunResults:
     run_blocking(play, ActiveRun(tournament, folder, call.watcher), call.machines, redo)
+    call.watcher.conclude()
     return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 
 
@@ -78,7 +92,7 @@ def _findings(tournament: Tournament, folder: Path, call: Call) -> list[Finding]
     if not (tournament.expect or tournament.grading):
         return []
     with Run(folder) as finished:
-        standings = standings_of([finished])
+        standings = standings_of([finished], naming="entrant")
     rotations = len(tournament.settings.teams)
     findings = list(judge(tournament.expect, standings, rotations))
     if tournament.grading:

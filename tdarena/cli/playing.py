@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -19,10 +20,13 @@ _ONCE_WITH_A_VALUE = ("--redo",)
 
 
 @contextlib.contextmanager
-def shown(given: dict[str, Any], *, is_named: bool = False) -> Iterator[dict[str, Any]]:
+def shown(
+    given: dict[str, Any], *, is_named: bool = False, conclude: Callable[[Path], None] | None = None
+) -> Iterator[dict[str, Any]]:
     """The function's keywords, with progress shown. An interruption says how to resume.
 
     `is_named`: the same command finds the run's folder again, even with no `--out`.
+    `conclude` is given that folder once all is played.
     """
     from tdarena.report.progress import ProgressDisplay
 
@@ -32,7 +36,7 @@ def shown(given: dict[str, Any], *, is_named: bool = False) -> Iterator[dict[str
         # Dask logs a lost peer with a traceback; we say it in a sentence.
         logging.disable()
         logging.captureWarnings(True)
-    display = ProgressDisplay()
+    display = ProgressDisplay(conclude)
     try:
         yield {**given, "progress": display}
     except console.Interrupted as interruption:

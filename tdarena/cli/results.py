@@ -187,11 +187,11 @@ def verify(folder: Path) -> None:
             raise click.exceptions.Exit(1)
         seed, stored = run.settings.seed, counted(run.count(), "match", "matches")
         console.show(f"Verified {stored}: every deal, move and result follows from the seed.")
-        if not run.is_finished:
+        if not (run.is_finished or run.progress.is_open_ended):
             console.warn(f"{run.folder} is not finished: it is to have {run.progress.planned:,}.")
         console.show(f"Seed hash: {seed_hash(seed)}")
-        is_open = run.is_finished or not run.settings.secret
-        console.show(f"Seed: {seed if is_open else 'secret until the run is over'}")
+        end = "the league is closed" if run.progress.is_open_ended else "the run is over"
+        console.show(f"Seed: {seed if run.is_seed_public else f'secret until {end}'}")
 
 
 COMMANDS = (standings, export, replay, matches, verify)

@@ -15,6 +15,20 @@ if TYPE_CHECKING:
     from tdarena.workbench.dry_run import DryRun
 
 _redo = click.option("--redo", multiple=True, metavar="BOT", help="Play this bot's matches again.")
+_league = options.together(
+    click.option(
+        "--max-matches",
+        type=click.IntRange(0, 10**12),
+        metavar="N",
+        help="League: once all are placed, play so many more.",
+    ),
+    click.option(
+        "--max-minutes", type=float, metavar="N", help="League: play on, or watch, for so long."
+    ),
+    click.option("--watch", is_flag=True, help="League: take changes in until stopped."),
+    click.option("--report", type=options.PATH, metavar="DIR", help="League: keep a site fresh."),
+    click.option("--close", is_flag=True, help="League: end it, and make its seed known."),
+)
 
 
 @click.command()
@@ -22,20 +36,22 @@ _redo = click.option("--redo", multiple=True, metavar="BOT", help="Play this bot
 @click.option("--dry-run", is_flag=True, help="Check the file, try each entry, and count matches.")
 @click.option("--deals", type=options.COUNT, metavar="N", help="In place of the file's.")
 @options.together(options.seed, options.opening, options.isolation, _redo)
-@options.together(options.machines, options.table_options)
+@options.together(_league, options.machines, options.table_options)
 def run(file: Path, dry_run: bool, format: str, versus: bool, **given: Any) -> None:
     """Play a tournament file, or resume it.
 
     Prints the standings. The run is kept in results/NAME, and the same command again plays only
-    what is missing.
+    what is missing. In a league it takes each changed bot in as a new version.
     """
     from tdarena import api
 
-    with playing.shown(given, is_named=True) as keywords:
+    def show(folder: Path) -> None:
+        show_runs([folder], None, format, versus)
+
+    with playing.shown(given, is_named=True, conclude=show) as keywords:
         if dry_run:
             return _show_dry_run(api.run(file, dry_run=True, **keywords))
         played = api.run(file, **keywords)
-        show_runs([played.folder], None, format, versus)
     for finding in played.findings:
         tell = console.show if format == "table" else console.complain
         tell(f"{finding.verdict.upper()}: {finding.sentence}")

@@ -60,16 +60,18 @@ _IN_TABLES = {
 }
 
 
-def read_tournament(path: Path, overrides: Mapping[str, Any] = {}) -> Tournament:
-    """`overrides` are top-level keys from the command line."""
+def read_tournament(
+    path: Path, overrides: Mapping[str, Any] = {}, *, fetches: bool = True
+) -> Tournament:
+    """`overrides` are top-level keys from the command line. `fetches`: the entries in git."""
     file, base = TomlFile(path), path.absolute().parent
     keys, place = _keys(file, overrides), file.place()
     game = _game(keys, file, base)
     _check_top(keys, file)
     planner = _formats()[keys.format]
-    options = _options(planner, file)
+    options = _options(planner, file, {})
     intake = intake_of(keys.submissions, keys.roster, keys.deadline, base, keys.bots, place)
-    listing = _listing(intake, keys)
+    listing = _listing(intake, keys, fetches)
     entrants, warnings, seeded_as = _entrants(keys, file, base, listing)
     names = [entrant.name for entrant in entrants]
     planner.check(options, names, place)
@@ -127,6 +129,8 @@ def _settings(
 ) -> Settings:
     for key in keys.rules.keys() & _top_keys().keys() - set(game.rules_type.__struct_fields__):
         raise InputError(f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP}.")
+    planner = _formats()[keys.format]
+    defaults = planner.defaults_for_submissions() if has_strangers else {"isolation": "reuse"}
     return settle(
         game_spec,
         game,
@@ -139,19 +143,19 @@ def _settings(
         limits=fill(Limits, keys.limits, file.place("limits"), elsewhere=_top_keys()),
         format=keys.format,
         deals=keys.deals,
-        options=as_stored(_options(_formats()[keys.format], file)),
+        options=as_stored(_options(planner, file, defaults)),
         opening=keys.opening,
-        isolation=keys.isolation or ("sandbox" if has_strangers else "reuse"),
+        isolation=keys.isolation or defaults["isolation"],
     )
 
 
-def _listing(intake: Intake | None, keys: _Keys) -> Listing | None:
+def _listing(intake: Intake | None, keys: _Keys, fetches: bool) -> Listing | None:
     """A later stage that names no submissions plays the earlier one's, unless all are in git."""
     if intake and keys.seeding and not intake.source:
         people = intake.read_roster().people
         if not all(person.git for person in people):
             return None
-    return current_entries(intake) if intake else None
+    return current_entries(intake, fetches) if intake else None
 
 
 def _formats() -> dict[str, type[AnyPlanner]]:
@@ -174,12 +178,13 @@ def _top_keys() -> dict[str, str]:
     return dict.fromkeys((*_Keys.__struct_fields__, *_format_of_options()), _AT_THE_TOP)
 
 
-def _options(planner: type[AnyPlanner], file: TomlFile) -> Options:
+def _options(planner: type[AnyPlanner], file: TomlFile, defaults: Given) -> Options:
     own, place = planner.options_type.__struct_fields__, file.place()
     for key, format in _format_of_options().items():
         if key in file.keys and key not in own:
             raise InputError(f'{place(key)} is for format = "{format}". Set that, or remove it.')
-    return fill(planner.options_type, {k: file.keys[k] for k in own if k in file.keys}, place)
+    given = {**defaults, **file.keys}
+    return fill(planner.options_type, {key: given[key] for key in own if key in given}, place)
 
 
 def _elsewhere(file: TomlFile) -> dict[str, str]:
@@ -223,7 +228,8 @@ def _entrants(
         except InputError as error:
             raise InputError(f"{file.place()('seeding')}: {error}") from None
         warnings += left_out
-    if len(entrants) < 2:
+    awaits_more = listing is not None and _formats()[keys.format].has_versions
+    if len(entrants) < 2 and not awaits_more:
         raise InputError(
             f"{file.name}: a tournament needs at least two bots. List them under [bots], such as "
             'random = "builtin:random", or give submissions = "folder".'

@@ -44,9 +44,9 @@ def intake_of(
     return Intake(source, names, deadline, tuple(taken))
 
 
-def current_entries(intake: Intake) -> Listing:
+def current_entries(intake: Intake, fetches: bool) -> Listing:
     """Fetched and listed, with a warning for whoever handed in nothing."""
-    failures = intake.fetch()
+    failures = intake.fetch() if fetches else []
     listing = intake.listing()
     absent = [it.name if it.name == it.id else f"{it.name} ({it.id})" for it in listing.absent]
     nothing = [f"Handed in nothing: {listed(absent, len(absent))}."] if absent else []

@@ -7,7 +7,7 @@ asks it for its deals again; those that the store has are not played, but observ
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -75,6 +75,8 @@ class Planner(ABC, Generic[OptionsT]):
     #: Whether it may set `is_done` while deals are under way. Its deals are then stored only as
     #: it observes them, so that what is stored does not depend on which finished first.
     may_stop_early: ClassVar[bool] = False
+    #: Whether a changed bot joins as a new version, and the run goes on until it is closed.
+    has_versions: ClassVar[bool] = False
     #: Why a run may have more matches than `count` says.
     beyond_count: ClassVar[str] = ""
     #: What to tell the user about a bot that a finished run left with no rating.
@@ -100,6 +102,10 @@ class Planner(ABC, Generic[OptionsT]):
     def is_done(self) -> bool:
         return False
 
+    def planned(self) -> int | None:
+        """How many matches it has planned so far, if that grows as it goes and is not `count`."""
+        return None
+
     def status(self) -> str | None:
         """What to show in place of the time left, for a run that stops when it knows enough."""
         return None
@@ -108,6 +114,16 @@ class Planner(ABC, Generic[OptionsT]):
     @abstractmethod
     def count(cls, field: Field, options: OptionsT, drawn: Sequence[Round]) -> int:
         """The matches of the whole run, as far as that is known, given the rounds `drawn`."""
+
+    @classmethod
+    def defaults_for_submissions(cls) -> dict[str, Any]:
+        """Keys that a tournament file has unless it says otherwise, if it has submissions."""
+        return {"isolation": "sandbox"}
+
+    @classmethod
+    def names_entrants(cls, options: OptionsT) -> bool:
+        """If it has versions: whether the standings call each by the name of its entrant."""
+        return False
 
     @classmethod
     def check(cls, options: OptionsT, names: Sequence[str], place: Place) -> None:

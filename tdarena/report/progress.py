@@ -7,6 +7,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdarena.report import terminal
@@ -24,8 +25,9 @@ _REDRAW_SECONDS = 0.2
 
 
 class ProgressDisplay(Watcher):
-    def __init__(self) -> None:
+    def __init__(self, conclude: Callable[[Path], None] | None = None) -> None:
         super().__init__()
+        self._conclude = conclude
         self._on_terminal = sys.stderr.isatty()
         self._live: Live | None = None
         self._began: float | None = None
@@ -38,6 +40,11 @@ class ProgressDisplay(Watcher):
         if self._live:
             self._live.stop()
             self._live = None
+
+    def conclude(self) -> None:
+        self.close()
+        if self._conclude and self.folder:
+            self._conclude(self.folder)
 
     def say(self, message: str) -> None:
         self.close()

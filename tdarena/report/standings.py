@@ -19,6 +19,7 @@ from tdarena.text import counted, interval, one_line, printable
 NO_RESULTS = "No results yet."
 _FIELDS = ("rank", "name", "elo", "low", "high", "matches", "wins", "faults", "group", "ahead")
 _TIME_FIELDS = ("move_ms", "slowest_ms", "cpu_s")
+_VERSION_FIELDS = ("entrant", "version")
 #: More than this many are left to the bots' own files.
 _MOST_FAULTS_EXPLAINED = 12
 
@@ -44,6 +45,8 @@ def _fields(row: Row, has_times: bool) -> dict[str, Any]:
             tally.cpu_us / 1e6,
         )
         fields |= zip(_TIME_FIELDS, (round(it, 3) for it in times), strict=True)
+    if row.entrant:
+        fields |= {"entrant": row.entrant, "version": row.version}
     return fields
 
 
@@ -72,9 +75,12 @@ def _as_csv(standings: Standings, versus: bool) -> str:
     writer = csv.writer(text, lineterminator="\n")
     rivals = [row.name for row in standings.rows] if versus else []
     times = _TIME_FIELDS if standings.has_times else ()
-    writer.writerow([*_FIELDS, *times, *(f"vs {name}" for name in rivals)])
+    versions = _VERSION_FIELDS if any(row.entrant for row in standings.rows) else ()
+    writer.writerow([*_FIELDS, *times, *versions, *(f"vs {name}" for name in rivals)])
     for row in standings.rows:
         fields = _fields(row, standings.has_times) | {"name": spreadsheet_safe(row.name)}
+        if versions:
+            fields |= {"entrant": spreadsheet_safe(row.entrant or ""), "version": row.version}
         shares = _shares(standings, row) if versus else {}
         writer.writerow([*fields.values(), *map(shares.get, rivals)])
     return text.getvalue().rstrip("\n")
@@ -100,6 +106,9 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
 
 def _table(rows: list[Row], has_times: bool, markdown: bool) -> str:
     headers = ["Rank", "Bot", "Elo", "95% interval", "Beats next", "Matches", "Win rate", "Faults"]
+    has_versions = any(row.name == row.entrant for row in rows)
+    if has_versions:
+        headers.insert(2, "Version")
     cells = []
     for row in rows:
         tally = row.tally
@@ -108,6 +117,7 @@ def _table(rows: list[Row], has_times: bool, markdown: bool) -> str:
             [
                 row.rank,
                 row.name,
+                *([row.version] if has_versions else []),
                 f"{'*' * row.outside}{row.elo:.0f}",
                 interval(row.low, row.high),
                 chance(row.ahead),

@@ -117,12 +117,12 @@ class Evidence:
         return (it for it in self._whole() if not self._has_no_start(it[1]))
 
     def _whole(self) -> Iterator[tuple[_Table, list[Outcome]]]:
-        playing = set(self._run.playing)
+        rated = {entry.name for entry in self._run.entries if entry.is_rated}
         for deal, of_deal in itertools.groupby(
             self._run.outcomes_by_deal(), attrgetter("plan.deal")
         ):
             for table, outcomes in self._tables(deal, of_deal):
-                if len(outcomes) >= outcomes[0].plan.rotations and table <= playing:
+                if len(outcomes) >= outcomes[0].plan.rotations and table <= rated:
                     yield table, outcomes
 
     def _tables(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,7 +14,8 @@ from tdarena.planners.registry import planner_of
 from tdarena.records import Fault, Outcome, Round
 from tdarena.results.evidence import Evidence
 from tdarena.results.imports import Remarks, read_results
-from tdarena.stats.ratings import Ratings, rate
+from tdarena.results.naming import Naming, names_in
+from tdarena.stats.ratings import Rating, Ratings, rate
 from tdarena.stats.results import Results
 from tdarena.store.run import Entry, Run
 from tdarena.text import counted
@@ -48,6 +49,9 @@ class Row:
     #: The chance that it is stronger than the next row's bot.
     ahead: float | None
     tally: Totals
+    #: In a league: whose version it is, and its number.
+    entrant: str | None = None
+    version: int | None = None
 
 
 @dataclass(slots=True)
@@ -71,6 +75,8 @@ class Standings:
     #: Those of a single run of a format that has rounds.
     rounds: list[Round] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    #: A league's versions that are rated but off the board. They have no rank.
+    retired: list[Row] = field(default_factory=list)
     has_times: bool = True
     has_many_repeats: bool = False
     #: Of the deals played, the share that repeat no other.
@@ -126,21 +132,24 @@ class _Counter:
                 group.match, group.first = number, fault
             group.count += 1
 
-    def standings(self, anchor: Anchor) -> Standings:
+    def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
         ratings = rate(self.results, anchor if len(self.results) else None)
+        shown = [it for it in ratings.bots if it.name not in retired]
         rows: list[Row] = []
         placed: Counter[int] = Counter()
-        for it, following in zip(ratings.bots, [*ratings.bots[1:], None], strict=False):
+        for it, following in zip(shown, [*shown[1:], None], strict=False):
             placed[it.group] += 1
             is_tied = placed[it.group] > 1 and rows[-1].elo == it.elo
             rank = rows[-1].rank if is_tied else placed[it.group]
             ahead = ratings.chance_stronger(it.name, following.name) if following else None
-            tally = self.totals_of[it.name]
-            rows.append(
-                Row(rank, it.name, it.elo, it.low, it.high, it.group, it.outside, ahead, tally)
-            )
-        faults = [self.faults[key] for key in sorted(self.faults)]
-        return Standings(rows, ratings, len(self.results), faults)
+            rows.append(self._row(it, rank, ahead))
+        faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
+        off_board = [self._row(it, 0, None) for it in ratings.bots if it.name in retired]
+        return Standings(rows, ratings, len(self.results), faults, retired=off_board)
+
+    def _row(self, it: Rating, rank: int, ahead: float | None) -> Row:
+        totals = self.totals_of[it.name]
+        return Row(rank, it.name, it.elo, it.low, it.high, it.group, it.outside, ahead, totals)
 
 
 def read_anchor(text: str) -> tuple[str, float]:
@@ -151,16 +160,19 @@ def read_anchor(text: str) -> tuple[str, float]:
     raise InputError("--anchor: write BOT=ELO, such as random=0.")
 
 
-def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
+def standings_of(runs: Sequence[Run], anchor: Anchor = None, naming: Naming = None) -> Standings:
     """Of one run, or of several runs of one game pooled."""
     counter = _Counter()
     warnings = _check_pool(runs)
-    names = _pooled_names(runs, warnings)
+    names = names_in(runs, naming, warnings)
     has_many_repeats, distinct_share = False, 1.0
     for index, run in enumerate(runs):
         teams = run.settings.team_of if len(run.settings.teams) < run.settings.players else None
         evidence, renamed = Evidence(run), names[index]
+        deals: Counter[str] = Counter()
         for outcomes, deal, weight in evidence:
+            if run.progress.is_open_ended:
+                deals.update(set(outcomes[0].plan.bots))
             for outcome in outcomes:
                 bots = [renamed[bot] for bot in outcome.plan.bots] if renamed else outcome.plan.bots
                 counter.results.add(deal * len(runs) + index, bots, outcome.places, teams, weight)
@@ -178,10 +190,21 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
                 "not rated."
             )
         unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in counter.totals_of]
-        warnings += _warnings(run, evidence, [bot for bot in unrated if bot not in absent])
         distinct_share = min(distinct_share, 1 - evidence.repeats / max(1, evidence.compared))
+        warnings += _warnings(run, evidence, [bot for bot in unrated if bot not in absent], deals)
         has_many_repeats |= evidence.has_many_repeats
-    standings = counter.standings(anchor)
+    entries = [
+        (renamed.get(entry.name, entry.name), entry)
+        for run, renamed in zip(runs, names, strict=True)
+        for entry in run.entries
+    ]
+    retired = {name for name, it in entries if it.status == "retired"}
+    retired -= {name for name, it in entries if it.status == "playing"}
+    standings = counter.standings(_as_rated(anchor, entries), retired)
+    versions = {name: it for name, it in entries if it.entrant}
+    for row in (*standings.rows, *standings.retired):
+        if entry := versions.get(row.name):
+            row.entrant, row.version = entry.entrant, entry.version
     standings.has_many_repeats = has_many_repeats
     standings.distinct_share = distinct_share
     if counter.capped:
@@ -196,6 +219,14 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None) -> Standings:
         if standings.rounds and not runs[0].is_finished:
             standings.rounds[-1].winner = None
     return standings
+
+
+def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
+    """In a league, an entrant's name stands for its current version."""
+    if not anchor or any(name == anchor[0] for name, _ in entries):
+        return anchor
+    names = (name for name, it in entries if it.is_current and anchor[0] in (it.name, it.entrant))
+    return next(names, anchor[0]), anchor[1]
 
 
 def standings_of_file(
@@ -221,9 +252,13 @@ def standings_of_file(
     return standings
 
 
-def _warnings(run: Run, evidence: Evidence, unrated: list[str]) -> list[str]:
+def _warnings(run: Run, evidence: Evidence, unrated: list[str], deals: Counter[str]) -> list[str]:
     warnings = []
-    if not run.is_finished:
+    if run.progress.is_open_ended:
+        needed = run.settings.deals
+        if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
+            warnings.append(f"Not placed yet, with under {needed:,} deals: {', '.join(unplaced)}.")
+    elif not run.is_finished:
         done = f"{run.count():,} of {run.progress.planned:,} matches"
         warnings.append(f"{run.folder} is not finished: it holds {done}.")
     elif unrated:
@@ -257,22 +292,3 @@ def _check_pool(runs: Sequence[Run]) -> list[str]:
                 "count twice, which makes the intervals too narrow."
             )
     return warnings
-
-
-def _pooled_names(runs: Sequence[Run], warnings: list[str]) -> list[dict[str, str]]:
-    """For each run, the names to rate its bots under. Two versions never share a row."""
-    if len(runs) == 1:
-        return [{}]
-    playing = [[entry for entry in run.entries if entry.status == "playing"] for run in runs]
-    versions = defaultdict(set)
-    for entry in (entry for entries in playing for entry in entries):
-        versions[entry.name].add(entry.fingerprint)
-    split = {name for name, fingerprints in versions.items() if len(fingerprints) > 1}
-    warnings += [
-        f"{name} differs between the runs, so each version is rated apart."
-        for name in sorted(split)
-    ]
-    return [
-        {e.name: f"{e.name}#{e.fingerprint!s:.7}" if e.name in split else e.name for e in entries}
-        for entries in playing
-    ]

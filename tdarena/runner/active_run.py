@@ -23,6 +23,7 @@ from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
 from tdarena.results.stored_game import game_folder
 from tdarena.runner import changes
 from tdarena.runner.entrants import Entrants
+from tdarena.runner.pools.link import check_start_up
 from tdarena.runner.pools.local import LocalPool
 from tdarena.runner.pools.messages import Brief
 from tdarena.runner.pools.pool import Pool
@@ -68,9 +69,12 @@ class ActiveRun:
                 run = stack.enter_context(RunWriter(self.folder))
             await self.make_ready(run, redo, stack)
             run = run or stack.enter_context(RunWriter.create(self.folder, self.settings))
-            run.begin(self.settings, self.entrants.entries(run.entries), self.planned, redo)
-            self.entrants.begin()
+            self.begin(run, redo)
             yield run
+
+    def begin(self, run: RunWriter, redo: Sequence[str]) -> None:
+        run.begin(self.settings, self.entrants.entries(run.entries), self.planned, redo)
+        self.entrants.begin()
 
     def _tidy_up(self, is_new: bool) -> None:
         """Leave nothing behind of a run that never began."""
@@ -91,21 +95,14 @@ class ActiveRun:
         names = [entrant.name for entrant in self.tournament.entrants]
         for name in redo:
             check_is_bot(name, names, "--redo")
-        if (
-            run
-            and self.settings.secret
-            and (run.settings.secret or not self.tournament.wants_secret)
-        ):
-            self.settings = replace(
-                self.settings, seed=run.settings.seed, secret=run.settings.secret
-            )
+        self.keep_secret_seed(run)
         self.entrants = stack.enter_context(Entrants(self.tournament, self.folder))
         played = run if run and run.count() else None
         if played:
             changes.check_settings(played, self.settings)
             self.entrants.resume(played, redo)
             changes.check_bots(played, self.entrants.fingerprints, redo)
-        await self._prepare()
+        await self.prepare()
         if played:
             changes.check_field(played, self.field.bots, self.entrants.unplayable, redo)
             for name in (name for name in played.playing if name not in names):
@@ -116,7 +113,15 @@ class ActiveRun:
             if self.tournament.seeded_as.get(name, fingerprint) != fingerprint:
                 self.watcher.warn(f"{name} has changed since the run that seeded it.")
 
-    async def _prepare(self) -> None:
+    def keep_secret_seed(self, run: Run | None) -> None:
+        """A seed that was drawn just now gives way to the stored one."""
+        if not (run and self.settings.secret):
+            return
+        if run.settings.secret or not self.tournament.wants_secret:
+            then = run.settings
+            self.settings = replace(self.settings, seed=then.seed, secret=then.secret)
+
+    async def prepare(self) -> None:
         # Played from a copy, so that an edit cannot change the game in mid-run.
         spec = source_of(self.settings.game).copy_to(game_folder(self.folder))
         self.builder: Builder = await self.entrants.prepare(spec, usable_cores())
@@ -166,11 +171,14 @@ class ActiveRun:
             source_of(self.builder.game_spec).stop()
             self._leave()
 
-    async def _open_pool(self, nursery: trio.Nursery, machines: Machines) -> Pool:
+    def _brief(self, machines: Machines) -> Brief:
         settings = replace(self.settings, game=self.builder.game_spec)
         cores = usable_cores()
         jobs = machines.jobs or max(1, cores // settings.limits.cores)
-        brief = Brief(settings, self.builder.sandbox, machines.pin, jobs, cores)
+        return Brief(settings, self.builder.sandbox, machines.pin, jobs, cores)
+
+    async def _open_pool(self, nursery: trio.Nursery, machines: Machines) -> Pool:
+        brief = self._brief(machines)
         if not machines.cluster:
             return LocalPool(nursery, brief)
         from tdarena.runner.pools.cluster import ClusterPool
@@ -179,9 +187,15 @@ class ActiveRun:
         await nursery.start(pool.serve)
         return pool
 
-    async def admit(self, entrants: Sequence[Entrant]) -> None:
+    async def admit(self, entrants: Sequence[Entrant], retired: Sequence[str] = ()) -> None:
         """Let bots that are built join the pool, which may be playing already."""
-        await self._pool.admit([(it, it.launch(self.builder)) for it in entrants])
+        if entrants or retired:
+            await self._pool.admit([(it, it.launch(self.builder)) for it in entrants], retired)
+
+    async def check_start_up(self, entrants: Sequence[Entrant]) -> dict[str, str]:
+        """Start each once, on this machine. Gives those that fail to, with what each did."""
+        launches = [entrant.launch(self.builder) for entrant in entrants]
+        return await check_start_up(self._brief(Machines(jobs=1)), launches) if launches else {}
 
     def _leave(self) -> None:
         self.entrants.leave()

@@ -32,7 +32,8 @@ class Entrants:
     Their copies last until the `with` block ends.
     """
 
-    def __init__(self, tournament: Tournament, folder: Path) -> None:
+    def __init__(self, tournament: Tournament, folder: Path, *, reads_all: bool = True) -> None:
+        """Without `reads_all`, none is read or made ready until it is asked for."""
         pruning.bound()
         self._tournament = tournament
         self._folder = folder
@@ -46,7 +47,7 @@ class Entrants:
         with ExitStack() as stack:
             stack.callback(self._slot.close)
             self._staging = stack.enter_context(scratch_folder())
-            for described in tournament.entrants:
+            for described in tournament.entrants if reads_all else ():
                 try:
                     self.ready.append(self.read(described))
                 except Unplayable as error:
@@ -124,8 +125,11 @@ class Entrants:
         """Of the submissions that are ready."""
         return warnings_about(self.ready, self.taken, bool(self._tournament.sandbox.read))
 
-    async def add(self, version: Bot) -> Entrant:
+    async def add(self, version: Bot, read_as: str) -> Entrant:
         """Keep and build one more stored version, in a run that has begun. Raises `Unplayable`."""
+        if taken := self.taken.get(read_as):
+            submission = taken.submission._replace(name=version.name)
+            self.taken[version.name] = taken._replace(submission=submission)
         entrant = Entrant(version, self._foreign)
         entrant.keep_in(self._folder)
         for error in (await self._build([entrant], 1)).values():
@@ -142,8 +146,8 @@ class Entrants:
 
     def _sandbox(self) -> Sandbox:
         hidden = [*self._foreign, str(cache_folder(""))]
-        for bot in (entrant.described for entrant in self.ready):
-            if bot.kind != "builtin" and not bot.submitted_as:
+        for bot in self._tournament.entrants:
+            if isinstance(bot, Bot) and bot.kind != "builtin" and not bot.submitted_as:
                 hidden.append(os.path.join(bot.folder, bot.run[-1] if bot.kind == "file" else ""))
         return self._tournament.sandbox.open(hidden)
 

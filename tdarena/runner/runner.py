@@ -53,6 +53,18 @@ class Runner:
             self._run.checkpoint()
             self._beat()
 
+    async def idle(self) -> None:
+        """Look after the workers and the store for a moment, with nothing to play."""
+        reports = await self._pool.collect(_TICK_SECONDS)
+        self._run.check_in_place()
+        for report in reports:
+            self._take_stock(report)
+        self._run.checkpoint()
+
+    @property
+    def _planned(self) -> int:
+        return self._plans.planner.planned() or self._run.progress.planned
+
     async def finish(self) -> None:
         """Let the bots exit in their own time, and log their last words."""
         reports = await self._pool.finish()
@@ -64,7 +76,7 @@ class Runner:
         plans, depth = self._plans, 2 if self._batch_size > 1 else 1
         await plans.fill(self._batch_size * sum(max(0, depth - it) for it in self._pool.loads()))
         while (loads := self._pool.loads()) and min(loads) < depth:
-            left = self._run.progress.planned - plans.stored - plans.under_way
+            left = self._planned - plans.stored - plans.under_way
             size = max(1, min(self._batch_size, left // (2 * len(loads))))
             worker = loads.index(min(loads))
             if not (batch := plans.take(1 if self._losses else size, worker, len(loads))):
@@ -74,7 +86,7 @@ class Runner:
     def _tell(self, outcomes: Sequence[Outcome], reports: Sequence[Report]) -> None:
         logs.write_output(self._run.folder, (entry for report in reports for entry in report.logs))
         log_faults(self._run.folder, outcomes)
-        done, planned = self._plans.stored, self._run.progress.planned
+        done, planned = self._plans.stored, self._planned
         self._watcher.update(outcomes, done, max(done, planned), self._plans.planner.status)
 
     def _take_stock(self, report: Report) -> None:

@@ -24,4 +24,7 @@ class Watcher:
     ) -> None:
         """Called several times a second, with or without news. `status` is the planner's."""
 
+    def conclude(self) -> None:
+        """All is played and stored. The call has not ended until this returns."""
+
     def close(self) -> None: ...

@@ -16,7 +16,7 @@ from tdarena.text import one_line
 _CENTRE = 1500.0
 _ELO = 400 / math.log(10)
 #: The fit keeps several matrices with a row and a column for each bot.
-_MOST_BOTS = 4000
+MOST_BOTS = 4000
 
 
 class Interval(NamedTuple):
@@ -128,9 +128,9 @@ def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
     """Fit the results. Ratings centre on 1500, unless `anchor` fixes one bot at an Elo."""
     comparisons = Comparisons(results)
     names = comparisons.names
-    if len(names) > _MOST_BOTS:
+    if len(names) > MOST_BOTS:
         raise InputError(
-            f"The results name {len(names):,} bots, and at most {_MOST_BOTS:,} can be rated "
+            f"The results name {len(names):,} bots, and at most {MOST_BOTS:,} can be rated "
             "together. Check that each bot has one name throughout, or rate them in parts."
         )
     if anchor and anchor[0] not in names:

@@ -25,6 +25,8 @@ OUTCOME = """
     || CASE capped WHEN 0 THEN 'false' ELSE 'true' END || ']'
 """
 SEATS_BOT = "EXISTS (SELECT 1 FROM json_each(bots) WHERE value = ?)"
+#: Begins the name of a fact that a planner keeps.
+NOTE = "note: "
 _decode_outcome = msgspec.json.Decoder(Outcome).decode
 _pack = msgspec.msgpack.Encoder(order="deterministic").encode
 
@@ -33,19 +35,30 @@ class Entry(msgspec.Struct, frozen=True):
     """A bot that is or was in the run."""
 
     name: str
-    status: Literal["playing", "withdrawn", "unplayable"]
+    #: A version that has retired is off the board, but its matches are evidence for the others.
+    status: Literal["playing", "retired", "withdrawn", "unplayable"]
     #: Of the version whose matches are stored.
     fingerprint: str | None
     #: How it was described, for a later run that takes its entrants from this one.
     described: dict[str, Any] = {}
     #: Why it is unplayable.
     reason: str = ""
+    #: In a league: whose version it is, its number, and whether it is their last that could play.
+    entrant: str | None = None
+    version: int | None = None
+    is_current: bool = False
+
+    @property
+    def is_rated(self) -> bool:
+        return self.status in ("playing", "retired")
 
 
 class Progress(msgspec.Struct, frozen=True):
     planned: int = 0
     #: How many matches were stored when the run finished; None until then.
     finished_with: int | None = None
+    #: Whether it has no planned end, and goes on until it is closed.
+    is_open_ended: bool = False
 
 
 def seal_of(record: MatchRecord, seed: int) -> bytes:
@@ -99,6 +112,11 @@ class Run:
         with database.explained(self.path):
             return msgspec.json.decode(found[0][0], type=kind)
 
+    def note(self, name: str, kind: type[T]) -> T | None:
+        """What a planner last saved under that name."""
+        is_there = list(self._rows("SELECT 1 FROM facts WHERE name = ?", NOTE + name))
+        return self.fact(NOTE + name, kind) if is_there else None
+
     @property
     def playing(self) -> list[str]:
         """The entrants, best seeded first."""
@@ -107,6 +125,10 @@ class Run:
     @property
     def is_finished(self) -> bool:
         return self.progress.finished_with is not None
+
+    @property
+    def is_seed_public(self) -> bool:
+        return self.is_finished or not (self.settings.secret or self.progress.is_open_ended)
 
     def count(self) -> int:
         return int(next(self._rows("SELECT count(*) FROM matches"))[0])
@@ -136,6 +158,9 @@ class Run:
 
     def outcomes_of_deal(self, deal: int) -> list[Outcome]:
         return list(self._outcomes("WHERE deal = ? ORDER BY number", deal))
+
+    def outcomes_of_deals(self, first: int, last: int) -> Iterator[Outcome]:
+        return self._outcomes("WHERE deal BETWEEN ? AND ? ORDER BY deal, bots, params", first, last)
 
     def faulted_outcomes(self) -> Iterator[Outcome]:
         return self._outcomes("WHERE faults != '[]' ORDER BY number")

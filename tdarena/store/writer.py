@@ -11,13 +11,14 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 import tdarena
 from tdarena.errors import InputError, MachineError
 from tdarena.records import Lineup, MatchRecord, Outcome, Round, SeatParams
 from tdarena.settings import Settings, seed_hash
 from tdarena.store import database
-from tdarena.store.run import OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
+from tdarena.store.run import NOTE, OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
 from tdarena.text import command_line
 
 LOCK = "runner.lock"
@@ -114,17 +115,26 @@ class RunWriter(Run):
         self._database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
 
     def begin(
-        self, settings: Settings, entries: list[Entry], planned: int, redo: Sequence[str] = ()
+        self,
+        settings: Settings,
+        entries: list[Entry],
+        planned: int,
+        redo: Sequence[str] = (),
+        *,
+        is_open_ended: bool = False,
     ) -> None:
         """Take the settings and entrants as they are now, and set aside the matches to `redo`."""
+        progress = Progress(planned, is_open_ended=is_open_ended)
         with self._transaction():
             if not self.count():
                 self._database.execute("DELETE FROM rounds")
+                if settings != self.settings:
+                    self._database.execute("DELETE FROM facts WHERE name GLOB ?", [f"{NOTE}*"])
                 self._set_facts(seed_hash=seed_hash(settings.seed))
             for name in redo:
                 self._supersede(name)
-            self._set_facts(settings=settings, bots=entries, progress=Progress(planned))
-        self.settings, self.entries, self.progress = settings, entries, Progress(planned)
+            self._set_facts(settings=settings, bots=entries, progress=progress)
+        self.settings, self.entries, self.progress = settings, entries, progress
 
     def _supersede(self, name: str) -> None:
         execute = self._database.execute
@@ -149,7 +159,7 @@ class RunWriter(Run):
 
     def finish(self) -> None:
         count = self.count()
-        self.progress = Progress(count, finished_with=count)
+        self.progress = replace(self.progress, planned=count, finished_with=count)
         with self._transaction():
             self._set_facts(progress=self.progress)
 
@@ -188,6 +198,20 @@ class RunWriter(Run):
                 "INSERT OR REPLACE INTO rounds VALUES (?,?)", (drawn.number, _json(drawn))
             )
 
+    def save_note(self, name: str, value: object) -> None:
+        with self._transaction():
+            self._set_facts(**{NOTE + name: value})
+
+    def save_entries(self, entries: list[Entry]) -> None:
+        with self._transaction():
+            self._set_facts(bots=entries)
+        self.entries = entries
+
+    @property
+    def changes(self) -> int:
+        """Grows with every write."""
+        return self._database.total_changes
+
     def last_deal(self) -> int:
         """The highest deal that has ever been stored."""
         tables = ("matches", "superseded")
@@ -209,6 +233,10 @@ class RunWriter(Run):
         The gaps are matches that were under way when the run stopped. A resume meets those in
         the same order, so each gets the number that it would have had.
         """
+        query = "SELECT max(number), (SELECT count(*) FROM superseded) FROM matches"
+        highest, superseded = next(self._rows(query))
+        if not superseded and highest == self.count():
+            return itertools.count(highest + 1)
         query = "SELECT number FROM matches UNION SELECT number FROM superseded ORDER BY number"
         gaps, expected = [], 1
         for (number,) in self._rows(query):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.submissions import Submission
 from tdarena.config.tournament import Tournament
+from tdarena.league.run import check_league, new_versions
 from tdarena.records import AT_START, Fault
 from tdarena.runner.active_run import ActiveRun
 from tdarena.runner.entrants import scratch_folder
@@ -50,8 +51,13 @@ async def dry_run(
         run = stack.enter_context(Run(folder)) if (folder / database.FILE).exists() else None
         active = ActiveRun(tournament, scratch / "run", watcher)
         active.folder.mkdir()
-        await active.make_ready(run, redo, stack)
+        has_versions = active.planner_type.has_versions
+        if run and has_versions:
+            check_league(active, run)
+        await active.make_ready(None if has_versions else run, redo, stack)
         active.announce()
+        if has_versions and (news := new_versions(run, active.entrants.fingerprints)):
+            watcher.say(f"It would take in {', '.join(news)}.")
         taken = active.entrants.taken
         entries = {
             it.name: list(taken[it.name].account) if it.name in taken else [f"from: {it.shown}"]

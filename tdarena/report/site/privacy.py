@@ -22,7 +22,7 @@ class Censor:
     def __init__(self, run: Run) -> None:
         # Folders are also sought by name, since no pattern can tell where one with spaces ends.
         folders = {str(run.folder.absolute()), str(run.folder.resolve()), str(Path.home())}
-        secrets = set() if is_seed_public(run) else {str(run.settings.seed)}
+        secrets = set() if run.is_seed_public else {str(run.settings.seed)}
         paths = [run.settings.game]
         for bot in (entry.described for entry in run.entries):
             folders.add(bot.get("folder", ""))
@@ -41,7 +41,3 @@ class Censor:
 
 def _any_of(patterns: list[str]) -> str:
     return "|".join(sorted(patterns, key=len, reverse=True)) or "(?!)"
-
-
-def is_seed_public(run: Run) -> bool:
-    return run.is_finished or not run.settings.secret

@@ -7,7 +7,6 @@ import msgspec
 
 from tdarena.games.registry import source_of
 from tdarena.planners.registry import options_of, planner_of
-from tdarena.report.site.privacy import is_seed_public
 from tdarena.store.run import Run
 from tdarena.text import command_line
 
@@ -21,7 +20,7 @@ def recipe(run: Run) -> str:
     keys = {
         "game": source_of(settings.game).published(),
         "players": settings.players,
-        "seed": settings.seed if is_seed_public(run) else None,
+        "seed": settings.seed if run.is_seed_public else None,
         "opening": settings.opening,
         "isolation": settings.isolation,
     }

@@ -12,7 +12,7 @@ from tdarena.report.site.folder import File, publish
 from tdarena.report.site.headline import headline
 from tdarena.report.site.live import with_digests
 from tdarena.report.site.pages import Pages, bot_page, common_files, match_page, static
-from tdarena.report.site.privacy import Censor, is_seed_public, without_paths
+from tdarena.report.site.privacy import Censor, without_paths
 from tdarena.report.site.recipe import recipe
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.rounds import count_wins
@@ -124,7 +124,7 @@ def _front_page(pages: Pages, run: Run, standings: Standings) -> File:
         links=bracket.links,
         seeds={name: seed for seed, name in enumerate(run.playing, 1)},
         recipe=without_paths(recipe(run)),
-        seed=run.settings.seed if is_seed_public(run) else None,
+        seed=run.settings.seed if run.is_seed_public else None,
         seed_hash=seed_hash(run.settings.seed),
     )
 

@@ -40,6 +40,8 @@ class Shipment(Struct, frozen=True):
     non_starters: tuple[str, ...]
     #: The runner's `home_variables`.
     variables: dict[str, str]
+    #: Bots of earlier shipments that play no more.
+    retired: tuple[str, ...]
 
 
 def build_id() -> str:

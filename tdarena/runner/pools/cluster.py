@@ -70,7 +70,7 @@ class ClusterPool(Pool):
         self._token = uuid.uuid4().hex
         self._build = bundles.build_id()
         #: Each with where its files are, by their hashes.
-        self._shipments: list[tuple[bytes, dict[str, Path]]] = []
+        self._shipments: list[tuple[bundles.Shipment, dict[str, Path]]] = []
         self._shipped = trio.Event()
         self._machines: dict[str, _Machine] = {}
         self._threads = trio.CapacityLimiter(math.inf)
@@ -96,7 +96,7 @@ class ClusterPool(Pool):
             function, *arguments, abandon_on_cancel=True, limiter=self._threads
         )
 
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]]) -> None:
+    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
         settings = self._brief.settings
         files: dict[str, Path] = {}
         shipment = bundles.Shipment(
@@ -107,8 +107,12 @@ class ClusterPool(Pool):
             self._brief.pin,
             non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),
             variables=home_variables(),
+            retired=tuple(retired),
         )
-        self._shipments.append((cache.encode(shipment), files))
+        # A machine that comes later need not build those that have retired.
+        for earlier, _ in self._shipments:
+            earlier.bots[:] = [bot for bot in earlier.bots if bot.name not in retired]
+        self._shipments.append((shipment, files))
         self._shipped.set()
         self._shipped = trio.Event()
 
@@ -219,7 +223,8 @@ class ClusterPool(Pool):
                 await self._call(machine, relay.open_station, self._token, jobs)
             for bundle in bundles.bundled({digest: files[digest] for digest in lacking}):
                 await self._call(machine, relay.receive, bundle)
-            refusal: str | None = await self._call(machine, relay.admit, self._token, shipment)
+            packed = cache.encode(shipment)
+            refusal: str | None = await self._call(machine, relay.admit, self._token, packed)
         except _CallFailed as error:
             if machine.address not in await self._in_thread(self._present):
                 self._lose(machine)

@@ -28,11 +28,11 @@ class LocalPool(Pool):
     def _running(self) -> list[WorkerLink]:
         return [link for link in self._workers if link and not link.is_gone]
 
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]]) -> None:
+    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
         launches = [launch for _, launch in bots]
-        self._launches = self._launches + launches
+        self._launches = [it for it in self._launches if it.name not in retired] + launches
         for link in self._running:
-            link.send(Admit(launches))
+            link.send(Admit(launches, retired))
 
     def loads(self) -> Sequence[int]:
         return [len(link.batches) if link else 0 for link in self._workers]

@@ -25,9 +25,10 @@ class Brief(Struct, frozen=True, tag=True):
 
 
 class Admit(Struct, frozen=True, tag=True):
-    """These bots may be named in the plans that follow."""
+    """These bots may be named in the plans that follow, and the `retired` ones no longer."""
 
     launches: Sequence[Launch]
+    retired: Sequence[str] = ()
 
 
 class Play(Struct, frozen=True, tag=True):

@@ -41,8 +41,8 @@ class Pool(ABC):
         self._inbox = Inbox()
 
     @abstractmethod
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]]) -> None:
-        """Let these bots play. More may join at any time."""
+    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
+        """Let these bots play, and end those that have retired, which must be in no match."""
 
     @abstractmethod
     def loads(self) -> Sequence[int]:

@@ -48,6 +48,7 @@ class _Station:
         self._token = token
         self._jobs = jobs
         self._builder: Builder | None = None
+        self._entrants: dict[str, Entrant] = {}
         self._launches: list[Launch] = []
         self._links: list[WorkerLink] = []
         self._idle: list[WorkerLink] = []
@@ -106,18 +107,20 @@ class _Station:
 
     async def admit(self, shipment: bundles.Shipment) -> None:
         self._builder = builder = self._builder or self._set_up(shipment)
-        launches = []
+        launches, retired = [], shipment.retired
+        for name in self._entrants.keys() & retired:
+            self._entrants.pop(name).release(builder)
         for bot in shipment.bots:
-            entrant = Entrant(bot)
+            self._entrants[bot.name] = entrant = Entrant(bot)
             await entrant.prepare(builder)
             launches.append(entrant.launch(builder))
         starters = [it for it in launches if it.name not in shipment.non_starters]
         for name, why in (await check_start_up(self._brief, starters)).items():
             raise MachineError(f"{name} starts on the runner's machine, but there it {why}")
-        self._launches = self._launches + launches
+        self._launches = [it for it in self._launches if it.name not in retired] + launches
         self._links = [link for link in self._links if not link.is_gone]
         for link in self._links:
-            link.send(Admit(launches))
+            link.send(Admit(launches, retired))
 
     async def play(self, batch: list[MatchPlan]) -> list[Report]:
         self._idle = [link for link in self._idle if not link.is_gone]

@@ -96,6 +96,8 @@ class _Worker:
         async for order in self._orders:
             match order:
                 case messages.Admit():
+                    for name in order.retired:
+                        await players.remove(name)
                     for launch in order.launches:
                         players.add(launch)
                 case messages.Play():

@@ -1,0 +1,223 @@
+"""One call of `run` on a league: take in what has changed, place it, and play on as asked."""
+
+import math
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import trio
+from msgspec.structs import replace
+
+from tdarena.config.tournament import Tournament
+from tdarena.errors import ArenaError, InputError
+from tdarena.league.changes import Sighting, Sightings, due, sightings_of
+from tdarena.league.intake import VersionIntake
+from tdarena.nurseries import background
+from tdarena.planners.league import League
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.runner import Runner
+from tdarena.settings import seed_hash
+from tdarena.text import counted
+
+#: An entry must stay the same for this long to be taken in.
+_LOOK_SECONDS = 2
+_FETCH_SECONDS = 60
+_PUBLISH_SECONDS = 3
+#: Looking and publishing each take at most this share of the time.
+_CHORES_SHARE = 0.1
+
+
+class LeagueTerms(NamedTuple):
+    max_matches: int | None = None
+    max_minutes: float | None = None
+    watch: bool = False
+    close: bool = False
+
+    @property
+    def plays_on(self) -> bool:
+        return bool(self.max_matches or self.max_minutes or self.watch)
+
+
+class LeagueCall:
+    def __init__(
+        self,
+        active: ActiveRun,
+        terms: LeagueTerms,
+        reread: Callable[[bool], Tournament],
+        publish: Callable[[], Path] | None,
+    ) -> None:
+        """`reread` gives the tournament as it is now, fetching its repositories if told to."""
+        self._active = active
+        self._watcher = active.watcher
+        self._terms = terms
+        self._reread = reread
+        self._publish = publish
+        #: Entrants that have changed and come to rest, but are not taken in yet.
+        self._news: dict[str, Sighting | None] = {}
+        self._woken = trio.Event()
+        self._is_time_up = False
+
+    async def play(self, machines: Machines) -> None:
+        active = self._active
+        async with active.opened() as run:
+            self._run, self._intake = run, VersionIntake(active, run)
+            now = sightings_of(active.tournament.entrants, self._intake.foreign)
+            if run.is_finished:
+                self._refuse_more(now)
+                return await self._conclude()
+            self._announce()
+            if not self._terms.watch:
+                await self._intake.take_in(self._at_rest(now))
+            self._league = League(active.field, active.options, run)
+            async with active.playing(run, self._league, machines) as runner:
+                await self._seat_versions()
+                self._note_matches_owed()
+                async with background() as chores:
+                    if self._publish:
+                        await chores.start(self._keep_publishing, self._publish)
+                    if self._terms.watch:
+                        chores.start_soon(self._keep_looking, now)
+                        await self._watch(runner, chores)
+                    else:
+                        await self._place_and_play_on(runner, chores)
+            if self._terms.close:
+                run.finish()
+            await self._conclude()
+            # Last of all: until the results are out, the call may be interrupted and made again.
+            self._league.end_call()
+
+    async def _conclude(self) -> None:
+        if self._publish:
+            await trio.to_thread.run_sync(self._publish)
+        await trio.to_thread.run_sync(self._watcher.conclude, abandon_on_cancel=True)
+
+    def _announce(self) -> None:
+        settings, entrants = self._active.settings, self._active.tournament.entrants
+        self._watcher.say(
+            f"{settings.name}: a league of {settings.game_name} among "
+            f"{counted(len(entrants), 'entrant')}, at {settings.players} seats."
+        )
+        self._watcher.say(f"Run: {self._run.folder}")
+        self._watcher.say(f"Seed hash: {seed_hash(settings.seed)}")
+
+    def _refuse_more(self, now: Sightings) -> None:
+        changed = self._intake.changed({**self._intake.taken, **now})
+        if changed or (self._terms.plays_on and not self._terms.close):
+            what = f"takes no change to {', '.join(changed)}" if changed else "plays no more"
+            raise InputError(
+                f"{self._run.folder} is closed and its seed is known, so it {what}. Begin another "
+                "league with --out."
+            )
+
+    def _at_rest(self, now: Sightings) -> dict[str, Sighting | None]:
+        for name, sighting in now.items():
+            if path := sighting.being_written():
+                self._watcher.warn(f"{name} is not taken in, since {path} is still being written.")
+        return due(self._intake.taken, now, now)
+
+    async def _seat_versions(self) -> None:
+        bots = await self._intake.fill_pool()
+        self._league.change_bots(bots)
+        if len(bots) < 2 and not self._terms.watch:
+            broken = (it for it in self._run.entries if it.status == "unplayable")
+            said = "".join(f"\n\n{entry.name}: {entry.reason}" for entry in broken)
+            raise InputError(
+                f"Fewer than two versions can play. Mend those that cannot, or add others.{said}"
+            )
+
+    def _note_matches_owed(self) -> None:
+        if not self._league.begin_call(self._terms.max_matches):
+            self._watcher.say(
+                "The last call was interrupted, so this one finishes its --max-matches in place "
+                "of any of its own. --max-matches 0 drops them."
+            )
+
+    async def _place_and_play_on(self, runner: Runner, chores: trio.Nursery) -> None:
+        self._league.goal = "placed"
+        await runner.play()
+        is_timed = self._terms.max_minutes and self._league.owed is None
+        self._league.goal = "endless" if is_timed else "owed"
+        chores.start_soon(self._keep_time)
+        await runner.play()
+
+    async def _watch(self, runner: Runner, chores: trio.Nursery) -> None:
+        chores.start_soon(self._keep_time)
+        while not self._is_time_up:
+            self._league.goal, stored = "settled", self._run.count()
+            await runner.play()
+            if not self._woken.is_set() and self._run.count() > stored:
+                self._watcher.say("Nothing is left to learn. Waiting for new versions.")
+            while not self._woken.is_set():
+                await runner.idle()
+            news, self._news = self._news, {}
+            if news and not self._is_time_up:
+                await self._intake.take_in(news)
+                await self._seat_versions()
+            self._news, self._woken = {}, trio.Event()
+
+    def _stop_playing(self) -> None:
+        """Let the deals that are under way finish, and begin no more."""
+        self._league.goal = "nothing"
+        self._league.cut_batch_short()
+        self._woken.set()
+
+    async def _keep_time(self) -> None:
+        minutes = self._terms.max_minutes
+        await trio.sleep(math.inf if minutes is None else 60 * minutes)
+        self._is_time_up = True
+        self._stop_playing()
+
+    async def _keep_looking(self, before: Sightings) -> None:
+        fetched_at, told = time.monotonic(), set(self._active.tournament.warnings)
+        pause: float = _LOOK_SECONDS
+        while True:
+            await trio.sleep(pause)
+            began = time.monotonic()
+            if fetches := began - fetched_at > _FETCH_SECONDS:
+                fetched_at = began
+            now, warnings = await trio.to_thread.run_sync(
+                self._look, before, fetches, abandon_on_cancel=True
+            )
+            for warning in (it for it in warnings if it not in told):
+                self._watcher.warn(warning)
+            told.update(warnings)
+            if not self._woken.is_set() and (news := due(self._intake.taken, before, now)):
+                self._news = news
+                self._stop_playing()
+            before = now
+            if not fetches:
+                pause = max(_LOOK_SECONDS, (time.monotonic() - began) / _CHORES_SHARE)
+
+    def _look(self, before: Sightings, fetches: bool) -> tuple[Sightings, list[str]]:
+        """The entrants as they are now, and what to warn of."""
+        try:
+            tournament = self._reread(fetches)
+            now = sightings_of(tournament.entrants, self._intake.foreign)
+        except (InputError, OSError) as error:
+            return before, [f"No change is taken in until this is mended: {error}"]
+        warnings = list(tournament.warnings)
+        ours, theirs = self._active.tournament.settings, tournament.settings
+        if replace(theirs, seed=ours.seed) != ours:
+            warnings.append("The settings have changed. They count from the next call.")
+        return now, warnings
+
+    async def _keep_publishing(
+        self, publish: Callable[[], Path], task_status: trio.TaskStatus[None]
+    ) -> None:
+        """A site that cannot be written stops the call at its start, but not in mid-contest."""
+        shown, began = self._run.changes, time.monotonic()
+        self._watcher.say(f"Site: {await trio.to_thread.run_sync(publish)}")
+        task_status.started()
+        trouble = None
+        while True:
+            await trio.sleep(max(_PUBLISH_SECONDS, (time.monotonic() - began) / _CHORES_SHARE))
+            began, changes = time.monotonic(), self._run.changes
+            if changes == shown:
+                continue
+            try:
+                await trio.to_thread.run_sync(publish)
+                shown, trouble = changes, None
+            except (ArenaError, OSError) as error:
+                if trouble != (trouble := str(error)):
+                    self._watcher.warn(f"The league plays on, but its site is stale: {error}")
