@@ -16,12 +16,11 @@ import psutil
 from tdarena.errors import InputError
 from tdarena.report.exports import match_lines
 from tdarena.store.run import Run
+from tests.fork_server import READ_AT_START
 from tests.in_process import run_in_process
 from tests.machine import ROOT
 
 _SECONDS = 240
-#: Variables that only a new Python heeds.
-_READ_AT_START = ("PYTHON", "LANG", "LC_", "DASK")
 ZOO = ROOT / "tests" / "bots" / "zoo.py"
 JQ_BOT = "jq -c --unbuffered 'select(.id != null) | {id, move: .legal[0]}'"
 #: A whole bot, for tests that need one in a file. `MOVE` is a Python expression.
@@ -93,7 +92,7 @@ class Arena:
         changed = {key for key, _ in self.env.items() ^ os.environ.items()}
         return (
             options.keys() - {"cwd"}
-            or any(key.startswith(_READ_AT_START) for key in changed)
+            or any(key.startswith(READ_AT_START) for key in changed)
             or "--cluster" in words  # Dask leaves threads and settings behind
             or threading.current_thread() is not threading.main_thread()
         )

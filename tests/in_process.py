@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 
 from tdarena import cli
+from tests.fork_server import worker_command
 
 _STREAMS = (("stdin", "r"), ("stdout", "w"), ("stderr", "w"))
 
@@ -25,6 +26,7 @@ def run_in_process(words, cwd, env, input, timeout):
             contextlib.chdir(cwd),
             mock.patch.dict(os.environ, env, clear=True),
             mock.patch.object(tempfile, "tempdir", None),
+            mock.patch("tdarena.runner.pools.link.python_command", worker_command),
             _standard_streams(files),
             _time_limit(timeout),
         ):

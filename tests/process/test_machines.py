@@ -108,7 +108,7 @@ def test_an_offered_python_that_does_not_work_is_no_bots_fault(confined):
 def test_an_sdk_bot_plays_in_the_sandbox(confined):
     confined.write("with_sdk.py", SDK_BOT)
     confined.write(
-        "plain.py", script(before="import importlib.util as u\nassert not u.find_spec('trio')\n")
+        "plain.py", script(before="import importlib.util as u\nassert not u.find_spec('tdarena')\n")
     )
     hide(confined)
     play(confined, "with_sdk.py", "plain.py")
