@@ -1,4 +1,4 @@
-"""What it costs to start: the command, a built-in bot, and a match under each isolation.
+"""What it costs to start: the command, a built-in bot, and a run.
 
 python benchmarks/startup.py
 """
@@ -12,7 +12,7 @@ from rig import TDARENA, compiled, match, seconds, workplace
 
 from tdarena.launch import python_command
 
-ROUNDS = 21
+ROUNDS = 11
 
 
 def greeting() -> float:
@@ -40,12 +40,6 @@ def main() -> None:
         rounds = [[measure() for measure in starts.values()] for _ in range(ROUNDS)]
         for name, times in zip(starts, zip(*rounds, strict=True), strict=True):
             print(f"{statistics.median(times) * 1000:7.1f} ms  {name}")
-        for isolation in ("reuse", "fresh", "sandbox"):
-            options = ("--jobs", 1, "--isolation", isolation)
-            short, long = (
-                seconds(*match("tiger-dragon", [bot, bot], n, *options)) for n in (5, 205)
-            )
-            print(f"{(long - short) / 400 * 1000:7.1f} ms  a match of two C bots, {isolation}")
 
 
 if __name__ == "__main__":

@@ -147,10 +147,16 @@ def test_a_failed_build_shows_the_compilers_words_and_is_tried_again(arena):
     assert not list(arena.folder.glob("results/*"))
 
 
-def test_a_build_has_a_time_limit_and_bounded_output(arena):
+def test_a_build_has_a_time_limit(arena):
     arena.write("mine/bot.toml", 'build = "yes"\nrun = "true"')
-    with pytest.raises(Unplayable, match="build_ms = 300") as failure:
+    with pytest.raises(Unplayable, match="build_ms = 300"):
         trio.run(entrant("mine").prepare, builder(arena, build_ms=300))
+
+
+def test_what_a_build_says_is_bounded(arena):
+    arena.write("mine/bot.toml", 'build = "yes | head -c 1000000; false"\nrun = "true"')
+    with pytest.raises(Unplayable, match="status 1") as failure:
+        trio.run(entrant("mine").prepare, builder(arena))
     assert 1000 < len(failure.value.log) < 70_000
 
 
