@@ -15,6 +15,7 @@ from tdarena.league.changes import Sighting, Sightings, due, sightings_of
 from tdarena.league.intake import VersionIntake
 from tdarena.nurseries import background
 from tdarena.planners.league import League
+from tdarena.results.saved_counts import save_counts
 from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.runner.runner import Runner
 from tdarena.settings import seed_hash
@@ -24,6 +25,7 @@ from tdarena.text import counted
 _LOOK_SECONDS = 2
 _FETCH_SECONDS = 60
 _PUBLISH_SECONDS = 3
+_COUNT_SECONDS = 120
 #: Looking and publishing each take at most this share of the time.
 _CHORES_SHARE = 0.1
 
@@ -74,6 +76,7 @@ class LeagueCall:
                 await self._seat_versions()
                 self._note_matches_owed()
                 async with background() as chores:
+                    chores.start_soon(self._keep_counts)
                     if self._publish:
                         await chores.start(self._keep_publishing, self._publish)
                     if self._terms.watch:
@@ -88,6 +91,7 @@ class LeagueCall:
             self._league.end_call()
 
     async def _conclude(self) -> None:
+        await trio.to_thread.run_sync(save_counts, self._run.folder)
         if self._publish:
             await trio.to_thread.run_sync(self._publish)
         await trio.to_thread.run_sync(self._watcher.conclude, abandon_on_cancel=True)
@@ -167,6 +171,11 @@ class LeagueCall:
         await trio.sleep(math.inf if minutes is None else 60 * minutes)
         self._is_time_up = True
         self._stop_playing()
+
+    async def _keep_counts(self) -> None:
+        while True:
+            await trio.sleep(_COUNT_SECONDS)
+            await trio.to_thread.run_sync(save_counts, self._run.folder)
 
     async def _keep_looking(self, before: Sightings) -> None:
         fetched_at, told = time.monotonic(), set(self._active.tournament.warnings)

@@ -175,8 +175,8 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         if outcomes[0].plan.deal <= sprt.deals and outcomes[0].plan.deal not in sprt.spoilt:
             for outcome in outcomes:
                 results.add(deal, outcome.plan.bots, outcome.places, teams, weight)
-    if sprt.stop != "repeats" and evidence.has_many_repeats:
-        watcher.warn(evidence.repeats_warning())
+    if sprt.stop != "repeats" and evidence.weighing.has_many_repeats:
+        watcher.warn(evidence.weighing.warning(run))
     is_measured = len(results) and sprt.stop != "faults"
     if is_measured and (gap := rate(results).difference(sprt.candidate, sprt.baseline)):
         elo, low, high = (None if it is None else round(it, 2) for it in gap)

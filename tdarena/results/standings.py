@@ -11,29 +11,18 @@ from pathlib import Path
 
 from tdarena.errors import InputError
 from tdarena.planners.registry import planner_of
-from tdarena.records import Fault, Outcome, Round
-from tdarena.results.evidence import Evidence
+from tdarena.records import Fault, Round
+from tdarena.results.counts import Counts, Totals
+from tdarena.results.evidence import Weighing, copies_warning
 from tdarena.results.imports import Remarks, read_results
 from tdarena.results.naming import Naming, names_in
+from tdarena.results.saved_counts import counts_of
 from tdarena.stats.ratings import Rating, Ratings, rate
 from tdarena.stats.results import Results
 from tdarena.store.run import Entry, Run
 from tdarena.text import counted
 
 Anchor = tuple[str, float] | None
-
-
-@dataclass(slots=True)
-class Totals:
-    matches: int = 0
-    #: Matches in which no other bot placed as well.
-    wins: int = 0
-    faults: int = 0
-    faulted_matches: int = 0
-    asked: int = 0
-    total_us: int = 0
-    slowest_us: int = 0
-    cpu_us: int = 0
 
 
 @dataclass(slots=True)
@@ -89,48 +78,21 @@ class Standings:
         return self.rounds[-1].winner if self.rounds else None
 
 
-class _Counter:
+class _Pool:
+    """The counts of some runs together, under the names that their bots are rated by."""
+
     def __init__(self) -> None:
         self.results = Results()
         self.totals_of: defaultdict[str, Totals] = defaultdict(Totals)
         self.faults: dict[tuple[str, str], FaultGroup] = {}
-        self.capped = 0
 
-    def count(self, bots: Sequence[str], places: Sequence[float]) -> None:
-        totals_of, best = self.totals_of, min(places)
-        for bot in set(bots):
-            totals_of[bot].matches += 1
-        leader = bots[places.index(best)]
-        if places.count(best) == 1 or all(
-            bot == leader or place != best for bot, place in zip(bots, places, strict=True)
-        ):
-            totals_of[leader].wins += 1
-
-    def count_outcome(self, run: Path, bots: Sequence[str], outcome: Outcome) -> None:
-        self.count(bots, outcome.places)
-        self.capped += outcome.capped
-        for bot, effort in zip(bots, outcome.efforts, strict=True):
-            tally = self.totals_of[bot]
-            tally.asked += effort.asked
-            tally.total_us += effort.total_us
-            tally.cpu_us += effort.cpu_us
-            if effort.slowest_us > tally.slowest_us:
-                tally.slowest_us = effort.slowest_us
-        if outcome.faults:
-            faulted = [bots[fault.seat] for fault in outcome.faults]
-            for bot in set(faulted):
-                self.totals_of[bot].faults += faulted.count(bot)
-                self.totals_of[bot].faulted_matches += 1
-            self.group_faults(run, bots, outcome)
-
-    def group_faults(self, run: Path, bots: Sequence[str], outcome: Outcome) -> None:
-        for fault in outcome.faults:
-            bot, number = bots[fault.seat], outcome.plan.number
-            this = FaultGroup(outcome.plan.bots[fault.seat], run, number, fault)
-            group = self.faults.setdefault((bot, fault.kind), this)
-            if group.run == run and number < group.match:
-                group.match, group.first = number, fault
-            group.count += 1
+    def add(self, run: Path, counts: Counts, renamed: dict[str, str]) -> None:
+        """All but its results."""
+        for bot, totals in counts.totals_of.items():
+            self.totals_of[renamed.get(bot, bot)].add(totals)
+        for (bot, kind), own in counts.faults.items():
+            group = FaultGroup(bot, run, own.match, own.first)
+            self.faults.setdefault((renamed.get(bot, bot), kind), group).count += own.count
 
     def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
         ratings = rate(self.results, anchor if len(self.results) else None)
@@ -160,39 +122,29 @@ def read_anchor(text: str) -> tuple[str, float]:
     raise InputError("--anchor: write BOT=ELO, such as random=0.")
 
 
-def standings_of(runs: Sequence[Run], anchor: Anchor = None, naming: Naming = None) -> Standings:
-    """Of one run, or of several runs of one game pooled."""
-    counter = _Counter()
+def standings_of(
+    runs: Sequence[Run],
+    anchor: Anchor = None,
+    naming: Naming = None,
+    counted_runs: Sequence[Counts] = (),
+) -> Standings:
+    """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
+    pool = _Pool()
     warnings = _check_pool(runs)
     names = names_in(runs, naming, warnings)
-    has_many_repeats, distinct_share = False, 1.0
+    has_many_repeats, distinct_share, capped = False, 1.0, 0
     for index, run in enumerate(runs):
-        teams = run.settings.team_of if len(run.settings.teams) < run.settings.players else None
-        evidence, renamed = Evidence(run), names[index]
-        deals: Counter[str] = Counter()
-        for outcomes, deal, weight in evidence:
-            if run.progress.is_open_ended:
-                deals.update(set(outcomes[0].plan.bots))
-            for outcome in outcomes:
-                bots = [renamed[bot] for bot in outcome.plan.bots] if renamed else outcome.plan.bots
-                counter.results.add(deal * len(runs) + index, bots, outcome.places, teams, weight)
-                counter.count_outcome(run.folder, bots, outcome)
-        unstarted: Counter[frozenset[str]] = Counter()
-        for outcome in evidence.unstarted():
-            unstarted[frozenset(outcome.plan.bots)] += 1
-            bots = [renamed.get(bot, bot) for bot in outcome.plan.bots]
-            counter.group_faults(run.folder, bots, outcome)
-        absent = frozenset().union(*unstarted)
-        if absent:
-            left_out = counted(unstarted.total(), "match", "matches")
-            warnings.append(
-                f"No bot started in {left_out} among {', '.join(sorted(absent))}. Such a match is "
-                "not rated."
-            )
-        unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in counter.totals_of]
-        distinct_share = min(distinct_share, 1 - evidence.repeats / max(1, evidence.compared))
-        warnings += _warnings(run, evidence, [bot for bot in unrated if bot not in absent], deals)
-        has_many_repeats |= evidence.has_many_repeats
+        counts, renamed = counted_runs[index] if counted_runs else counts_of(run), names[index]
+        results, weighing = counts.results, counts.courses.weigh()
+        if weighing.repeats:
+            results = results.reweighed(counts.courses.matches, weighing.joins, weighing.weights)
+        pool.results.pool(results, renamed, index, len(runs))
+        pool.add(run.folder, counts, renamed)
+        unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in pool.totals_of]
+        warnings += _warnings(run, counts, weighing, unrated)
+        distinct_share = min(distinct_share, 1 - weighing.repeats / max(1, weighing.compared))
+        has_many_repeats |= weighing.has_many_repeats
+        capped += counts.capped
     entries = [
         (renamed.get(entry.name, entry.name), entry)
         for run, renamed in zip(runs, names, strict=True)
@@ -200,16 +152,16 @@ def standings_of(runs: Sequence[Run], anchor: Anchor = None, naming: Naming = No
     ]
     retired = {name for name, it in entries if it.status == "retired"}
     retired -= {name for name, it in entries if it.status == "playing"}
-    standings = counter.standings(_as_rated(anchor, entries), retired)
+    standings = pool.standings(_as_rated(anchor, entries), retired)
     versions = {name: it for name, it in entries if it.entrant}
     for row in (*standings.rows, *standings.retired):
         if entry := versions.get(row.name):
             row.entrant, row.version = entry.entrant, entry.version
     standings.has_many_repeats = has_many_repeats
     standings.distinct_share = distinct_share
-    if counter.capped:
-        capped = counted(counter.capped, "match", "matches")
-        warnings.append(f"The game's max_moves stopped {capped}, each placed as it then stood.")
+    if capped:
+        stopped = counted(capped, "match", "matches")
+        warnings.append(f"The game's max_moves stopped {stopped}, each placed as it then stood.")
     standings.warnings = warnings
     standings.unplayable = [
         (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
@@ -232,18 +184,20 @@ def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
 def standings_of_file(
     path: Path, anchor: Anchor = None, columns: dict[str, str] | None = None
 ) -> Standings:
-    counter, remarks = _Counter(), Remarks()
+    counts, remarks = Counts(), Remarks()
     for match in read_results(path, columns or {}, remarks):
-        counter.results.add(match.deal, match.bots, match.places, match.teams)
-        counter.count(match.bots, match.places)
+        counts.add(match.deal, match.bots, match.places, match.teams)
         if any(match.faulted):
             for bot, faulted in zip(match.bots, match.faulted, strict=True):
-                counter.totals_of[bot].faults += faulted
-    standings = counter.standings(anchor)
+                counts.totals_of[bot].faults += faulted
+    pool = _Pool()
+    pool.results = counts.results
+    pool.add(path, counts, {})
+    standings = pool.standings(anchor)
     standings.has_times = False
     standings.reading, standings.warnings = remarks.reading, remarks.warnings
     spellings: dict[str, str] = {}
-    for name in counter.totals_of:
+    for name in pool.totals_of:
         first = spellings.setdefault(re.sub(r"<.*?>|&\w+;|^\W+|\W+$", "", name) or name, name)
         if first != name:
             standings.warnings.append(
@@ -252,10 +206,16 @@ def standings_of_file(
     return standings
 
 
-def _warnings(run: Run, evidence: Evidence, unrated: list[str], deals: Counter[str]) -> list[str]:
+def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) -> list[str]:
     warnings = []
+    if counts.absent:
+        warnings.append(
+            f"No bot started in {counted(counts.unstarted, 'match', 'matches')} among "
+            f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
+        )
+    unrated = [bot for bot in unrated if bot not in counts.absent]
     if run.progress.is_open_ended:
-        needed = run.settings.deals
+        needed, deals = run.settings.deals, counts.deals_of
         if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
             warnings.append(f"Not placed yet, with under {needed:,} deals: {', '.join(unplaced)}.")
     elif not run.is_finished:
@@ -267,9 +227,10 @@ def _warnings(run: Run, evidence: Evidence, unrated: list[str], deals: Counter[s
             f"Not rated, having met none of the bots still in {run.folder}: "
             f"{', '.join(unrated)}. {cure}".rstrip()
         )
-    if evidence.has_many_repeats:
-        warnings.append(evidence.repeats_warning())
-    if copies := evidence.copies_warning():
+    if weighing.has_many_repeats:
+        warnings.append(weighing.warning(run))
+    # Finding copies takes every match, which a league's standings must not need.
+    if not run.progress.is_open_ended and (copies := copies_warning(run)):
         warnings.append(copies)
     return warnings
 

@@ -2,18 +2,27 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from hashlib import blake2b
+
+import msgspec
 
 from tdarena.records import AT_START, Outcome
 
 #: Past this design effect, all the deals to come could add only a ninth to the evidence.
 _SATURATED = 10
+_encode = msgspec.msgpack.Encoder().encode
 
 
 def course_of(outcomes: Sequence[Outcome]) -> int | None:
-    """How a deal went, as a number that is only compared within this process."""
+    """How a deal went, as a number."""
     if any(fault.move == AT_START for outcome in outcomes for fault in outcome.faults):
         return None  # a bot that does not start has played no game to repeat
-    return hash(tuple((it.plan.bots, it.digest, it.places) for it in outcomes))
+    return stable_hash([(it.plan.bots, it.digest, it.places) for it in outcomes])
+
+
+def stable_hash(value: object) -> int:
+    """Unlike `hash`, the same in every process."""
+    return int.from_bytes(blake2b(_encode(value), digest_size=8).digest(), signed=True)
 
 
 class Repeats:

@@ -2,15 +2,18 @@
 
 import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 #: A bot that holds every seat of a side, or else each of the side's bots with its share of them.
 Side = str | tuple[tuple[str, float], ...]
-
+#: The sides, and each block's columns with their types.
+_Packed = tuple[list[Side], list[list[tuple[str, bytes]]]]
 
 _BLOCK = 1 << 14
 
@@ -89,8 +92,54 @@ class Results:
             self._full_blocks.append(self._open_block())
             self._start_block()
 
+    def reweighed(
+        self, sizes: Sequence[int], deals: Sequence[int], weights: Sequence[float]
+    ) -> "Results":
+        """A copy in which each stretch of `sizes` matches has another deal and weight."""
+        import numpy as np
 
-def _narrowed(column: "array[Any]") -> "NDArray[Any]":
+        copy, ends, start = Results(), np.cumsum(sizes), 0
+        copy.side_numbers.update(self.side_numbers)
+        for block in self.blocks():
+            stretch = np.searchsorted(ends, start + np.arange(len(block.deals)), "right")
+            own_deals, own_weights = (_narrowed(np.asarray(it)[stretch]) for it in (deals, weights))
+            copy._full_blocks.append(block._replace(deals=own_deals, weights=own_weights))
+            start += len(block.deals)
+        return copy
+
+    def pool(self, other: "Results", names: Mapping[str, str], index: int, count: int) -> None:
+        """Add the matches of one of `count` runs, which share no deal, with some bots renamed."""
+        import numpy as np
+
+        numbers = np.array([self.side_numbers[_renamed(it, names)] for it in other.side_numbers])
+        for block in other.blocks():
+            deals = _narrowed(block.deals.astype(np.int64) * count + index)
+            sides = _narrowed(numbers[block.sides])
+            self._full_blocks.append(block._replace(deals=deals, sides=sides))
+
+    def tobytes(self) -> bytes:
+        blocks = [[(it.dtype.str, it.data) for it in block] for block in self.blocks()]
+        return msgspec.msgpack.encode((list(self.side_numbers), blocks))
+
+    @classmethod
+    def frombytes(cls, data: bytes) -> "Results":
+        import numpy as np
+
+        results = cls()
+        sides, blocks = msgspec.msgpack.decode(data, type=_Packed)
+        results.side_numbers.update((side, number) for number, side in enumerate(sides))
+        for block in blocks:
+            results._full_blocks.append(Block(*(np.frombuffer(it, kind) for kind, it in block)))
+        return results
+
+
+def _renamed(side: Side, names: Mapping[str, str]) -> Side:
+    if isinstance(side, str):
+        return names.get(side, side)
+    return tuple(sorted((names.get(bot, bot), share) for bot, share in side))
+
+
+def _narrowed(column: "array[Any] | NDArray[Any]") -> "NDArray[Any]":
     import numpy as np
 
     values = np.array(column)

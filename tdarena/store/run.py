@@ -133,6 +133,13 @@ class Run:
     def count(self) -> int:
         return int(next(self._rows("SELECT count(*) FROM matches"))[0])
 
+    def count_of_deals(self, first: int, last: int) -> int:
+        query = "SELECT count(*) FROM matches WHERE deal BETWEEN ? AND ?"
+        return int(next(self._rows(query, first, last))[0])
+
+    def count_superseded(self) -> int:
+        return int(next(self._rows("SELECT count(*) FROM superseded"))[0])
+
     def has_played(self, name: str) -> bool:
         return bool(list(self._rows(f"SELECT 1 FROM matches WHERE {SEATS_BOT} LIMIT 1", name)))
 
