@@ -32,19 +32,21 @@ def render(standings: Standings, format: str, *, versus: bool = False) -> str:
     return "\n\n".join(_as_text(standings, versus, markdown=format == "markdown"))
 
 
-def _fields(row: Row, has_times: bool) -> dict[str, Any]:
+def _fields(row: Row, standings: Standings) -> dict[str, Any]:
     tally = row.tally
     elo, low, high = (None if it is None else round(it, 2) for it in (row.elo, row.low, row.high))
     ahead = None if row.ahead is None else round(row.ahead, 4)
     values = row.rank, row.name, elo, low, high, tally.matches, tally.wins, tally.faults
     fields = dict(zip(_FIELDS, (*values, row.group, ahead), strict=True))
-    if has_times:
+    if standings.has_times:
         times = (
             tally.total_us / max(1, tally.asked) / 1e3,
             tally.slowest_us / 1e3,
             tally.cpu_us / 1e6,
         )
         fields |= zip(_TIME_FIELDS, (round(it, 3) for it in times), strict=True)
+    if standings.has_draws:
+        fields["draws"] = tally.draws
     if row.entrant:
         fields |= {"entrant": row.entrant, "version": row.version}
     return fields
@@ -57,7 +59,7 @@ def _shares(standings: Standings, row: Row) -> dict[str, float]:
 
 
 def _as_data(standings: Standings, versus: bool) -> dict[str, Any]:
-    data: dict[str, Any] = {"bots": [_fields(row, standings.has_times) for row in standings.rows]}
+    data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
     if standings.winner:
         data["winner"] = standings.winner
     if versus:
@@ -75,10 +77,11 @@ def _as_csv(standings: Standings, versus: bool) -> str:
     writer = csv.writer(text, lineterminator="\n")
     rivals = [row.name for row in standings.rows] if versus else []
     times = _TIME_FIELDS if standings.has_times else ()
+    draws = ["draws"] if standings.has_draws else []
     versions = _VERSION_FIELDS if any(row.entrant for row in standings.rows) else ()
-    writer.writerow([*_FIELDS, *times, *versions, *(f"vs {name}" for name in rivals)])
+    writer.writerow([*_FIELDS, *times, *draws, *versions, *(f"vs {name}" for name in rivals)])
     for row in standings.rows:
-        fields = _fields(row, standings.has_times) | {"name": spreadsheet_safe(row.name)}
+        fields = _fields(row, standings) | {"name": spreadsheet_safe(row.name)}
         if versions:
             fields |= {"entrant": spreadsheet_safe(row.entrant or ""), "version": row.version}
         shares = _shares(standings, row) if versus else {}
@@ -93,7 +96,7 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     if len(groups) > 1:
         yield "No results link these groups of bots, so each is ranked apart."
     for rows in groups:
-        yield _table(rows, standings.has_times, markdown)
+        yield _table(rows, standings, markdown)
     if any(row.outside for row in standings.rows):
         note = "* Won or lost everything against the others, so the results only bound its rating."
         yield markdown_text(note) if markdown else note
@@ -104,8 +107,11 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     yield from map(fenced, blocks) if markdown else blocks
 
 
-def _table(rows: list[Row], has_times: bool, markdown: bool) -> str:
-    headers = ["Rank", "Bot", "Elo", "95% interval", "Beats next", "Matches", "Win rate", "Faults"]
+def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
+    has_times, has_draws = standings.has_times, standings.has_draws
+    headers = ["Rank", "Bot", "Elo", "95% interval", "Beats next", "Matches", "Win rate"]
+    headers += ["Draws", "Faults"] if has_draws else ["Faults"]
+    headers += ["Move time", "CPU"] if has_times else []
     has_versions = any(row.name == row.entrant for row in rows)
     if has_versions:
         headers.insert(2, "Version")
@@ -123,11 +129,12 @@ def _table(rows: list[Row], has_times: bool, markdown: bool) -> str:
                 chance(row.ahead),
                 f"{tally.matches:,}",
                 f"{tally.wins / max(1, tally.matches):.1%}",
+                *([f"{tally.draws / max(1, tally.matches):.1%}"] if has_draws else ()),
                 tally.faults,
                 *map(duration, times),
             ]
         )
-    return table(headers + ["Move time", "CPU"] * has_times, cells, left={1}, markdown=markdown)
+    return table(headers, cells, left={1}, markdown=markdown)
 
 
 def chance(probability: float | None) -> str:

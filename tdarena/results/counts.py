@@ -1,7 +1,7 @@
 """All that the standings need of a run's matches, under the names that the store has."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, fields
 
 from msgspec import Struct, field
@@ -81,7 +81,15 @@ class Counts(Struct):
             for outcome in outcomes:
                 self._add_outcome(outcome, teams)
 
-    def add(self, deal: int, bots: Sequence[str], places: Sequence[float], teams: _Teams) -> None:
+    def add(
+        self,
+        deal: int,
+        bots: Sequence[str],
+        places: Sequence[float],
+        teams: _Teams,
+        faulted: Collection[int] = (),
+    ) -> None:
+        """`faulted` are seats."""
         self.results.add(deal, bots, places, teams)
         totals_of, best = self.totals_of, min(places)
         for bot in set(bots):
@@ -93,13 +101,15 @@ class Counts(Struct):
             totals_of[leader].wins += 1
             return
         first = [seat for seat, place in enumerate(places) if place == best]
+        if any(seat in faulted for seat in first):
+            return  # sides that all faulted are level, but they have not drawn
         if teams is None or len({teams[seat] for seat in first}) > 1:
             for bot in {bots[seat] for seat in first}:
                 totals_of[bot].draws += 1
 
     def _add_outcome(self, outcome: Outcome, teams: _Teams) -> None:
         bots = outcome.plan.bots
-        self.add(outcome.plan.deal, bots, outcome.places, teams)
+        self.add(outcome.plan.deal, bots, outcome.places, teams, [it.seat for it in outcome.faults])
         self.capped += outcome.capped
         for bot, effort in zip(bots, outcome.efforts, strict=True):
             totals = self.totals_of[bot]

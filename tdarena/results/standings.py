@@ -74,6 +74,10 @@ class Standings:
     reading: str = ""
 
     @property
+    def has_draws(self) -> bool:
+        return any(row.tally.draws for row in self.rows)
+
+    @property
     def winner(self) -> str | None:
         return self.rounds[-1].winner if self.rounds else None
 
@@ -186,7 +190,8 @@ def standings_of_file(
 ) -> Standings:
     counts, remarks = Counts(), Remarks()
     for match in read_results(path, columns or {}, remarks):
-        counts.add(match.deal, match.bots, match.places, match.teams)
+        out = [seat for seat, faulted in enumerate(match.faulted) if faulted]
+        counts.add(match.deal, match.bots, match.places, match.teams, out)
         if any(match.faulted):
             for bot, faulted in zip(match.bots, match.faulted, strict=True):
                 counts.totals_of[bot].faults += faulted
