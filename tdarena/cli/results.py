@@ -97,11 +97,12 @@ def standings(
 
 @click.command()
 @_run
-@options.format_option("csv", "jsonl", "steps")
+@options.format_option("csv", "jsonl", "steps", "pgn")
 def export(folder: Path, format: str) -> None:
     """Print a run's results for other tools.
 
     csv has a row for each seat, jsonl a line for each match, and steps a line for each move.
+    pgn is for chess.
     """
     from tdarena.report import exports
     from tdarena.store.run import Run
@@ -111,6 +112,10 @@ def export(folder: Path, format: str) -> None:
             if isinstance(console.RESULTS, io.TextIOWrapper):
                 console.RESULTS.reconfigure(encoding="utf-8")
             exports.write_csv(run, console.RESULTS)
+        elif format == "pgn":
+            from tdarena.report.pgn import pgn_games
+
+            console.show_lines(pgn_games(run))
         else:
             console.show_lines(
                 (exports.match_lines if format == "jsonl" else exports.step_lines)(run)

@@ -10,6 +10,7 @@ from tdarena.games.diagram import Diagram
 from tdarena.games.openspiel.engine import PerfectInformation
 from tdarena.games.openspiel.words import Meanings, find_action
 
+_STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _uci_meanings: Meanings = {}
 
 
@@ -22,6 +23,7 @@ class Chess(PerfectInformation):
         super().__init__(rules, players, seed, state)
         self.is_chess960: bool = self.state.get_game().is_chess960()
         self.start_fen = str(self.state)
+        self.has_standard_start = self.start_fen == _STANDARD_START
         #: The moves since `start_fen`, as UCI spells them.
         self.uci_moves: list[str] = []
         self._answered: tuple[str, str] | None = None
