@@ -3,13 +3,15 @@
 import hashlib
 import os
 import sys
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 
 from tdarena.errors import InputError, MachineError
 
 _NEARLY_FULL = 64 << 20
+
+ProtocolName = Literal["json", "uci", "gtp", "text"]
 
 
 def file_hash(path: str | os.PathLike[str]) -> str:
@@ -48,6 +50,9 @@ class Launch(Struct, frozen=True):
     watched: tuple[Watched, ...] = ()
     #: Its files. If one has gone, a fault is not held against it.
     files: tuple[str, ...] = ()
+    protocol: ProtocolName = "json"
+    #: Its own, in place of the run's.
+    limits: dict[str, int] = {}
 
     def check_fault_is_own(self, said: str) -> None:
         """Raise if the machine or the user may have caused a fault, in which the bot `said` so."""

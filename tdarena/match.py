@@ -123,8 +123,7 @@ class Match:
 
     def seating(self, seat: int, params: dict[str, Any], banks: Sequence[TimeBank]) -> Seating:
         setup, seed = self.setup, bot_seed(self.seed, seat)
-        name, view = setup.game.name, self.game.view
-        return Seating(self.number, name, setup.rules, setup.teams, seat, seed, params, banks, view)
+        return Seating(self.number, self.game, setup.rules, setup.teams, seat, seed, params, banks)
 
     def where(self) -> str:
         return f"match {self.number}, move {len(self.moves) + 1}"

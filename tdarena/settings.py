@@ -1,10 +1,10 @@
 """A run's resolved settings. They are stored as JSON, so a new field needs a default."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
 
@@ -20,10 +20,19 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     cores: Annotated[int, Meta(ge=1, le=4096)] = 1
     build_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 300_000
     game_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 20_000
+    increment_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 0
+
+    @property
+    def has_bank(self) -> bool:
+        return bool(self.bank_ms or self.increment_ms)
+
+    def but(self, own: Mapping[str, int]) -> "Limits":
+        """For a bot that has some limits of its `own`."""
+        return structs.replace(self, **own) if own else self
 
     def bank_after(self, bank_us: int, took_us: int) -> int:
-        """What is left of a bank after a move."""
-        return max(0, bank_us - max(0, took_us - self.move_ms * 1000))
+        """What a bank holds after a move."""
+        return max(0, bank_us - max(0, took_us - self.move_ms * 1000)) + self.increment_ms * 1000
 
 
 class Settings(Struct, frozen=True, kw_only=True):

@@ -23,6 +23,12 @@ def need_openspiel():
     return __import__("pyspiel") if os.environ.get("CI") else pytest.importorskip("pyspiel")
 
 
+def need_engines(*engines):
+    """Debian puts them in a folder that may not be on the PATH."""
+    need_openspiel()
+    need(*(it for it in engines if not shutil.which(it, path="/usr/games")))
+
+
 def reference_data(name):
     """A file of public reference results, which are kept beside the project."""
     path = ROOT.parent / "shared" / "data" / name

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from tests.command import script
-from tests.machine import ROOT, need, need_openspiel, need_sandbox
+from tests.machine import ROOT, need, need_engines, need_sandbox
 from tests.regress.repository import GOOD, WEAK, commit, git
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "results/README.md"]
@@ -99,10 +99,10 @@ def test_each_example_tournament_is_ready_to_play(arena, path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["plug-in-games", "referees", "openspiel"])
+@pytest.mark.parametrize("page", ["plug-in-games", "referees", "openspiel", "engines"])
 def test_each_way_to_add_a_game(arena, page):
     need("node")
-    need_openspiel()
+    need_engines("stockfish", "gnugo")
     shutil.copytree(ROOT / "docs/examples", arena.folder / "docs/examples")
     for commands in blocks(f"docs/{page}.md", "sh"):
         assert "Win rate" in shell(arena, commands)

@@ -14,6 +14,7 @@ from tdarena.api.tournaments import Spec
 from tdarena.blocking import run_blocking
 from tdarena.bots import specs
 from tdarena.bots.bot import Bot
+from tdarena.bots.entrant import check_protocol
 from tdarena.config.options import GAME_OPTIONS, Given, for_comparing, take, tournament_of
 from tdarena.config.ranges import read_ranges
 from tdarena.errors import InputError, suggest
@@ -68,6 +69,8 @@ def _active_run(
         game, given, format=TunePlanner.format, deals=deals, options=as_stored(asked)
     )
     settings = for_comparing(tournament.settings, given)
+    lowest = bots[0].params | {it.name: it.low for it in ranges}
+    check_protocol(replace(bots[0], params=lowest), settings)
     for warning in _odd_starts(ranges, bots[0]):
         call.watcher.warn(warning)
     tournament = replace(tournament, settings=settings, entrants=bots)

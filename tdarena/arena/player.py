@@ -63,6 +63,7 @@ class BotPlayer(Player):
         self._params = launch.params | who.params if who.params else launch.params
         self._events = match.inboxes[seat]
         self._move_us = limits.move_ms * 1000
+        self._has_increment = limits.increment_ms > 0
         self._suspends_at_once = pool.suspends_at_once(limits)
         #: Whether the process has played before, and if so whether it was behind with its input.
         self.is_reused = self._had_unread_end = False
@@ -139,7 +140,9 @@ class BotPlayer(Player):
         if self._suspends_at_once:
             bot.suspend()
         if answer.note:
-            self._keep_note(answer.note)
+            self.keep_note(answer.note)
+        if self._has_increment:
+            self.bank.spend(bot.took_us)
         self._events.clear()
         self.times.append(bot.took_us)
         self.asked_at = bot.asked_at
@@ -150,13 +153,8 @@ class BotPlayer(Player):
         if isinstance(legal, Refused):
             self._kill(refusal := faults.refused(legal.move, legal.why))
             raise refusal
-        if self._is_new:
-            # Sent apart from the request, so that a timeout shows which of them it was slow on.
-            bot.resume()
-            await bot.deliver()
-            self._is_new = False
-            if (move := self.ask(legal)) is not None:
-                return move
+        if self._is_new and (move := await self._ask_new_process(legal)) is not None:
+            return move
         try:
             reply = self._rejected or await self._pool.await_reply(bot, self._time_limit())
             self._rejected = None
@@ -171,11 +169,29 @@ class BotPlayer(Player):
         if self._suspends_at_once:
             bot.suspend()
         if reply.note:
-            self._keep_note(reply.note)
+            self.keep_note(reply.note)
         self._events.clear()
         self.times.append(bot.took_us)
         self.bank.spend(bot.took_us)
         return move
+
+    async def _ask_new_process(self, legal: Sequence[str]) -> str | None:
+        bot, self._is_new = self._bot, False
+        bot.resume()
+        if self._codec.has_handshake:
+            # `start` goes first, so that a timeout shows whether the bot was slow on that.
+            await bot.deliver(seconds=1)
+            return self.ask(legal)
+        try:
+            self._request = self._codec.act(self._events, legal)
+        except BaseException as error:
+            raise self.match.failure(error) from None
+        bot.queue(bytes(self._request))
+        await bot.deliver(bot.limits.start_ms / 1000)
+        bot.tree.sample()  # or the clock would charge the loading of children it had not seen
+        bot.new_cpu_us()
+        bot.request(b"")
+        return None
 
     def _time_limit(self) -> TimeLimit:
         limit = TimeLimit.for_move(self.bank)
@@ -205,7 +221,7 @@ class BotPlayer(Player):
             self.match.failed_on = {self.seat: str(move)}
             raise self.match.failure(error) from None
 
-    def _keep_note(self, note: str) -> None:
+    def keep_note(self, note: str) -> None:
         # JSON can spell half of a surrogate pair, which UTF-8 cannot store.
         self.notes[len(self.times)] = note[:NOTE_LENGTH].encode(errors="replace").decode()
 

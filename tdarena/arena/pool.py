@@ -18,7 +18,7 @@ from tdarena.launch import Launch
 from tdarena.process.orphans import sweep
 from tdarena.process.sandbox import Sandbox
 from tdarena.protocols.codec import Codec, Reply
-from tdarena.protocols.json_lines import JsonLines
+from tdarena.protocols.registry import CODECS
 from tdarena.records import LogEntry
 from tdarena.settings import Limits, Settings
 
@@ -74,10 +74,10 @@ class PlayerPool:
         await self._shut_down([bot for bot in self._idle if bot.launch.name == name])
 
     def limits_of(self, launch: Launch) -> Limits:
-        return self.settings.limits
+        return self.settings.limits.but(launch.limits)
 
     def codec_of(self, launch: Launch) -> type[Codec]:
-        return JsonLines
+        return CODECS[launch.protocol]
 
     def suspends_at_once(self, limits: Limits) -> bool:
         """Whether a bot is suspended as it answers, and not only once another is waited for."""

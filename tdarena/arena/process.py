@@ -140,7 +140,7 @@ class BotProcess:
         data, self._inbox = self._inbox + (read or b""), b""
         try:
             if self._outbox:  # until the whole request has gone, nothing can be its answer
-                self.codec.lines.skip(data)
+                self.codec.receive_early(data)
                 return None
             return self.codec.receive(data)
         except ProtocolError as error:
@@ -156,16 +156,17 @@ class BotProcess:
             self._outbox = self._outbox[sent:]
             self.was_blocked |= bool(sent and self._outbox)
 
-    async def deliver(self) -> None:
-        """Send what is queued, and wait up to a second for the bot to read it."""
+    async def deliver(self, seconds: float) -> None:
+        """Send what is queued, and wait for the bot to begin to read it."""
+        size, began = len(self._outbox), time.monotonic()
         self.flush()
-        began = monotonic_ns()
-        while self.unread() and self.status is None and (waited := monotonic_ns() - began) < 1e9:
-            if waited < 2e6:
+        while self.unread() == size > 0 and self.status is None:
+            if (waited := time.monotonic() - began) > seconds:
+                return
+            if waited < 0.002:
                 time.sleep(0.00002)  # trio's shortest sleep is a millisecond
             else:
                 await trio.sleep(0.001)
-            self.flush()
 
     def drain_stderr(self) -> None:
         if self._stderr.closed:
@@ -240,7 +241,7 @@ class BotProcess:
         return self.status
 
     async def close_input(self) -> int | None:
-        """Ask it to exit, and give it a second to. Gives its status if it has."""
+        """Ask it to exit, and give it a moment to. Gives its status if it has."""
         self.resume()
         self._outbox += self.codec.quit()
         with trio.move_on_after(1):
@@ -249,7 +250,7 @@ class BotProcess:
                 self.drain()
                 await trio.sleep(0.001)
         self._stdin.close()
-        return await self.until_exit(1)
+        return await self.until_exit(self.codec.exit_seconds)
 
     def new_cpu_us(self) -> int:
         """The CPU time that it has used since the last call."""

@@ -38,8 +38,10 @@ class TimeLimit(NamedTuple):
     def for_move(cls, bank: TimeBank) -> "TimeLimit":
         limits = bank.limits
         named = f"move_ms = {limits.move_ms}"
-        if limits.bank_ms:
+        if limits.has_bank:
             named += f" and what was left of bank_ms = {limits.bank_ms}"
+        if limits.increment_ms:
+            named += f" with increment_ms = {limits.increment_ms}"
         return cls(limits.move_ms, bank.ms, named)
 
 
@@ -114,7 +116,9 @@ def _timeout(bot: BotProcess, clock: Clock, limit: TimeLimit, answered: bool = F
 def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:
     codec, key = bot.codec, limit.named.split()[0]
     if not codec.request_name and (unread := bot.unread()):
-        if unread == limit.first_request and not codec.start_has_reply and bot.has_replied:
+        if not bot.has_replied:
+            return "It did not read its first view. If it is only slow to load, raise start_ms."
+        if unread == limit.first_request:
             return (
                 'It was still busy with "start", which is charged to its first move. Do slow '
                 f'work before answering "hello", or raise {key}.'

@@ -9,6 +9,7 @@ from msgspec import Struct, structs, to_builtins
 
 from tdarena.bots.snapshot import Snapshot
 from tdarena.errors import InputError
+from tdarena.launch import ProtocolName
 from tdarena.text import one_line
 
 BUILTIN = "builtin:"
@@ -36,6 +37,9 @@ class Bot(Struct, frozen=True, kw_only=True):
     build: tuple[str, ...] = ()
     env: dict[str, str] = {}
     params: dict[str, Any] = {}
+    protocol: ProtocolName = "json"
+    #: Its own, in place of the run's, as for time odds.
+    limits: dict[str, int] = {}
     #: What else it is made of. None if it has not said, so that its whole repository may matter.
     sources: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()

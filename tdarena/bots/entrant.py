@@ -22,9 +22,12 @@ from tdarena.builtin import catalogue
 from tdarena.errors import InputError, suggest
 from tdarena.games.registry import AnyGame, source_of
 from tdarena.launch import Launch, Watched, python_command
+from tdarena.match import Match, Setup, call_game
 from tdarena.process.sandbox import Sandbox, base_pythons
 from tdarena.process.sandbox.probes import prove_toolchains
 from tdarena.process.sandbox.pythons import Support, own_python, prove_own_python, sdk_support
+from tdarena.protocols.registry import CODECS
+from tdarena.settings import Settings
 from tdarena.store.writer import LOCK
 
 #: Of a copy, whose files are lost all together or not at all.
@@ -52,6 +55,19 @@ def check_builtin(bot: Bot, game: type[AnyGame]) -> None:
         catalogue.check_params(bot.run[0], game, bot.params)
     except InputError as error:
         raise InputError(f"{bot.place}: {error}") from None
+
+
+def check_protocol(bot: Bot, settings: Settings) -> None:
+    """Raise `Unplayable` if the bot's protocol cannot carry this game, or its params."""
+    if bot.protocol != "json":
+        setup, codec = Setup.of(settings), CODECS[bot.protocol]
+        reason = call_game(
+            setup.game,
+            lambda: "its first deal",
+            lambda: codec.why_unplayable(Match(setup, 0).game, bot.params),
+        )
+        if reason:
+            raise Unplayable(bot.name, reason, place=bot.place)
 
 
 class Entrant:
@@ -163,7 +179,7 @@ class Entrant:
 
     async def _prepare_copy(self, builder: Builder) -> None:
         version, sandbox = self.version, builder.sandbox
-        if sandbox and version.kind == "command":
+        if sandbox and version.kind == "command" and not self._is_installed_engine:
             raise Unplayable(
                 self.name,
                 "in the sandbox a command line needs a folder of its own. Name a file or a "
@@ -177,6 +193,12 @@ class Entrant:
         self.build_log = await builder.slot.make_copy(
             version, self._copy, builder.build_ms, sandbox
         )
+
+    @property
+    def _is_installed_engine(self) -> bool:
+        """Whether it is a command such as `uci:stockfish`, which needs no file of the user's."""
+        bot = self.described
+        return bot.protocol != "json" and all(sources.is_interpreter(bot, it) for it in self.hashes)
 
     def release(self, builder: Builder) -> None:
         """Delete its copy, once no process of it is left."""
@@ -214,6 +236,9 @@ class Entrant:
 
     def launch(self, builder: Builder) -> Launch:
         """How to start it. From here until `leave`, a folder that it plays in is watched."""
+        return replace(self._launch(builder), protocol=self.bot.protocol, limits=self.bot.limits)
+
+    def _launch(self, builder: Builder) -> Launch:
         bot = self.bot
         if bot.kind == "builtin":
             arguments = catalogue.arguments(bot.run[0], builder.game, builder.game_spec)

@@ -189,8 +189,10 @@ def hand_built(bot: Bot, names: Collection[str]) -> set[str]:
 
 
 def fingerprint(bot: Bot, hashes: Mapping[str, str]) -> str:
-    """Of the bot's command, build, `env` and `params`, and its files' `hashes`."""
+    """Of the bot's command, build, `env`, `params`, protocol and limits, and its files."""
     files = [(os.fsencode(name), digest) for name, digest in sorted(hashes.items())]
     words = [list(map(os.fsencode, command)) for command in (bot.run, bot.build)]
-    described = msgspec.json.encode((words, bot.env, bot.params, files), order="sorted")
+    # Only where they are set, so that the fingerprints in older runs still hold.
+    later = [bot.protocol, bot.limits] if bot.protocol != "json" or bot.limits else []
+    described = msgspec.json.encode((words, bot.env, bot.params, files, *later), order="sorted")
     return hashlib.sha256(described).hexdigest()

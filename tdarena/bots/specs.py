@@ -6,6 +6,7 @@ import math
 import os
 import re
 import shlex
+import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,14 +17,21 @@ from msgspec.structs import replace
 
 from tdarena.bots import commits, git, versions
 from tdarena.bots.bot import BUILTIN, Bot, Unplayable
-from tdarena.bots.layouts import COMPILED, command_for, recognise
+from tdarena.bots.layouts import COMPILED, command_for, is_native, recognise
 from tdarena.bots.sources import is_run_folder
-from tdarena.errors import InputError
+from tdarena.errors import InputError, suggest
 from tdarena.keys import Place, TomlFile, fill, read_value
+from tdarena.launch import ProtocolName
+from tdarena.settings import Limits
 from tdarena.text import one_line, plain
 
 _NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
 _KEY = r"[A-Za-z_][\w. -]*="
+_PROTOCOLS: dict[str, ProtocolName] = {"uci:": "uci", "gtp:": "gtp", "text:": "text"}
+#: Debian puts Stockfish and GNU Go here, which is not on the PATH of root or of cron.
+_GAMES_FOLDER = "/usr/games"
+_ENGINES = ("uci", "gtp")
+_OWN_LIMITS = ("move_ms", "bank_ms", "increment_ms", "start_ms", "memory_mb")
 
 
 class BotKeys(msgspec.Struct):
@@ -36,6 +44,7 @@ class BotKeys(msgspec.Struct):
     keep: list[str] = []
     sources: list[str] | None = None
     ignore: list[str] = []
+    protocol: ProtocolName | None = None
 
 
 class EntryKeys(BotKeys):
@@ -43,6 +52,7 @@ class EntryKeys(BotKeys):
 
     dir: str | None = None
     git: str | None = None
+    limits: dict[str, Any] = {}
 
 
 def split_name(word: str) -> tuple[str | None, str]:
@@ -77,9 +87,8 @@ def from_command_line(words: Sequence[str]) -> list[Bot]:
 
 
 def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None) -> Bot:
-    """The first that fits: `builtin:…`, a path, `RUN::NAME`, a path with `@REF`, a command line.
-
-    All but the last may end in `:KEY=VALUE,KEY=VALUE`.
+    """The first that fits: `builtin:…`, a path, `uci:…` or the like, `RUN::NAME`, a path with
+    `@REF`, a command line. All but a bare command line may end in `:KEY=VALUE,KEY=VALUE`.
     """
     extra = replace(extra or BotKeys(), run=None)
     if spec.startswith(BUILTIN):
@@ -90,15 +99,31 @@ def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None
     given = replace(extra, params=params | extra.params)
     if os.path.exists(path := _path(base, named)):
         bot = _at(path, given, place)
+    elif prefix := next(filter(spec.startswith, _PROTOCOLS), None):
+        return _speaking(prefix, spec.removeprefix(prefix), base, extra, place)
     elif kept := _split_run(named, base):
         bot = _in_run(*kept, given, place)
     elif pinned := split_ref(named, base):
         bot = _at_ref(*pinned, given, place)
+    elif extra.protocol not in (None, "json"):
+        bot = _command(_words(named, place), base, given, place)
     else:
         words = _words(spec, place)
         _refuse_mistyped_path(spec, words, base, place)
         return _command(words, base, extra, place)
     return replace(bot, name=bot.name + spec.removeprefix(named))
+
+
+def _speaking(prefix: str, spec: str, base: Path, extra: BotKeys, place: str) -> Bot:
+    if extra.protocol not in (None, _PROTOCOLS[prefix]):
+        raise InputError(f"{place}: it is both {prefix[:-1]} and {extra.protocol}. Keep one.")
+    return from_spec(spec, base, place=place, extra=replace(extra, protocol=_PROTOCOLS[prefix]))
+
+
+def without_protocol(spec: str) -> str:
+    """A spec less any `uci:` or the like."""
+    prefix = next(filter(spec.startswith, _PROTOCOLS), "")
+    return spec if os.path.exists(spec) else spec.removeprefix(prefix)
 
 
 def split_params(spec: str, base: Path) -> tuple[str, dict[str, Any]]:
@@ -155,6 +180,16 @@ def split_ref(spec: str, base: Path) -> tuple[Path, str] | None:
 def from_table(keys: dict[str, Any], base: Path, place: Place, spot: str) -> Bot:
     """The bot of a `[bots.NAME]` table, which stands at `spot`."""
     entry = fill(EntryKeys, keys, place)
+    for key in entry.limits:
+        if key not in _OWN_LIMITS:
+            cure = suggest(key, _OWN_LIMITS)
+            raise InputError(f"{place(f'limits.{key}')} is no limit that one bot can have. {cure}")
+    fill(Limits, entry.limits, lambda key: place(f"limits.{key}"))
+    bot = _of_entry(entry, base, place, spot)
+    return replace(bot, limits=bot.limits | entry.limits)
+
+
+def _of_entry(entry: EntryKeys, base: Path, place: Place, spot: str) -> Bot:
     if entry.dir is not None:
         folder = _path(base, entry.dir)
         if not os.path.isdir(folder):
@@ -206,6 +241,7 @@ def _at(path: Path, extra: BotKeys, place: str) -> Bot:
             keep=own.keep + extra.keep,
             sources=own.sources if extra.sources is None else (own.sources or []) + extra.sources,
             ignore=own.ignore + extra.ignore,
+            protocol=extra.protocol or own.protocol,
         )
         return in_folder(path, keys, place)
     if path.name == "bot.toml":
@@ -228,7 +264,8 @@ def _in_run(run: Path, name: str, extra: BotKeys, place: str) -> Bot:
         raise InputError(f"{place}: a run's version takes only env and params. Remove the rest.")
     bot = versions.named_in_run(run, name, place)
     given = _bot(name, bot.kind, list(bot.run), Path(), extra, place)
-    return replace(bot, env=bot.env | given.env, params=bot.params | given.params)
+    env, params = bot.env | given.env, bot.params | given.params
+    return replace(bot, env=env, params=params, protocol=extra.protocol or bot.protocol)
 
 
 def _command(words: list[str], base: Path, extra: BotKeys, place: str) -> Bot:
@@ -236,6 +273,10 @@ def _command(words: list[str], base: Path, extra: BotKeys, place: str) -> Bot:
     scripts = [word for word in files if word != words[0]] or words
     # A build may read any file in the folder.
     kind = "folder" if extra.build else "command"
+    if extra.protocol in _ENGINES and not files and "-m" not in words and "PATH" not in extra.env:
+        # By its path, its bytes are part of the version, so that an upgrade is another engine.
+        found = shutil.which(words[0]) if "/" not in words[0] else None
+        words = [os.path.abspath(found), *words[1:]] if found and is_native(Path(found)) else words
     return _bot(Path(scripts[0]).stem or "bot", kind, words, base, extra, place)
 
 
@@ -243,6 +284,8 @@ def _builtin(spec: str, extra: BotKeys, place: str) -> Bot:
     name, *settings = re.split("[:,]", spec.removeprefix(BUILTIN))
     if extra.build or not all("=" in setting for setting in settings):
         raise InputError(f"{place}: write builtin:NAME or builtin:NAME:KEY=VALUE, with no build.")
+    if extra.protocol not in (None, "json"):
+        raise InputError(f"{place}: a built-in bot does not speak {extra.protocol}. Remove that.")
     params = {key: read_value(value) for key, value in (each.split("=", 1) for each in settings)}
     bot = _bot(name, "builtin", [name], Path(), replace(extra, params=params | extra.params), place)
     return replace(bot, folder="")
@@ -263,6 +306,8 @@ def _words(command: str | list[str], place: str) -> list[str]:
 def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, place: str) -> Bot:
     build = ["sh", "-c", keys.build] if keys.build and isinstance(keys.build, str) else keys.build
     env = {key: str(value) for key, value in keys.env.items()}
+    if keys.protocol in _ENGINES and re.fullmatch(r"[\w.-]+", run[0]) and not shutil.which(run[0]):
+        run = [shutil.which(run[0], path=_GAMES_FOLDER) or run[0], *run[1:]]
     paths = [*keys.keep, *(keys.sources or ())]
     words = [*run, *(build or ()), *env, *env.values(), *paths]
     if any("\0" in word for word in words) or any(not key or "=" in key for key in env):
@@ -288,6 +333,7 @@ def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, plac
         env=env,
         params=msgspec.json.decode(msgspec.json.encode(keys.params)),  # as the bot will get them
         sources=None if keys.sources is None else from_folder(keys.sources),
+        protocol=keys.protocol or "json",
         ignore=tuple(keys.ignore),
         keep=from_folder(keys.keep),
         place=place,

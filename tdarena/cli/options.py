@@ -14,6 +14,7 @@ RESULTS = Path("results")
 _LIMITS = {
     "move_ms": "Time for each move.  [default: 1000]",
     "bank_ms": "Time for each match, drawn on when a move runs over.  [default: 0]",
+    "increment_ms": "Added to the bank after each move.  [default: 0]",
     "start_ms": "Time to answer hello.  [default: 10000]",
     "memory_mb": "Memory for each bot.  [default: 1024 in the sandbox, else no limit]",
     "cores": "Cores for each match.  [default: 1]",

@@ -13,11 +13,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
+from msgspec import Struct
+
 from tdarena.games import Event
+from tdarena.games.registry import AnyGame
 from tdarena.protocols.lines import LineReader
 from tdarena.protocols.messages import Answer
 from tdarena.settings import Limits
 
+NO_NEWLINE = "Its reply has no newline after it. End each reply with one, then flush."
 ON_STDERR = "Its reply is on standard error. Write replies to standard output, and flush them."
 
 
@@ -37,11 +41,12 @@ class TimeBank:
         self.ms = self.limits.move_ms + self.bank_ms
 
 
-class Seating(NamedTuple):
-    """What a bot may know as a match starts."""
+class Seating(Struct):
+    """A seat in a match that starts."""
 
     match: int
-    game: str
+    #: In play. A codec only reads it, and sends no more than the seat may see.
+    game: AnyGame
     rules: Any
     teams: Sequence[Sequence[int]]
     seat: int
@@ -50,8 +55,6 @@ class Seating(NamedTuple):
     params: dict[str, Any]
     #: Of every seat. They are kept up to date as the match is played.
     banks: Sequence[TimeBank]
-    #: Gives a seat's view. A protocol that sends none never pays for one.
-    view: Callable[[int], Any]
 
 
 class Reply(NamedTuple):
@@ -62,12 +65,21 @@ class Reply(NamedTuple):
 
 
 class Codec(ABC):
+    #: What `check` plays, for a protocol of one game.
+    only_game: ClassVar[str | None] = None
+    #: Without one, a process has loaded once it has read its first request.
+    has_handshake: ClassVar[bool] = True
     start_has_reply: ClassVar[bool] = False
     #: Whether a process can play another match after `end`.
     is_reusable: ClassVar[bool] = True
-    #: Advice for a bot that made an illegal move, and for one that thought for too long.
+    #: How long a process has to exit after its input closes.
+    exit_seconds: ClassVar[float] = 1
+    #: Whether it is told a time to use up, with a margin that is ours to choose.
+    is_told_when_to_stop: ClassVar[bool] = False
+    #: Advice for a bot that made an illegal move, thought for too long, or plays unrepeatably.
     how_to_move: ClassVar[str]
     how_to_keep_time: ClassVar[str]
+    how_to_repeat: ClassVar[str] = "Fix its seed, and its matches can be reproduced."
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         """`log` is given all output that is no part of a reply."""
@@ -76,6 +88,11 @@ class Codec(ABC):
         self.features: tuple[str, ...] = ()
         #: The latest request's name, or "" if it asked for a move.
         self.request_name = ""
+
+    @classmethod
+    def why_unplayable(cls, game: AnyGame, params: dict[str, Any]) -> str | None:
+        """Why a bot with these params cannot play a game that has just been dealt, if so."""
+        return None
 
     @property
     def takes_new_params(self) -> bool:
@@ -104,6 +121,10 @@ class Codec(ABC):
     def receive(self, data: bytes) -> Reply | None:
         """Take in `data`, and give the awaited reply once it is whole. Raises `ProtocolError`."""
 
+    def receive_early(self, data: bytes) -> None:
+        """Take in what came before the whole request had gone, and so cannot be its reply."""
+        self.lines.skip(data)
+
     def quick_answer(self, data: bytes) -> Answer | None:
         """A short cut for the hot path: the answer to `act`, if `data` is plainly that alone.
 
@@ -114,3 +135,17 @@ class Codec(ABC):
     def why_silent(self, stderr: str) -> str | None:
         """What the bot's output shows about a reply that never came, if it shows anything."""
         return None
+
+
+def as_words(value: Any) -> str:
+    """A param's value, for a protocol that has no JSON."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def unspellable(params: dict[str, Any]) -> str | None:
+    """Why a param would not stay within one command of such a protocol, if one would not."""
+    for key, value in params.items():
+        is_plain = isinstance(value, str | int | float) and f"{key}{value}".isprintable()
+        if not (is_plain and key.strip()):
+            return f"params.{key} must be a number, true, false or one line of text."
+    return None

@@ -11,7 +11,7 @@ import msgspec
 from tdarena.games import Event
 from tdarena.games.freeform import TOO_DEEP, Examples
 from tdarena.games.moves import listed
-from tdarena.protocols.codec import ON_STDERR, Codec, Reply, Seating
+from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, Seating
 from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
 from tdarena.text import one_line
 
@@ -29,6 +29,10 @@ def _whole_number(digits: str) -> int | float:
 class JsonLines(Codec):
     how_to_move = 'Reply with one of the strings in "legal", exactly as it is spelled.'
     how_to_keep_time = 'Stop well inside the message\'s "ms"'
+    how_to_repeat = (
+        'Seed its dice from the "seed" in each start message, and its matches can be reproduced. '
+        "(A search that runs to the clock varies too.)"
+    )
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         super().__init__(log)
@@ -45,12 +49,14 @@ class JsonLines(Codec):
         yield line_of(Hello(0, VERSION, game, params))
 
     def start(self, seating: Seating) -> bytes:
-        match, game, rules, teams, seat, seed, params, banks, view = seating
-        self._seat, self._bank, self._view = seat, banks[seat], view
+        game, seat, banks = seating.game, seating.seat, seating.banks
+        self._seat, self._bank, self._view = seat, banks[seat], game.view
         self.request_name = ""
-        start = Start(match, game, rules, len(banks), seat, teams, seed)
+        start = Start(
+            seating.match, game.name, seating.rules, len(banks), seat, seating.teams, seating.seed
+        )
         if self.features:
-            start.params = params
+            start.params = seating.params
         return line_of(start)
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes | bytearray:
@@ -99,9 +105,10 @@ class JsonLines(Codec):
     def why_silent(self, stderr: str) -> str | None:
         said = self.lines.unanswered
         if refusal := re.search(r"^(\?\d* \w.*|(unknown|invalid) command.*)", said, re.I | re.M):
+            other = "gtp" if refusal[0].startswith("?") else "uci"
             return (
                 f'It answered "{one_line(refusal[0].strip(), 40)}", so it speaks another protocol. '
-                "A bot reads a JSON object on each line, and answers with one."
+                f'If that is {other.upper()}, name it as "{other}:COMMAND".'
             )
         if re.search(r'^\s*\{\s*$|^\s+"id"\s*:', said, re.MULTILINE) and '"id"' in said:
             return "Its reply is pretty-printed JSON. Write each reply on a single line."
@@ -111,7 +118,7 @@ class JsonLines(Codec):
                 "standard output. A reply needs a line to itself; send the rest to standard error."
             )
         if b'"id"' in self.lines.pending:
-            return "Its reply has no newline after it. End each reply with one, then flush."
+            return NO_NEWLINE
         if "'id'" in said:
             return "Its reply is not JSON: JSON has double quotes. In Python, use json.dumps."
         if given := re.findall(r'"id"\s*:\s*([^,}\s]{1,30})', said):

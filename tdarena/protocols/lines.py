@@ -65,6 +65,7 @@ class LineReader:
             raise _flood("wrote over 4 MiB of chatter in one move")
         if reply is not None:
             self._chatter, self._last_chatter = 0, b""
+            self.hold(b"")
         elif len(self.pending) > MAX_LINE:
             raise _flood("wrote a line of over 1 MiB")
         return reply
@@ -72,6 +73,12 @@ class LineReader:
     def skip(self, data: bytes) -> None:
         """Take in `data` as chatter, since no reply can be due yet."""
         self.feed(data, b"\0\0\0\0", lambda _: None)
+
+    def hold(self, data: bytes) -> None:
+        """Keep `data` for the next `feed`."""
+        self.pending += data
+        if len(self.pending) > MAX_CHATTER:
+            raise _flood("wrote over 4 MiB before it was asked")
 
     def _note_chatter(self, lines: bytes) -> None:
         self._on_chatter(lines)

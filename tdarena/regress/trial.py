@@ -69,7 +69,7 @@ def find_bots(
     resolved, origins, best = [], [], None
     trials = history.read_history(terms.history)
     for word in words:
-        whole = specs.split_name(word)[1]
+        whole = specs.without_protocol(specs.split_name(word)[1])
         spec, params = specs.split_params(whole, Path.cwd())
         pinned = None if os.path.exists(spec) else specs.split_ref(spec, Path.cwd())
         path = pinned[0] if pinned else Path(spec).absolute() if os.path.exists(spec) else None

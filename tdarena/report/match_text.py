@@ -7,7 +7,7 @@ import msgspec
 
 from tdarena.games import Event
 from tdarena.protocols.codec import TimeBank
-from tdarena.protocols.json_lines import JsonLines
+from tdarena.protocols.registry import CODECS
 from tdarena.records import AT_START, Fault
 from tdarena.replay import Frame, Replay, Step
 from tdarena.report.tables import duration, table
@@ -89,14 +89,14 @@ def wire(run: Run, replay: Replay, seat: int) -> Iterator[bytes]:
     """The handshake, then what the seat was sent in this match, as if to a new process."""
     match, outcome = replay.match, replay.outcome
     bot, own_params = outcome.plan.seat(seat)
-    entry = next(entry for entry in run.entries if entry.name == bot)
-    params = entry.described.get("params", {}) | own_params
-    codec = JsonLines(log=lambda _: None)
+    described = run.described(bot)
+    params = described.get("params", {}) | own_params
+    codec = CODECS[described.get("protocol", "json")](lambda _: None)
     codec.features = replay.transcript.features.get(seat, ())
     yield from codec.hello(run.settings.game_name, params)
     if seat in match.faulted:
         return
-    banks = [TimeBank(run.settings.limits) for _ in outcome.plan.bots]
+    banks = [TimeBank(run.limits_of(name)) for name in outcome.plan.bots]
     yield codec.start(match.seating(seat, params, banks))
     for step in replay:
         if step.asked:

@@ -13,7 +13,7 @@ import trio
 from tdarena.bots import copies, pruning
 from tdarena.bots.bot import Bot, Unplayable
 from tdarena.bots.cache import cache_folder, digest_of
-from tdarena.bots.entrant import Builder, Entrant, check_builtin
+from tdarena.bots.entrant import Builder, Entrant, check_builtin, check_protocol
 from tdarena.bots.slot import Slot
 from tdarena.bots.submissions import Submission, Taken, take_in
 from tdarena.config.tournament import Tournament
@@ -75,6 +75,7 @@ class Entrants:
             described = taken.bot
         if described.kind == "builtin":
             check_builtin(described, self._tournament.game)
+        check_protocol(described, self._tournament.settings)
         return Entrant(described, self._foreign)
 
     def resume(self, run: Run, redo: Collection[str]) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import astuple
 
 from tdarena.errors import InputError, suggest
 from tdarena.records import MatchRecord, Outcome, Round
-from tdarena.settings import Settings
+from tdarena.settings import Limits, Settings
 from tdarena.store import database
 from tdarena.text import command_line
 
@@ -121,6 +121,13 @@ class Run:
     def playing(self) -> list[str]:
         """The entrants, best seeded first."""
         return [entry.name for entry in self.entries if entry.status == "playing"]
+
+    def described(self, bot: str) -> dict[str, Any]:
+        return next((entry.described for entry in self.entries if entry.name == bot), {})
+
+    def limits_of(self, bot: str) -> Limits:
+        """The run's, with any that the bot has of its own."""
+        return self.settings.limits.but(self.described(bot).get("limits", {}))
 
     @property
     def is_finished(self) -> bool:

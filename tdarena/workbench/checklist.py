@@ -1,7 +1,7 @@
 """Putting a bot through the protocol, one promise at a time."""
 
 from collections.abc import Awaitable, Callable, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
@@ -69,6 +69,7 @@ class _Checklist:
     def __init__(self, pool: PlayerPool, launch: Launch, show: Callable[[Item], None]) -> None:
         self._pool = pool
         self._launch = launch
+        self._codec = pool.codec_of(launch)
         self._show = show
         self._first_moves: list[str] = []
         self._times: list[int] = []
@@ -76,20 +77,26 @@ class _Checklist:
 
     async def run(self) -> bool:
         """Show each item as it is settled. Gives whether the bot got past the handshake."""
-        essentials = (
-            ("handshake", self._handshake),
-            ("ids and legal moves", self._first_match),
-        )
-        others = (
-            ("several matches in one process", self._more_matches),
-            ("unknown fields", self._unknown_fields),
-            ("unknown messages", self._unknown_messages),
-            ("very long lines", self._long_lines),
-            ("only replies on standard output", self._no_chatter),
-            ("exit at the end of input", self._exit),
+        codec = self._codec
+        is_json = issubclass(codec, JsonLines)
+        first_match = "ids and legal moves" if is_json else "legal moves"
+        handshake = [("handshake", self._handshake)] if codec.has_handshake else []
+        essentials = [*handshake, (first_match, self._first_match)]
+        several = "several matches in one process" if codec.is_reusable else "several matches"
+        others = [(several, self._more_matches)]
+        if is_json:
+            others += [
+                ("unknown fields", self._unknown_fields),
+                ("unknown messages", self._unknown_messages),
+                ("very long lines", self._long_lines),
+                ("only replies on standard output", self._no_chatter),
+            ]
+        if codec.is_reusable:
+            others.append(("exit at the end of input" if is_json else "exit at quit", self._exit))
+        others += [
             ("the same play from the same seed", self._same_play),
             ("time used", self._time_used),
-        )
+        ]
         for index, (title, check) in enumerate(essentials):
             if not await self._try(title, check):
                 self._show(Item("skip", "the other checks, until that is mended"))
@@ -119,12 +126,15 @@ class _Checklist:
         self, number: int, most: int = _MOST_MOVES, alter: Callable[[bytes], bytes] | None = None
     ) -> TrialMatch:
         """One match against random moves. Raises `BotFault`."""
-        bot = await self._take_process()
-        if isinstance(bot.codec, _AlteredLines):
-            bot.codec.alter = alter or bytes
-        await self._pool.release([bot])
+        codec = None
+        if self._codec is _AlteredLines:
+            bot = await self._take_process()
+            codec = cast(_AlteredLines, bot.codec)
+            codec.alter = alter or bytes
+            await self._pool.release([bot])
         trial = await play_trial(self._pool, self._launch.name, number, most)
-        self._chatter = self._chatter or bot.codec.lines.first_chatter
+        if codec and not self._chatter:
+            self._chatter = codec.lines.first_chatter
         if trial.fault:
             raise BotFault.of(trial.fault)
         if not alter:
@@ -162,7 +172,7 @@ class _Checklist:
             await self._play(number, 400 if is_quick and number == _MATCHES else _MOST_MOVES)
             for number in range(2, _MATCHES + 2)
         ]
-        if any(trial.moves and not trial.is_reused for trial in trials):
+        if self._codec.is_reusable and any(it.moves and not it.is_reused for it in trials):
             raise _Finding(
                 "warn",
                 "It exited after a match. That is no fault, but it is then started for every "
@@ -222,17 +232,13 @@ class _Checklist:
 
     async def _same_play(self) -> str:
         if (await self._play(1)).moves != self._first_moves:
-            raise _Finding(
-                "warn",
-                'It played differently. Seed its dice from the "seed" in each start message, and '
-                "its matches can be reproduced. (A search that runs to the clock varies too.)",
-            )
+            raise _Finding("warn", f"It played differently. {self._codec.how_to_repeat}")
         return ""
 
     async def _time_used(self) -> str:
         limit_ms, slowest = self._pool.limits_of(self._launch).move_ms, max(self._times, default=0)
         mean = sum(self._times) / max(1, len(self._times))
         used = f"{duration(mean)} a move, at most {duration(slowest)}, of {limit_ms:,} ms"
-        if slowest > _NEAR_THE_LIMIT * limit_ms * 1000:
+        if slowest > _NEAR_THE_LIMIT * limit_ms * 1000 and not self._codec.is_told_when_to_stop:
             raise _Finding("warn", f"{used}. That is near the limit: leave more to spare.")
         return used

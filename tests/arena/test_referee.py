@@ -83,8 +83,11 @@ def heard(path, kind):
 
 
 def stored_run(**params):
-    entry = SimpleNamespace(name="bot", described={"params": params})
-    return SimpleNamespace(settings=settings_with(), entries=[entry])
+    return SimpleNamespace(
+        settings=settings_with(),
+        described=lambda _: {"params": params},
+        limits_of=lambda _: Limits(),
+    )
 
 
 def wire_of(record, **params):

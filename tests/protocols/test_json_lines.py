@@ -3,7 +3,7 @@ import pytest
 from tdarena.protocols.codec import Reply
 from tdarena.protocols.json_lines import JsonLines
 from tdarena.protocols.messages import Answer, Moved
-from tests.protocols.transcript import Conversation, seating
+from tests.protocols.transcript import Conversation, seating, showing
 
 START = (
     '> {"type":"start","match":7,"game":"nim","rules":{},"players":2,"seat":1,'
@@ -28,7 +28,8 @@ def asked():
 
 def test_a_match():
     talk = greeted()
-    codec, seat = talk.codec, seating(1, {"depth": 2}, view={"left": 3}, move_ms=50, bank_ms=200)
+    codec = talk.codec
+    seat = seating(1, {"depth": 2}, showing({"left": 3}), move_ms=50, bank_ms=200)
     talk(codec.start(seat), START % "")
     reply = talk(
         codec.act([Moved(0, "2")], ["1", "2"]),

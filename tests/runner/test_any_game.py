@@ -70,6 +70,18 @@ def test_no_bot_is_sent_a_seed_that_the_run_committed_to(arena, pig):
     assert not any(str(secret) in heard + said for secret in secrets)
 
 
+@pytest.mark.slow
+def test_regress_finds_the_weaker_bot_and_its_run_is_reported(arena, pig):
+    # It never scores. OpenSpiel lets it stop at once, and in ours it rolls until it has a 1.
+    arena.write("weak.py", script("('stop' if 'stop' in legal else 'roll')"))
+    arena.write("dicey.py", script("dice.choice(legal)"))
+    question = ("--game", pig, "--seed", 1, "--jobs", 1, "--elo0", -200, "--elo1", 0)
+    verdict = arena.json("regress", "weak.py", "dicey.py", *question, "--out", "run", code=1)
+    assert (verdict["verdict"], verdict["reason"]) == ("fail", "strength")
+    arena("report", "run")
+    assert pig in arena.read("run/report/index.html")
+
+
 def test_built_in_bots_play_it_in_the_sandbox_and_on_a_cluster(arena, pig, cluster):  # noqa: F811
     need_sandbox()
     cluster.worker()

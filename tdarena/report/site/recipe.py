@@ -32,11 +32,16 @@ def recipe(run: Run) -> str:
         "deals": settings.deals,
         **settings.options,
     }
-    tables = {"rules": settings.rules, "limits": limits, "bots": dict.fromkeys(run.playing, _BLANK)}
+    tables = {"rules": settings.rules, "limits": limits, "bots": _bots(run)}
     lines = _pairs(keys)
     for title, table in tables.items():
         lines += ["", f"[{title}]", *_pairs(table)] if table else []
     return "\n".join(lines)
+
+
+def _bots(run: Run) -> dict[str, Any]:
+    own = {name: run.described(name).get("limits") for name in run.playing}
+    return {name: {"run": _BLANK, "limits": it} if it else _BLANK for name, it in own.items()}
 
 
 def _command(start: list[str], options: dict[str, Any], rules: dict[str, Any]) -> str:

@@ -87,7 +87,10 @@ class Survey:
         self.profiles = {name: Profile() for name in run.playing}
         self.by_seat: defaultdict[int, SeatResults] = defaultdict(SeatResults)
         self._sides = tuple(run.settings.team_of)
-        self._times = [share * run.settings.limits.move_ms * 1000 for share in TIME_CLASSES]
+        self._times = {
+            name: [share * run.limits_of(name).move_ms * 1000 for share in TIME_CLASSES]
+            for name in self.profiles
+        }
         for deal, tables in itertools.groupby(Evidence(run), lambda it: it.outcomes[0].plan.deal):
             self._add_deal(deal, [outcome for table in tables for outcome in table.outcomes])
         for profile in self.profiles.values():
@@ -102,7 +105,8 @@ class Survey:
             for seat, bot in enumerate(bots):
                 seats[seat][bot].append(Seated(points[seat], outcome.scores[seat], number, bot))
                 if (effort := outcome.efforts[seat]).asked:
-                    self.profiles[bot].slowest[bisect_left(self._times, effort.slowest_us)] += 1
+                    time_class = bisect_left(self._times[bot], effort.slowest_us)
+                    self.profiles[bot].slowest[time_class] += 1
             for fault in outcome.faults:
                 kept = self.profiles[bots[fault.seat]].faults.setdefault(fault.kind, [])
                 kept.append((number, fault))
