@@ -55,6 +55,7 @@ def check(spec: str | None, games: tuple[str, ...], **given: Any) -> None:
     from tdarena.bots.specs import from_command_line
     from tdarena.config.options import tournament_of
     from tdarena.games.registry import BUILT_IN
+    from tdarena.protocols.registry import CODECS
     from tdarena.workbench.checklist import Item, check_bot
 
     grades: list[str] = []
@@ -72,8 +73,9 @@ def check(spec: str | None, games: tuple[str, ...], **given: Any) -> None:
             console.show(game)
             check_spec(game, given, show)
         raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
-    tournaments = [tournament_of(game, given) for game in games or BUILT_IN]
     (bot,) = from_command_line([spec])
+    games = games or tuple(filter(None, [CODECS[bot.protocol].only_game]))
+    tournaments = [tournament_of(game, given) for game in games or BUILT_IN]
     for tournament in tournaments:
         console.show(f"{bot.name} at {tournament.settings.game_name}")
         try:
@@ -109,27 +111,17 @@ def _show_item(item: Item) -> None:
 @click.argument("game")
 @click.argument("specs", nargs=-1, required=True, metavar="BOT...")
 @click.option("--seat", type=click.IntRange(min=0), default=0, metavar="N", help="Your seat.")
-@options.together(options.rules, options.seed, options.opening)
-@options.limits("move_ms", "start_ms")
-def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
-    """Play a match yourself, against bots.
+@options.together(options.rules, options.seed, options.opening, options.isolation)
+@options.limits()
+@click.option("--out", type=options.PATH, metavar="RUN", help="A new folder for the match.")
+def play(game: str, specs: tuple[str, ...], seat: int, out: Path | None, **given: Any) -> None:
+    """Play a match yourself, against bots, and store it.
 
     If there are more seats than bots, the bots take them in turn.
     """
-    from msgspec.structs import replace
-
-    from tdarena.blocking import run_blocking
-    from tdarena.bots.specs import from_command_line
-    from tdarena.config.options import tournament_of
+    from tdarena.api import person
     from tdarena.workbench.person import Quit
-    from tdarena.workbench.play import play_person
-
-    tournament = tournament_of(game, given, fewest=len(specs) + 1)
-    players, bots = tournament.settings.players, from_command_line(specs)
-    if seat >= players or len(bots) >= players:
-        raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
-    lineup: list[str | None] = [bots[index % len(bots)].name for index in range(players - 1)]
-    lineup.insert(seat, None)
+    from tdarena.workbench.play import Terminal
 
     def read() -> str:
         try:
@@ -139,11 +131,8 @@ def play(game: str, specs: tuple[str, ...], seat: int, **given: Any) -> None:
         except UnicodeDecodeError:
             return "?"
 
-    try:
-        tournament = replace(tournament, entrants=list(bots))
-        run_blocking(play_person, tournament, lineup, read, console.show)
-    except Quit:
-        console.show("\nYou left the game.")
+    for warning in person.play(game, specs, seat, out, given, Terminal(read, console.show)):
+        console.warn(warning)
 
 
 COMMANDS = (new, check, play)

@@ -1,89 +1,147 @@
 """A person's match against bots."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import trio
+from msgspec.structs import replace
 
+from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.config.tournament import Tournament
+from tdarena.errors import InputError
 from tdarena.games.freeform import Refused
 from tdarena.match import Match, Setup, deal_seed
+from tdarena.planners.person import YOU, PersonMatch
 from tdarena.protocols.messages import Moved
-from tdarena.records import Fault, MatchPlan
+from tdarena.records import Fault, MatchPlan, MatchRecord
 from tdarena.report.match_text import describe_event
 from tdarena.report.tables import table
+from tdarena.results.faults import log_faults, replay_command
+from tdarena.runner.active_run import ActiveRun
+from tdarena.store import database, logs
+from tdarena.store.run import Entry
+from tdarena.text import one_line, plain
 from tdarena.workbench import person
-from tdarena.workbench.session import open_pool
+from tdarena.workbench.session import watched_pool
 
-YOU = "you"
+
+class Terminal(NamedTuple):
+    #: Gives a line. Raises `person.Quit` when there are no more.
+    read: Callable[[], str]
+    say: Callable[[str], None]
 
 
 class _Person(Player):
-    def __init__(
-        self,
-        match: Match,
-        seat: int,
-        pool: PlayerPool,
-        names: Sequence[str],
-        read: Callable[[], str],
-        say: Callable[[str], None],
-    ) -> None:
-        super().__init__(match, seat, pool.settings.limits)
-        self._names = names
-        self._read = read
-        self._say = say
+    def __init__(self, match: Match, plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> None:
+        super().__init__(match, plan.bots.index(YOU), pool.settings.limits)
+        self._names = plan.bots
+        self._read, self._say = terminal
+        self._inbox = match.inboxes[self.seat]
+        #: Notes that are yet to be shown, by the seat and by how many events came before each.
+        self._bots_notes: dict[tuple[int, int], str] = {}
+        self._events_shown = 0
 
     async def wait_for_move(self, legal: Sequence[str]) -> str:
         if not isinstance(legal, Refused):
             self.catch_up()
-        # On a thread, so that the bots are still watched, and Ctrl-C need not wait for a line.
-        return await trio.to_thread.run_sync(
-            person.choose, legal, self._read, self._say, abandon_on_cancel=True
-        )
+        try:
+            # On a thread, so that the bots are still watched, and Ctrl-C need not wait for a line.
+            return await trio.to_thread.run_sync(
+                person.choose, legal, self._read, self._say, abandon_on_cancel=True
+            )
+        except person.Quit:
+            raise BotFault("crash", "left the game", "A person who leaves forfeits.") from None
 
     def catch_up(self) -> None:
         """Show what has happened since the person's last move, and the position."""
-        inbox = self.match.inboxes[self.seat]
-        for event in inbox:
+        for event in self._inbox:
             if isinstance(event, Moved):
-                self._say(f"  {event.seat} {self._names[event.seat]}: {event.move}")
+                line = f"  {event.seat} {self._names[event.seat]}: {event.move}"
+                self._say(one_line(line + self._take_note(event.seat)))
             else:
                 self._say(f"  * {describe_event(event)}")
-        inbox.clear()
+            self._events_shown += 1
+        self._inbox.clear()
         try:
             position = self.match.game.render(self.seat)
         except BaseException as error:
             raise self.match.failure(error) from None
         self._say(f"\n{position}\n")
 
+    def hear_note(self, seat: int, note: str) -> None:
+        """It is shown with its move, and so not before a move that is made at the same time."""
+        self._bots_notes[seat, self._events_shown + len(self._inbox)] = note
+
+    def _take_note(self, seat: int) -> str:
+        due = [key for key in self._bots_notes if key[0] == seat and key[1] <= self._events_shown]
+        return "".join(f'  "{self._bots_notes.pop(key)}"' for key in due)
+
     def hear_fault(self, fault: Fault) -> None:
+        if fault.seat == self.seat:
+            self._say("\nYou left the game.")
+            if len(self.match.setup.teams) > 2:
+                self._say("The bots play it to its end. To stop them and store nothing: Ctrl-C.")
+            return
         # An illegal move's detail lists legal ones: the hand that a stand-in may now play on.
         is_secret = fault.kind == "illegal" and len(self.match.setup.teams) > 2
         detail = "made an illegal move" if is_secret else fault.detail
         self._say(f"{self._names[fault.seat]} {detail}, and is placed last. {fault.hint}")
 
 
-async def play_person(
-    tournament: Tournament,
-    lineup: Sequence[str | None],
-    read: Callable[[], str],
-    say: Callable[[str], None],
-) -> None:
-    """In `lineup`, None is the person. Raises `person.Quit`."""
-    settings, names = tournament.settings, tuple(name or YOU for name in lineup)
-    plan = MatchPlan(1, 0, 1, names, 1)
-    async with open_pool(tournament, PlayerPool) as pool:
-        referee = Referee(Setup.of(settings), pool, lambda fault: you.hear_fault(fault))
-        match = referee.deal(plan.number, deal_seed(settings.seed, plan.deal), Match)
-        you = _Person(match, lineup.index(None), pool, names, read, say)
-        players = [
-            BotPlayer(match, seat, pool, plan.seat(seat)) if name else you
-            for seat, name in enumerate(lineup)
-        ]
-        say("Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(names)))
-        outcome = (await referee.conduct(plan, match, players)).outcome
+class _Opponent(BotPlayer):
+    listener: _Person
+
+    def keep_note(self, note: str) -> None:
+        super().keep_note(note)
+        self.listener.hear_note(self.seat, self.notes[len(self.times)])
+
+
+async def play_person(active: ActiveRun, terminal: Terminal) -> None:
+    """Play the match of a `PersonMatch`, and store it as a run of its own."""
+    _refuse_clashes(active.folder, [bot.name for bot in active.tournament.entrants])
+    async with active.opened() as run:
+        run.begin(active.settings, [*run.entries, Entry(YOU, "playing", None)], active.planned)
+        deal = PersonMatch(active.field, active.options, run).next()
+        assert deal
+        plan = MatchPlan(1, deal.round, deal.number, deal.lineups[0], len(deal.lineups))
+        bots, builder = active.entrants, active.builder
+        settings = replace(active.settings, game=builder.game_spec)
+        try:
+            async with watched_pool(bots.ready, settings, builder, PlayerPool) as pool:
+                record = await _play(plan, pool, terminal)
+                run.add([record])
+                run.finish()
+        finally:
+            bots.leave()
+        logs.write_output(run.folder, pool.take_logs())
+        log_faults(run.folder, [record.outcome])
+    terminal.say(f"\nTo see it again: {replay_command(active.folder, plan.number)}")
+
+
+def _refuse_clashes(folder: Path, names: Sequence[str]) -> None:
+    if (folder / database.FILE).exists():
+        raise InputError(f"{folder} already holds a run. Name a new folder with --out.")
+    if YOU in map(plain, names):
+        raise InputError(f'"{YOU}" is your own name here. Give the bot another, with NAME=.')
+
+
+async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchRecord:
+    referee = Referee(Setup.of(pool.settings), pool, lambda fault: you.hear_fault(fault))
+    match = referee.deal(plan.number, deal_seed(pool.settings.seed, plan.deal), Match)
+    you = _Person(match, plan, pool, terminal)
+    players: list[Player] = [you] * len(plan.bots)
+    for seat in range(len(players)):
+        if seat != you.seat:
+            players[seat] = opponent = _Opponent(match, seat, pool, plan.seat(seat))
+            opponent.listener = you
+    terminal.say("Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(plan.bots)))
+    record = await referee.conduct(plan, match, players)
+    if you.seat not in match.faulted:
         you.catch_up()
-        rows = sorted(zip(outcome.places, range(len(names)), names, outcome.scores, strict=True))
-        say(table(["Place", "Seat", "Player", "Score"], rows, left={2}))
+        outcome, seats = record.outcome, range(len(players))
+        rows = sorted(zip(outcome.places, seats, plan.bots, outcome.scores, strict=True))
+        terminal.say(table(["Place", "Seat", "Player", "Score"], rows, left={2}))
+    return record

@@ -1,0 +1,32 @@
+"""`play`. It needs a person at a terminal, so it is not among the public names."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tdarena.api.call import Call
+from tdarena.blocking import run_blocking
+from tdarena.bots.specs import from_command_line
+from tdarena.config.options import Given, tournament_of
+from tdarena.errors import InputError
+from tdarena.planners.person import PersonMatch, PersonOptions
+from tdarena.planners.registry import as_stored
+from tdarena.runner.active_run import ActiveRun
+from tdarena.workbench.play import Terminal, play_person
+
+
+def play(
+    game: str, specs: Sequence[str], seat: int, out: Path | None, given: Given, terminal: Terminal
+) -> list[str]:
+    """Play one match and store it. Gives the warnings."""
+    own = {"format": PersonMatch.format, "options": as_stored(PersonOptions(seat)), "deals": 1}
+    tournament = tournament_of(game, given, fewest=len(specs) + 1, **own)
+    players, bots = tournament.settings.players, from_command_line(specs)
+    if seat >= players or len(bots) >= players:
+        raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
+    with Call({"out": out}) as call:
+        folder = call.new_folder("play", tournament.settings.game_name)
+        active = ActiveRun(replace(tournament, entrants=list(bots)), folder, call.watcher)
+        run_blocking(play_person, active, terminal)
+    return call.watcher.warnings
