@@ -6,27 +6,49 @@ Each round measures every row once, so that a slow spell of the machine falls on
 """
 
 import argparse
+import importlib.util
+import random
 import statistics
 import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from rig import PROGRAMS, ROOT, TDARENA, compiled, decisions, match, output, seconds, workplace
 from tabulate import tabulate
 
+from tdarena.games.registry import load_game
 from tdarena.process.cores import usable_cores
 
 #: For each job: enough for start-up and the closing standings to be a small part of a run.
 DEALS = {"tiger-dragon": 4000, "tiger": 10_000, "pai-sho": 60}
+CHESS, CHESS_DEALS = "openspiel:chess", 1000
 PEER_SECONDS = 1.5
 PEERS = ROOT / ".venv-peers"
 FLOOR, TRIO, KAGGLE = "C ping-pong (the floor)", "plain trio loop", "kaggle-environments, connectx"
+UCI = "tdarena, chess by UCI, --jobs 1"
 
 
 def ours(game: str, bot: str, jobs: int) -> float:
-    took = seconds(*match(game, [bot, bot], DEALS[game] * jobs, "--jobs", jobs))
+    deals = CHESS_DEALS if game == CHESS else DEALS[game]
+    took = seconds(*match(game, [bot, bot], deals * jobs, "--jobs", jobs))
     return decisions() / took
+
+
+def chess_engine() -> str:
+    """It answers at once, from a book of 200 random games that end within 200 plies."""
+    chess, dice, games = load_game(CHESS), random.Random(1), []
+    while len(games) < 200:
+        game = chess(chess.rules_type(), 2, 0)
+        while (movers := game.to_move()) and len(game.uci_moves) < 200:
+            game.play({movers[0]: dice.choice(game.legal(movers[0]))})
+        if not movers:
+            games.append(" ".join(game.uci_moves) + "\n")
+    program = compiled("book")
+    book = Path(program).with_name("games.txt")
+    book.write_text("".join(sorted(games)))
+    return f"uci:{program} {book}"
 
 
 def printed(*command: object) -> float:
@@ -60,6 +82,10 @@ def contestants(with_peers: bool) -> dict[str, Callable[[], float]]:
     for game in DEALS:
         for jobs in sorted({1, usable_cores()}):
             rows[f"tdarena, {game}, --jobs {jobs}"] = partial(ours, game, bot, jobs)
+    if importlib.util.find_spec("pyspiel"):
+        rows[UCI] = partial(ours, CHESS, chess_engine(), 1)
+    else:
+        print("OpenSpiel is not installed, so chess is left out.")
     rows[TRIO] = partial(printed, sys.executable, PROGRAMS / "plain_trio.py", bot, PEER_SECONDS)
     if with_peers and install_peers():
         peer = (PEERS / "bin/python", PROGRAMS / "peers.py")
@@ -92,8 +118,8 @@ def main() -> None:
     headers = ["", "Decisions a second", "Least", "Most", "µs each"]
     print(tabulate(table, headers, floatfmt=["", ",.0f", ",.0f", ",.0f", ",.1f"]), end="\n\n")
     one, every = (f"tdarena, tiger-dragon, --jobs {jobs}" for jobs in (1, usable_cores()))
-    for top, bottom in ((one, FLOOR), (one, TRIO), (one, KAGGLE), (every, one)):
-        if bottom in median:
+    for top, bottom in ((one, FLOOR), (UCI, FLOOR), (one, TRIO), (one, KAGGLE), (every, one)):
+        if top in median and bottom in median:
             print(f"{median[top] / median[bottom]:6.2f}  {top} over {bottom}")
 
 
