@@ -1,6 +1,7 @@
 """What the tests need from outside the project."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
 
 
 def need(*programs):
@@ -27,6 +29,14 @@ def need_engines(*engines):
     """Debian puts them in a folder that may not be on the PATH."""
     need_openspiel()
     need(*(it for it in engines if not shutil.which(it, path="/usr/games")))
+
+
+def maven_version(artifact):
+    """The newest that Debian's packages have installed."""
+    jars = MAVEN_REPOSITORY.glob(f"**/{artifact}/[0-9]*/*.jar")
+    if not (versions := [jar.parent.name for jar in jars]):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{artifact} is not installed")
+    return max(versions, key=lambda it: list(map(int, re.findall(r"\d+", it))))
 
 
 def reference_data(name):

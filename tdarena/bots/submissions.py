@@ -75,6 +75,8 @@ class Taken(NamedTuple):
     tools: tuple[str, ...] = ()
     #: The libraries that it asks for, and the cure: worth saying if it then fails.
     lacks: str = ""
+    #: Programs beside the one that its name chose.
+    not_run: tuple[str, ...] = ()
 
 
 def take_in(submission: Submission, staging: Path) -> Taken:
@@ -98,7 +100,8 @@ def take_in(submission: Submission, staging: Path) -> Taken:
         reason = re.sub(rf"{re.escape(str(staging))}/\d+/", "", reason)
         raise submission.refusal(reason) from None
     bot = replace(bot, name=name, submitted_as=printable(str(submission.path)))
-    return Taken(submission, bot, account, root.layout.tools if root.layout else (), lacks)
+    tools, others = (root.layout.tools, root.layout.others) if root.layout else ((), ())
+    return Taken(submission, bot, account, tools, lacks, others)
 
 
 def _unpack(submission: Submission, top: Path, budget: archives.Budget) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,20 +18,32 @@ if TYPE_CHECKING:
     from tdarena.workbench.checklist import Item
 
 
+def _for(help: str) -> Callable[[options.Command], options.Command]:
+    return click.option("--for", "contest", type=options.PATH, metavar="FILE", help=help)
+
+
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="DIR")
 @click.option("--lang", type=click.Choice(list(KITS)), default="python", show_default=True)
-def new(folder: Path, lang: str) -> None:
+@_for("Add this contest's game, rules and limits.")
+def new(folder: Path, lang: str, contest: Path | None) -> None:
     """Start a bot from a kit that already plays."""
     from tdarena.games.registry import BUILT_IN
     from tdarena.workbench.kits import missing_programs, write_kit
 
-    files = write_kit(lang, folder)
-    bot = command_line(folder)
+    steps: list[tuple[str | Path, ...]]
+    if contest:
+        from tdarena.config.file import read_contest
+        from tdarena.workbench.starter_pack import CONTEST, contest_files
+
+        files = write_kit(lang, folder, contest_files(read_contest(contest, {})[0], KITS[lang][0]))
+        steps = [("check", folder, "--for", folder / CONTEST)]
+    else:
+        files = write_kit(lang, folder)
+        steps = [("check", folder), ("match", next(iter(BUILT_IN)), folder, "builtin:random")]
     console.show(
-        f"Wrote {', '.join(files)} in {folder}. Edit choose in {folder / KITS[lang][0]}, and:\n"
-        f"  tdarena check {bot}\n"
-        f"  tdarena match {next(iter(BUILT_IN))} {bot} builtin:random"
+        f"Wrote {', '.join(files)} in {folder}. Edit choose in {folder / KITS[lang][0]}, and:"
+        + "".join(f"\n  tdarena {command_line(*step)}" for step in steps)
     )
     for program in missing_programs(lang):
         console.warn(f"This kit needs {program}, which is not on the PATH. Install it first.")
@@ -41,23 +54,25 @@ def new(folder: Path, lang: str) -> None:
 @click.option(
     "--game", "games", multiple=True, metavar="GAME", help="[default: each built-in game]"
 )
+@_for("Use this contest's game, rules, limits and sandbox.")
 @options.together(options.rules, options.isolation)
 @options.limits("move_ms", "start_ms", "memory_mb", "build_ms", "game_ms")
-def check(spec: str | None, games: tuple[str, ...], **given: Any) -> None:
+def check(spec: str | None, games: tuple[str, ...], contest: Path | None, **given: Any) -> None:
     """Test a bot against the protocol, and say what is wrong.
 
-    With --game and no bot, test the game.
+    BOT may be an entry as it would be handed in, such as a zip. With --game and no bot, test
+    the game.
     """
     from msgspec.structs import replace
 
     from tdarena.blocking import run_blocking
-    from tdarena.bots.bot import Unplayable
-    from tdarena.bots.specs import from_command_line
-    from tdarena.config.options import tournament_of
-    from tdarena.games.registry import BUILT_IN
-    from tdarena.protocols.registry import CODECS
+    from tdarena.bots.bot import Bot, Unplayable
+    from tdarena.bots.submissions import Submission
+    from tdarena.workbench.checked_bot import account_of, is_mistyped, to_check
     from tdarena.workbench.checklist import Item, check_bot
 
+    if contest and games:
+        raise InputError("The file of --for names the game. Leave out --game.")
     grades: list[str] = []
 
     def show(item: Item) -> None:
@@ -73,21 +88,22 @@ def check(spec: str | None, games: tuple[str, ...], **given: Any) -> None:
             console.show(game)
             check_spec(game, given, show)
         raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
-    (bot,) = from_command_line([spec])
-    games = games or tuple(filter(None, [CODECS[bot.protocol].only_game]))
-    tournaments = [tournament_of(game, given) for game in games or BUILT_IN]
+    bot, tournaments = to_check(spec, games, contest, given, console.warn)
     for tournament in tournaments:
         console.show(f"{bot.name} at {tournament.settings.game_name}")
         try:
+            if isinstance(bot, Submission) and not grades:
+                show(Item("ok", "\n        ".join(["entry", *account_of(bot)])))
             if not run_blocking(check_bot, replace(tournament, entrants=[bot]), show):
                 break
         except Unplayable as error:
-            if bot.kind == "command" and len(bot.run) == 1 and not Path(bot.run[0]).exists():
-                raise  # a mistyped path is a wrong call, and no verdict on a bot
-            show(Item("FAIL", "build and program", f"{error.reason}\n{error.log}"))
+            if is_mistyped(bot):
+                raise  # a wrong call, and no verdict on a bot
+            step = "build and program" if grades or isinstance(bot, Bot) else "entry"
+            show(Item("FAIL", step, f"{error.reason}\n{error.log}"))
             break
     failed = _sum_up(grades)
-    if failed and not games and "ok" in grades[1:]:
+    if failed and len(tournaments) > 1 and "ok" in grades[1 + isinstance(bot, Submission) :]:
         console.show("If the bot is for one game only, name that with --game.")
     raise click.exceptions.Exit(1 if failed else 0)
 

@@ -39,7 +39,7 @@ TOOLCHAINS = {
         True,
     ),
     "go": Toolchain("go list fmt", True),
-    "make": Toolchain("make --version", True),
+    **{name: Toolchain(f"{name} --version", True) for name in ("make", "cmake", "mvn")},
 }
 
 #: How to make a shim name the installation behind it, or a program in that one's `bin`.
@@ -103,7 +103,8 @@ def _real_programs() -> list[Path]:
             answers = map(Path, _ANSWER.findall(output_of(asked[name])))
             places = (place for it in answers for place in (it / "bin" / name, it))
             programs += [place for place in places if place.is_file()][:1]
-        elif not _is_shim(path):
+        # What pip installed, as it may CMake, would bring the whole environment along.
+        elif not (_is_shim(path) or (path.resolve().parent.parent / "pyvenv.cfg").exists()):
             programs.append(path)
     return [_beside_javac(program.resolve()) for program in programs]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.entrant import Entrant
 from tdarena.bots.intake.search import is_document
+from tdarena.bots.layouts.layout import listed
 from tdarena.bots.submissions import Taken
 from tdarena.process.sandbox import Sandbox
 
@@ -29,6 +30,11 @@ def warnings_about(
         # The files may have been renamed, and each entrant writes a report of their own.
         files = sorted(digest for name, digest in entrant.hashes.items() if not is_document(name))
         by_content[tuple(files)].append(entrant.name)
+        if not_run := taken[entrant.name].not_run:
+            yield (
+                f"{entrant.name} plays the file that is named as the main one, and not "
+                f"{listed(not_run)}. If that is wrong, remove it or add a bot.toml."
+            )
         # A build that has worked has found what it needs.
         if (lacks := taken[entrant.name].lacks) and not (has_libraries or entrant.bot.build):
             yield f"{entrant.name} may not start. {lacks}"

@@ -1,20 +1,54 @@
 """What `check` is to try: a bot of one's own, or an entry as a competition would take it."""
 
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from tdarena.bots.bot import Bot, Unplayable
 from tdarena.bots.intake.file_names import stem_of
 from tdarena.bots.intake.hand_ins import tidy
 from tdarena.bots.intake.members import archive_suffix
 from tdarena.bots.intake.search import NOT_TAKEN
-from tdarena.bots.layouts import COMPILED
+from tdarena.bots.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
 from tdarena.bots.specs import from_command_line, split_name
 from tdarena.bots.submissions import Submission, take_in
+from tdarena.config.file import read_contest
+from tdarena.config.options import Given, tournament_of
+from tdarena.config.tournament import Tournament
+from tdarena.games.registry import BUILT_IN
+from tdarena.protocols.registry import CODECS
 from tdarena.runner.entrants import scratch_folder
 
+#: Files that cannot be run as they are.
+_ONLY_AS_ENTRIES = (*COMPILED, *NOT_TAKEN, *OTHER_LANGUAGES, ".pdf", ".txt")
 
-def bot_to_check(word: str, *, is_entry: bool) -> Bot | Submission:
+
+def to_check(
+    word: str, games: Sequence[str], contest: Path | None, given: Given, warn: Callable[[str], None]
+) -> tuple[Bot | Submission, list[Tournament]]:
+    """The bot that `word` names, and the terms on which it is tried at each game."""
+    if contest:
+        terms, takes_entries = read_contest(contest, given)
+        return _bot(word, is_entry=takes_entries), [_as_offered_here(terms, warn)]
+    bot = _bot(word, is_entry=False)
+    if isinstance(bot, Submission) and archive_suffix(bot.path.name):
+        # As a run would, since it may well be a stranger's.
+        given = {**given, "isolation": given.get("isolation") or "sandbox"}
+    if isinstance(bot, Bot) and (only := CODECS[bot.protocol].only_game):
+        games = games or [only]
+    return bot, [tournament_of(game, given) for game in games or BUILT_IN]
+
+
+def is_mistyped(bot: Bot | Submission) -> bool:
+    """Whether a bot that cannot start is a path that is not there."""
+    if isinstance(bot, Submission):
+        return False
+    return bot.kind == "command" and len(bot.run) == 1 and not Path(bot.run[0]).exists()
+
+
+def _bot(word: str, *, is_entry: bool) -> Bot | Submission:
     """`is_entry`: any path is one. Otherwise only a path that could not be a bot of one's own."""
     name, spec = split_name(word)
     path = Path(os.path.abspath(os.path.expanduser(spec)))
@@ -22,13 +56,24 @@ def bot_to_check(word: str, *, is_entry: bool) -> Bot | Submission:
         return from_command_line([word])[0]
     path = path.parent if path.name == "bot.toml" else path
     entry = Submission(name or tidy(path.name if path.is_dir() else stem_of(path.name)), path)
-    is_packed = archive_suffix(path.name) or path.suffix.lower() in (*COMPILED, *NOT_TAKEN, ".pdf")
-    if is_entry or (path.is_file() and is_packed and path.suffix.lower() != ".exe"):
+    is_packed = archive_suffix(path.name) or path.suffix.lower() in _ONLY_AS_ENTRIES
+    if is_entry or (path.is_file() and is_packed and not is_program(path)):
         return entry
     try:
         return from_command_line([word])[0]
     except Unplayable:
         return entry
+
+
+def _as_offered_here(contest: Tournament, warn: Callable[[str], None]) -> Tournament:
+    """Without the folders that the organiser offers and this machine lacks."""
+    present = tuple(filter(os.path.exists, contest.sandbox.read))
+    for folder in (it for it in contest.sandbox.read if it not in present):
+        warn(
+            f"The contest offers its bots {os.path.basename(folder)}, which is not here. If yours "
+            "needs it, give the path of your own copy under [sandbox] read."
+        )
+    return replace(contest, sandbox=replace(contest.sandbox, read=present))
 
 
 def account_of(entry: Submission) -> list[str]:

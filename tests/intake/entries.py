@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 
 from tests.command import script
+from tests.machine import MAVEN_REPOSITORY, maven_version
 
 PYTHON = script()
 SHELL = """\
@@ -50,7 +51,7 @@ RUST = r"""
 fn main() {
     let _weights = include_str!("../weights.json");
     for line in std::io::stdin().lines().map(Result::unwrap) {
-        let Some((_, rest)) = line.split_once("\"id\":") else { continue };
+        let rest = match line.split_once("\"id\":") { Some(it) => it.1, None => continue };
         let id = rest.split([',', '}']).next().unwrap();
         let legal = line.split_once("\"legal\":[\"").map_or("", |it| it.1);
         println!("{{\"id\":{id},\"move\":\"{}\"}}", legal.split('"').next().unwrap());
@@ -101,6 +102,23 @@ PROJECTS = {
         "src/test/java/edu/ann/PlayerTest.java": "import org.junit.Test;",
     },
 }
+
+
+def pom_with_gson():
+    """It takes the library and Maven's plug-ins from Debian's packages, and so needs no network."""
+    central = f"<id>central</id><url>file://{MAVEN_REPOSITORY}</url>"
+    plugins = "".join(
+        f"<plugin><artifactId>{name}</artifactId><version>{maven_version(name)}</version></plugin>"
+        for name in (f"maven-{it}-plugin" for it in ("compiler", "dependency", "resources"))
+    )
+    return f"""<project><modelVersion>4.0.0</modelVersion>
+<groupId>edu.ann</groupId><artifactId>player</artifactId><version>1</version>
+<properties><maven.compiler.release>11</maven.compiler.release></properties>
+<repositories><repository>{central}</repository></repositories>
+<pluginRepositories><pluginRepository>{central}</pluginRepository></pluginRepositories>
+<dependencies><dependency><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId>
+<version>{maven_version("gson")}</version></dependency></dependencies>
+<build><plugins>{plugins}</plugins></build></project>"""
 
 
 def as_bytes(content):

@@ -88,6 +88,12 @@ def test_a_download_that_is_cut_short_is_refused(tmp_path):
         Intake(tmp_path / "in.zip").listing()
 
 
+def test_a_file_that_is_still_being_copied_is_no_entry(listing):
+    files = {"ada.py.filepart": "#!/usr/bin/python3", "ada.zip.part": "PK", ".ada.zip.Xy12": ""}
+    assert listing(files) == ([], [], [])
+    assert listing(files, "id\nada").submissions == []
+
+
 def test_namesakes_stay_apart(listing):
     listed = listing({"lijo_1_456_bot.py": PYTHON, "lijo_2_457_bot.py": PYTHON})
     assert [it.name for it in listed.submissions] == ["lijo (1)", "lijo (2)"]

@@ -9,8 +9,19 @@ from pathlib import Path
 import pytest
 
 from tdarena.bots.layouts import recognise
-from tests.intake.entries import JAVA, POM, PROJECTS, PYTHON, SHELL, C, under, write, zip_of
-from tests.machine import need
+from tests.intake.entries import (
+    JAVA,
+    POM,
+    PROJECTS,
+    PYTHON,
+    SHELL,
+    C,
+    pom_with_gson,
+    under,
+    write,
+    zip_of,
+)
+from tests.machine import need, need_sandbox
 
 HELPERS = "def best(legal): return legal[0]\n"
 USES_BOT = "import sys, bot\nfor line in sys.stdin: bot.act(line)\n"
@@ -54,6 +65,10 @@ def test_an_old_copy_never_plays_in_place_of_the_entry(take):
         ({"src/bot.py": PYTHON, "weights.json": "[]"}, "./src/bot.py"),
         ({"src/bot.py": PYTHON, "README.md": "", "tools/plot.py": ""}, "./bot.py"),
         ({"mine/bot.py": PYTHON, "mine.zip": zip_of({"mine/bot.py": PYTHON})}, "./bot.py"),
+        ({"src/Player.java": JAVA, "bin/Player.class": b"\xca\xfe\xba\xbe"}, "Player"),
+        ({"Bot.sln": "", "Bot/main.cpp": C, "Bot/Debug/main.o": b"\x7fELF"}, "./bot"),
+        ({"old/bot.py": PYTHON, "report.pdf": ""}, "./bot.py"),
+        ({"gold/bot.py": PYTHON, "scores.txt": ""}, "./bot.py"),
         ({"Bot.java": "class Bot {}", "Player.java": JAVA, "Player.jar": b"PK"}, "Player"),
     ],
     ids=lambda it: " ".join(it) if isinstance(it, dict) else "",
@@ -73,6 +88,7 @@ def test_the_main_file_is_told_from_helpers_tests_and_tools(take, files, main):
         ({"agent.py": "print('to do')", "old/bot.py": PYTHON}, "agent.py, old/bot.py"),
         ({"a.zip": zip_of({"bot.py": ""}), "b/bot.c": C}, "b/bot.c, a.zip/bot.py"),
         ({"new/Bot.cs": "", "old/bot.py": PYTHON}, "new/, old/bot.py"),
+        ({"final.rar": "Rar!", "v1/bot.py": PYTHON}, "v1/bot.py, final.rar"),
         ({**PROJECTS["make"], "agent.py": PYTHON}, "Makefile, agent.py"),
         ({**PROJECTS["make"], "bot.py": PYTHON}, "Makefile, bot.py"),
     ],
@@ -85,6 +101,25 @@ def test_two_programs_are_never_guessed_between(refusal, files, found):
     )
 
 
+@pytest.mark.parametrize("old", ["old", "Backup 2", "bot_old", "old.zip"])
+def test_an_old_copy_never_plays_beside_what_was_not_understood(refusal, old):
+    copy = {old: zip_of({"bot.py": PYTHON})} if "." in old else {f"{old}/bot.py": PYTHON}
+    assert refusal(under("ada", {**copy, "new/agent.txt": PYTHON})) == (
+        f"its only program, {old}/bot.py, looks like an old copy, and there is none in "
+        "new/agent.txt. Hand in the one that is to play, at the top."
+    )
+
+
+@pytest.mark.parametrize(
+    ("main", "line", "module"),
+    [("__main__", "from . import ai", "mine"), ("bot", "import mine.ai", "mine.bot")],
+)
+def test_a_python_package_runs_as_one(take, main, line, module):
+    bot = take(under("ada/mine", {f"{main}.py": f"{line}\n{PYTHON}", "ai.py": HELPERS})).bot
+    assert bot.run == ("python3", "-m", module)
+    assert plays(bot)
+
+
 def test_a_second_program_beside_the_named_one_is_pointed_out(take):
     assert take({"ada/bot.py": PYTHON, "ada/v2.py": PYTHON}).account[-1] == "not run: v2.py"
 
@@ -94,6 +129,7 @@ def test_a_folder_of_ones_own_keeps_the_order_bot_main_run(tmp_path):
     assert recognise(tmp_path)["run"] == ["python3", "./bot.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "tools"),
     [("make", ["cc"]), ("cmake", ["cmake"]), ("cargo", ["cargo"]), ("go", ["go"]), ("maven", [])],
@@ -118,6 +154,19 @@ def test_a_build_that_makes_two_programs_names_them(take):
     assert built.stdout.endswith('Call one "bot", or add a bot.toml:\n./one\n./two\n')
 
 
+@pytest.mark.slow
+def test_maven_fetches_the_libraries_of_a_project_in_the_sandbox(arena):
+    need_sandbox()
+    need("mvn")
+    source = "new com.google.gson.Gson(); java.util.Scanner in"
+    files = {"src/main/java/Player.java": JAVA.replace("java.util.Scanner in", source)}
+    write(arena.folder, {"ada.zip": zip_of({**files, "pom.xml": pom_with_gson()})})
+    said = arena("check", "ada.zip", "--game", "tiger").stdout
+    assert "build: mvn compile" in said
+    assert "\n0 failures" in said
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Player.java", "src/edu/ann/Player.java"])
 def test_java_with_a_package_line_and_a_byte_order_mark_plays(take, name):
     need("javac")

@@ -1,6 +1,8 @@
 """Entries from git, on repositories made here."""
 
 import shutil
+import signal
+import socket
 import subprocess
 import time
 from datetime import datetime
@@ -10,6 +12,7 @@ import pytest
 
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.intake.listing import Intake
+from tests.command import wait_until
 from tests.intake.entries import commit, write
 from tests.machine import need
 
@@ -101,6 +104,18 @@ def test_a_repository_that_is_late_or_out_of_reach_says_so(repository, opened):
     shutil.rmtree(repository)
     assert intake.fetch()[0].endswith("The commit fetched before plays.")
     assert opened(intake.listing().submissions[0])
+
+
+def test_a_server_that_never_answers_does_not_hold_up_ctrl_c(arena):
+    need("git")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(60)
+        arena.write("roster.csv", f"id,git\nada,git://127.0.0.1:{silent.getsockname()[1]}/ada")
+        arena.write("cup.toml", 'game = "tiger"\nroster = "roster.csv"')
+        with arena.start("run", "cup.toml") as run, silent.accept()[0]:
+            run.send_signal(signal.SIGINT)
+            assert run.wait(60) == 130
+            wait_until(lambda: not arena.processes())
 
 
 def test_no_setting_of_an_entrants_repository_is_obeyed(repository, playing):

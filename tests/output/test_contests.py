@@ -1,6 +1,9 @@
 """What an organiser and an entrant read."""
 
-from tests.intake.entries import SHELL, tar_of, write, zip_of
+import pytest
+
+from tests.intake.entries import PYTHON, SHELL, tar_of, write, zip_of
+from tests.machine import need_sandbox
 
 CUP = """\
 game = "tiger-dragon"
@@ -41,6 +44,29 @@ def hand_in(tdarena):
 def test_dry_run_of_a_download(tdarena):
     hand_in(tdarena)
     tdarena("run cup.toml --dry-run")
+
+
+@pytest.mark.slow
+def test_starter_pack(tdarena):
+    venv = {"course/lib/python3.11/site-packages/numpy-2.1.0.dist-info/RECORD": ""}
+    write(tdarena.arena.folder, {"cup.toml": CUP + '[sandbox]\nread = ["course"]', **venv})
+    tdarena("new pack --for cup.toml")
+    tdarena.file("pack/contest.toml")
+    tdarena.file("pack/README.md")
+    tdarena("check pack --for pack/contest.toml")
+
+
+@pytest.mark.slow
+def test_check_of_entries(tdarena):
+    need_sandbox()
+    two = {"a.py": PYTHON, "b.py": PYTHON}
+    write(tdarena.arena.folder, {"ada.zip": zip_of({"hw/bot.py": PYTHON}), "bob.tgz": tar_of(two)})
+    tdarena("check ada.zip --game tiger")
+    tdarena("check bob.tgz")
+    write(tdarena.arena.folder, {"cup.toml": CUP, "cy/hw.zip": zip_of({"bot.sh": "exit 3"})})
+    tdarena("check cy --for cup.toml")
+    tdarena("check cy --for cup.toml --game tiger")
+    tdarena("check cy.zip --for cup.toml")
 
 
 def test_results_from_elsewhere(tdarena):

@@ -14,6 +14,8 @@ from tdarena.errors import InputError
 from tdarena.text import one_line, plain
 
 MOST_DOWNLOAD_FILES = 1_000_000
+#: What browsers, editors and copying programs call a file until they have written all of it.
+_IN_TRANSIT = (".part", ".partial", ".filepart", ".crdownload", ".download", ".tmp", "~")
 
 
 class HandIn(NamedTuple):
@@ -76,7 +78,7 @@ def _plain(item: _Item, shown: str) -> HandIn:
 
 
 def _is_passed_over(name: str) -> bool:
-    return name.startswith(".") or is_clutter(name)
+    return name.startswith(".") or is_clutter(name) or name.endswith(_IN_TRANSIT)
 
 
 def _in_folder(folder: Path) -> list[_Item]:

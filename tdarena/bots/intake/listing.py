@@ -4,11 +4,13 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+import trio
+
+from tdarena.blocking import run_blocking
 from tdarena.bots.intake.file_names import version_of
 from tdarena.bots.intake.hand_ins import HandIn, hand_ins, tidy
 from tdarena.bots.intake.owners import Owners
@@ -16,6 +18,7 @@ from tdarena.bots.intake.repositories import Repository
 from tdarena.bots.intake.roster import Person, Roster, read_roster
 from tdarena.bots.layouts.layout import listed
 from tdarena.bots.submissions import Submission
+from tdarena.nurseries import plain_nursery
 from tdarena.text import plain
 
 _FETCHES_AT_ONCE = 8
@@ -53,13 +56,12 @@ class Intake(NamedTuple):
         for hand_in in hand_ins(self.source) if self.source and self.deadline else ():
             if clone := self.clone(hand_in):
                 repositories[hand_in.shown] = clone
-        with ThreadPoolExecutor(_FETCHES_AT_ONCE) as threads:
-            problems = list(threads.map(Repository.fetch, repositories.values()))
+        problems = run_blocking(_fetch_all, repositories) if repositories else {}
         return [
-            f"The repository of {name} could not be fetched ({problem})."
+            f"The repository of {name} could not be fetched ({problems[name]})."
             + (" The commit fetched before plays." if repository.choice().commit else "")
-            for (name, repository), problem in zip(repositories.items(), problems, strict=True)
-            if problem
+            for name, repository in repositories.items()
+            if problems[name]
         ]
 
     def listing(self) -> Listing:
@@ -76,6 +78,21 @@ class Intake(NamedTuple):
             if os.path.lexists(folder / ".git"):
                 return Repository(str(folder), self.deadline, is_clone=True)
         return None
+
+
+async def _fetch_all(repositories: dict[str, Repository]) -> dict[str, str | None]:
+    """In threads that are left behind on Ctrl-C, since a server may never answer."""
+    limiter, problems = trio.CapacityLimiter(_FETCHES_AT_ONCE), {}
+
+    async def fetch(name: str) -> None:
+        problems[name] = await trio.to_thread.run_sync(
+            repositories[name].fetch, limiter=limiter, abandon_on_cancel=True
+        )
+
+    async with plain_nursery() as nursery:
+        for name in repositories:
+            nursery.start_soon(fetch, name)
+    return problems
 
 
 class _Lister:

@@ -5,17 +5,20 @@ obeyed, and the commit that plays is written out as a tar file. Beside it is a n
 commit was first seen, which is the only date that an entrant cannot forge.
 """
 
+import atexit
+import contextlib
 import hashlib
 import os
 import signal
 import subprocess
 import time
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
-from tdarena.bots.cache import cache_folder, locked, read_record, write_record
+from tdarena.bots.cache import cache_folder, locked, read_record, replacing, write_record
 from tdarena.bots.intake.members import Refused
 from tdarena.text import one_line
 
@@ -81,9 +84,8 @@ class Repository:
             try:
                 choice = before if before.settled else self._fetched()
                 if choice.commit and not self.archive(choice).exists():
-                    partial = self._file("partial")
-                    self._git("archive", "--format=tar", f"--output={partial}", choice.commit)
-                    partial.replace(self.archive(choice))
+                    with replacing(self.archive(choice)) as tar:
+                        self._git("archive", "--format=tar", f"--output={tar}", choice.commit)
             except Refused as error:
                 if before.commit and self.archive(before).exists():
                     return str(error)
@@ -154,17 +156,24 @@ class Repository:
             stderr=subprocess.PIPE,
             start_new_session=True,  # with no terminal, ssh cannot ask for a password
         ) as git:
+            stop = atexit.register(partial(_stop, git))  # our thread may be left behind
             try:
                 out, said = git.communicate(timeout=MOST_FETCH_S)
             except subprocess.TimeoutExpired:
                 raise Refused(f"git took over {MOST_FETCH_S} s") from None
             finally:
-                if git.poll() is None:
-                    os.killpg(git.pid, signal.SIGKILL)
+                atexit.unregister(stop)
+                stop()
         if git.returncode:
             first = said.decode(errors="replace").strip().partition("\n")[0]
             raise Refused(one_line(first, 200) or f"it is over {MOST_FETCH_MB} MB")
         return out.decode()
+
+
+def _stop(git: subprocess.Popen[bytes]) -> None:
+    if git.poll() is None:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(git.pid, signal.SIGKILL)
 
 
 def _check_is_whole(git: Path) -> None:

@@ -14,6 +14,7 @@ from tdarena.bots.layouts import layout_of
 from tdarena.bots.layouts.files import files_in, files_under
 from tdarena.bots.layouts.layout import Layout, Unclear, listed, several_programs
 from tdarena.bots.layouts.mains import Candidates, is_named_main
+from tdarena.bots.layouts.sources import package_layout
 from tdarena.launch import file_hash
 
 #: Archives that Python cannot read, and programs for Windows.
@@ -21,6 +22,9 @@ NOT_TAKEN = (".gz", ".bz2", ".xz", ".zst", ".rar", ".7z", ".exe")
 
 _SOURCE_FOLDERS = ("src", "source", "sources")
 _SIDE_FOLDER = re.compile(r"tests?|docs?|tools|scripts|node_modules", re.IGNORECASE)
+_OLD_FOLDER = re.compile(
+    r"(?:^|[/_ .-])(?:old(?:er)?|backups?|bak|previous|unused)(?:[_ .\d-][^/]*)?/", re.IGNORECASE
+)
 _DOCUMENT = re.compile(
     r"(readme|licen[cs]e|notes|report).*|.*\.(pdf|docx?|odt|rtf|md|html|pptx?)", re.IGNORECASE
 )
@@ -65,7 +69,18 @@ class Search:
             raise several_programs([root.main for root in roots])
         if roots[0].problem:
             raise Unclear(roots[0].problem)
+        self._refuse_old_copy(roots[0])
         return roots[0]
+
+    def _refuse_old_copy(self, root: Root) -> None:
+        """Beside a folder called `old` may lie the real entry, in a form that we missed."""
+        outside = (way for path, way in self.files.items() if not path.is_relative_to(root.folder))
+        others = [way for way in outside if not is_document(Path(way).name)]
+        if others and _OLD_FOLDER.search(root.way):
+            raise Unclear(
+                f"its only program, {root.main}, looks like an old copy, and there is none in "
+                f"{listed(others)}. Hand in the one that is to play, at the top."
+            )
 
     def _in_fresh(self, folder: Path, way: str, nested: int) -> list[Root]:
         archives.refuse_links_out_of(folder)
@@ -87,6 +102,10 @@ class Search:
         sides = [path for path in inner if _SIDE_FOLDER.fullmatch(path.name)]
         roots = [*self._below([it for it in inner if it not in sides], way, nested)]
         roots += self._in_archives(folder, way, nested)
+        if here or roots:
+            unread = (it for it in files_in(folder) if it.suffix.lower() in (".rar", ".7z"))
+            if names := [f"{way}{it.name}" for it in unread if not is_document(it.name)]:
+                raise several_programs([*(root.main for root in here + roots), *names])
         return here + roots or [*self._below(sides, way, nested)]
 
     def _below(self, folders: list[Path], way: str, nested: int) -> Iterator[Root]:
@@ -95,6 +114,8 @@ class Search:
                 is_sources = root.folder == folder and folder.name.lower() in _SOURCE_FOLDERS
                 if is_sources and root.layout and _has_data_beside(folder):
                     yield Root(folder.parent, way, layout_of(folder.parent, folder.name))
+                elif root.folder == folder and (package := package_layout(folder, root.layout)):
+                    yield Root(folder.parent, way, package)
                 else:
                     yield root
 

@@ -18,7 +18,6 @@ RECOGNISED = (*INTERPRETERS, *COMPILED)
 OTHER_LANGUAGES = {
     ".cs": ("C#", "dotnet"),
     ".csproj": ("C#", "dotnet"),
-    ".sln": ("C#", "dotnet"),
     ".fs": ("F#", "dotnet"),
     ".kt": ("Kotlin", "kotlinc"),
     ".scala": ("Scala", "scalac"),

@@ -8,6 +8,8 @@ from tdarena.bots.layouts.files import RECOGNISED, is_program, source_text
 
 MAIN_STEMS = ("bot", "main", "run")
 
+#: What compilers leave behind. It starts as a program does, but cannot be run.
+_OBJECTS = (".class", ".o", ".so", ".dylib")
 _C_MAIN = re.compile(r"\bmain\s{0,99}\(")
 _MAIN_FUNCTION = {
     **dict.fromkeys((".c", ".cpp", ".cc", ".cxx"), _C_MAIN),
@@ -46,9 +48,8 @@ class Candidates:
 
     def __init__(self, files: Sequence[Path]) -> None:
         self.sources = [path for path in files if path.suffix.lower() in RECOGNISED]
-        self._programs = [
-            path for path in files if path.suffix.lower() not in RECOGNISED and is_program(path)
-        ]
+        others = (it for it in files if it.suffix.lower() not in (*RECOGNISED, *_OBJECTS))
+        self._programs = list(filter(is_program, others))
         self._uses: dict[Path, list[Path]] = {}
         self._reading: set[Path] = set()
         self._whole: set[Path] = set()

@@ -34,6 +34,25 @@ def source_layout(main: Path, folder: Path) -> Layout:
     return Layout(name, command_for(main, folder), lacks=libraries_asked_for(folder))
 
 
+def package_layout(package: Path, alone: Layout | None) -> Layout | None:
+    """From the folder above, if `package` is one of Python's that imports its own modules.
+
+    `alone` is how it would run by itself, where such imports fail.
+    """
+    if not (alone and alone.main.endswith(".py") and package.name.isidentifier()):
+        return None
+    if (package / f"{package.name}.py").exists() or (package / package.name).exists():
+        return None
+    own = re.compile(rf"^[ \t]*(?:from \.|(?:from|import) {package.name}\b)", re.MULTILINE)
+    if not any(own.search(source_text(it)) for it in files_in(package) if it.suffix == ".py"):
+        return None
+    module = f"{package.name}.{alone.main.removesuffix('.py')}".removesuffix(".__main__")
+    lacks = libraries_asked_for(package.parent) or alone.lacks
+    return alone._replace(
+        main=f"{package.name}/{alone.main}", run=["python3", "-m", module], lacks=lacks
+    )
+
+
 def _is_go_test(path: Path) -> bool:
     return path.name.endswith("_test.go")
 

@@ -22,7 +22,10 @@ from tdarena.process.sandbox.unavailable import SandboxUnavailable
 from tdarena.process.toolchains import find_toolchains
 
 _SYSTEM_FOLDERS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32")
-_SYSTEM_FILES = ("alternatives", "ld.so.cache", "ld.so.conf*", "java*", "localtime", "python3*")
+_SYSTEM_FILES = (
+    *("alternatives", "ld.so.cache", "ld.so.conf*", "java*", "localtime", "python3*"),
+    *("maven/m2.conf", "maven/logging"),  # not its settings, which may hold passwords
+)
 
 
 def open_sandbox(
