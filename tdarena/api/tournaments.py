@@ -19,6 +19,7 @@ from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tourn
 from tdarena.config.tournament import Tournament
 from tdarena.errors import InputError
 from tdarena.planners.registry import planner_of
+from tdarena.planners.self_play import for_self_play
 from tdarena.report import grades
 from tdarena.results.expect import Finding, judge
 from tdarena.results.grades import grades_of
@@ -69,12 +70,15 @@ def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dr
 
 
 def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
-    """Play some bots against each other. The keywords are the options of `tdarena match`."""
-    if isinstance(bots, str | os.PathLike) or len(bots) < 2:
-        raise InputError("A match needs two bots or more. Add one, such as builtin:random.")
+    """Play some bots against each other, or one against itself, as `tdarena match` does."""
+    if isinstance(bots, str | os.PathLike) or not bots:
+        raise InputError('A match needs a list of bots, such as ["bots/mine", "builtin:random"].')
     with Call(options, _TournamentOptions, *GAME_OPTIONS) as call:
         own = take(_TournamentOptions, options)
         tournament = tournament_of(game, options, fewest=len(bots), deals=own.deals or 100)
+        if len(bots) == 1:
+            settings = for_self_play(tournament.settings, options.get("opening"))
+            tournament = replace(tournament, settings=settings)
         named = from_command_line([os.fspath(bot) for bot in bots])
         tournament = replace(tournament, entrants=list(named))
         folder = call.new_folder("match", tournament.settings.game_name)

@@ -61,7 +61,7 @@ def run(file: Path, dry_run: bool, format: str, versus: bool, **given: Any) -> N
 
 @click.command()
 @click.argument("game")
-@click.argument("bots", nargs=-1, required=True, metavar="BOT BOT...")
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
 @click.option("--deals", type=options.COUNT, default=100, metavar="N", show_default=True)
 @options.together(options.rules, options.seed, options.opening, options.isolation, _redo)
 @options.together(options.limits(), options.machines, options.table_options)
@@ -69,12 +69,11 @@ def match(game: str, bots: tuple[str, ...], format: str, versus: bool, **given: 
     """Play some bots against each other, with no file.
 
     Each bot has a seat, unless --players says otherwise. A BOT is builtin:NAME, a folder, a file,
-    FOLDER@REF or a command line, with NAME= before it to name it.
+    FOLDER@REF or a command line, with NAME= before it to name it. A bot that is named alone takes
+    every seat and plays each deal once, for training data.
     """
     from tdarena import api
 
-    if len(bots) < 2:
-        raise click.UsageError("A match needs two bots or more. Add one, such as builtin:random.")
     with playing.shown(given) as keywords:
         show_runs([api.match(game, bots, **keywords).folder], None, format, versus)
 

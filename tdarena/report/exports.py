@@ -7,6 +7,7 @@ from typing import TextIO
 from tdarena.protocols.messages import line_of
 from tdarena.records import Transcript
 from tdarena.replay import Replay
+from tdarena.results.self_play import repeated_matches
 from tdarena.results.stored_game import blaming, setup_of
 from tdarena.spreadsheet import spreadsheet_safe
 from tdarena.store.database import Damaged
@@ -52,9 +53,11 @@ def match_lines(run: Run) -> Iterator[bytes]:
 
 
 def step_lines(run: Run) -> Iterator[bytes]:
-    setup = setup_of(run)
+    setup, repeated = setup_of(run), repeated_matches(run)
     for record in run.records():
-        number = record.outcome.plan.number
+        outcome, number = record.outcome, record.outcome.plan.number
+        if number in repeated:
+            continue
         with blaming(run, number):
             replay = Replay(setup, run.settings.seed, record)
             for step in replay:
@@ -68,5 +71,9 @@ def step_lines(run: Run) -> Iterator[bytes]:
                             "legal": step.legal,
                             "move": step.move,
                             "source": step.source,
+                            "bot": outcome.plan.bots[step.seat],
+                            "place": outcome.places[step.seat],
+                            "score": outcome.scores[step.seat],
+                            "note": step.note,
                         }
                     )

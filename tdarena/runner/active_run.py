@@ -142,10 +142,11 @@ class ActiveRun:
         yield from self.builder.sandbox.warnings if self.builder.sandbox else ()
 
     def announce(self) -> None:
-        settings, planned = self.settings, self.planned
+        settings, planned, bots = self.settings, self.planned, self.field.bots
+        who = f"among {len(bots)} bots" if len(bots) != 1 else f"by {bots[0]} alone"
         self.watcher.say(
             f"{settings.name}: {counted(planned, 'match', 'matches')} of {settings.game_name} "
-            f"among {len(self.field.bots)} bots, at {settings.players} seats."
+            f"{who}, at {settings.players} seats."
         )
         if planned >= _PLAINLY_LARGE:
             cure = self.planner_type.cure_for_size(self.field)

@@ -32,7 +32,7 @@ def test_each_match_gets_a_new_folder_and_prints_it(arena):
 @pytest.mark.parametrize(
     ("words", "cure"),
     [
-        (("match", "tiger", "builtin:random"), "two bots or more"),
+        (("match", "tiger"), "Missing argument 'BOT...'"),
         (("match", "tigger", "builtin:random", "builtin:random"), 'Did you mean "tiger"?'),
         (("match", "tiger", *["builtin:random"] * 4), "for 2 or 3 players, not 4"),
         (("match", "tiger", "a", "b", "--rule", "arm"), "KEY=VALUE"),

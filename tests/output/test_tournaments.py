@@ -129,7 +129,7 @@ def test_refusals(tdarena):
     tdarena.arena.write("cup.toml", f'game = "tiger-dragon"\ndaels = 3\n{FIELD}')
     tdarena("run cup.toml")
     tdarena("match tigre builtin:greedy builtin:random")
-    tdarena("match tiger builtin:greedy")
+    tdarena("match tiger")
     tdarena(f"match tiger builtin:gredy builtin:random {PLAY}")
     tdarena(f"match tiger ./missing builtin:random {PLAY}")
     tdarena("match tiger builtin:greedy builtin:random --rule arm=long")
