@@ -3,9 +3,11 @@
 Keywords are the commands' options, with `_` for `-`. Nothing is printed unless `progress=True`.
 """
 
+from tdarena.api.commits import bisect
 from tdarena.api.fields import Conclusion, Fields
 from tdarena.api.machine import doctor
 from tdarena.api.nightly import regress
+from tdarena.api.positions import check_positions, position
 from tdarena.api.results import RunResults, open_run
 from tdarena.api.tournaments import match, run
 from tdarena.api.tuning import tune
@@ -19,9 +21,12 @@ __all__ = [
     "InputError",
     "MachineError",
     "RunResults",
+    "bisect",
+    "check_positions",
     "doctor",
     "match",
     "open_run",
+    "position",
     "regress",
     "run",
     "tune",

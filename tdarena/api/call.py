@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 import time
 from collections.abc import Iterator
@@ -62,6 +63,16 @@ class Call:
         if not self._out:
             self._made = next(filter(_claim, _names(command, game)))
         return self.folder_named(self._made.name if self._made else "")
+
+
+def check_writable(path: Path) -> None:
+    """Now, and not after a night of matches."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}). Name another.") from None
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise InputError(f'"{path}" is not a file that can be written. Name one that is.')
 
 
 def _names(command: str, game: str) -> Iterator[Path]:

@@ -2,24 +2,29 @@
 
 import os
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from tdarena.api.call import RESULTS, Call
+from tdarena.api.call import RESULTS, Call, check_writable
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
 from tdarena.blocking import run_blocking
+from tdarena.config.flags import game_flags
 from tdarena.config.options import GAME_OPTIONS, Count, Given, for_comparing, take, tournament_of
-from tdarena.errors import ArenaError, InputError
+from tdarena.errors import ArenaError
+from tdarena.planners.bisect import USUAL_LEAST_LOSS
 from tdarena.planners.registry import as_stored
 from tdarena.planners.sprt import SprtOptions, SprtPlanner
-from tdarena.regress.trial import Terms, Verdict, find_bots, try_candidate
+from tdarena.regress.line import span_of
+from tdarena.regress.trial import Origin, Terms, Verdict, find_bots, try_candidate
 from tdarena.report import verdict as report
 from tdarena.runner.active_run import ActiveRun
 from tdarena.stats.sprt import GAIN, Question
+from tdarena.text import command_line
 
 
 class _RegressOptions(Struct):
@@ -32,6 +37,7 @@ class _RegressOptions(Struct):
     max_minutes: Annotated[float, Meta(gt=0)] | None = None
     max_faults: Annotated[int, Meta(ge=0)] = 0
     skip_tested: bool = False
+    against: str | list[str] = []
     history: str = str(RESULTS / "history.jsonl")
     junit: str | None = None
     markdown: str | None = None
@@ -62,7 +68,7 @@ def regress(candidate: Spec, baseline: Spec, *, game: str, **options: Any) -> Co
     with Call(options, _RegressOptions, *GAME_OPTIONS) as call:
         began, own = time.monotonic(), take(_RegressOptions, options)
         for path in own.written:
-            _check_writable(path)
+            check_writable(path)
         # So that however this test ends, the last one's verdict is not taken for its own.
         own.publish(*report.no_verdict("The test did not finish."))
         try:
@@ -76,23 +82,35 @@ def regress(candidate: Spec, baseline: Spec, *, game: str, **options: Any) -> Co
 
 def _test(specs: list[str], game: str, own: _RegressOptions, given: Given, call: Call) -> Verdict:
     question = own.question()
-    terms = Terms(question, own.max_faults, own.max_minutes, Path(own.history), own.skip_tested)
+    rivals = [own.against] if isinstance(own.against, str) else own.against
+    history = Path(own.history)
+    terms = Terms(question, own.max_faults, own.max_minutes, history, own.skip_tested, rivals)
     tournament = tournament_of(game, given, format=SprtPlanner.format, deals=own.max_deals)
     settings = for_comparing(tournament.settings, given)
     bots, origins = find_bots(specs, settings, terms, call.watcher)
-    asked = SprtOptions(bots[0].name, bots[1].name, question, own.max_faults)
+    ours, theirs, *others = (bot.name for bot in bots)
+    asked = SprtOptions(ours, theirs, question, own.max_faults, tuple(others))
     settings = replace(settings, options=as_stored(asked))
-    # The baseline first: if neither builds, that is no verdict on the candidate.
+    # The candidate last: if another fails to build too, that is no verdict on the candidate.
     tournament = replace(tournament, settings=settings, entrants=bots[::-1], private=own.written)
     active = ActiveRun(tournament, call.new_folder("regress", settings.game_name), call.watcher)
-    return run_blocking(try_candidate, active, bots, origins, terms, call.machines)
+    verdict = run_blocking(try_candidate, active, bots, origins, terms, call.machines)
+    against = [word for rival in rivals for word in ("--against", rival)]
+    _offer_bisect(verdict, origins, ["--game", game, *against, *game_flags(given)])
+    return verdict
 
 
-def _check_writable(path: Path) -> None:
-    """Now, and not after a night of matches."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Name another.") from None
-    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f'"{path}" is not a file that can be written. Name one that is.')
+def _offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[object]) -> None:
+    trial, (ours, theirs) = verdict.trial, origins
+    # With other params on each side, the loss may lie in no commit.
+    if not (trial.has_lost and ours.path and ours.params == theirs.params):
+        return
+    span, commits = span_of(trial, ours.path) or ("", 0)
+    if commits > 1:
+        bot = Path(os.path.relpath(ours.path) + ours.params_text)
+        if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
+            flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
+        verdict.commits, verdict.bisect = (
+            commits,
+            command_line("tdarena", "bisect", bot, span, *flags),
+        )

@@ -14,6 +14,7 @@ from tdarena.cli import (
     catalogue,
     console,
     doctor,
+    improving,
     nightly,
     results,
     site,
@@ -48,7 +49,7 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     return call
 
 
-for module in (tournaments, results, site, authors, nightly, tuning, catalogue, doctor):
+for module in (tournaments, results, site, authors, nightly, tuning, improving, catalogue, doctor):
     for command in module.COMMANDS:
         command.callback = _printing_aside(command.callback)
         cli.add_command(command)

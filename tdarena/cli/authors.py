@@ -11,7 +11,7 @@ import click
 
 from tdarena.cli import console, options
 from tdarena.errors import InputError
-from tdarena.text import command_line, counted
+from tdarena.text import command_line, counted, one_line
 from tdarena.workbench.kits import KITS
 
 if TYPE_CHECKING:
@@ -55,9 +55,22 @@ def new(folder: Path, lang: str, contest: Path | None) -> None:
     "--game", "games", multiple=True, metavar="GAME", help="[default: each built-in game]"
 )
 @_for("Use this contest's game, rules, limits and sandbox.")
+@click.option(
+    "--positions", type=options.PATH, metavar="DIR", help="Play these saved positions instead."
+)
+@click.option(
+    "--junit", type=options.PATH, metavar="FILE", help="Write their results as JUnit XML."
+)
 @options.together(options.rules, options.isolation)
 @options.limits("move_ms", "start_ms", "memory_mb", "build_ms", "game_ms")
-def check(spec: str | None, games: tuple[str, ...], contest: Path | None, **given: Any) -> None:
+def check(
+    spec: str | None,
+    games: tuple[str, ...],
+    contest: Path | None,
+    positions: Path | None,
+    junit: Path | None,
+    **given: Any,
+) -> None:
     """Test a bot against the protocol, and say what is wrong.
 
     BOT may be an entry as it would be handed in, such as a zip. With --game and no bot, test
@@ -73,6 +86,12 @@ def check(spec: str | None, games: tuple[str, ...], contest: Path | None, **give
 
     if contest and games:
         raise InputError("The file of --for names the game. Leave out --game.")
+    if contest and positions:
+        raise InputError("A position has its own game and clock. Leave out --for.")
+    if positions:
+        return _check_positions(spec, positions, game=games, junit=junit, **given)
+    if junit:
+        raise InputError("--junit is for the results of positions. Add --positions DIR.")
     grades: list[str] = []
 
     def show(item: Item) -> None:
@@ -105,6 +124,26 @@ def check(spec: str | None, games: tuple[str, ...], contest: Path | None, **give
     failed = _sum_up(grades)
     if failed and len(tournaments) > 1 and "ok" in grades[1 + isinstance(bot, Submission) :]:
         console.show("If the bot is for one game only, name that with --game.")
+    raise click.exceptions.Exit(1 if failed else 0)
+
+
+def _check_positions(
+    spec: str | None, folder: Path, *, players: int | None, rule: tuple[str, ...], **given: Any
+) -> None:
+    from tdarena import api
+    from tdarena.workbench.checklist import Item
+
+    if spec is None:
+        raise InputError("Name the bot that is to play the positions.")
+    if rule or players is not None:
+        raise InputError("A position has its own seats and rules. Leave out --players and --rule.")
+
+    def show(result: api.Fields) -> None:
+        _show_item(Item("ok" if result.passed else "FAIL", one_line(result.path), result.detail))
+
+    results = api.check_positions(spec, folder, on_result=show, **given)
+    failed = sum(not result.passed for result in results)
+    console.show(f"\n{len(results) - failed:,} passed, {failed:,} failed.")
     raise click.exceptions.Exit(1 if failed else 0)
 
 

@@ -32,6 +32,9 @@ _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 @click.option(
     "--max-faults", type=click.IntRange(0), default=0, metavar="N", help="Allowed to the candidate."
 )
+@click.option(
+    "--against", multiple=True, metavar="BOT", help="Compare the two by how each plays this rival."
+)
 @click.option("--skip-tested", is_flag=True, help="Repeat the verdict if nothing has changed.")
 @click.option("--junit", type=_FILE, help="Also write the verdict as JUnit XML.")
 @click.option("--markdown", type=_FILE, help="Also write the verdict as Markdown.")

@@ -34,11 +34,15 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
+    from tdarena.report.self_play import summary
+    from tdarena.results.self_play import is_self_play
     from tdarena.results.standings import standings_of
     from tdarena.store.run import Run
 
     with contextlib.ExitStack() as stack:
         runs = [stack.enter_context(Run(folder)) for folder in folders]
+        if len(runs) == 1 and is_self_play(runs[0]) and runs[0].is_finished and format == "table":
+            return console.show(summary(runs[0]))
         show_standings(standings_of(runs, anchor), format, versus)
 
 
@@ -128,7 +132,12 @@ def export(folder: Path, format: str) -> None:
 @click.option("--seat", type=click.IntRange(min=0), metavar="N", help="Only what this seat saw.")
 @click.option("--wire", is_flag=True, help="Print the lines that the seat was sent.")
 @click.option("--every-move", is_flag=True, help="Show the position after every move.")
-def replay(folder: Path, number: int, seat: int | None, wire: bool, every_move: bool) -> None:
+@click.option(
+    "--move", type=click.IntRange(min=1), metavar="N", help="Show only the position before it."
+)
+def replay(
+    folder: Path, number: int, seat: int | None, wire: bool, every_move: bool, move: int | None
+) -> None:
     """Show one match, move by move.
 
     \b
@@ -136,10 +145,12 @@ def replay(folder: Path, number: int, seat: int | None, wire: bool, every_move: 
       tdarena replay RUN 12 --seat 1 --wire | python3 bot.py
     """
     from tdarena.replay import Replay
-    from tdarena.report import match_text
+    from tdarena.report import match_text, position
     from tdarena.results.stored_game import blaming, setup_of
     from tdarena.store.run import Run
 
+    if move and (wire or every_move):
+        raise click.UsageError("--move shows one position. Leave out --wire and --every-move.")
     with Run(folder) as run:
         if (wire and seat is None) or (seat or 0) >= run.settings.players:
             raise InputError(f"Name a seat from 0 to {run.settings.players - 1} with --seat.")
@@ -147,6 +158,8 @@ def replay(folder: Path, number: int, seat: int | None, wire: bool, every_move: 
             played = Replay(setup_of(run), run.settings.seed, run.record(number))
             if wire and seat is not None:
                 return console.show_lines(match_text.wire(run, played, seat))
+            if move:
+                return console.show("\n".join(position.show_move(run, played, move, seat)))
             for text in match_text.narrate(run, played, seat, every_move=every_move):
                 console.show(text)
 

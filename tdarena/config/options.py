@@ -46,8 +46,13 @@ def flag(key: str) -> str:
 def take(kind: type[StructT], given: Given) -> StructT:
     """Those of the `given` options that `kind` has, checked. None stands for the default."""
     own = {key: given[key] for key in kind.__struct_fields__ if given.get(key) is not None}
-    paths = {key: os.fspath(it) for key, it in own.items() if isinstance(it, os.PathLike)}
-    return fill(kind, own | paths, flag)
+    return fill(kind, {key: _without_paths(it) for key, it in own.items()}, flag)
+
+
+def _without_paths(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_without_paths, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def refuse_unknown(given: Given, *kinds: type[Struct]) -> None:

@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -87,6 +88,12 @@ class _PythonFile(GameSource):
 
     def absolute(self, base: Path) -> str:
         return f"{(base / self._path.expanduser()).resolve()}:{self._class_name}"
+
+    def relative(self, base: Path) -> str:
+        return f"{os.path.relpath(self._path, base)}:{self._class_name}"
+
+    def is_in(self, base: Path) -> bool:
+        return os.path.isfile(base / self._path)
 
     def published(self) -> str:
         return f"{self._path.name}:{self._class_name}"

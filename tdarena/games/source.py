@@ -28,6 +28,14 @@ class GameSource(ABC):
         """A spec that holds from any folder, if this one was written in `base`."""
         return self.spec
 
+    def relative(self, base: Path) -> str:
+        """A spec that holds from `base`, wherever that is moved with the game's files."""
+        return self.spec
+
+    def is_in(self, base: Path) -> bool:
+        """Whether it has files, and they are where its spec says, as read from `base`."""
+        return False
+
     def published(self) -> str:
         """The spec with no path of this machine in it."""
         return self.spec

@@ -4,19 +4,21 @@ Deals are judged in schedule order. Taking them as they finish would favour the 
 with them one verdict.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import asdict
 
+from tdarena.planners.draws.matchup import Matchup
 from tdarena.planners.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.records import Fault, Outcome, Round
-from tdarena.settings import team_of_seats
 from tdarena.stats.repeats import Repeats, course_of
-from tdarena.stats.sprt import GAIN, Question, Sprt, deal_score
+from tdarena.stats.rivals import Rivals
+from tdarena.stats.sprt import GAIN, Question, Sprt
 
-#: A baseline keeps faulting once it has spoilt this many deals, and this share of all.
+#: The other bots keep faulting once they have spoilt this many deals, and this share of all.
 _SPOILT_DEALS = 3
 _SPOILT_SHARE = 0.05
 
@@ -28,6 +30,11 @@ class SprtOptions(Options, frozen=True):
     baseline: str = ""
     question: Question | None = None
     max_faults: int = 0
+    against: tuple[str, ...] = ()
+
+    @property
+    def matchup(self) -> Matchup:
+        return Matchup(self.candidate, self.baseline, self.against)
 
 
 class SprtPlanner(Planner[SprtOptions]):
@@ -41,32 +48,35 @@ class SprtPlanner(Planner[SprtOptions]):
         super().__init__(field, options, past)
         self.candidate = options.candidate
         self.baseline = options.baseline
-        self.test = Sprt(options.question or Question())
+        self.matchup = options.matchup
+        self._question = options.question or Question()
+        self.test = Sprt(self._question)
         self.repeats = Repeats()
-        sides = team_of_seats(field.teams)
-        self._lineups = [
-            tuple(self.candidate if side == own else self.baseline for side in sides)
-            for own in range(len(field.teams))
-        ]
+        self._rivals = Rivals(len(options.against))
+        self._tables = self.matchup.tables(field.teams)
         self._given = 0
-        #: Deals that have been judged, and those of them that the baseline's faults spoilt.
+        self._played: list[Sequence[Outcome]] = []
+        #: Deals that have been judged, and those of them that another bot's faults spoilt.
         self.deals = 0
         self.spoilt: set[int] = set()
+        self.spoilers: Counter[str] = Counter()
         self.faults = 0
         #: For each bot, its first fault and the match that it was in.
         self.first_fault: dict[str, tuple[int, Fault]] = {}
 
     @property
-    def stop(self) -> Literal["faults", "baseline", "strength", "repeats", "budget"] | None:
+    def stop(self) -> Literal["faults", "spoilt", "strength", "repeats", "rivals", "budget"] | None:
         """Why no more deals are needed."""
         if self.faults > self.options.max_faults:
             return "faults"
         if len(self.spoilt) >= max(_SPOILT_DEALS, _SPOILT_SHARE * self.deals):
-            return "baseline"
+            return "spoilt"
         if self.test.verdict:
             return "strength"
         if self.repeats.is_saturated:
             return "repeats"
+        if self._rivals.are_lopsided:
+            return "rivals"
         return "budget" if self.deals >= self.field.deals else None
 
     @property
@@ -74,28 +84,35 @@ class SprtPlanner(Planner[SprtOptions]):
         return self.stop is not None
 
     def next(self) -> Deal | None:
-        if self._given >= self.field.deals:
+        earlier, table = divmod(self._given, len(self._tables))
+        if earlier >= self.field.deals:
             return None
         self._given += 1
-        return Deal(0, self._given, self._lineups)
+        return Deal(0, earlier + 1, self._tables[table])
 
     def observe(self, played: PlayedDeal) -> None:
-        deal = played.outcomes
+        self._played.append(played.outcomes)
+        if len(self._played) == len(self._tables):
+            self._judge([outcome for table in self._played for outcome in table])
+            self._played.clear()
+
+    def _judge(self, deal: Sequence[Outcome]) -> None:
         self.deals += 1
+        faulted = []
         for outcome in deal:
             for fault in outcome.faults:
-                bot = outcome.plan.bots[fault.seat]
+                faulted.append(bot := outcome.plan.bots[fault.seat])
                 self.first_fault.setdefault(bot, (outcome.plan.number, fault))
-                if bot == self.candidate:
-                    self.faults += 1
-                else:
-                    self.spoilt.add(self.deals)
-        if self.deals not in self.spoilt:  # or the baseline's fault would count as strength
-            self.repeats.add(None if self.field.has_chance else course_of(deal))
-            self.test.add(self.score(deal), self.repeats.design_effect)
-
-    def score(self, deal: Sequence[Outcome]) -> float:
-        return deal_score(((it.plan.bots, it.places) for it in deal), self.candidate)
+        self.faults += faulted.count(self.candidate)
+        if others := sorted(set(faulted) - {self.candidate}):
+            self.spoilt.add(self.deals)  # or another's fault would count as strength
+            self.spoilers.update(others)
+            return
+        self.repeats.add(None if self.field.has_chance else course_of(deal))
+        if self.matchup.rivals:
+            self._rivals.add(self.matchup.scores_by_rival(deal))
+            self.test.aim(*map(self._rivals.equivalent, (self._question.elo0, self._question.elo1)))
+        self.test.add(self.matchup.score(deal), self.repeats.design_effect)
 
     def status(self) -> str:
         low, high = self.test.question.bounds
@@ -103,7 +120,7 @@ class SprtPlanner(Planner[SprtOptions]):
 
     @classmethod
     def count(cls, field: Field, options: SprtOptions, drawn: Sequence[Round]) -> int:
-        return field.deals * len(field.teams)
+        return field.deals * sum(map(len, options.matchup.tables(field.teams)))
 
     @classmethod
     def command(cls, options: SprtOptions, deals: int) -> list[str]:
@@ -120,12 +137,13 @@ class SprtPlanner(Planner[SprtOptions]):
             if value != getattr(usual, key)
         ]
         flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
+        flags += ["--against RIVAL"] * len(options.against)
         return [start, *flags, budget]
 
     @classmethod
     def fixed_keys(cls, then: SprtOptions, now: SprtOptions) -> Sequence[str]:
         """Another question can be put to the same deals."""
-        return ["candidate", "baseline"] if then.candidate else []
+        return ["candidate", "baseline", "against"] if then.candidate else []
 
     @classmethod
     def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:

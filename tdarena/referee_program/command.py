@@ -33,6 +33,14 @@ class RefereeCommand(NamedTuple):
     def spec(self) -> str:
         return f"{_PREFIX}cd {shlex.quote(str(self.folder))} && {shlex.join(self.words)}"
 
+    def relative(self, base: Path) -> str:
+        folder = os.path.relpath(self.folder, base.resolve())
+        return (
+            _PREFIX + shlex.join(self.words)
+            if folder == "."
+            else self._replace(folder=Path(folder)).spec
+        )
+
     @property
     def published(self) -> str:
         words = (Path(word).name if _is_outside(word) else word for word in self.words)

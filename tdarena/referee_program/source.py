@@ -40,6 +40,12 @@ class RefereeSource(GameSource):
     def absolute(self, base: Path) -> str:
         return RefereeCommand.parse(self.spec, base).spec
 
+    def relative(self, base: Path) -> str:
+        return self._command.relative(base)
+
+    def is_in(self, base: Path) -> bool:
+        return bool(RefereeCommand.parse(self.spec, base).named())
+
     def published(self) -> str:
         return self._command.published
 

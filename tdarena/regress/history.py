@@ -5,7 +5,7 @@ import fcntl
 import hashlib
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -63,6 +63,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     players: int
     candidate: TrialBot
     baseline: TrialBot
+    #: The names of the rivals that both played, if they did not play each other.
+    against: list[str] = []
     question: Question
     #: Digests of the game with its rules and seats, and of all else that the verdict depends on.
     contest: str
@@ -71,6 +73,14 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     @property
     def bots(self) -> tuple[TrialBot, TrialBot]:
         return self.candidate, self.baseline
+
+    @property
+    def has_lost(self) -> bool:
+        """Whether the candidate played and was found worse, not merely short of a gain."""
+        if self.reason != "strength":
+            return self.reason == "faults"
+        is_behind = self.question.elo1 <= 0 or (self.high is not None and self.high < 0)
+        return self.verdict == "fail" and is_behind
 
     @property
     def is_measured(self) -> bool:
@@ -167,7 +177,8 @@ def contest_of(settings: Settings) -> str:
     return _digest(settings.game_name, settings.rules, settings.players)
 
 
-def conditions_of(settings: Settings, max_faults: int) -> str:
+def conditions_of(settings: Settings, max_faults: int, rivals: Sequence[str | None] = ()) -> str:
+    """`rivals` are their proofs."""
     limits = {
         field.name: value
         for field in msgspec.structs.fields(settings.limits)
@@ -175,7 +186,7 @@ def conditions_of(settings: Settings, max_faults: int) -> str:
         or field.name in _FIRST_LIMITS
     }
     game = settings.rules_version, settings.game_hash
-    return _digest(*game, settings.opening, settings.isolation, limits, max_faults)
+    return _digest(*game, settings.opening, settings.isolation, limits, max_faults, *rivals)
 
 
 def _digest(*facts: object) -> str:

@@ -1,17 +1,22 @@
-"""Where the candidate went wrong: its worst deals, and where it first left the baseline's path."""
+"""How far the candidate fell short: in Elo, and in its worst deals, down to the move."""
 
 import heapq
 import itertools
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Container, Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from tdarena.planners.sprt import SprtPlanner
+from tdarena.planners.draws.matchup import Matchup
 from tdarena.records import MatchRecord, Outcome, Transcript
 from tdarena.replay import Replay
-from tdarena.results.stored_game import setup_of
+from tdarena.results.evidence import Evidence
+from tdarena.results.stored_game import blaming, setup_of
+from tdarena.stats.results import Results
 from tdarena.store.run import Run
+
+if TYPE_CHECKING:
+    from tdarena.stats.ratings import Interval
 
 SHOWN = 3
 
@@ -44,37 +49,46 @@ class _Parting(NamedTuple):
     theirs: MatchRecord
 
 
-def worst_swings(run: Run, sprt: SprtPlanner) -> list[Swing]:
-    worst = heapq.nsmallest(SHOWN, _lost_deals(run, sprt))
-    swings = []
-    for share, lead, deal in worst:
+def gap_between(run: Run, matchup: Matchup, deals: Container[int]) -> "Interval | None":
+    """The candidate's lead in Elo, on the `deals` that count."""
+    from tdarena.stats.ratings import Interval, rate
+
+    results, teams = Results(), run.settings.team_of
+    for outcomes, deal, weight in Evidence(run):
+        if outcomes[0].plan.deal in deals:
+            for outcome in outcomes:
+                results.add(deal, outcome.plan.bots, outcome.places, teams, weight)
+    if not len(results) or not (gap := rate(results).difference(*matchup[:2])):
+        return None
+    low, high = (None if it is None else round(it, 2) for it in (gap.low, gap.high))
+    return Interval(round(gap.elo, 2), low, high)
+
+
+def worst_swings(
+    run: Run, matchup: Matchup, deals: Container[int], most: int = SHOWN
+) -> Iterator[Swing]:
+    for share, lead, deal in heapq.nsmallest(most, _lost_deals(run, matchup, deals)):
         numbers = [outcome.plan.number for outcome in run.outcomes_of_deal(deal)]
-        fork = _first_fork(run, [run.record(number) for number in numbers], sprt.candidate)
-        swings.append(Swing(deal, share, lead, numbers, fork))
-    return swings
+        fork = _first_fork(run, [run.record(number) for number in numbers], matchup)
+        yield Swing(deal, share, lead, numbers, fork)
 
 
-def _lost_deals(run: Run, sprt: SprtPlanner) -> Iterator[tuple[float, float, int]]:
+def _lost_deals(
+    run: Run, matchup: Matchup, deals: Container[int]
+) -> Iterator[tuple[float, float, int]]:
     for deal, group in itertools.groupby(run.outcomes_by_deal(), lambda it: it.plan.deal):
-        outcomes = list(group)
-        if deal <= sprt.deals and deal not in sprt.spoilt:
-            share = sprt.score(outcomes)
-            if share < 0.5:
-                yield (
-                    share,
-                    sum(_lead(it, sprt.candidate) for it in outcomes) / len(outcomes),
-                    deal,
-                )
+        if deal in deals and (share := matchup.score(outcomes := list(group))) < 0.5:
+            ours, theirs = (_mean_score(outcomes, bot) for bot in matchup[:2])
+            yield share, ours - theirs, deal
 
 
-def _lead(outcome: Outcome, candidate: str) -> float:
-    seats = list(zip(outcome.plan.bots, outcome.scores, strict=True))
-    ours = [score for bot, score in seats if bot == candidate]
-    theirs = [score for bot, score in seats if bot != candidate]
-    return sum(ours) / len(ours) - sum(theirs) / len(theirs)
+def _mean_score(outcomes: Sequence[Outcome], bot: str) -> float:
+    seats = (seat for it in outcomes for seat in zip(it.plan.bots, it.scores, strict=True))
+    scores = [score for holder, score in seats if holder == bot]
+    return sum(scores) / len(scores)
 
 
-def _first_fork(run: Run, records: list[MatchRecord], candidate: str) -> Fork | None:
+def _first_fork(run: Run, records: list[MatchRecord], matchup: Matchup) -> Fork | None:
     """Rotations share their luck, so they are the same game until two bots choose differently."""
     plays = [(record, Transcript.unpack(record.transcript)) for record in records]
     partings = []
@@ -83,19 +97,21 @@ def _first_fork(run: Run, records: list[MatchRecord], candidate: str) -> Fork | 
         index = next((index for index, (a, b) in pairs if a != b), None)
         if index is not None:
             seat = our_play.seats[index]
-            if ours.outcome.plan.bots[seat] == candidate != theirs.outcome.plan.bots[seat]:
+            movers = ours.outcome.plan.bots[seat], theirs.outcome.plan.bots[seat]
+            if movers == (matchup.candidate, matchup.baseline):
                 partings.append(_Parting(index, ours, theirs))
     if not partings:
         return None
     index, ours, theirs = min(partings, key=lambda parting: parting.at)
-    replay = Replay(setup_of(run), run.settings.seed, ours)
-    step = next(itertools.islice(replay, index, None))
+    with blaming(run, ours.outcome.plan.number):
+        replay = Replay(setup_of(run), run.settings.seed, ours)
+        step = next(itertools.islice(replay, index, None))
     if step.source != "chosen":
         return None
     return Fork(
         step.number,
         step.seat,
-        replay.match.game.render(step.seat),
+        replay.call(replay.match.game.render, step.seat),
         replay.transcript.moves[index],
         ours.outcome.plan.number,
         Transcript.unpack(theirs.transcript).moves[index],

@@ -17,14 +17,13 @@ from tdarena.planners.sprt import SprtPlanner
 from tdarena.regress import baseline, history, skipping
 from tdarena.regress.commits import ancestries
 from tdarena.regress.history import Trial, TrialBot
-from tdarena.regress.swings import Swing, worst_swings
+from tdarena.regress.swings import Swing, gap_between, worst_swings
 from tdarena.results import faults
 from tdarena.results.evidence import Evidence
 from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.runner.entrants import Entrants
 from tdarena.runner.watcher import Watcher
 from tdarena.settings import Settings
-from tdarena.stats.results import Results
 from tdarena.stats.sprt import Question
 from tdarena.store.run import Run
 from tdarena.text import printable
@@ -38,13 +37,16 @@ class Terms(NamedTuple):
     max_minutes: float | None
     history: Path
     skip_tested: bool
+    #: The specs of the rivals, if the two are compared by their results against others.
+    against: Sequence[str] = ()
 
 
 class Origin(NamedTuple):
     #: Where the bot lies in its working tree, if it has one.
     path: Path | None
-    #: What its spec sets.
+    #: What its spec sets, and the end of the spec that does so.
     params: dict[str, Any]
+    params_text: str
 
 
 class Verdict(msgspec.Struct):
@@ -60,12 +62,15 @@ class Verdict(msgspec.Struct):
     swings: list[Swing] = []
     #: What the failed build said, or the first fault with its hint.
     trouble: str = ""
+    #: After a failure that spans several commits: how many, and the command that bisects them.
+    commits: int = 0
+    bisect: str | None = None
 
 
 def find_bots(
     words: Sequence[str], settings: Settings, terms: Terms, watcher: Watcher
 ) -> tuple[list[Bot], list[Origin]]:
-    """The candidate and the baseline, and where each comes from."""
+    """The candidate, the baseline and any rivals, and where each of the first two comes from."""
     resolved, origins, best = [], [], None
     trials = history.read_history(terms.history)
     for word in words:
@@ -84,12 +89,12 @@ def find_bots(
             at_best = f"{spec.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
             word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
         resolved.append(word)
-        origins.append(Origin(path, params))
-    ours, theirs = specs.from_command_line(resolved)
+        origins.append(Origin(path, params, whole.removeprefix(spec)))
+    ours, theirs, *rivals = specs.from_command_line([*resolved, *terms.against])
     if theirs.commit and path:
         in_repository = git.path_in_repository(path)
         theirs = baseline.as_it_was(theirs, in_repository, best, trials, terms.history)
-    return [ours, theirs], origins
+    return [ours, theirs, *rivals], origins
 
 
 async def try_candidate(
@@ -98,11 +103,12 @@ async def try_candidate(
     settings = active.settings
     foreign = {os.path.realpath(path) for path in (*active.tournament.private, active.folder)}
     entrants = [Entrant(bot, foreign) for bot in bots]
+    rivals = {rival.name: rival.proof() for rival in entrants[2:]}
     # A gain that comes from params on the command line is not the commit's.
     is_retuned = origins[0].params != origins[1].params
     candidate, theirs = (
         _trial_bot(entrant, origin.path, foreign, is_retuned and bool(origin.params))
-        for entrant, origin in zip(entrants, origins, strict=True)
+        for entrant, origin in zip(entrants[:2], origins, strict=True)
     )
     trial = Trial(
         date=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -113,12 +119,14 @@ async def try_candidate(
         players=settings.players,
         candidate=candidate,
         baseline=theirs,
+        against=list(rivals),
         question=terms.question,
         contest=history.contest_of(settings),
-        conditions=history.conditions_of(settings, terms.max_faults),
+        conditions=history.conditions_of(settings, terms.max_faults, list(rivals.values())),
     )
     past = history.read_history(terms.history)
-    unproven = [entrant for entrant, it in zip(entrants, trial.bots, strict=True) if not it.proof]
+    proofs = [candidate.proof, theirs.proof, *rivals.values()]
+    unproven = [entrant for entrant, proof in zip(entrants, proofs, strict=True) if not proof]
     if terms.skip_tested and unproven:
         active.watcher.warn(skipping.why_unproven(unproven[0]))
     elif terms.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
@@ -148,39 +156,28 @@ async def _play(
     async with active.opened() as run:
         names = trial.candidate.name, trial.baseline.name
         sprt, stored = SprtPlanner(active.field, active.options, run), run.count()
-        active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}.")
+        field = f", by how each does against {', '.join(trial.against)}" if trial.against else ""
+        active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}{field}.")
         active.watcher.say(f"Run: {active.folder}")
         active.watcher.say(f"Seed: {run.settings.seed}")
         async with active.playing(run, sprt, machines) as runner:
             await runner.play(terms.max_minutes)
         run.finish()
         ours, theirs = (_as_played(bot, active.entrants) for bot in trial.bots)
+        if not active.entrants.doubts.unsteady.isdisjoint(trial.against):
+            ours = replace(ours, proof=None)
         trial = replace(trial, candidate=ours, baseline=theirs)
         return _conclude(run, sprt, trial, active.watcher), run.count() > stored
 
 
 def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Verdict:
-    from tdarena.stats.ratings import rate
+    _check_others(run, sprt, watcher)
+    if sprt.stop != "repeats" and (weighing := Evidence(run).weighing).has_many_repeats:
+        watcher.warn(weighing.warning(run))
 
-    spoilt = f"{sprt.baseline} faulted in {len(sprt.spoilt):,} of {sprt.deals:,} deals"
-    if sprt.stop == "baseline" or (sprt.stop != "faults" and sprt.spoilt and not sprt.test.deals):
-        raise InputError(
-            f"The baseline {spoilt}, so it is no measure of anything. Mend it, or choose another. "
-            f"{_first_fault(run, sprt, sprt.baseline)}"
-        )
-    if sprt.spoilt:
-        watcher.warn(f"The baseline {spoilt}, which are left out.")
-    results, evidence, teams = Results(), Evidence(run), run.settings.team_of
-    for outcomes, deal, weight in evidence:
-        if outcomes[0].plan.deal <= sprt.deals and outcomes[0].plan.deal not in sprt.spoilt:
-            for outcome in outcomes:
-                results.add(deal, outcome.plan.bots, outcome.places, teams, weight)
-    if sprt.stop != "repeats" and evidence.weighing.has_many_repeats:
-        watcher.warn(evidence.weighing.warning(run))
-    is_measured = len(results) and sprt.stop != "faults"
-    if is_measured and (gap := rate(results).difference(sprt.candidate, sprt.baseline)):
-        elo, low, high = (None if it is None else round(it, 2) for it in gap)
-        trial = replace(trial, elo=elo, low=low, high=high)
+    counted = set(range(1, sprt.deals + 1)) - sprt.spoilt
+    if sprt.stop != "faults" and (gap := gap_between(run, sprt.matchup, counted)):
+        trial = replace(trial, elo=gap.elo, low=gap.low, high=gap.high)
     test = sprt.test
     trial = replace(
         trial,
@@ -198,17 +195,36 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         repeats=sprt.repeats.count,
         opening=run.settings.opening,
         all_level=set(test.counts) == {0.5},
-        swings=worst_swings(run, sprt) if test.verdict == "fail" else [],
+        swings=list(worst_swings(run, sprt.matchup, counted)) if test.verdict == "fail" else [],
         trouble=_first_fault(run, sprt, sprt.candidate) if sprt.faults else "",
     )
 
 
-def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
-    match, fault = sprt.first_fault[bot]
-    return (
-        f"The first fault ({fault.kind}) was {faults.what_happened(match, fault)}.\n"
-        f"{faults.explain(run.folder, match, fault)}\n{faults.log_line(run.folder, bot)}"
+def _check_others(run: Run, sprt: SprtPlanner, watcher: Watcher) -> None:
+    """Give no verdict by a baseline or by rivals that are no measure."""
+    is_spoilt = sprt.stop == "spoilt" or (sprt.stop != "faults" and not sprt.test.deals)
+    for bot, count in sprt.spoilers.most_common():
+        who = f"The {'baseline' if bot == sprt.baseline else 'rival'} {bot}"
+        spoilt = f"{who} faulted in {count:,} of {sprt.deals:,} deals"
+        if is_spoilt:
+            raise InputError(
+                f"{spoilt}, so it is no measure of anything. Mend it, or choose another. "
+                f"{_first_fault(run, sprt, bot)}"
+            )
+        watcher.warn(f"{spoilt}, which are left out.")
+    if sprt.stop == "rivals":
+        raise lopsided_rivals(sprt.deals)
+
+
+def lopsided_rivals(deals: int) -> InputError:
+    return InputError(
+        f"--against: each rival won or lost nearly all of {deals:,} deals, so they cannot tell "
+        "two versions apart. Name rivals that are nearer to the bot in strength."
     )
+
+
+def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
+    return faults.first_fault_told(run.folder, bot, *sprt.first_fault[bot])
 
 
 def _trial_bot(

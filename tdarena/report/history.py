@@ -25,8 +25,9 @@ def label(bot: TrialBot) -> str:
 
 
 def outcome(trial: Trial) -> str:
-    has_cause = trial.reason in ("faults", "build")
-    return f"{trial.verdict} ({trial.reason})" if has_cause else trial.verdict
+    if trial.reason in ("faults", "build"):
+        return f"{trial.verdict} ({trial.reason})"
+    return f"{trial.verdict} (rivals)" if trial.against else trial.verdict
 
 
 def level(point: Point) -> str:

@@ -1,17 +1,15 @@
 """A test's verdict: as a sentence with its evidence, as JSON, as Markdown and as JUnit XML."""
 
-import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from tdarena.regress.history import Trial
-from tdarena.regress.swings import Swing
 from tdarena.regress.trial import Verdict
 from tdarena.report.junit import JunitCase, Problem, junit
+from tdarena.report.swings import describe_swing
 from tdarena.report.tables import fenced, markdown_text
-from tdarena.results.faults import replay_command
 from tdarena.text import counted, interval, printable
 
 _BOT_FIELDS = ("name", "fingerprint", "path", "commit", "dirty")
@@ -20,14 +18,18 @@ _BOT_FIELDS = ("name", "fingerprint", "path", "commit", "dirty")
 def sentence(verdict: Verdict) -> str:
     trial = verdict.trial
     ours, theirs, deals = trial.candidate.name, trial.baseline.name, counted(trial.deals, "deal")
+    rivals = ", ".join(trial.against) or theirs
     measured = f"not measured after {deals}"
     if trial.elo is not None:
         ends = interval(trial.low, trial.high, "+.1f")
         measured = f"{trial.elo:+.1f} Elo (95% interval {ends}) after {deals}"
+    if trial.against:
+        theirs += f", by how each did against {rivals}"
+        theirs += "," if trial.verdict == "undecided" else ""
     if trial.reason == "build":
         said = f"{ours} does not build"
     elif trial.reason == "faults":
-        said = f"{ours} had {counted(trial.faults, 'fault')} in {deals} against {theirs}"
+        said = f"{ours} had {counted(trial.faults, 'fault')} in {deals} against {rivals}"
     elif trial.reason == "repeats":
         said = (
             f"{ours} against {theirs} is {measured}, of which {verdict.repeats:,} repeat another "
@@ -64,29 +66,16 @@ def _roughly(count: int) -> int:
 def evidence(verdict: Verdict) -> Iterator[str]:
     if verdict.trouble:
         yield printable(verdict.trouble)
+    trial, run = verdict.trial, verdict.run or Path()
+    ours, theirs = trial.candidate.name, trial.baseline.name
     for swing in verdict.swings:
-        yield printable(_swing(swing, verdict.trial, verdict.run or Path()))
-
-
-def _swing(swing: Swing, trial: Trial, run: Path) -> str:
-    ours, theirs, fork = trial.candidate.name, trial.baseline.name, swing.fork
-    lines = [
-        f"Deal {swing.deal}: {ours} took {swing.share:.0%} of the comparisons, and scored "
-        f"{abs(swing.lead):.1f} {'more' if swing.lead > 0 else 'less'} a match than {theirs}."
-    ]
-    if fork:
-        lines += [
-            f"  They first chose differently at move {fork.move}, in seat {fork.seat}:",
-            textwrap.indent(fork.position, "    "),
-            f"  {ours} played: {fork.candidate_move}",
-            f"    {replay_command(run, fork.candidate_match, fork.seat)}",
-            f"  {theirs} played: {fork.baseline_move}",
-            f"    {replay_command(run, fork.baseline_match, fork.seat)}",
-        ]
-    else:
-        lines.append("  Its matches part at no choice that both versions had.")
-        lines += [f"    {replay_command(run, match)}" for match in swing.matches]
-    return "\n".join(lines)
+        yield describe_swing(swing, ours, theirs, run, has_rivals=bool(trial.against))
+    if verdict.bisect:
+        unless = ", unless it is in changes that no commit has" if trial.candidate.dirty else ""
+        yield printable(
+            f"The cause lies among {verdict.commits:,} commits{unless}. To find which:\n"
+            f"  {verdict.bisect}"
+        )
 
 
 def as_text(verdict: Verdict) -> str:
@@ -113,6 +102,7 @@ def as_json(verdict: Verdict) -> str:
         "skipped": verdict.skipped,
         "deals_to_go": verdict.deals_to_go,
         "swings": verdict.swings,
+        "bisect": verdict.bisect and printable(verdict.bisect),
         "trouble": printable(verdict.trouble),
     }
     return msgspec.json.format(msgspec.json.encode(data)).decode()

@@ -33,6 +33,13 @@ def explain(run: Path, match: int, fault: Fault) -> str:
     return textwrap.indent("\n".join(lines), "  ")
 
 
+def first_fault_told(run: Path, bot: str, match: int, fault: Fault) -> str:
+    return (
+        f"The first fault ({fault.kind}) was {what_happened(match, fault)}.\n"
+        f"{explain(run, match, fault)}\n{log_line(run, bot)}"
+    )
+
+
 def log_line(run: Path, bot: str) -> str:
     return f"  Log: {logs.bot_folder(run, bot) / logs.LOG}"
 

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tdarena.errors import InputError
 
@@ -159,6 +160,12 @@ class Sprt:
     @property
     def llr(self) -> float:
         return llr(self.counts, self.question.elo0, self.question.elo1) / self._design_effect
+
+    def aim(self, elo0: float, elo1: float) -> None:
+        """Weigh other hypotheses from now on, by all the deals so far too."""
+        self.question = replace(self.question, elo0=elo0, elo1=elo1)
+        self._weak, self._strong = _Hypothesis(elo0), _Hypothesis(elo1)
+        self._least, self._most = -math.inf, math.inf
 
     def add(self, score: float, design_effect: float = 1.0) -> None:
         """`design_effect` is that of all the deals so far. The ratio is divided by it."""

@@ -1,6 +1,5 @@
 """The settings of a run, in the form in which they play it again."""
 
-import re
 from typing import Any
 
 import msgspec
@@ -9,6 +8,7 @@ from tdarena.games.registry import source_of
 from tdarena.planners.registry import options_of, planner_of
 from tdarena.store.run import Run
 from tdarena.text import command_line
+from tdarena.toml_text import pairs, rule_pairs
 
 #: Where the reader fills in a bot, since how each is started is not published.
 _BLANK = "PATH"
@@ -33,9 +33,9 @@ def recipe(run: Run) -> str:
         **settings.options,
     }
     tables = {"rules": settings.rules, "limits": limits, "bots": _bots(run)}
-    lines = _pairs(keys)
+    lines = pairs(keys)
     for title, table in tables.items():
-        lines += ["", f"[{title}]", *_pairs(table)] if table else []
+        lines += ["", f"[{title}]", *pairs(table)] if table else []
     return "\n".join(lines)
 
 
@@ -46,26 +46,6 @@ def _bots(run: Run) -> dict[str, Any]:
 
 def _command(start: list[str], options: dict[str, Any], rules: dict[str, Any]) -> str:
     given = [(key.replace("_", "-"), value) for key, value in options.items() if value is not None]
-    given += [
-        ("rule", f"{key}={value if isinstance(value, str) else _toml(value)}")
-        for key, value in rules.items()
-        if value is not None
-    ]
+    given += [("rule", pair) for pair in rule_pairs(rules)]
     flags = [command_line(f"--{key}", value) for key, value in given]
     return " \\\n  ".join([*start, *flags])
-
-
-def _pairs(table: dict[str, Any]) -> list[str]:
-    return [
-        f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else _toml(key)} = {_toml(value)}"
-        for key, value in table.items()
-        if value is not None
-    ]
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(_pairs(value))} }}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return msgspec.json.encode(value).decode()

@@ -1,0 +1,205 @@
+"""Playing saved positions as tests of a bot."""
+
+import itertools
+import time
+from collections.abc import Callable, Generator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from tdarena.arena.player import BotPlayer, Player
+from tdarena.arena.pool import PlayerPool
+from tdarena.arena.referee import Referee
+from tdarena.bots.bot import Bot
+from tdarena.config.options import Given, take, tournament_of
+from tdarena.config.tournament import Tournament
+from tdarena.errors import InputError
+from tdarena.games.freeform import Examples, Refused
+from tdarena.games.registry import source_of
+from tdarena.keys import fill
+from tdarena.match import Decision, Match, Setup, call_game
+from tdarena.records import AT_START, Fault, MatchPlan
+from tdarena.results.positions import Position, is_among, read_position, with_checked_moves
+from tdarena.settings import Limits
+from tdarena.text import one_line
+from tdarena.workbench.session import open_pool
+
+_MOST_SHOWN = 200
+
+
+class PositionTest(NamedTuple):
+    path: Path
+    position: Position
+    #: Its game, rules and limits, with no entrants.
+    tournament: Tournament
+    seat: int
+    legal: Sequence[str]
+
+
+class PositionResult(NamedTuple):
+    path: str
+    passed: bool
+    #: None if the bot faulted.
+    move: str | None
+    detail: str
+    seconds: float
+
+
+class _Absent(Player):
+    """A seat whose moves are all in the file."""
+
+    async def wait_for_move(self, legal: Sequence[str]) -> str:
+        raise AssertionError("only the bot is asked")
+
+
+class _CutMatch(Match):
+    """Makes a position's moves, asks one seat for the next, and stops."""
+
+    script: Sequence[str]
+    seat: int
+    ask_earlier: bool
+    #: The bot's answer. With no fault, None says that it left the script before the position.
+    answer: str | None = None
+
+    def turns(self, *, every: bool = False) -> Generator[Decision, str | None, None]:
+        if self.faulted:
+            return
+        turns, move = super().turns(every=True), None
+        for scripted in self.script:
+            seat, legal, preset = turns.send(move)
+            move = scripted
+            is_asked = self.ask_earlier and seat == self.seat and preset is None
+            if is_asked and (yield from self._ask(legal)) != scripted:
+                return
+        _, legal, _ = turns.send(move)
+        self.answer = yield from self._ask(legal)
+        if self.answer is not None and isinstance(legal, Examples):
+            yield from self._have_judged(turns)
+
+    def _ask(self, legal: Sequence[str]) -> Generator[Decision, str | None, str | None]:
+        if (move := (yield self.seat, legal, None)) is None:
+            self.faulted.add(self.seat)
+        return move
+
+    def _have_judged(
+        self, turns: Generator[Decision, str | None, None]
+    ) -> Generator[Decision, str | None, None]:
+        """A game refuses a freeform move only once all the seats of its step have chosen."""
+        made, move = len(self.moves), self.answer
+        while True:
+            try:
+                seat, legal, _ = turns.send(move)
+            except StopIteration:
+                return
+            if len(self.moves) > made:
+                return
+            if seat == self.seat:
+                self.answer = yield from self._ask(legal)
+                return
+            move = legal[0]
+
+
+def prepare(path: Path, given: Given) -> PositionTest:
+    """Check the file against its game, so that its mistake is never taken for the bot's.
+
+    The `given` limits come before the file's.
+    """
+    position, file = read_position(path)
+    take(Limits, given)  # a wrong option is not the file's mistake
+    fill(Limits, position.limits, file.place("limits"))
+    own = {"players": position.players, "rules": position.rules, "opening": position.opening}
+    chosen = {key: value for key, value in given.items() if value is not None}
+    try:
+        tournament = tournament_of(_game_of(path, position.game), position.limits | chosen | own)
+    except InputError as error:
+        said = str(error).replace("--rule ", "rules.", 1).replace("--players", "players", 1)
+        raise InputError(f"{path}: {said}") from None
+    settings = tournament.settings
+    if position.rules_version not in (None, settings.rules_version):
+        raise InputError(
+            f"{path} is of version {position.rules_version} of the rules of {settings.game_name}, "
+            f"and this is version {settings.rules_version}. Save the position again."
+        )
+    setup, seed = Setup.of(settings), int(position.seed, 16)
+    match = call_game(setup.game, lambda: str(path), lambda: Match(setup, seed))
+    turn = call_game(setup.game, lambda: str(path), lambda: _turn(match, position.moves))
+    if isinstance(turn, str):
+        raise InputError(f"{path}: {turn}. Undo any edit, or save the position again.")
+    seat, legal, _ = turn
+    position = with_checked_moves(position, match, seat, legal, file.place())
+    return PositionTest(path, position, tournament, seat, legal)
+
+
+def _game_of(path: Path, spec: str) -> str:
+    """A game's file is sought beside the position, then above it, then in the current folder."""
+    source = source_of(spec)
+    return next((source.absolute(it) for it in path.absolute().parents if source.is_in(it)), spec)
+
+
+def _turn(match: Match, moves: Sequence[str]) -> Decision | str:
+    """The turn that follows the `moves`, or else what is wrong with them."""
+    turns = match.turns(every=True)
+    try:
+        turn = next(turns)
+        for number, move in enumerate(moves, 1):
+            _, legal, preset = turn
+            if preset not in (None, move) or not (isinstance(legal, Examples) or move in legal):
+                return f'move {number}, "{one_line(move, _MOST_SHOWN)}", cannot be made'
+            turn = turns.send(move)
+            if isinstance(refused := turn[1], Refused):
+                return f'the game refuses the move "{one_line(refused.move, _MOST_SHOWN)}"'
+    except StopIteration:
+        return "the match is over before its position"
+    return turn if turn[2] is None else "the move after its moves is not a bot's to choose"
+
+
+async def play_positions(
+    bot: Bot, tests: Sequence[PositionTest], tell: Callable[[PositionResult], None]
+) -> None:
+    def table(test: PositionTest) -> str:
+        settings = test.tournament.settings
+        return repr((settings.game, settings.rules, settings.players, settings.limits))
+
+    for _, group in itertools.groupby(sorted(tests, key=table), table):
+        alike = list(group)
+        async with open_pool(replace(alike[0].tournament, entrants=[bot]), PlayerPool) as pool:
+            # Or what a bot remembers of one position could change its move in the next.
+            pool.keeps_processes = False
+            for test in alike:
+                tell(await _play(pool, bot.name, test, test.position.ask_earlier))
+
+
+async def _play(
+    pool: PlayerPool, name: str, test: PositionTest, ask_earlier: bool
+) -> PositionResult:
+    position, settings, began = test.position, test.tournament.settings, time.monotonic()
+    referee = Referee(Setup.of(settings), pool)
+    plan = MatchPlan(1, 0, 1, (name,) * settings.players, 1)
+    match = referee.deal(plan.number, int(position.seed, 16), _CutMatch)
+    match.script, match.seat, match.ask_earlier = position.moves, test.seat, ask_earlier
+    players: list[Player] = [_Absent(match, it, settings.limits) for it in range(settings.players)]
+    players[test.seat] = bot = BotPlayer(match, test.seat, pool, plan.seat(test.seat))
+    outcome = (await referee.conduct(plan, match, players)).outcome
+    path, seconds = str(test.path), time.monotonic() - began
+    for fault in outcome.faults:
+        return PositionResult(path, False, None, _fault_told(fault), seconds)
+    if match.answer is None:
+        return await _play(pool, name, test, ask_earlier=False)
+    note = bot.notes.get(len(bot.times) - 1)
+    played = f'played "{one_line(match.answer, _MOST_SHOWN)}"'
+    played += f' with the note "{one_line(note)}"' if note else ""
+    complaint = ""
+    if is_among(match.answer, position.avoid, test.legal):
+        complaint = f"It {played}, which is to be avoided."
+    elif position.expect and not is_among(match.answer, position.expect, test.legal):
+        wanted = " or ".join(f'"{one_line(move, _MOST_SHOWN)}"' for move in position.expect)
+        complaint = f"It {played}, and not {wanted}."
+    return PositionResult(path, not complaint, match.answer, complaint or played, seconds)
+
+
+def _fault_told(fault: Fault) -> str:
+    when = f" at move {fault.move}" if fault.move > AT_START else ""
+    output = "".join(f"\n| {line}" for line in fault.output.splitlines())
+    told = f"{fault.kind}{when}: it {fault.detail}.\n{fault.hint}"
+    return told + (f"\nIts last output:{output}" if output else "")
