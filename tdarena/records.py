@@ -47,6 +47,27 @@ class MatchPlan(Struct, frozen=True, array_like=True, gc=False):
         return Seat(self.bots[number], self.params[number] if self.params else {})
 
 
+class TableDeal(NamedTuple):
+    """One table's matches on one deal, whichever way round they sit."""
+
+    deal: int
+    bots: frozenset[str]
+
+    @classmethod
+    def of(cls, deal: int, lineup: Lineup) -> "TableDeal":
+        return cls(deal, frozenset(lineup))
+
+
+class TimeSpent(Struct, frozen=True, array_like=True):
+    """Where the time of a move that ran out went."""
+
+    #: Of all the bot's threads and processes, so it may be more than the wall time.
+    cpu_ms: int
+    sleep_ms: int
+    #: For a core or for us, which is not charged.
+    waiting_ms: int
+
+
 class Fault(Struct, frozen=True, array_like=True):
     seat: int
     kind: FaultKind
@@ -57,7 +78,9 @@ class Fault(Struct, frozen=True, array_like=True):
     hint: str = ""
     #: The last lines that the bot wrote.
     output: str = ""
+    #: Of a timeout: the wall time, and its parts where the system can tell them.
     took_ms: int | None = None
+    spent: TimeSpent | None = None
 
 
 class Effort(Struct, frozen=True, array_like=True, gc=False):
@@ -141,6 +164,8 @@ class Table(Struct, omit_defaults=True):
     #: In a knockout: who goes on, and how a tie was settled, if there was one.
     advancing: tuple[str, ...] = ()
     tie_break: str = ""
+    #: Whether it plays for third place, beside the final. Its best bot is then `advancing`.
+    is_for_third: bool = False
 
 
 class Round(Struct, omit_defaults=True):
@@ -152,6 +177,15 @@ class Round(Struct, omit_defaults=True):
     byes: tuple[str, ...] = ()
     #: Set on the last round of a finished knockout.
     winner: str | None = None
+
+    @property
+    def entered(self) -> set[str]:
+        """In a knockout: those who can still win as the round begins."""
+        return set(self.byes).union(*(it.bots for it in self.tables if not it.is_for_third))
+
+    @property
+    def through(self) -> set[str]:
+        return set(self.byes).union(*(it.advancing for it in self.tables if not it.is_for_third))
 
 
 _encode = msgspec.msgpack.Encoder().encode

@@ -57,6 +57,9 @@ class Settings(Struct, frozen=True, kw_only=True):
     opening: int = 0
     isolation: Isolation = "reuse"
     limits: Limits = Limits()
+    #: Entrants that are rated but take no prize, and groups of entrants that never share a table.
+    house: tuple[str, ...] = ()
+    apart: tuple[tuple[str, ...], ...] = ()
 
     @property
     def team_of(self) -> list[int]:

@@ -3,11 +3,13 @@
 Keywords are the commands' options, with `_` for `-`. Nothing is printed unless `progress=True`.
 """
 
+from tdarena.api.appeals import amend
 from tdarena.api.commits import bisect
 from tdarena.api.fields import Conclusion, Fields
 from tdarena.api.machine import doctor
 from tdarena.api.nightly import regress
 from tdarena.api.positions import check_positions, position
+from tdarena.api.publishing import Report, report
 from tdarena.api.results import RunResults, open_run
 from tdarena.api.tournaments import match, run
 from tdarena.api.tuning import tune
@@ -20,7 +22,9 @@ __all__ = [
     "GameError",
     "InputError",
     "MachineError",
+    "Report",
     "RunResults",
+    "amend",
     "bisect",
     "check_positions",
     "doctor",
@@ -28,6 +32,7 @@ __all__ = [
     "open_run",
     "position",
     "regress",
+    "report",
     "run",
     "tune",
 ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tdarena.api.fields import Fields, fields_of
-from tdarena.report import exports
+from tdarena.report import amendments, exports
 from tdarena.report.standings import render
 from tdarena.results.expect import Finding
 from tdarena.results.standings import read_anchor, standings_of
@@ -44,6 +44,11 @@ class RunResults:
     def steps(self) -> Iterator[Fields]:
         """With the fields of `export --format steps`."""
         return self._lines(exports.step_lines)
+
+    def amendments(self) -> list[Fields]:
+        """As in the standings' JSON, the oldest first."""
+        with Run(self._path) as run:
+            return [Fields(amendments.as_data(it)) for it in run.amendments()]
 
     def _lines(self, export: Callable[[Run], Iterator[bytes]]) -> Iterator[Fields]:
         with Run(self._path) as run:

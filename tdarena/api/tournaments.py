@@ -34,6 +34,7 @@ Spec = str | os.PathLike[str]
 class _TournamentOptions(Struct):
     deals: Count | None = None
     redo: str | list[str] = []
+    redo_changed: bool = False
 
     @property
     def redone(self) -> list[str]:
@@ -54,11 +55,11 @@ def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dr
         def read(fetches: bool) -> Tournament:
             return read_tournament(Path(file), overrides, fetches=fetches)
 
-        tournament = read(fetches=True)
+        tournament = replace(read(fetches=True), redoes_changed=own.redo_changed)
         is_league = planner_of(tournament.settings).has_versions
         if not is_league:
             for_league.refuse(Path(file))
-        elif own.redone:
+        elif own.redone or own.redo_changed:
             raise InputError("--redo is not for a league, where a changed bot is a new version.")
         folder = call.folder_named(tournament.settings.name)
         if dry_run:
@@ -80,7 +81,7 @@ def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
             settings = for_self_play(tournament.settings, options.get("opening"))
             tournament = replace(tournament, settings=settings)
         named = from_command_line([os.fspath(bot) for bot in bots])
-        tournament = replace(tournament, entrants=list(named))
+        tournament = replace(tournament, entrants=list(named), redoes_changed=own.redo_changed)
         folder = call.new_folder("match", tournament.settings.game_name)
         return _play(tournament, folder, call, own.redone)
 

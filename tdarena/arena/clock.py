@@ -21,6 +21,7 @@ import time
 from collections.abc import Callable
 
 from tdarena.process.tree import ProcessTree, Sample, core_idle_ns
+from tdarena.records import TimeSpent
 
 MS = 1_000_000
 _FAR_BEHIND = 100 * MS
@@ -57,6 +58,12 @@ class Clock:
         if not self._tree.has_scheduler_stats:
             return self.wall_ns
         return min(self.wall_ns, self._cpu + self._sleep)
+
+    @property
+    def spent(self) -> TimeSpent | None:
+        if not self._tree.has_scheduler_stats:
+            return None
+        return TimeSpent(self._cpu // MS, self._sleep // MS, (self.wall_ns - self.used_ns) // MS)
 
     @property
     def is_over(self) -> bool:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from tdarena.records import Fault, FaultKind
+from tdarena.records import Fault, FaultKind, TimeSpent
 from tdarena.text import one_line
 
 FLUSH = (
@@ -23,17 +23,25 @@ _SIGNALS = {
 class BotFault(Exception):
     """A fault, before it is tied to a seat and a move."""
 
-    def __init__(self, kind: FaultKind, detail: str, hint: str, took_ms: int | None = None) -> None:
+    def __init__(
+        self,
+        kind: FaultKind,
+        detail: str,
+        hint: str,
+        took_ms: int | None = None,
+        spent: TimeSpent | None = None,
+    ) -> None:
         self.kind = kind
         self.detail = detail
         self.hint = hint
         self.took_ms = took_ms
+        self.spent = spent
         #: The last lines that the bot wrote.
         self.output = ""
 
     @classmethod
     def of(cls, fault: Fault) -> "BotFault":
-        raised = cls(fault.kind, fault.detail, fault.hint, fault.took_ms)
+        raised = cls(fault.kind, fault.detail, fault.hint, fault.took_ms, fault.spent)
         raised.output = fault.output
         return raised
 

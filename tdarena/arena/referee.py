@@ -101,7 +101,14 @@ class Referee:
 
     def _record_fault(self, player: Player, found: BotFault, move: int) -> None:
         fault = Fault(
-            player.seat, found.kind, move, found.detail, found.hint, found.output, found.took_ms
+            player.seat,
+            found.kind,
+            move,
+            found.detail,
+            found.hint,
+            found.output,
+            found.took_ms,
+            found.spent,
         )
         self._faults.append(fault)
         if self._on_fault:

@@ -110,7 +110,7 @@ def _timeout(bot: BotProcess, clock: Clock, limit: TimeLimit, answered: bool = F
     request = bot.codec.request_name
     detail = f"gave no reply {f'to {request} ' if request else ''}within {limit.named}"
     hint = _why_late(bot, limit, is_slow=answered or (clock.was_computing and not request))
-    return BotFault("timeout", detail, hint, clock.wall_ns // MS)
+    return BotFault("timeout", detail, hint, clock.wall_ns // MS, clock.spent)
 
 
 def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:

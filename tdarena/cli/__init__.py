@@ -10,6 +10,7 @@ import click
 
 import tdarena
 from tdarena.cli import (
+    appeals,
     authors,
     catalogue,
     console,
@@ -49,7 +50,18 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     return call
 
 
-for module in (tournaments, results, site, authors, nightly, tuning, improving, catalogue, doctor):
+for module in (
+    tournaments,
+    results,
+    appeals,
+    site,
+    authors,
+    nightly,
+    tuning,
+    improving,
+    catalogue,
+    doctor,
+):
     for command in module.COMMANDS:
         command.callback = _printing_aside(command.callback)
         cli.add_command(command)

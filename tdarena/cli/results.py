@@ -26,10 +26,14 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
     for warning in standings.warnings:
         console.warn(warning)
+    text = render(standings, format, versus=versus)
     if format in ("table", "markdown"):
-        return console.show(render(standings, format, versus=versus))
-    console.show_lines([f"{render(standings, format, versus=versus)}\n".encode()])
-    for trouble in [*[NO_RESULTS] * (not standings.rows), *troubles(standings)]:
+        console.show(text)
+    else:
+        console.show_lines([f"{text}\n".encode()])
+        if not standings.rows:
+            console.complain(NO_RESULTS)
+    for trouble in troubles(standings) if format != "table" else ():
         console.complain(trouble)
 
 
@@ -191,6 +195,7 @@ def matches(folder: Path, bot: str | None, lost: bool, faults: bool) -> None:
 @_run
 def verify(folder: Path) -> None:
     """Play every record through the engine again, and compare."""
+    from tdarena.report import amendments
     from tdarena.results.verify import discrepancies
     from tdarena.settings import seed_hash
     from tdarena.store.run import Run
@@ -205,6 +210,8 @@ def verify(folder: Path) -> None:
             raise click.exceptions.Exit(1)
         seed, stored = run.settings.seed, counted(run.count(), "match", "matches")
         console.show(f"Verified {stored}: every deal, move and result follows from the seed.")
+        if amended := run.amendments():
+            console.show(amendments.listing(amended))
         if not (run.is_finished or run.progress.is_open_ended):
             console.warn(f"{run.folder} is not finished: it is to have {run.progress.planned:,}.")
         console.show(f"Seed hash: {seed_hash(seed)}")

@@ -1,10 +1,12 @@
 """`report`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from tdarena.cli import console, options
+from tdarena.text import counted
 
 
 @click.command()
@@ -18,26 +20,32 @@ from tdarena.cli import console, options
     help="Matches to include, faults and finals first.  [default: 500, or fewer if they are long]",
 )
 @click.option("--logs", is_flag=True, help="Also publish what the bots wrote to their logs.")
-def report(folder: Path, out: Path | None, show: bool, replays: int | None, logs: bool) -> None:
+@click.option(
+    "--private",
+    type=options.PATH,
+    metavar="DIR",
+    help="Write a folder to send to each entrant, with its 10 worst matches, or --replays. There "
+    "is then no site, unless --out is given too.",
+)
+def report(folder: Path, show: bool, **given: Any) -> None:
     """Write a run as a web site, with standings and replays.
 
     It needs no server: open it from the disk, or upload the folder to any static host.
     """
     import webbrowser
 
-    from tdarena.planners.tune import TunePlanner
-    from tdarena.report.site.run import SiteWriter
-    from tdarena.report.site.tuning import write_tuning
-    from tdarena.store.run import Run
+    from tdarena import api
 
-    with Run(folder) as run:
-        out = out or run.folder / "report"
-        if run.settings.format == TunePlanner.format:
-            index = write_tuning(run, out)
-        else:
-            index = SiteWriter(out, replays=replays, logs=logs, warn=console.warn).write(run)
-    console.show(str(index))
-    if show and not webbrowser.open(index.absolute().as_uri()):
+    if show and given["private"] and not given["out"]:
+        raise click.UsageError("--open is for the site. Add --out DIR, or leave it out.")
+    index, folders, warnings = api.report(folder, **given)
+    for warning in warnings:
+        console.warn(warning)
+    if index:
+        console.show(str(index))
+    if given["private"]:
+        console.show(f"{counted(len(folders), 'private folder')} in {given['private']}")
+    if show and index and not webbrowser.open(index.absolute().as_uri()):
         console.warn("No browser was found. Open that file in one, or name one in BROWSER.")
 
 

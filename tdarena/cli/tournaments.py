@@ -14,7 +14,10 @@ from tdarena.text import counted
 if TYPE_CHECKING:
     from tdarena.workbench.dry_run import DryRun
 
-_redo = click.option("--redo", multiple=True, metavar="BOT", help="Play this bot's matches again.")
+_redo = options.together(
+    click.option("--redo", multiple=True, metavar="BOT", help="Play this bot's matches again."),
+    click.option("--redo-changed", is_flag=True, help="Do so for every bot that has changed."),
+)
 _league = options.together(
     click.option(
         "--max-matches",

@@ -41,13 +41,19 @@ def read_expectations(
 
 
 def grading_of(
-    thresholds: list[Expectation], entrants: Sequence[Bot | Submission], listing: Listing | None
+    thresholds: list[Expectation],
+    entrants: Sequence[Bot | Submission],
+    listing: Listing | None,
+    house: Sequence[str],
 ) -> Grading:
     """Everyone on the roster; or else the submissions; or else all but the bots to be beaten."""
     if listing and listing.people:
         absent = set(listing.absent)
-        return Grading(thresholds, [Graded(p.id, p.name, p not in absent) for p in listing.people])
-    rivals = {name for it in thresholds for name in (it.above, it.against)}
+        return Grading(
+            thresholds,
+            [Graded(p.id, p.name, p not in absent) for p in listing.people if p.name not in house],
+        )
+    rivals = {name for it in thresholds for name in (it.above, it.against, *house)}
     entries = [it for it in entrants if isinstance(it, Submission) or it.submitted_as]
     names = sorted(it.name for it in entries or entrants if it.name not in rivals)
     return Grading(thresholds, [Graded(name, name) for name in names])

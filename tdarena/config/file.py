@@ -1,7 +1,7 @@
 """The tournament file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, cast
 
@@ -12,6 +12,7 @@ from tdarena.bots.bot import Bot
 from tdarena.bots.intake.listing import Intake, Listing
 from tdarena.bots.submissions import Submission
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
+from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
 from tdarena.config.options import Count, Given, rules_given
 from tdarena.config.tournament import (
@@ -46,6 +47,8 @@ class _Keys(Struct):
     deadline: Any = None
     seeding: str | None = None
     top: Annotated[int, Meta(ge=2)] | None = None
+    house: list[str] = []
+    apart: list[list[str]] = []
     rules: dict[str, Any] = {}
     limits: dict[str, Any] = {}
     sandbox: dict[str, Any] = {}
@@ -72,11 +75,16 @@ def read_tournament(
     options = _options(planner, file, {})
     intake = intake_of(keys.submissions, keys.roster, keys.deadline, base, keys.bots, place)
     listing = _listing(intake, keys, fetches)
-    entrants, warnings, seeded_as = _entrants(keys, file, base, listing)
+    entrants, warnings, seeded_as, house = _entrants(keys, file, base, listing)
     names = [entrant.name for entrant in entrants]
     planner.check(options, names, place)
+    known = [*names, *seeded_as, *(person.name for person in (listing.people if listing else ()))]
+    may_come_later = bool(intake) and planner.has_versions
+    warnings += check_names(keys.house, keys.apart, known, place, may_come_later=may_come_later)
     has_strangers = any(isinstance(it, Submission) or it.submitted_as for it in entrants)
     settings = _settings(keys, file, *game, has_strangers or bool(intake))
+    apart = tuple(tuple(sorted(set(group))) for group in keys.apart)
+    settings = structs.replace(settings, house=tuple(sorted(set(house))), apart=apart)
     expect = read_expectations(keys.expect, names, file.place("expect"))
     for_all = expect.pop(EVERYONE, None)
     private = (path.name, keys.submissions, keys.roster, keys.seeding)
@@ -89,7 +97,7 @@ def read_tournament(
         wants_secret=keys.seed is None,
         sandbox=_sandbox(keys, file, base),
         expect=expect,
-        grading=grading_of(for_all, entrants, listing) if for_all else None,
+        grading=grading_of(for_all, entrants, listing, house) if for_all else None,
         private=tuple(base / os.path.expanduser(each) for each in private if each),
         warnings=tuple(warnings),
     )
@@ -208,8 +216,8 @@ def _check_top(keys: _Keys, file: TomlFile) -> None:
 
 def _entrants(
     keys: _Keys, file: TomlFile, base: Path, listing: Listing | None
-) -> tuple[list[Bot | Submission], list[str], dict[str, str]]:
-    """The entrants in order, warnings, and the fingerprints with which they were seeded."""
+) -> tuple[list[Bot | Submission], list[str], dict[str, str], Sequence[str]]:
+    """The entrants in order, warnings, the fingerprints that seeded them, and the house bots."""
     entrants: list[Bot | Submission] = [
         _bot(name, described, file, base) for name, described in keys.bots.items()
     ]
@@ -220,11 +228,14 @@ def _entrants(
     entrants += listing.submissions if listing else []
     warnings = list(listing.warnings) if listing else []
     seeded_as: dict[str, str] = {}
+    house: Sequence[str] = keys.house
     if keys.seeding is not None:
         from tdarena.config.seeding import seeded
 
         try:
-            entrants, left_out, seeded_as = seeded(entrants, base / keys.seeding, keys.top)
+            entrants, left_out, seeded_as, house = seeded(
+                entrants, base / keys.seeding, keys.top, house
+            )
         except InputError as error:
             raise InputError(f"{file.place()('seeding')}: {error}") from None
         warnings += left_out
@@ -235,7 +246,7 @@ def _entrants(
             'random = "builtin:random", or give submissions = "folder".'
             + "".join(f"\n{warning}" for warning in warnings)
         )
-    return entrants, warnings, seeded_as
+    return entrants, warnings, seeded_as, house
 
 
 def _bot(name: str, described: Any, file: TomlFile, base: Path) -> Bot:

@@ -1,56 +1,69 @@
 """Taking a final's order, and its entrants, from an earlier run."""
 
+import math
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
+from msgspec.structs import replace
 
-from tdarena.bots import versions
 from tdarena.bots.bot import Bot
+from tdarena.bots.played import as_it_played
 from tdarena.bots.submissions import Submission
+from tdarena.config.tournament import Surroundings
 from tdarena.errors import InputError
 from tdarena.results.naming import Naming, names_in
 from tdarena.results.standings import standings_of
-from tdarena.store.run import Entry, Run
+from tdarena.store.run import Run
 
 
 class Seeding(NamedTuple):
     entrants: list[Bot | Submission]
     warnings: list[str]
+    #: Those of everyone in the earlier run.
     fingerprints: dict[str, str]
+    #: The house bots among `entrants`, be it by this file or the earlier one.
+    house: tuple[str, ...]
 
 
-def seeded(entrants: list[Bot | Submission], folder: Path, top: int | None) -> Seeding:
-    """The `top` of `entrants`, or of its own if there are none, in the earlier run's order."""
+def seeded(
+    named: list[Bot | Submission], folder: Path, top: int | None, house: Collection[str]
+) -> Seeding:
+    """The `top` of `named`, in the earlier run's order. With none but house bots, of its own."""
+    by_name = {entrant.name: entrant for entrant in named}
+    takes_its_own = by_name.keys() <= set(house)
     with Run(folder) as earlier:
         if not earlier.is_finished:
             raise InputError(f"{folder} is not finished, so its order may change. Finish it first.")
-        naming: Naming = "entrant" if entrants else None
-        standings = standings_of([earlier], naming=naming)
+        naming: Naming = None if takes_its_own else "entrant"
+        rows = standings_of([earlier], naming=naming).rows
         (renamed,) = names_in([earlier], naming, [])
-        entries = {renamed.get(entry.name, entry.name): entry for entry in earlier.entries}
-        entrants = entrants or [
-            _as_before(name, it, folder) for name, it in entries.items() if it.status == "playing"
-        ]
-    order = sorted((row.name for row in standings.rows), key=lambda name: name != standings.winner)
-    by_name = {entrant.name: entrant for entrant in entrants}
-    ranked = [by_name.pop(name) for name in order if name in by_name]
-    present = {entrant.name for entrant in ranked}
+        foreign = Surroundings.of(earlier).foreign(folder)
+    entries = {renamed.get(entry.name, entry.name): entry for entry in earlier.entries}
+    all_house = {name for name, it in entries.items() if it.owner in earlier.settings.house}
+    all_house.update(house)
+    own = [name for name, it in entries.items() if takes_its_own and it.status == "playing"]
+    present = dict.fromkeys([*by_name, *own])
+    order = [row.name for row in sorted(rows, key=lambda row: row.finish or math.inf)]
+    contenders = [name for name in order if name not in all_house]
     warnings = [
         f"{name} placed in {folder}, but is not an entrant here, so the next moves up."
-        for name in order[:top]
+        for name in contenders[:top]
         if name not in present
     ]
+    if top:
+        chosen = [name for name in contenders if name in present][:top]
+        chosen += [it for it in present if it in house or (it in all_house and it in by_name)]
+    else:
+        chosen = [name for name in dict.fromkeys([*order, *present]) if name in present]
+    for name in (name for name in chosen if name not in by_name):
+        bot, has_changed = as_it_played(entries[name], folder, foreign)
+        by_name[name] = replace(bot, name=name) if isinstance(bot, Bot) else bot
+        if has_changed:
+            warnings.append(
+                f"{name} has changed since {folder.name}, so the version that qualified plays. To "
+                "play the bots as they are now, name them under [bots]."
+            )
     fingerprints = {name: it.fingerprint for name, it in entries.items() if it.fingerprint}
-    return Seeding(ranked[:top] if top else ranked + list(by_name.values()), warnings, fingerprints)
-
-
-def _as_before(name: str, entry: Entry, run: Path) -> Bot | Submission:
-    bot = msgspec.convert(entry.described, Bot)
-    if not (bot.submitted_as or entry.entrant):
-        return bot
-    if kept := versions.kept_in_run(run, entry.name, entry.fingerprint or ""):
-        return msgspec.structs.replace(kept, name=name)
-    if not bot.submitted_as:
-        raise InputError(f"{run} has lost the files of {entry.name}. Name the bots under [bots].")
-    return Submission(name, Path(bot.submitted_as))  # a run of format 1 kept no versions
+    playing_house = tuple(name for name in chosen if name in all_house)
+    return Seeding([by_name[name] for name in chosen], warnings, fingerprints, playing_house)

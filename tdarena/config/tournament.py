@@ -1,10 +1,11 @@
 """A tournament as the user asked for it, checked but not yet begun."""
 
 import contextlib
+import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
 from tdarena.results.expect import Expectation
 from tdarena.results.grades import Grading
 from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
+from tdarena.store.run import Run
 
 MOST_SEED = (1 << 128) - 1
 
@@ -35,6 +37,22 @@ class SandboxKeys(msgspec.Struct, frozen=True):
         return open_sandbox(hidden=hidden, **msgspec.structs.asdict(self))
 
 
+class Surroundings(msgspec.Struct, frozen=True):
+    """What a run keeps of its file beyond the settings, to play a match again without it."""
+
+    note: ClassVar[str] = "surroundings"
+    sandbox: SandboxKeys = SandboxKeys()
+    private: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, run: Run) -> "Surroundings":
+        return run.note(cls.note, cls) or cls()
+
+    def foreign(self, folder: Path) -> set[str]:
+        """The real paths that were no part of any bot of the run in `folder`."""
+        return {os.path.realpath(path) for path in (*self.private, str(folder))}
+
+
 class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     #: With `secret`, its seed was drawn just now, and gives way to a stored one.
     settings: Settings
@@ -43,6 +61,8 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     entrants: list[Bot | Submission]
     #: Whether a stored seed that was chosen by hand will not do in place of that.
     wants_secret: bool = False
+    #: Whether a bot that has changed since it played is to play its matches again.
+    redoes_changed: bool = False
     #: The fingerprints that the entrants had in the run that seeded them.
     seeded_as: dict[str, str] = {}
     sandbox: SandboxKeys = SandboxKeys()
@@ -54,6 +74,12 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     #: Files and folders of the organiser's, which are no part of any bot and are hidden from all.
     private: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    @property
+    def surroundings(self) -> Surroundings:
+        # JSON cannot hold a path that is not UTF-8.
+        private = (os.fsencode(path.absolute()).decode(errors="replace") for path in self.private)
+        return Surroundings(self.sandbox, tuple(private))
 
 
 def find_game(spec: str, base: Path) -> tuple[str, type[AnyGame]]:

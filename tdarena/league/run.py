@@ -21,7 +21,7 @@ class LeagueRun(ActiveRun):
         await self.prepare()
 
     def begin(self, run: RunWriter, redo: Sequence[str]) -> None:
-        if not (run.is_finished and run.count()):
+        if not (run.is_finished and run.has_begun):
             versions = [entry for entry in run.entries if entry.entrant]
             run.begin(self.settings, versions, 0, is_open_ended=True)
 
@@ -29,7 +29,7 @@ class LeagueRun(ActiveRun):
 def check_league(active: ActiveRun, run: Run) -> None:
     """Raise `InputError` if the stored league cannot go on under today's settings."""
     active.keep_secret_seed(run)
-    if run.count():
+    if run.has_begun:
         changes.check_settings(run, active.settings)
 
 

@@ -30,7 +30,10 @@ class Gauntlet(Scheduled[GauntletOptions]):
     @classmethod
     def count(cls, field: Field, options: GauntletOptions, drawn: Sequence[Round]) -> int:
         challengers, rest = _camps(field, options)
-        return len(challengers) * len(rest) * rotations(2, field.teams) * field.deals
+        tables = list(filter(field.may_meet, product(challengers, rest)))
+        for bot in sorted(set(field.bots).difference(*tables)):
+            raise InputError(f"apart leaves {bot} nobody to meet. Add bots, or keep fewer apart.")
+        return len(tables) * rotations(2, field.teams) * field.deals
 
     @classmethod
     def check(cls, options: GauntletOptions, names: Sequence[str], place: Place) -> None:

@@ -79,10 +79,15 @@ class LeaguePast(Past, Protocol):
     def save_note(self, name: str, value: object) -> None: ...
 
 
+def _entrant_of(version: str) -> str:
+    return version.rpartition(".")[0]
+
+
 class League(Planner[LeagueOptions]):
     format = "league"
     options_type = LeagueOptions
     has_versions = True
+    summing_notes = (HeadToHead.note,)
     beyond_count = "at the least, to place every version"
     past: LeaguePast
 
@@ -115,7 +120,8 @@ class League(Planner[LeagueOptions]):
         self._keep(replace(self._batch, owed=None))
 
     def change_bots(self, bots: Sequence[str]) -> None:
-        self.field = replace(self.field, bots=tuple(bots))
+        seatable = (it for it in bots if any(self._may_meet(it, bot) for bot in bots if bot != it))
+        self.field = replace(self.field, bots=tuple(seatable if self.field.apart else bots))
         if self.field.bots != self._batch.bots:
             self.cut_batch_short()
 
@@ -145,6 +151,9 @@ class League(Planner[LeagueOptions]):
     def _seats(self) -> int:
         return min(len(self.field.bots), len(self.field.teams))
 
+    def _may_meet(self, *versions: str) -> bool:
+        return self.field.may_meet([*map(_entrant_of, versions)])
+
     def _begin_batch(self) -> None:
         batch, teams = self._batch, self.field.teams
         self._last_wanted = batch.last_deal
@@ -154,7 +163,7 @@ class League(Planner[LeagueOptions]):
     def _deals_of(self, batch: Batch) -> Iterator[Deal]:
         number = batch.first_deal
         for bots, deals in batch.tables:
-            for deal in range(number, number + deals):
+            for deal in range(number, number + deals * self._may_meet(*bots)):
                 if deal <= self._last_wanted and all(bot in self.field.bots for bot in bots):
                     yield Deal(0, deal, lineups(bots, self.field.teams, deal))
             number += deals
@@ -215,9 +224,11 @@ class League(Planner[LeagueOptions]):
         # A deal's comparisons, which weigh sides / 2 in each match, shared among the pairs.
         weight = rotations(seats, teams) * sides / (seats * (seats - 1))
         seed = Dice(self.field.seed, "league", self._sums.last_deal).below(1 << 64)
-        return Matchmaker(
-            self._sums.tally(names, sides), len(names), len(bots), seats, weight, seed
-        )
+        entrants = [*map(_entrant_of, bots)]
+        house = [entrant in self.field.house for entrant in entrants]
+        apart = [[it if it in group else "" for it in entrants] for group in self.field.apart]
+        tally = self._sums.tally(names, sides)
+        return Matchmaker(tally, len(names), len(bots), seats, weight, seed, house, apart)
 
     @classmethod
     def count(cls, field: Field, options: LeagueOptions, drawn: Sequence[Round]) -> int:

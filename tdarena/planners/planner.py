@@ -5,14 +5,15 @@ asks it for its deals again; those that the store has are not played, but observ
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
 from tdarena.keys import Place
-from tdarena.records import Lineup, Outcome, Round, SeatParams
+from tdarena.records import Lineup, Outcome, Round, SeatParams, TableDeal
+from tdarena.settings import Settings
 
 
 class Field(Struct, frozen=True):
@@ -26,6 +27,18 @@ class Field(Struct, frozen=True):
     seed: int
     #: Without it, deals can repeat one another move for move.
     has_chance: bool = True
+    #: Entrants that take no prize, and groups of which no two share a table.
+    house: frozenset[str] = frozenset()
+    apart: tuple[frozenset[str], ...] = ()
+
+    @classmethod
+    def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
+        keys = settings.teams, settings.deals, settings.seed, settings.has_chance
+        apart = tuple(map(frozenset, settings.apart))
+        return cls(tuple(bots), *keys, frozenset(settings.house), apart)
+
+    def may_meet(self, entrants: Sequence[str]) -> bool:
+        return all(len(group.intersection(entrants)) < 2 for group in self.apart)
 
 
 class Deal(NamedTuple):
@@ -40,7 +53,7 @@ class Deal(NamedTuple):
 
 class PlayedDeal(NamedTuple):
     deal: Deal
-    #: One for each of its lineups, in their order.
+    #: One for each of its lineups, in their order; or none, if the deal was voided.
     outcomes: Sequence[Outcome]
 
 
@@ -52,6 +65,12 @@ class Past(Protocol):
 
     def save_round(self, drawn: Round) -> None:
         """Keep a round, in place of any with its number."""
+
+    def discard_rounds_after(self, number: int) -> None:
+        """Set their matches aside, since an amendment changed what they were drawn from."""
+
+    def voided(self) -> Container[TableDeal]:
+        """What amendments have struck out. It has no outcomes, and is not played again."""
 
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         """The stored outcomes of one round, or of all."""
@@ -77,6 +96,8 @@ class Planner(ABC, Generic[OptionsT]):
     may_stop_early: ClassVar[bool] = False
     #: Whether a changed bot joins as a new version, and the run goes on until it is closed.
     has_versions: ClassVar[bool] = False
+    #: The notes in which it sums up stored outcomes, and which an amendment therefore deletes.
+    summing_notes: ClassVar[Sequence[str]] = ()
     #: Why a run may have more matches than `count` says.
     beyond_count: ClassVar[str] = ""
     #: What to tell the user about a bot that a finished run left with no rating.

@@ -1,6 +1,5 @@
 """Every choice of bots plays, or with `tables` a balanced sample of the choices."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
@@ -9,6 +8,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from tdarena.games import Dice
+from tdarena.planners.draws.apart import check_all_have_a_table, count_tables
 from tdarena.planners.draws.deals import DealNumbers, deal_count, own_deals, shared_deals
 from tdarena.planners.draws.seating import rotations
 from tdarena.planners.planner import Field, Options, Schedule, Scheduled
@@ -41,11 +41,13 @@ class RoundRobin(Scheduled[RoundRobinOptions]):
     def count(cls, field: Field, options: RoundRobinOptions, drawn: Sequence[Round]) -> int:
         if len(field.bots) < 2:
             return 0
+        check_all_have_a_table(field, _size(field))
         if options.tables and drawn:  # late entrants add tables, and those who left take some away
             present, sample = set(field.bots), _extended(drawn[0], field, options.tables).tables
-            sizes = Counter(len(table.bots) for table in sample if present.issuperset(table.bots))
+            played = (it.bots for it in sample if present.issuperset(it.bots))
+            sizes = Counter(map(len, filter(field.may_meet, played)))
         else:
-            every = math.comb(len(field.bots), _size(field))
+            every = count_tables(field, _size(field))
             sizes = Counter({_size(field): min(every, options.tables or every)})
         return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
 
@@ -73,7 +75,7 @@ def _extended(stored: Round, field: Field, wanted: int) -> Round:
     known = set(stored.byes).union(*kept)
     late = set(field.bots) - known if kept else set()
     dice = Dice(field.seed, "tables", len(kept))
-    added = more_tables(sorted(field.bots), _size(field), kept, wanted, late, dice)
+    added = more_tables(field, _size(field), kept, wanted, late, dice)
     tables = [Table(table.bots, list(table.deals)) for table in stored.tables]
     tables += [Table(bots, []) for bots in added]
     numbers = DealNumbers([stored])

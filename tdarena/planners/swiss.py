@@ -9,8 +9,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from tdarena.planners.draws.apart import check_all_have_a_table
 from tdarena.planners.draws.deals import DealNumbers, deal_count, own_deals, table_deals
-from tdarena.planners.draws.pairing import Tables, pair_up, rematches
+from tdarena.planners.draws.pairing import Met, Tables, pair_up, rematches, with_fewest_rematches
 from tdarena.planners.draws.scores import Played
 from tdarena.planners.draws.seating import rotations
 from tdarena.planners.planner import Field, Options, Past, Schedule, Scheduled
@@ -18,6 +19,8 @@ from tdarena.records import Round, Table
 
 #: How many equally fair choices of byes are tried, to avoid a rematch.
 _BYE_CHOICES = 12
+#: Bots that are kept apart count as having met this often, which outweighs all rematches.
+_APART = 10**9
 
 
 class SwissOptions(Options, frozen=True):
@@ -36,6 +39,7 @@ class Swiss(Scheduled[SwissOptions]):
     def count(cls, field: Field, options: SwissOptions, drawn: Sequence[Round]) -> int:
         if not (rounds := count_rounds(field, options)):
             return 0
+        check_all_have_a_table(field, _size(field))
         tables = len(field.bots) // _size(field)
         return rounds * tables * rotations(_size(field), field.teams) * field.deals
 
@@ -88,11 +92,13 @@ def _draw(field: Field, rounds: Sequence[Round], points: dict[str, list[Fraction
     means = {bot: sum(own) / len(own) if own else Fraction(1, 2) for bot, own in points.items()}
     ranked = sorted(field.bots, key=lambda bot: -means[bot])
     size = _size(field)
-    if rounds:
-        tables = _by_rank(ranked, size, rounds)
-    else:
-        width = len(ranked) // size
-        tables = [list(range(first, width * size, width)) for first in range(width)]
+    met, width = _meetings(field, ranked, rounds), len(ranked) // size
+    spread = [list(range(first, width * size, width)) for first in range(width)]
+    tables = [] if rounds else with_fewest_rematches(spread, met)
+    if rounds or rematches(tables, met):
+        tables = _by_rank(ranked, size, rounds, met)
+    if rematches(tables, met) >= _APART:
+        tables = with_fewest_rematches(_longest_waiting_first(ranked, size, rounds, met), met)
     numbers = DealNumbers(rounds)
     seated = {rank for table in tables for rank in table}
     return Round(
@@ -102,18 +108,40 @@ def _draw(field: Field, rounds: Sequence[Round], points: dict[str, list[Fraction
     )
 
 
-def _by_rank(ranked: Sequence[str], size: int, rounds: Sequence[Round]) -> Tables:
-    earlier = [table.bots for drawn in rounds for table in drawn.tables]
+def _meetings(field: Field, ranked: Sequence[str], rounds: Sequence[Round]) -> Met:
+    earlier = (table.bots for drawn in rounds for table in drawn.tables)
     pairs = Counter(pair for bots in earlier for pair in permutations(bots, 2))
-    met = [[pairs[a, b] for b in ranked] for a in ranked]
-    sat = Counter(bot for bots in earlier for bot in bots)
+    pairs.update({pair: _APART for group in field.apart for pair in permutations(group, 2)})
+    return [[pairs[a, b] for b in ranked] for a in ranked]
+
+
+def _by_rank(ranked: Sequence[str], size: int, rounds: Sequence[Round], met: Met) -> Tables:
     options = []
-    for byes in islice(_fair_byes([sat[bot] for bot in ranked], size), _BYE_CHOICES):
+    for byes in islice(_fair_byes(_rounds_played(ranked, rounds), size), _BYE_CHOICES):
         tables = pair_up([rank for rank in range(len(ranked)) if rank not in byes], size, met)
         if not rematches(tables, met):
             return tables
         options.append(tables)
     return min(options, key=lambda tables: rematches(tables, met))
+
+
+def _longest_waiting_first(
+    ranked: Sequence[str], size: int, rounds: Sequence[Round], met: Met
+) -> Tables:
+    """As many tables as can be filled so, when no fair choice of byes keeps bots apart."""
+    waiting = sorted(range(len(ranked)), key=_rounds_played(ranked, rounds).__getitem__)
+    tables: Tables = []
+    while True:
+        choices = ([*it] for it in combinations(waiting, size))
+        if not (table := next((it for it in choices if rematches([it], met) < _APART), None)):
+            return tables
+        tables.append(table)
+        waiting = [rank for rank in waiting if rank not in table]
+
+
+def _rounds_played(ranked: Sequence[str], rounds: Sequence[Round]) -> list[int]:
+    sat = Counter(bot for drawn in rounds for table in drawn.tables for bot in table.bots)
+    return [sat[bot] for bot in ranked]
 
 
 def _fair_byes(rounds_played: Sequence[int], size: int) -> Iterator[set[int]]:

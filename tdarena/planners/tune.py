@@ -60,6 +60,7 @@ class TunePlanner(Planner[TuneOptions]):
     format = "tune"
     options_type = TuneOptions
     is_for_files = False
+    shown_as = "tuning"
 
     def __init__(self, field: Field, options: TuneOptions, past: Past) -> None:
         from tdarena.stats.search import Search

@@ -11,6 +11,7 @@ from tdarena.protocols.registry import CODECS
 from tdarena.records import AT_START, Fault
 from tdarena.replay import Frame, Replay, Step
 from tdarena.report.tables import duration, table
+from tdarena.results.faults import time_taken
 from tdarena.store.run import Run
 from tdarena.text import one_line, printable
 
@@ -81,7 +82,7 @@ def _move_line(frame: Frame, step: Step, bot: str, seat: int | None) -> str:
 
 
 def _fault(bots: tuple[str, ...], fault: Fault, seat: int | None) -> str:
-    detail = f" It {fault.detail}." if seat in (None, fault.seat) else ""
+    detail = f" It {fault.detail}{time_taken(fault)}." if seat in (None, fault.seat) else ""
     return one_line(f"       ! {bots[fault.seat]} in seat {fault.seat}: {fault.kind}.{detail}")
 
 

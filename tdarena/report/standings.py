@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from tdarena.records import Round
+from tdarena.report import amendments
 from tdarena.report.tables import duration, fenced, markdown_text, table
 from tdarena.results import faults
 from tdarena.results.standings import Row, Standings
@@ -47,6 +48,10 @@ def _fields(row: Row, standings: Standings) -> dict[str, Any]:
         fields |= zip(_TIME_FIELDS, (round(it, 3) for it in times), strict=True)
     if standings.has_draws:
         fields["draws"] = tally.draws
+    if standings.has_bracket:
+        fields["finish"] = row.finish
+    if standings.has_house:
+        fields["house"] = row.is_house
     if row.entrant:
         fields |= {"entrant": row.entrant, "version": row.version}
     return fields
@@ -60,6 +65,8 @@ def _shares(standings: Standings, row: Row) -> dict[str, float]:
 
 def _as_data(standings: Standings, versus: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
+    if standings.amendments:
+        data["amendments"] = list(map(amendments.as_data, standings.amendments))
     if standings.winner:
         data["winner"] = standings.winner
     if versus:
@@ -79,7 +86,11 @@ def _as_csv(standings: Standings, versus: bool) -> str:
     times = _TIME_FIELDS if standings.has_times else ()
     draws = ["draws"] if standings.has_draws else []
     versions = _VERSION_FIELDS if any(row.entrant for row in standings.rows) else ()
-    writer.writerow([*_FIELDS, *times, *draws, *versions, *(f"vs {name}" for name in rivals)])
+    finish = ["finish"] if standings.has_bracket else []
+    house = ["house"] if standings.has_house else []
+    writer.writerow(
+        [*_FIELDS, *times, *draws, *finish, *house, *versions, *(f"vs {name}" for name in rivals)]
+    )
     for row in standings.rows:
         fields = _fields(row, standings) | {"name": spreadsheet_safe(row.name)}
         if versions:
@@ -103,7 +114,8 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     if versus and standings.rows:
         yield "Head to head: the share of points that the row took from the column."
         yield _versus(standings, markdown)
-    blocks = [*_bracket(standings), *troubles(standings)]
+    blocks = [*_bracket(standings), *(_mishaps if markdown else troubles)(standings)]
+    blocks += [amendments.listing(standings.amendments)] if standings.amendments else []
     yield from map(fenced, blocks) if markdown else blocks
 
 
@@ -115,6 +127,8 @@ def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
     has_versions = any(row.name == row.entrant for row in rows)
     if has_versions:
         headers.insert(2, "Version")
+    if standings.has_bracket:
+        headers.insert(2, "Finish")
     cells = []
     for row in rows:
         tally = row.tally
@@ -122,7 +136,8 @@ def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
         cells.append(
             [
                 row.rank,
-                row.name,
+                f"{row.name} (house)" if row.is_house else row.name,
+                *([row.finish or ""] if standings.has_bracket else []),
                 *([row.version] if has_versions else []),
                 f"{'*' * row.outside}{row.elo:.0f}",
                 interval(row.low, row.high),
@@ -160,7 +175,11 @@ def _bracket(standings: Standings) -> Iterator[str]:
         yield "Bracket, with each bot's mean place; + marks those who went through."
         yield from map(_round, standings.rounds)
     if standings.winner:
-        yield f"Winner: {one_line(standings.winner)}"
+        lines = [f"Winner: {standings.winner}"]
+        for finish, title in ((2, "Second"), (3, "Third")):
+            if names := [row.name for row in standings.rows if row.finish == finish]:
+                lines.append(f"{title}: {', '.join(names)}")
+        yield "\n".join(map(one_line, lines))
 
 
 def _round(drawn: Round) -> str:
@@ -171,10 +190,27 @@ def _round(drawn: Round) -> str:
             f"{'+' * (bot in it.advancing)}{bot}{f' {means[bot]:.2f}' if bot in means else ''}"
             for bot in it.order or it.bots
         )
-        lines.append(f"  {'  |  '.join(seats)}{f'  ({it.tie_break})' if it.tie_break else ''}")
+        title = "For third: " if it.is_for_third else ""
+        lines.append(
+            f"  {title}{'  |  '.join(seats)}{f'  ({it.tie_break})' if it.tie_break else ''}"
+        )
     if drawn.byes:
         lines.append(f"  Bye: {', '.join(drawn.byes)}")
     return printable("\n".join(lines))
+
+
+def _mishaps(standings: Standings) -> Iterator[str]:
+    """`troubles` for publishing: no word that a bot or its build wrote, and no path."""
+    lines = [
+        f"{group.bot}: {counted(group.count, f'{group.first.kind} fault')}, "
+        f"{'first ' * (group.count > 1)}in match {group.match}."
+        for group in standings.faults
+    ]
+    lines += [
+        f"{entry.name} could not play, and is not rated." for _, entry in standings.unplayable
+    ]
+    if lines:
+        yield "\n".join(map(one_line, lines))
 
 
 def troubles(standings: Standings) -> Iterator[str]:

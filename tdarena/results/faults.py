@@ -19,9 +19,21 @@ def replay_command(run: Path, match: int, seat: int | None = None, *, wire: bool
 def what_happened(match: int, fault: Fault) -> str:
     """Such as `in match 3, seat 1, at move 12: it exited with status 1`."""
     when = {AT_START: "at start-up", AFTER_PLAY: "by its end"}.get(fault.move)
-    took = "" if fault.took_ms is None else f" (it was stopped after {fault.took_ms:,} ms)"
     where = f"in match {match}, seat {fault.seat}, {when or f'at move {fault.move}'}"
-    return f"{where}: it {fault.detail}{took}"
+    return f"{where}: it {fault.detail}{time_taken(fault)}"
+
+
+def time_taken(fault: Fault) -> str:
+    """For a timeout, in brackets after a space: what an appeal is judged by."""
+    if fault.took_ms is None:
+        return ""
+    parts = ""
+    if spent := fault.spent:
+        parts = (
+            f": {spent.cpu_ms:,} ms of CPU, {spent.sleep_ms:,} ms asleep, "
+            f"{spent.waiting_ms:,} ms kept waiting"
+        )
+    return f" (it was stopped after {fault.took_ms:,} ms{parts})"
 
 
 def explain(run: Path, match: int, fault: Fault) -> str:

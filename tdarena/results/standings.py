@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -14,11 +15,13 @@ from tdarena.planners.registry import planner_of
 from tdarena.records import Fault, Round
 from tdarena.results.counts import Counts, Totals
 from tdarena.results.evidence import Weighing, copies_warning
+from tdarena.results.finishes import finishes
 from tdarena.results.imports import Remarks, read_results
 from tdarena.results.naming import Naming, names_in
 from tdarena.results.saved_counts import counts_of
 from tdarena.stats.ratings import Rating, Ratings, rate
 from tdarena.stats.results import Results
+from tdarena.store.amendments import Amendment
 from tdarena.store.run import Entry, Run
 from tdarena.text import counted
 
@@ -41,6 +44,9 @@ class Row:
     #: In a league: whose version it is, and its number.
     entrant: str | None = None
     version: int | None = None
+    is_house: bool = False
+    #: Its place in a knockout's bracket, once that is known.
+    finish: int | None = None
 
 
 @dataclass(slots=True)
@@ -66,6 +72,9 @@ class Standings:
     warnings: list[str] = field(default_factory=list)
     #: A league's versions that are rated but off the board. They have no rank.
     retired: list[Row] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+    has_bracket: bool = False
+    has_house: bool = False
     has_times: bool = True
     has_many_repeats: bool = False
     #: Of the deals played, the share that repeat no other.
@@ -174,7 +183,29 @@ def standings_of(
         standings.rounds = [drawn for drawn in runs[0].rounds() if drawn.number]
         if standings.rounds and not runs[0].is_finished:
             standings.rounds[-1].winner = None
+        standings.amendments = runs[0].amendments()
+        if planner_of(runs[0].settings).shown_as == "bracket":
+            _add_finishes(standings, runs[0])
+    house = {entrant for run in runs for entrant in run.settings.house}
+    in_house = {name for name, entry in entries if entry.owner in house}
+    for row in standings.rows:
+        row.is_house = row.name in in_house
+    standings.has_house = bool(in_house)
     return standings
+
+
+def _add_finishes(standings: Standings, run: Run) -> None:
+    standings.has_bracket = True
+    places = finishes(standings.rounds, run.playing)
+    for row in standings.rows:
+        row.finish = places.get(row.name)
+    for drawn in standings.rounds:
+        for table, group in itertools.product(drawn.tables, run.settings.apart):
+            if len(met := [bot for bot in group if bot in table.bots]) > 1:
+                standings.warnings.append(
+                    f"{' and '.join(met)} are to be kept apart, but the bracket had to seat them "
+                    f"together in round {drawn.number}."
+                )
 
 
 def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
@@ -219,6 +250,8 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
             f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
         )
     unrated = [bot for bot in unrated if bot not in counts.absent]
+    if planner_of(run.settings).shown_as == "bracket":
+        unrated = [bot for bot in unrated if bot not in run.settings.house]
     if run.progress.is_open_ended:
         needed, deals = run.settings.deals, counts.deals_of
         if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:

@@ -21,7 +21,7 @@ def game_folder(run: Path) -> Path:
 
 
 def setup_of(run: Run) -> Setup:
-    settings = replace(run.settings, game=_as_played(run))
+    settings = replace(run.settings, game=game_as_played(run))
     version = load_game(settings.game).rules_version
     if version != settings.rules_version:
         raise InputError(
@@ -32,7 +32,7 @@ def setup_of(run: Run) -> Setup:
     return Setup.of(settings)
 
 
-def _as_played(run: Run) -> str:
+def game_as_played(run: Run) -> str:
     """The spec of the run's copy of its game, or of the original if only that is unchanged."""
     original = source_of(run.settings.game)
     copy = source_of(original.in_copy(game_folder(run.folder)))

@@ -124,6 +124,12 @@ class _StoredPast:
     def save_round(self, drawn: Round) -> None:
         raise AssertionError("only a planner with a time limit saves a round")
 
+    def discard_rounds_after(self, number: int) -> None:
+        raise AssertionError("only a knockout draws its rounds again")
+
+    def voided(self) -> tuple[()]:
+        return ()
+
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         return self._run.outcomes(round)
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 
 from tdarena.match import Setup
+from tdarena.records import MatchRecord, Outcome, Transcript
 from tdarena.replay import Mismatch, Replay
 from tdarena.results.stored_game import blame_game, setup_of
 from tdarena.settings import seed_hash
+from tdarena.store.amendments import COUNT, seal_of_amendment
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run, seal_of
 
@@ -18,9 +20,30 @@ def discrepancies(run: Run) -> Iterator[str]:
     if run.progress.finished_with not in (None, run.count()):
         yield f"The run ended with {run.progress.finished_with:,} matches, and has {run.count():,}."
     try:
+        yield from _in_amendments(run)
         yield from _in_records(run, setup)
     except Damaged as damage:
         yield str(damage)
+
+
+def _in_amendments(run: Run) -> Iterator[str]:
+    sealed, made = list(run.sealed_amendments()), run.note(COUNT, int) or 0
+    if len(sealed) != made:
+        yield f"Amendments: {made:,} made, but {len(sealed):,} stored."
+    for (number, text, seal), amendment in zip(sealed, run.amendments(), strict=True):
+        if seal != seal_of_amendment(number, text, run.settings.seed):
+            yield f"Amendment {number}: it has been edited since it was made."
+        for old in amendment.old:
+            if not any(_is_record_of(old, record) for record in run.superseded(old.plan)):
+                yield f"Amendment {number}: match {old.plan.number}'s old record is not intact."
+
+
+def _is_record_of(outcome: Outcome, record: MatchRecord) -> bool:
+    try:
+        moves = Transcript.unpack(record.transcript).digest()
+    except ValueError:
+        return False
+    return record.outcome == outcome and moves == outcome.digest
 
 
 def _in_records(run: Run, setup: Setup) -> Iterator[str]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tdarena.bots import copies
 from tdarena.bots.entrant import Builder, Entrant
-from tdarena.config.tournament import Tournament
+from tdarena.config.tournament import Surroundings, Tournament
 from tdarena.errors import ArenaError, InputError, check_is_bot
 from tdarena.games.registry import source_of
 from tdarena.nurseries import background
@@ -56,6 +56,8 @@ class ActiveRun:
         self.settings = tournament.settings
         self.planner_type = planner_of(self.settings)
         self.options = options_of(self.settings)
+        #: The changed bots whose matches are played again without being named.
+        self._changed: list[str] = []
 
     @contextlib.asynccontextmanager
     async def opened(self, redo: Sequence[str] = ()) -> AsyncIterator[RunWriter]:
@@ -69,7 +71,10 @@ class ActiveRun:
                 run = stack.enter_context(RunWriter(self.folder))
             await self.make_ready(run, redo, stack)
             run = run or stack.enter_context(RunWriter.create(self.folder, self.settings))
-            self.begin(run, redo)
+            for warning in changes.met_before_apart(run, self.settings):
+                self.watcher.warn(warning)
+            self.begin(run, [*redo, *self._changed])
+            run.save_note(Surroundings.note, self.tournament.surroundings)
             yield run
 
     def begin(self, run: RunWriter, redo: Sequence[str]) -> None:
@@ -97,10 +102,14 @@ class ActiveRun:
             check_is_bot(name, names, "--redo")
         self.keep_secret_seed(run)
         self.entrants = stack.enter_context(Entrants(self.tournament, self.folder))
-        played = run if run and run.count() else None
+        played = run if run and run.has_begun else None
         if played:
             changes.check_settings(played, self.settings)
             self.entrants.resume(played, redo)
+            if self.tournament.redoes_changed:
+                self._changed = changes.changed_bots(played, self.entrants.fingerprints)
+                redo = [*redo, *self._changed]
+                self.watcher.say(f"Changed since playing: {', '.join(self._changed) or 'none'}.")
             changes.check_bots(played, self.entrants.fingerprints, redo)
         await self.prepare()
         if played:
@@ -129,7 +138,7 @@ class ActiveRun:
         for warning in (*self._machine_warnings(), *self.tournament.warnings, *doubts):
             self.watcher.warn(warning)
         settings, bots = self.settings, tuple(entrant.name for entrant in self.entrants.ready)
-        self.field = Field(bots, settings.teams, settings.deals, settings.seed, settings.has_chance)
+        self.field = Field.of(settings, bots)
         if lacking := self.planner_type.lacking(self.field, self.options):
             said = "".join(f"\n\n{error}" for error in self.entrants.unplayable)
             raise InputError(f"{lacking} can play. Mend those that cannot, or add others.{said}")

@@ -11,7 +11,7 @@ from tdarena.errors import InputError
 from tdarena.planners.registry import options_of, planner_of
 from tdarena.settings import Settings
 from tdarena.store.run import Run
-from tdarena.text import command_line
+from tdarena.text import command_line, counted
 
 #: These change no stored result, so a resume may have others.
 _FREE_LIMITS = {"build_ms": 0, "game_ms": 0}
@@ -41,7 +41,7 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
     yield from _differing("", *({key: getattr(it, key) for key in fixed} for it in (then, now)))
     if then.format == now.format:
         fixed = list(planner_of(now).fixed_keys(options_of(then), options_of(now)))
-        keys = ({"deals": it.deals, **it.options} for it in (then, now))
+        keys = ({"deals": it.deals, "house": it.house or None, **it.options} for it in (then, now))
         yield from _differing("", *({key: it.get(key) for key in fixed} for it in keys))
     yield from _differing("[rules] ", then.rules, now.rules)
     limits = (msgspec.structs.asdict(it.limits) | _FREE_LIMITS for it in (then, now))
@@ -56,21 +56,37 @@ def _differing(table: str, *both: Mapping[str, Any]) -> Iterator[str]:
             yield f"{table}{key} was {old} and is now {new}"
 
 
-def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str]) -> None:
-    changed = [
+def changed_bots(run: Run, fingerprints: Mapping[str, str]) -> list[str]:
+    return [
         entry.name
         for entry in run.entries
         if fingerprints.get(entry.name, entry.fingerprint) != entry.fingerprint
-        and entry.name not in redo
         and run.has_played(entry.name)
     ]
-    if changed:
+
+
+def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str]) -> None:
+    if changed := [name for name in changed_bots(run, fingerprints) if name not in redo]:
         again = " ".join(command_line("--redo", name) for name in changed)
+        again = again if len(changed) < 3 else "--redo-changed"
         has_redo = planner_of(run.settings).is_for_files
         cure = f" Add {again} to play those matches again." if has_redo else ""
         raise InputError(
             f"{', '.join(changed)} changed since playing in {run.folder}: the command, env, params "
             f"or source files differ, and old and new results are never mixed.{cure} {_afresh(run)}"
+        )
+
+
+def met_before_apart(run: Run, now: Settings) -> Iterator[str]:
+    """A warning, if bots that are newly kept apart have met."""
+    groups = [set(group) for group in now.apart if group not in run.settings.apart]
+    owner = {entry.name: entry.owner for entry in run.entries}
+    tables = ({*map(owner.get, it.plan.bots)} for it in (run.outcomes() if groups else ()))
+    if met := sum(any(len(table & group) > 1 for group in groups) for table in tables):
+        yield (
+            f"{counted(met, 'match', 'matches')} seated bots that are now kept apart, and will "
+            f"still count. To strike one out: {command_line('tdarena', 'amend', run.folder)} "
+            "MATCH --void --reason TEXT"
         )
 
 

@@ -8,8 +8,9 @@ import trio
 
 from tdarena.planners.planner import Deal, PlayedDeal
 from tdarena.planners.registry import AnyPlanner
-from tdarena.records import MatchPlan, MatchRecord, Outcome
+from tdarena.records import MatchPlan, MatchRecord, Outcome, TableDeal
 from tdarena.runner.plan_queue import PlanQueue, ReuseQueue
+from tdarena.store.shown import read_shown
 from tdarena.store.writer import RunWriter
 
 #: A resume may go through a million stored deals, and must be open to interruption meanwhile.
@@ -25,10 +26,11 @@ class _OpenDeal:
     outcomes: dict[int, Outcome] = field(default_factory=dict)
     #: Records that are stored only if the planner observes the deal.
     held: list[MatchRecord] = field(default_factory=list)
+    is_void: bool = False
 
     @property
     def is_whole(self) -> bool:
-        return len(self.outcomes) == len(self.deal.lineups)
+        return self.is_void or len(self.outcomes) == len(self.deal.lineups)
 
 
 class Plans:
@@ -37,6 +39,10 @@ class Plans:
         self._run = run
         self._free_numbers = run.free_numbers()
         self._last_stored_deal = run.last_deal()
+        self._voided = run.voided()
+        self.shown = read_shown(run)
+        #: Whether a match is to be played on a deal that a report has shown.
+        self.repeats_shown = False
         self._open: deque[_OpenDeal] = deque()
         #: For each match that is ready or under way, its deal and the index of its lineup.
         self._awaited: dict[int, tuple[_OpenDeal, int]] = {}
@@ -67,6 +73,10 @@ class Plans:
 
     def _add(self, deal: Deal) -> None:
         self._open.append(opened := _OpenDeal(deal))
+        if self._voided and TableDeal.of(deal.number, deal.lineups[0]) in self._voided:
+            opened.is_void = True
+            self.stored += len(deal.lineups)
+            return
         for index, bots in enumerate(deal.lineups):
             params, number = deal.params[index] if deal.params else (), None
             if deal.number <= self._last_stored_deal:
@@ -75,6 +85,7 @@ class Plans:
                     self.stored += 1
                     continue
                 number = self._run.former_number(deal.number, bots, params)
+            self.repeats_shown |= self.shown.has(deal.number)
             number = number or next(self._free_numbers)
             self._awaited[number] = opened, index
             plan = MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)

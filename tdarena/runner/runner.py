@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import trio
 
 from tdarena.planners.registry import AnyPlanner
-from tdarena.records import Outcome
+from tdarena.records import MatchPlan, MatchRecord, Outcome
 from tdarena.results.determinism import SpotCheck
 from tdarena.results.faults import log_faults
 from tdarena.runner.losses import Losses
@@ -33,6 +33,7 @@ class Runner:
         self._losses = Losses(run.settings)
         self._spot_check = SpotCheck(run)
         self._heartbeat_at = 0.0
+        self._has_warned_of_shown = False
 
     async def play(self, minutes: float | None = None) -> None:
         """Play until the planner has nothing more, or for so long. It may be called again."""
@@ -42,6 +43,7 @@ class Runner:
             if self._plans.are_done or trio.current_time() > deadline:
                 return
             await self._feed()
+            self._warn_of_shown_deals()
             reports = await self._pool.collect(_TICK_SECONDS)
             self._run.check_in_place()
             records = [record for report in reports for record in report.records]
@@ -52,6 +54,33 @@ class Runner:
                 self._take_stock(report)
             self._run.checkpoint()
             self._beat()
+
+    async def play_again(self, plan: MatchPlan) -> MatchRecord:
+        """Play one match, apart from the planner. It is not stored."""
+        waiting = [plan]
+        while True:
+            if waiting and self._pool.loads():
+                self._pool.give(0, [waiting.pop()])
+            reports = await self._pool.collect(_TICK_SECONDS)
+            logs.write_output(self._run.folder, (it for report in reports for it in report.logs))
+            for report in reports:
+                if report.failure:
+                    raise report.failure.as_error()
+                self._losses.note(report)
+                waiting += report.unplayed
+                for record in report.records:
+                    return record
+            self._beat()
+
+    def _warn_of_shown_deals(self) -> None:
+        if self._plans.repeats_shown and not self._has_warned_of_shown:
+            self._has_warned_of_shown = True
+            what = "its seed" if self._plans.shown.seed else "some of them"
+            self._watcher.warn(
+                f"{self._run.folder} is playing deals, and a report has shown {what}. If that was "
+                "given out, a bot that is new or changed since may know them. For new deals, use "
+                "another --out and no seed."
+            )
 
     async def idle(self) -> None:
         """Look after the workers and the store for a moment, with nothing to play."""

@@ -42,9 +42,26 @@ class Matchmaker:
     """Bots from 0 to `playing` can be seated. The others, up to `size`, are only evidence."""
 
     def __init__(
-        self, tally: Tally, size: int, playing: int, seats: int, weight: float, seed: int
+        self,
+        tally: Tally,
+        size: int,
+        playing: int,
+        seats: int,
+        weight: float,
+        seed: int,
+        house: Sequence[bool] = (),
+        apart: Sequence[Sequence[str]] = (),
     ) -> None:
-        """A table has `seats` bots, and one deal gives each two of them the `weight`."""
+        """A table has `seats` bots, and one deal gives each two of them the `weight`.
+
+        Bots marked in `house` have no place on the podium. Each group of `apart` labels its bots,
+        and the rest "": two with different labels never meet. Every bot must have some rival.
+        """
+        self._contenders = np.flatnonzero(np.logical_not(house or np.zeros(playing)))
+        self._may_meet = ~np.eye(playing, dtype=bool)
+        for labels in map(np.array, apart):
+            members = np.flatnonzero(labels != "")
+            self._may_meet[np.ix_(members, members)] &= labels[members, None] == labels[members]
         self._seats = seats
         self._weight = weight
         self._random = np.random.default_rng(seed)
@@ -56,10 +73,14 @@ class Matchmaker:
         self._covariance = np.linalg.solve(precision, np.eye(size, playing))[:playing]
 
     def is_settled(self, podium: int) -> bool:
-        order = np.argsort(-self._theta, kind="stable")
+        order = self._order() if podium else np.argsort(-self._theta, kind="stable")
         gaps = np.subtract.outer(self._theta, self._theta) + _MARGIN
         is_clear = gaps >= _Z * np.sqrt(np.maximum(_gap_variances(self._covariance), 0))
         return not np.triu(~is_clear[np.ix_(order, order)], 1)[: podium or None].any()
+
+    def _order(self) -> Ints:
+        """Of those who can take a place on the podium."""
+        return self._contenders[np.argsort(-self._theta[self._contenders], kind="stable")]
 
     def place(self, quotas: Sequence[int]) -> list[Choice]:
         """Tables that give each bot its quota of deals. Past the limit on a batch, some wait."""
@@ -90,22 +111,23 @@ class Matchmaker:
         """How much in doubt it is that each bot is among the first one, two, … `podium`."""
         count = len(self._theta)
         weights = np.zeros(count)
-        if podium:
+        if podium := min(podium, len(self._contenders)):
             noise = self._random.standard_normal((_SAMPLES, count))
             samples = self._theta + noise @ np.linalg.cholesky(self._covariance).T
-            ranks = (-samples).argsort(axis=1).argsort(axis=1)
-            for cut in range(1, min(podium, count) + 1):
+            ranks = (-samples[:, self._contenders]).argsort(axis=1).argsort(axis=1)
+            for cut in range(1, podium + 1):
                 share = (ranks < cut).mean(axis=0)
-                weights += np.sqrt(share * (1 - share))
+                weights[self._contenders] += np.sqrt(share * (1 - share))
             if not weights.any():  # the samples all agree, so go on with those who lead
-                weights[np.argsort(-self._theta, kind="stable")[: podium + 1]] = 1
+                weights[self._order()[: podium + 1]] = 1
         return np.maximum(weights / weights.max(), _LEAST_WEIGHT) if podium else weights + 1
 
     def _design(self, weights: Floats, centre: Floats, priority: Floats) -> "_Design":
         bots = np.sort(np.argsort(-priority, kind="stable")[:_MOST_CANDIDATES])
         p = logistic(np.subtract.outer(self._theta[bots], self._theta[bots]))
         covariance = self._covariance[np.ix_(bots, bots)]
-        return _Design(bots, covariance, self._weight * p * (1 - p), weights[bots], centre[bots])
+        information = self._weight * p * (1 - p) * self._may_meet[np.ix_(bots, bots)]
+        return _Design(bots, covariance, information, weights[bots], centre[bots])
 
     def _table(
         self,
@@ -132,8 +154,29 @@ class Matchmaker:
                 totals[seated] = -np.inf
                 seated.append(int(totals.argmax()))
             table = design.bots[seated].tolist()
+        if not all(self._may_meet[pair] for pair in combinations(table, 2)):
+            table = self._parted(table)
         design.add(table, deals)
         return table
+
+    def _parted(self, table: list[int]) -> list[int]:
+        """Its first bot, with the others or the nearest in rating. Fewer, if need be."""
+        distance = np.abs(self._theta - self._theta[table[0]])
+        distance[table] = -1
+
+        def filled(bot: int, choices: Ints, seats: int) -> list[int]:
+            if seats == 1:
+                return [bot]
+            choices = choices[self._may_meet[bot, choices]]
+            for index, rival in enumerate(choices.tolist()):
+                if rest := filled(rival, choices[index + 1 :], seats - 1):
+                    return [bot, *rest]
+            return []
+
+        nearest = np.argsort(distance, kind="stable")
+        return next(
+            filter(None, (filled(table[0], nearest, it) for it in range(len(table), 1, -1)))
+        )
 
 
 class _Design:

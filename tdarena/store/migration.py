@@ -8,7 +8,9 @@ import json
 import sqlite3
 
 #: Tables that format 2 added, by their columns.
-NEW_TABLES: dict[str, str] = {}
+NEW_TABLES = {
+    "amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL"
+}
 #: In format 1 these were settings of every run. Each is now an option of its own format.
 _OPTIONS = ("tables", "rounds", "challengers")
 

@@ -10,9 +10,10 @@ import msgspec
 from msgspec.structs import astuple
 
 from tdarena.errors import InputError, suggest
-from tdarena.records import MatchRecord, Outcome, Round
+from tdarena.records import MatchPlan, MatchRecord, Outcome, Round, TableDeal
 from tdarena.settings import Limits, Settings
 from tdarena.store import database
+from tdarena.store.amendments import Amendment, voided_by
 from tdarena.text import command_line
 
 T = TypeVar("T")
@@ -49,6 +50,11 @@ class Entry(msgspec.Struct, frozen=True):
     is_current: bool = False
 
     @property
+    def owner(self) -> str:
+        """The entrant, in a league or not."""
+        return self.entrant or self.name
+
+    @property
     def is_rated(self) -> bool:
         return self.status in ("playing", "retired")
 
@@ -63,8 +69,9 @@ class Progress(msgspec.Struct, frozen=True):
 
 def seal_of(record: MatchRecord, seed: int) -> bytes:
     """Ties a record to the run's seed, so that an edit shows, even one that the rules allow."""
-    plan, *rest = astuple(record.outcome)
-    sealed = (_as_in_format_1(plan, 5), *rest), record.transcript
+    plan, places, scores, faults, *rest = astuple(record.outcome)
+    faults = [_as_in_format_1(fault, 7) for fault in faults]
+    sealed = (_as_in_format_1(plan, 5), places, scores, faults, *rest), record.transcript
     return blake2b(_pack(sealed), digest_size=8, key=b"%x" % seed).digest()
 
 
@@ -146,6 +153,39 @@ class Run:
 
     def count_superseded(self) -> int:
         return int(next(self._rows("SELECT count(*) FROM superseded"))[0])
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether it has had a result, and so is bound to its settings."""
+        return bool(self.count() or self.amendments())
+
+    def amendments(self) -> list[Amendment]:
+        with database.explained(self.path):
+            return [
+                msgspec.json.decode(it, type=Amendment) for _, it, _ in self.sealed_amendments()
+            ]
+
+    def sealed_amendments(self) -> Iterator[tuple[int, str, bytes]]:
+        query = "SELECT number, CAST(amendment AS TEXT), seal FROM amendments ORDER BY number"
+        return self._rows(query)
+
+    def voided(self) -> set[TableDeal]:
+        return voided_by(self.amendments())
+
+    def superseded(self, plan: MatchPlan) -> list[MatchRecord]:
+        """The earlier records of a match."""
+        query = """
+            SELECT outcome, CAST(ifnull(packed, '') AS BLOB) FROM superseded
+            WHERE deal = ? AND number = ? ORDER BY rowid
+        """
+        with database.explained(self.path):
+            rows = self._rows(query, plan.deal, plan.number)
+            return [MatchRecord(self._checked(text), packed) for text, packed in rows]
+
+    def partial_deals(self) -> set[int]:
+        """The deals of which some table has played only some rotations."""
+        query = "SELECT deal FROM matches GROUP BY deal, rotations HAVING count(*) % rotations"
+        return {deal for (deal,) in self._rows(query)}
 
     def has_played(self, name: str) -> bool:
         return bool(list(self._rows(f"SELECT 1 FROM matches WHERE {SEATS_BOT} LIMIT 1", name)))

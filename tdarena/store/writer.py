@@ -18,6 +18,7 @@ from tdarena.errors import InputError, MachineError
 from tdarena.records import Lineup, MatchRecord, Outcome, Round, SeatParams
 from tdarena.settings import Settings, seed_hash
 from tdarena.store import database
+from tdarena.store.amendments import COUNT, Amendment, seal_of_amendment
 from tdarena.store.run import NOTE, OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
 from tdarena.text import command_line
 
@@ -126,7 +127,7 @@ class RunWriter(Run):
         """Take the settings and entrants as they are now, and set aside the matches to `redo`."""
         progress = Progress(planned, is_open_ended=is_open_ended)
         with self._transaction():
-            if not self.count():
+            if not self.has_begun:
                 self._database.execute("DELETE FROM rounds")
                 if settings != self.settings:
                     self._database.execute("DELETE FROM facts WHERE name GLOB ?", [f"{NOTE}*"])
@@ -142,15 +143,48 @@ class RunWriter(Run):
         if first is None:
             return
         # Later rounds were drawn from results that no longer stand.
-        stale, values = f"{SEATS_BOT} OR round > ?", [name, first]
+        self._set_aside(f"{SEATS_BOT} OR round > ?", [name, first])
+        execute("DELETE FROM rounds WHERE number > ?", [first])
+
+    def _set_aside(self, stale: str, values: Sequence[object]) -> None:
         fingerprints = _json({entry.name: entry.fingerprint for entry in self.entries})
-        execute(
+        self._database.execute(
             f"""INSERT INTO superseded SELECT number, deal, bots, ?, {OUTCOME}, packed, params
                 FROM matches LEFT JOIN transcripts USING (number) WHERE {stale}""",
             [fingerprints, *values],
         )
         self._delete(stale, values)
-        execute("DELETE FROM rounds WHERE number > ?", [first])
+
+    def amend(
+        self,
+        amendment: Amendment,
+        record: MatchRecord | None = None,
+        stale_notes: Sequence[str] = (),
+    ) -> None:
+        """Set its matches aside, for any new `record`. A run of rounds is then unfinished."""
+        with self._transaction():
+            self._set_aside(
+                "number IN (SELECT value FROM json_each(?))", [_json(amendment.matches)]
+            )
+            self._insert([record] if record else [])
+            for name in stale_notes:
+                self._database.execute("DELETE FROM facts WHERE name = ?", [NOTE + name])
+            number = 1 + (self.note(COUNT, int) or 0)
+            text = _json(amendment)
+            seal = seal_of_amendment(number, text, self.settings.seed)
+            self._database.execute("INSERT INTO amendments VALUES (?,?,?)", (number, text, seal))
+            if amendment.kind == "redraw":
+                self._database.execute("DELETE FROM rounds WHERE number > ?", [amendment.subject])
+            count = self.count() if self.is_finished and not amendment.old[0].plan.round else None
+            progress = replace(self.progress, finished_with=count)
+            self._set_facts(progress=progress, **{NOTE + COUNT: number})
+        self.progress = progress
+
+    def discard_rounds_after(self, number: int) -> None:
+        if later := list(self._outcomes("WHERE round > ? ORDER BY number", number)):
+            return self.amend(Amendment("redraw", number, "Another bot now goes through.", later))
+        with self._transaction() as store:
+            store.execute("DELETE FROM rounds WHERE number > ?", [number])
 
     def _delete(self, condition: str, values: Sequence[object]) -> None:
         numbers = f"SELECT number FROM matches WHERE {condition}"
@@ -164,6 +198,10 @@ class RunWriter(Run):
             self._set_facts(progress=self.progress)
 
     def add(self, records: Sequence[MatchRecord]) -> None:
+        with self._transaction():
+            self._insert(records)
+
+    def _insert(self, records: Sequence[MatchRecord]) -> None:
         rows, transcripts = [], []
         for record in records:
             outcome = record.outcome
@@ -188,9 +226,8 @@ class RunWriter(Run):
             transcripts.append(
                 (plan.number, record.transcript, seal_of(record, self.settings.seed))
             )
-        with self._transaction() as store:
-            store.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
-            store.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
+        self._database.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
+        self._database.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
 
     def save_round(self, drawn: Round) -> None:
         with self._transaction() as store:

@@ -11,6 +11,7 @@ from tdarena.arena import clock
 from tdarena.arena.clock import MS, Clock
 from tdarena.process.portable import PortableTree
 from tdarena.process.tree import Sample
+from tdarena.records import TimeSpent
 from tests.command import wait_until
 from tests.machine import linux_only
 
@@ -48,6 +49,12 @@ def test_waiting_for_a_core_is_free(monkeypatch):
     machine = Machine(monkeypatch)
     assert not any(machine.passes(5, cpu=1, delay=4) for _ in range(20))
     assert machine.passes(5, cpu=1, delay=4)
+
+
+def test_a_moves_time_is_recorded_in_its_three_parts(monkeypatch):
+    machine = Machine(monkeypatch)
+    assert [machine.passes(10, cpu=4, delay=3) for _ in range(3)] == [False, False, True]
+    assert machine.clock.spent == TimeSpent(cpu_ms=12, sleep_ms=9, waiting_ms=9)
 
 
 def test_sleep_is_charged(monkeypatch):
@@ -117,6 +124,7 @@ def test_with_no_proc_the_wall_clock_decides(monkeypatch):
     machine = Machine(monkeypatch)
     machine.has_scheduler_stats = False
     assert machine.passes(21, delay=21)
+    assert machine.clock.spent is None
 
 
 def test_the_portable_tree_finds_weighs_and_kills_a_grandchild():

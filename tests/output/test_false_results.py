@@ -87,6 +87,6 @@ def test_the_recipe_asks_the_runs_question(arena, asked, told):
     words = f"regress builtin:greedy builtin:random {game} {PLAY} {asked} --max-deals 1"
     arena(*words.split(), code=3)
     with Run(arena.folder / "run") as run:
-        command = recipe(run).replace(" \\\n  ", " ")
+        command = recipe(run, shows_seed=True).replace(" \\\n  ", " ")
     start = f"tdarena regress CANDIDATE BASELINE {told} --max-deals 1 --game tiger-dragon "
     assert command.startswith(start)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tdarena.games import places_by
 from tdarena.planners.planner import Field, PlayedDeal
 from tdarena.planners.registry import all_planners
-from tdarena.records import MatchPlan, Outcome
+from tdarena.records import MatchPlan, Outcome, TableDeal
 
 SINGLES = [[[seat] for seat in range(seats)] for seats in (2, 3, 4, 5)]
 TWO, THREE, FOUR, FIVE = SINGLES
@@ -28,10 +28,11 @@ class Entrants(NamedTuple):
         return getattr(self.field, name)
 
 
-def field(bots, teams, deals=2, seed=1, **options):
+def field(bots, teams, deals=2, seed=1, house=(), apart=(), **options):
     """A field, with the options of the format that it is to play."""
     bots = names(bots) if isinstance(bots, int) else tuple(bots)
-    return Entrants(Field(bots, teams, deals, seed), {k: v for k, v in options.items() if v})
+    whole = Field(bots, teams, deals, seed, True, frozenset(house), tuple(map(frozenset, apart)))
+    return Entrants(whole, {k: v for k, v in options.items() if v})
 
 
 def planner(format, entrants, past):
@@ -65,6 +66,7 @@ class Run:
         self.game = game
         self.stored = {}
         self._rounds = {}
+        self._voided = set()
         self._random = random.Random(shuffle)
 
     def rounds(self):
@@ -72,6 +74,17 @@ class Run:
 
     def save_round(self, drawn):
         self._rounds[drawn.number] = copy.deepcopy(drawn)
+
+    def discard_rounds_after(self, last):
+        self._rounds = {number: it for number, it in self._rounds.items() if number <= last}
+        self.stored = {key: it for key, it in self.stored.items() if it.plan.round <= last}
+
+    def voided(self):
+        return self._voided
+
+    def void(self, deal, bots):
+        self._voided.add(gone := TableDeal.of(deal, bots))
+        self.stored = {key: it for key, it in self.stored.items() if TableDeal.of(*key) != gone}
 
     def outcomes(self, round=None):
         found = [each for each in self.stored.values() if round in (None, each.plan.round)]
@@ -89,6 +102,9 @@ class Run:
                     outcomes = [self.stored[it.number, lineup] for lineup in it.lineups]
                     planning.observe(PlayedDeal(it, outcomes))
                 given.clear()
+                continue
+            if TableDeal.of(deal.number, deal.lineups[0]) in self._voided:
+                given.append(deal._replace(lineups=[]))
                 continue
             given.append(deal)
             if self._rounds:

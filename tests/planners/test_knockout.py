@@ -66,7 +66,7 @@ def test_extra_deals_settle_a_tie_at_the_cut():
     assert final.winner == "A"
     assert final.tables[0].deals == [(1, 12), (13, 3)]
     assert final.tables[0].mean_places == (1.0, 1.0)
-    assert final.tables[0].tie_break == "level, and settled by 3 extra deals"
+    assert final.tables[0].tie_break == "level, and settled by 3 extra deals: A 1.00, B 2.00"
 
 
 def test_extra_deals_cannot_put_out_a_bot_that_was_clear():

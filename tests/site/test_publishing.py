@@ -58,7 +58,7 @@ def test_an_absolute_path_keeps_only_its_last_name(text, shown):
 @pytest.mark.parametrize("finished", [False, True])
 def test_a_secret_seed_is_told_only_when_the_run_is_over(tmp_path, finished):
     run = stored(tmp_path / "run", [(1, "ann", "bob")], finished=finished, secret=True)
-    tdarena("report", run, "--replays", 0)
+    tdarena("report", run)
     with Run(run) as store:
         seed, text = store.settings.seed, all_text(run / "report")
     assert (str(seed) in text) == finished

@@ -15,15 +15,19 @@ BLOCK = 10
 def shared_deals(field: Field, tables: Callable[[], Iterable[Sequence[str]]]) -> Iterator[Deal]:
     """Deals 1 to `field.deals` at every table. There may be too many tables to list."""
     for block in _blocks(field.deals):
-        for table in tables():
+        for table in filter(field.may_meet, tables()):
             for index in block:
                 yield Deal(0, index + 1, lineups(table, field.teams, index))
 
 
 def own_deals(field: Field, drawn: Round) -> Iterator[Deal]:
-    """The deals of a round's tables, but for those at which a bot has withdrawn."""
+    """The deals of a round's tables, but for those whose bots have withdrawn or are now apart."""
     present = set(field.bots)
-    tables = [table for table in drawn.tables if present.issuperset(table.bots)]
+    tables = [
+        table
+        for table in drawn.tables
+        if present.issuperset(table.bots) and field.may_meet(table.bots)
+    ]
     for block in _blocks(field.deals):
         for table in tables:
             yield from table_deals(field, drawn.number, table, table.bots, block)

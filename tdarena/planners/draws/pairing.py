@@ -15,7 +15,11 @@ _SEARCH_WORK = 200_000
 
 def pair_up(bots: Sequence[int], size: int, met: Met) -> Tables:
     """Tables of `size` that seat all `bots`, the best first."""
-    tables = _from_the_top(bots, size, met)
+    return with_fewest_rematches(_from_the_top(bots, size, met), met)
+
+
+def with_fewest_rematches(tables: Tables, met: Met) -> Tables:
+    bots, size = sorted(bot for table in tables for bot in table), len(tables[0])
     while _swap_away_a_rematch(tables, met):
         pass
     if rematches(tables, met):

@@ -7,7 +7,6 @@ counts, for as long as that evens out the pairs. All of it is in whole numbers, 
 machine draws the same sample.
 """
 
-import math
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 
@@ -15,6 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdarena.games import Dice
+from tdarena.planners.draws.apart import count_tables
+from tdarena.planners.planner import Field
 
 Ints = NDArray[np.int64]
 Seats = tuple[int, ...]
@@ -26,7 +27,7 @@ _WINDOW = 256
 
 
 def more_tables(
-    names: Sequence[str],
+    field: Field,
     size: int,
     kept: Sequence[Sequence[str]],
     wanted: int,
@@ -36,19 +37,24 @@ def more_tables(
     """The tables to add to `kept`, so that there are `wanted` and the `late` bots catch up."""
     if wanted <= len(kept) and not late:
         return []
+    names = sorted(field.bots)
     numbers = {name: number for number, name in enumerate(names)}
     old = [tuple(sorted(numbers[bot] for bot in table if bot in numbers)) for table in kept]
-    sample = _Sample(len(names), size, old, dice)
-    unused = math.comb(len(names), size) - len(sample.used)
+    groups = (sorted(numbers[bot] for bot in group if bot in numbers) for group in field.apart)
+    apart = {pair for group in groups for pair in combinations(group, 2)}
+    sample = _Sample(len(names), size, old, apart, dice)
+    unused = count_tables(field, size) - sum(map(sample.may_meet, sample.used))
     count = max(wanted - len(kept), 0)
     if late:
         count = _to_catch_up(sample.counts, [numbers[bot] for bot in late], size, count, unused)
     if count >= unused:
-        tables = dice.shuffled([seats for seats in sample.every if seats not in sample.used])
+        tables = dice.shuffled(list(filter(sample.is_free, sample.every)))
     else:
         sample.fill(count)
         sample.level()
-        while late and np.ptp(sample.counts) > 1 and len(sample.tables) < unused:
+        # With bots kept apart, the counts may never come level.
+        most = min(unused, 2 * count + len(names)) if apart else unused
+        while late and np.ptp(sample.counts) > 1 and len(sample.tables) < most:
             sample.fill(1)
             sample.level()
         sample.mix()
@@ -72,8 +78,14 @@ def _to_catch_up(counts: Ints, late: list[int], size: int, least: int, most: int
 
 
 class _Sample:
-    def __init__(self, bots: int, size: int, old: Iterable[Seats], dice: Dice) -> None:
+    def __init__(
+        self, bots: int, size: int, old: Iterable[Seats], apart: set[tuple[int, int]], dice: Dice
+    ) -> None:
         self.size = size
+        self.apart = apart
+        self.is_apart = np.zeros((bots, bots), bool)
+        for a, b in apart:
+            self.is_apart[a, b] = self.is_apart[b, a] = True
         self.dice = dice
         self.counts = np.zeros(bots, np.int64)
         #: How often each two bots meet. The diagonal is 0.
@@ -85,6 +97,12 @@ class _Sample:
         for seats in old:
             self._count(seats, 1)
 
+    def may_meet(self, seats: Seats) -> bool:
+        return not self.apart or self.apart.isdisjoint(combinations(seats, 2))
+
+    def is_free(self, seats: Seats) -> bool:
+        return seats not in self.used and self.may_meet(seats)
+
     def fill(self, count: int) -> None:
         bots = range(len(self.counts))
         for _ in range(count):
@@ -94,6 +112,7 @@ class _Sample:
             for _ in range(self.size - 1):
                 seated.append(bot := int(cost.argmin()))
                 cost += self.pairs[bot] << 16
+                cost[self.is_apart[bot]] |= 1 << 60
                 cost[bot] = 1 << 62
             choices = (tuple(sorted([*seated, int(bot)])) for bot in cost.argsort()[: -len(seated)])
             seats = self._first_unused(choices) or self._first_unused(self.every)
@@ -116,7 +135,7 @@ class _Sample:
         if len(self.tables) < 2:
             return
         grid = np.array(self.tables)
-        firsts, seconds = np.triu_indices(len(self.counts), 1)
+        firsts, seconds = np.nonzero(np.triu(~self.is_apart, 1))
         idle = 0
         while idle < _PATIENCE:
             idle += 1
@@ -155,7 +174,7 @@ class _Sample:
             there, other = int(rows[option // self.size]), int(away.flat[option])
             ours = _replaced(self.tables[home], bot, other)
             theirs = _replaced(self.tables[there], other, bot)
-            if ours not in self.used and theirs not in self.used:
+            if self.is_free(ours) and self.is_free(theirs):
                 for index, seats in (home, ours), (there, theirs):
                     self._set(index, seats)
                     grid[index] = seats
@@ -171,7 +190,7 @@ class _Sample:
             for index, seats in enumerate(self.tables):
                 if giver not in seats or taker in seats:
                     continue
-                if (changed := _replaced(seats, giver, taker)) not in self.used:
+                if self.is_free(changed := _replaced(seats, giver, taker)):
                     self._set(index, changed)
                     if self.counts[taker] <= floor + 1 or self._hand_over(taker, floor, tried):
                         return True
@@ -184,7 +203,7 @@ class _Sample:
         return int(indices[self.dice.below(len(indices))])
 
     def _first_unused(self, choices: Iterable[Seats]) -> Seats:
-        return next((seats for seats in choices if seats not in self.used), ())
+        return next(filter(self.is_free, choices), ())
 
     def _set(self, index: int, seats: Seats) -> None:
         self._count(self.tables[index], -1)

@@ -1,12 +1,12 @@
 """How the bots of a table did, in exact fractions, so that no order of outcomes changes it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fractions import Fraction
 from typing import NamedTuple
 
 from tdarena.planners.planner import Deal
-from tdarena.records import Lineup, Outcome
+from tdarena.records import Lineup, Outcome, TableDeal
 
 
 class Score(NamedTuple):
@@ -18,13 +18,17 @@ class Score(NamedTuple):
 class Played:
     """The places in a round's stored matches."""
 
-    def __init__(self, outcomes: Iterable[Outcome]) -> None:
+    def __init__(self, outcomes: Iterable[Outcome], voided: Container[TableDeal] = ()) -> None:
+        self._voided = voided
         self._places: dict[tuple[int, Lineup], tuple[int, ...]] = {
             (outcome.plan.deal, outcome.plan.bots): outcome.places for outcome in outcomes
         }
 
     def has(self, deal: Deal) -> bool:
-        """Whether every rotation of `deal` is stored."""
+        """Whether nothing of `deal` is left to play."""
+        return self._is_whole(deal) or TableDeal.of(deal.number, deal.lineups[0]) in self._voided
+
+    def _is_whole(self, deal: Deal) -> bool:
         return all((deal.number, lineup) in self._places for lineup in deal.lineups)
 
     def scores(self, deals: Iterable[Deal]) -> dict[str, Score]:
@@ -32,7 +36,7 @@ class Played:
         alike = Counter(
             (lineup, self._places[deal.number, lineup])
             for deal in deals
-            if self.has(deal)
+            if self._is_whole(deal)
             for lineup in deal.lineups
         )
         seats: Counter[str] = Counter()

@@ -6,14 +6,17 @@ from tdarena.records import Round, Table
 
 
 def columns(rounds: Sequence[Round]) -> list[list[Table]]:
-    """The tables of each round from top to bottom. A bye is a table of one, with no deals."""
+    """The tables of each round from top to bottom. A bye is a table of one, with no deals.
+
+    The play-off for third place feeds nothing, and is left out.
+    """
     laid: list[list[Table]] = []
     place_after: dict[str, int] = {}
     for drawn in reversed(rounds):
         byes = [Table((bot,), [], advancing=(bot,)) for bot in drawn.byes]
         last = len(place_after)
         column = sorted(
-            [*drawn.tables, *byes],
+            [*(table for table in drawn.tables if not table.is_for_third), *byes],
             key=lambda table: min(place_after.get(bot, last) for bot in table.bots),
         )
         seated = (bot for table in column for bot in table.bots)

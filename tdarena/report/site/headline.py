@@ -14,13 +14,23 @@ class Headline(NamedTuple):
     chance: float | None = None
 
 
+def podium(standings: Standings) -> list[tuple[int, Row]]:
+    """The first three places, by the bracket or else by rating. A house bot takes none."""
+    rows = [row for row in standings.rows if not row.is_house]
+    if standings.has_bracket:
+        placed = sorted(((row.finish, row) for row in rows if row.finish), key=lambda it: it[0])
+    else:
+        placed = [(1 + sum(it.rank < row.rank for it in rows[:3]), row) for row in rows]
+    return [(place, row) for place, row in placed if place <= 3]
+
+
 def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
     """Of a knockout's final, or else of the first group of `rows`."""
     if winner := standings.winner:
         finals = [it.order for it in standings.rounds[-1].tables if winner in it.order]
         first, second = [winner], list(finals[0][1:2]) if finals else []
     else:
-        rows = [row for row in rows if row.group == rows[0].group]
+        rows = [row for row in rows if row.group == rows[0].group and not row.is_house]
         ranks = sorted({row.rank for row in rows})
         first = [row.name for row in rows if row.rank in ranks[:1]]
         second = [row.name for row in rows if row.rank in ranks[1:2]] if len(first) == 1 else []

@@ -17,12 +17,12 @@ def without_paths(text: str) -> str:
 
 
 class Censor:
-    """Shortens paths, and masks the values of the bots' `env` and a seed that is still secret."""
+    """Shortens paths, and masks the values of the bots' `env` and a seed that is not shown."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, shows_seed: bool) -> None:
         # Folders are also sought by name, since no pattern can tell where one with spaces ends.
         folders = {str(run.folder.absolute()), str(run.folder.resolve()), str(Path.home())}
-        secrets = set() if run.is_seed_public else {str(run.settings.seed)}
+        secrets = set() if shows_seed else {str(run.settings.seed)}
         paths = [run.settings.game]
         for bot in (entry.described for entry in run.entries):
             folders.add(bot.get("folder", ""))

@@ -14,13 +14,13 @@ from tdarena.toml_text import pairs, rule_pairs
 _BLANK = "PATH"
 
 
-def recipe(run: Run) -> str:
+def recipe(run: Run, *, shows_seed: bool) -> str:
     """A tournament file or, for a run that no file can describe, a command."""
     settings = run.settings
     keys = {
         "game": source_of(settings.game).published(),
         "players": settings.players,
-        "seed": settings.seed if run.is_seed_public else None,
+        "seed": settings.seed if shows_seed else None,
         "opening": settings.opening,
         "isolation": settings.isolation,
     }
@@ -31,6 +31,8 @@ def recipe(run: Run) -> str:
         "format": settings.format,
         "deals": settings.deals,
         **settings.options,
+        "house": list(settings.house) or None,
+        "apart": list(map(list, settings.apart)) or None,
     }
     tables = {"rules": settings.rules, "limits": limits, "bots": _bots(run)}
     lines = pairs(keys)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tdarena.planners.registry import planner_of
+from tdarena.report import amendments, shown
 from tdarena.report.explanation import name_fault
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.folder import File, publish
-from tdarena.report.site.headline import headline
+from tdarena.report.site.headline import headline, podium
 from tdarena.report.site.live import with_digests
 from tdarena.report.site.pages import Pages, bot_page, common_files, match_page, static
 from tdarena.report.site.privacy import Censor, without_paths
@@ -43,7 +44,10 @@ class SiteWriter:
 
     def _files(self, run: Run) -> Iterator[File]:
         """Each comes after those that it needs, as far as that can be."""
-        standings, survey, censor = standings_of([run]), Survey(run), Censor(run)
+        # With no replays it is to show no deal, and the seed gives them all.
+        shows_seed = run.is_seed_public and (self._most > 0 or run.progress.is_open_ended)
+        standings, survey = standings_of([run]), Survey(run)
+        censor = Censor(run, shows_seed=shows_seed)
         wins = count_wins(run, standings.rounds)
         tables = [table for drawn in reversed(wins.values()) for table in drawn.values()]
         chosen = selection.choose(run, standings, survey, tables, self._most)
@@ -71,7 +75,9 @@ class SiteWriter:
         yield from self._match_pages(pages)
         yield from self._bot_pages(pages, run)
         yield pages.page("replays.html", "replays.html")
-        yield _front_page(pages, run, standings)
+        yield _front_page(pages, run, standings, censor, shows_seed)
+        deals = {replay.outcome.plan.deal for replay in self._replays.encoded.values()}
+        shown.note(run, deals, self._warn, seed=shows_seed)
 
     def _match_pages(self, pages: Pages) -> Iterator[File]:
         encoded, viewer = self._replays.encoded, self._replays.viewer
@@ -110,21 +116,26 @@ class SiteWriter:
             )
 
 
-def _front_page(pages: Pages, run: Run, standings: Standings) -> File:
+def _front_page(
+    pages: Pages, run: Run, standings: Standings, censor: Censor, shows_seed: bool
+) -> File:
     planner = planner_of(run.settings)
+    # The page has its own words for an unfinished run, and names no folder.
+    warnings = (it for it in standings.warnings if not it.startswith(f"{run.folder} is not "))
     return pages.page(
         "index.html",
         "index.html",
         planner=planner,
         is_bracket=planner.shown_as == "bracket",
-        # The page has its own words for an unfinished run, which name no folder.
-        warnings=[it for it in standings.warnings if not it.startswith(f"{run.folder} is not ")],
+        warnings=[it.replace(f" in {run.folder}:", " in the run:") for it in warnings],
+        amendments=[censor(amendments.describe(it)) for it in standings.amendments],
+        medallists=podium(standings),
         headline=headline(standings, standings.rows),
         bracket=bracket.columns(standings.rounds),
         links=bracket.links,
         seeds={name: seed for seed, name in enumerate(run.playing, 1)},
-        recipe=without_paths(recipe(run)),
-        seed=run.settings.seed if run.is_seed_public else None,
+        recipe=without_paths(recipe(run, shows_seed=shows_seed)),
+        seed=run.settings.seed if shows_seed else None,
         seed_hash=seed_hash(run.settings.seed),
     )
 

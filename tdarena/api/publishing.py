@@ -1,0 +1,64 @@
+"""`report`."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct
+
+from tdarena.config.options import refuse_unknown, take
+from tdarena.errors import InputError, MachineError
+from tdarena.planners.registry import planner_of
+from tdarena.store.run import Run
+
+
+class _ReportOptions(Struct):
+    out: str | None = None
+    private: str | None = None
+    replays: Annotated[int, Meta(ge=0, le=10**9)] | None = None
+    logs: bool = False
+
+
+class Report(NamedTuple):
+    #: The site's first page, if one was written.
+    page: Path | None
+    #: Each entrant's private folder, by its name.
+    folders: dict[str, Path]
+    warnings: list[str]
+
+
+def report(run: str | os.PathLike[str], **options: Any) -> Report:
+    """Write a run's site, its private folders, or both. The keywords are those of the command."""
+    from tdarena.report.private.entrants import write_private
+    from tdarena.report.private.folders import check_apart
+
+    refuse_unknown(options, _ReportOptions)
+    own = take(_ReportOptions, options)
+    if own.private == "":
+        raise InputError("--private needs the name of a folder.")
+    warnings: list[str] = []
+    index, folders = None, {}
+    try:
+        with Run(Path(run)) as opened:
+            private = Path(own.private) if own.private else None
+            site = Path(own.out) if own.out else None if private else opened.folder / "report"
+            if own.logs and not site:
+                raise InputError("--logs is for the site. Add --out DIR, or leave it out.")
+            check_apart(site, private)
+            if site:
+                index = _write_site(opened, site, own, warnings.append)
+            if private:
+                folders = write_private(opened, private, most=own.replays, warn=warnings.append)
+    except OSError as error:
+        raise MachineError.of(error) from error
+    return Report(index, folders, warnings)
+
+
+def _write_site(run: Run, out: Path, options: _ReportOptions, warn: Callable[[str], None]) -> Path:
+    from tdarena.report.site.run import SiteWriter
+    from tdarena.report.site.tuning import write_tuning
+
+    if planner_of(run.settings).shown_as == "tuning":
+        return write_tuning(run, out)
+    return SiteWriter(out, replays=options.replays, logs=options.logs, warn=warn).write(run)

@@ -1,0 +1,109 @@
+"""What each entrant's folder holds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from tdarena.match import Setup
+from tdarena.replay import Replay
+from tdarena.report import match_text, shown
+from tdarena.report.private import readme
+from tdarena.report.private.folders import replacing_folders
+from tdarena.report.private.results import BadMatch, OwnResults
+from tdarena.report.site.privacy import Censor
+from tdarena.results.faults import what_happened
+from tdarena.results.standings import standings_of
+from tdarena.results.stored_game import blaming, setup_of
+from tdarena.store import logs
+from tdarena.store.run import Entry, Run
+from tdarena.text import printable
+
+_USUAL_MATCHES = 10
+_MOST_FAULTS_LISTED = 1000
+
+
+def write_private(
+    run: Run, out: Path, *, most: int | None, warn: Callable[[str], None]
+) -> dict[str, Path]:
+    """Write a folder for each entrant, with its `most` worst matches. Gives them by name."""
+    standings, censor = standings_of([run], naming="version"), Censor(run, shows_seed=False)
+    most = _USUAL_MATCHES if most is None else most
+    setup = setup_of(run) if most else None
+    entries = defaultdict(list)
+    for entry in run.entries:
+        if entry.owner not in run.settings.house:
+            entries[entry.owner].append(entry)
+    elo = {row.name: row.elo for row in (*standings.rows, *standings.retired)}
+    with replacing_folders(out) as staging:
+        folders = {name: staging / logs.bot_folder(staging, name).name for name in entries}
+        results = {}
+        for name, folder in folders.items():
+            folder.mkdir()
+            current = next((it.name for it in entries[name] if it.is_current), None)
+            results[name] = OwnResults(folder, most, elo, current)
+        faults = _read_matches(run, results)
+        for name, folder in folders.items():
+            results[name].flush()
+            _copy_logs(run, entries[name], folder, censor)
+            if faults[name]:
+                _write(folder / logs.FAULTS, censor("\n\n".join(faults[name])))
+            worst = results[name].worst()
+            for bad in worst:
+                assert setup
+                _write_match(run, setup, bad, folder / "matches", censor)
+            text = "\n\n".join(readme.paragraphs(run, standings, entries[name], worst))
+            _write(folder / "README.txt", censor(text))
+        deals = {bad.deal for own in results.values() for bad in own.worst()}
+        shown.note(run, deals, warn)
+    if deals and not (run.is_finished or run.progress.is_open_ended):
+        warn(
+            f"{run.folder} is not finished, and these folders show deals that other tables may "
+            "still play. To send them now, use --replays 0."
+        )
+    return {name: out / folder.name for name, folder in folders.items()}
+
+
+def _read_matches(run: Run, results: Mapping[str, OwnResults]) -> dict[str, list[str]]:
+    """Give each entrant's `results` its matches. Gives the text of each one's faults."""
+    owner = {entry.name: entry.owner for entry in run.entries if entry.owner in results}
+    partial = run.partial_deals()
+    faults: dict[str, list[str]] = {name: [] for name in results}
+    for outcome in run.outcomes():
+        plan = outcome.plan
+        for seat, bot in enumerate(plan.bots):
+            if bot in owner:
+                results[owner[bot]].add(outcome, seat, may_be_shown=plan.deal not in partial)
+        for fault in outcome.faults:
+            bot = plan.bots[fault.seat]
+            if bot not in owner or len(told := faults[owner[bot]]) > _MOST_FAULTS_LISTED:
+                continue
+            said = "".join(f"\n  | {line}" for line in fault.output.splitlines())
+            what = f"{bot}: {fault.kind} {what_happened(plan.number, fault)}."
+            is_full = len(told) == _MOST_FAULTS_LISTED
+            rest = "There are more, and results.csv marks them all."
+            told.append(rest if is_full else f"{what}\n  Hint: {fault.hint}{said}")
+    return faults
+
+
+def _copy_logs(run: Run, entries: Sequence[Entry], folder: Path, censor: Censor) -> None:
+    for entry in entries:
+        source = logs.bot_folder(run.folder, entry.name)
+        target = folder / "logs" / source.name if entry.entrant else folder
+        log = source / logs.LOG
+        for path in (logs.build_log(run.folder, entry.name), log, log.with_suffix(".old")):
+            if path.is_file() and (data := path.read_bytes()):
+                _write(target / path.name, censor(data.decode(errors="replace")))
+
+
+def _write_match(run: Run, setup: Setup, bad: BadMatch, folder: Path, censor: Censor) -> None:
+    record, seed = run.record(bad.number), run.settings.seed
+    with blaming(run, bad.number):
+        told = match_text.narrate(run, Replay(setup, seed, record), bad.seat, every_move=False)
+        _write(folder / f"{bad.stem}.txt", censor("\n".join(told)))
+        sent = b"".join(match_text.wire(run, Replay(setup, seed, record), bad.seat))
+    (folder / f"{bad.stem}.input").write_bytes(sent)
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(printable(text).rstrip("\n") + "\n", encoding="utf-8")
