@@ -52,7 +52,10 @@ def tune(
         file = params_file(bots[0]) if own.write else None
         active = _active_run(bots, game, own, options, call)
         tuning = run_blocking(_play, active, own.max_minutes, call.machines)
-        ending, written = _write(tuning, file) if file else (_how_to_use(tuning, bots[0]), None)
+        if file:
+            ending, written = _write(tuning, file)
+        else:
+            ending, written = _how_to_write(tuning, bots[0], active.folder), None
     as_json = report.as_json(tuning, active.folder, active.settings.seed, written)
     return Conclusion.of(
         as_json, report.as_text(tuning, active.folder, ending), call.watcher.warnings
@@ -64,7 +67,7 @@ def _active_run(
 ) -> ActiveRun:
     ranges = read_ranges(own.param, bots[0].params)
     deals = own.max_deals or (_MOST_DEALS if own.max_minutes else _USUAL_DEALS)
-    asked = TuneOptions(bots[0].name, tuple(ranges), tuple(it.name for it in bots[1:]))
+    asked = TuneOptions.of(bots[0].name, ranges, [it.name for it in bots[1:]])
     tournament = tournament_of(
         game, given, format=TunePlanner.format, deals=deals, options=as_stored(asked)
     )
@@ -88,9 +91,11 @@ def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
                 f"gain is over the bot without it.{hint}"
             )
         elif it.start != first:
+            is_between = it.low < it.start < it.high
+            hint = f" For floats, write {float(it.low)}..{float(it.high)}." if is_between else ""
             yield (
                 f"{bot.name} has {it.name} = {it.start}, which is not among {it.low}..{it.high}, "
-                f"so the search begins at {first}. The gain is still over {it.start}."
+                f"so the search begins at {first}. The gain is still over {it.start}.{hint}"
             )
 
 
@@ -122,28 +127,29 @@ async def _play(active: ActiveRun, minutes: float | None, machines: Machines) ->
     return tuning_of(planner, has_chance=active.settings.has_chance)
 
 
-def _seems_better(tuning: "Tuning") -> bool:
-    return bool(tuning.gain and tuning.gain.elo > 0 and not tuning.best_faults)
-
-
 def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
     """What to say of it, and the file if it was written."""
     from tdarena.bots.params_file import write_params
-    from tdarena.report.tuning import is_gain
 
     shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
-    if not _seems_better(tuning):
-        return f"{shown} is left as it was.", None
+    if not tuning.is_gain:
+        return f"{shown} is left as it was, since --write needs a gain.", None
     try:
         write_params(file, tuning.best)
     except (InputError, OSError) as error:
         values = ", ".join(f"{name} = {value}" for name, value in tuning.best.items())
         raise InputError(f"The best params are {values}, but were not written: {error}") from None
-    doubt = "" if is_gain(tuning) else " They are likely to be better, but that is not proved."
-    return f"Wrote the best params to {shown}.{doubt}", shown
+    return f"Wrote the best params to {shown}.", shown
 
 
-def _how_to_use(tuning: "Tuning", bot: Bot) -> str:
-    if not _seems_better(tuning) or bot.kind != "folder" or bot.snapshot:
+def _how_to_write(tuning: "Tuning", bot: Bot, run: Path) -> str:
+    from tdarena.bots.params_file import params_file
+
+    try:
+        params_file(bot)
+    except InputError:
         return ""
-    return "To put them in its bot.toml, add --write, and --out with this run's folder."
+    options = command_line("--out", run, "--write")
+    return (
+        f"To put them in its bot.toml, repeat the command with {options}" if tuning.is_gain else ""
+    )

@@ -9,6 +9,7 @@ import tomlkit
 
 from tdarena.bots.bot import Bot
 from tdarena.bots.layouts import recognise
+from tdarena.bots.specs import folder_keys
 from tdarena.errors import InputError
 from tdarena.text import read_text
 
@@ -21,6 +22,11 @@ def params_file(bot: Bot) -> Path:
             "bot.toml to write. Name such a folder, or leave --write out."
         )
     path = Path(bot.folder, "bot.toml")
+    if bot.params != folder_keys(path.parent).params:
+        raise InputError(
+            f"--write: {bot.place} sets params that its bot.toml does not have, so the gain would "
+            "not hold for that file. Put them in it, or leave --write out."
+        )
     real = path.resolve()
     if not os.access(real.parent, os.W_OK) or (real.exists() and not os.access(real, os.W_OK)):
         raise InputError(f"--write: {path} cannot be written. Allow that, or leave --write out.")
@@ -29,8 +35,7 @@ def params_file(bot: Bot) -> Path:
 
 def write_params(path: Path, params: Mapping[str, float]) -> None:
     path = path.resolve()
-    # A bot.toml takes the place of the folder's layout, so a new one has to say all that it did.
-    text = read_text(path) if path.exists() else tomlkit.dumps(recognise(path.parent) or {})
+    text = read_text(path) if path.exists() else _implied_toml(path.parent)
     try:
         document = tomlkit.parse(text if text.endswith("\n") else f"{text}\n")
         table = document.setdefault("params", tomlkit.table())
@@ -47,3 +52,8 @@ def write_params(path: Path, params: Mapping[str, float]) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _implied_toml(folder: Path) -> str:
+    """A bot.toml takes the place of the folder's layout, so a new one must say all that it did."""
+    return tomlkit.dumps({key: it for key, it in (recognise(folder) or {}).items() if it})

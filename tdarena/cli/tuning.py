@@ -18,10 +18,15 @@ from tdarena.cli import options, playing
     "--against", multiple=True, metavar="BOT", help="Play these rivals, and not the bot itself."
 )
 @click.option(
-    "--max-deals", type=int, metavar="N", help="[default: 5000, unless --max-minutes is given]"
+    "--max-deals",
+    type=int,
+    metavar="N",
+    help="The budget.  [default: 5000, or none with --max-minutes]",
 )
-@click.option("--max-minutes", type=click.FloatRange(0, min_open=True), metavar="N")
-@click.option("--write", is_flag=True, help="Put the best params in the bot's bot.toml.")
+@click.option(
+    "--max-minutes", type=click.FloatRange(0, min_open=True), metavar="N", help="A budget of time."
+)
+@click.option("--write", is_flag=True, help="If there is a gain, put the params in its bot.toml.")
 @options.together(options.format_option("text", "json"), options.rules, options.seed)
 @options.together(options.opening, options.isolation, options.limits(), options.machines)
 def tune(bot: str, format: str, **given: Any) -> None:

@@ -5,11 +5,13 @@ A batch of duels is planned from a fixed number of earlier ones, never from what
 so the answer is the same at any `--jobs`.
 """
 
+import json
 import math
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from tdarena.planners.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.records import Fault, Outcome, Round, Table
@@ -28,10 +30,27 @@ FEWEST_DEALS = 5
 _SHOWN_PARAMS = 4
 
 
-class TuneOptions(Options, frozen=True):
+class TuneOptions(Options, frozen=True, dict=True):
     bot: str
-    ranges: tuple[ParamRange, ...]
+    #: Each `NAME=LOW..HIGH`. As text, so that a resume tells 0..1 from 0.0..1.0.
+    param: tuple[str, ...]
+    #: The bot's own values, for those that it has.
+    start: dict[str, Number]
     against: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, bot: str, ranges: Sequence[ParamRange], against: Sequence[str]) -> Self:
+        param = tuple(f"{it.name}={it.low}..{it.high}" for it in ranges)
+        start = {it.name: it.start for it in ranges if it.start is not None}
+        return cls(bot, param, start, tuple(against))
+
+    @cached_property
+    def ranges(self) -> list[ParamRange]:
+        ranges = []
+        for name, ends in (it.split("=") for it in self.param):
+            low, high = map(json.loads, ends.split(".."))
+            ranges.append(ParamRange(name, low, high, self.start.get(name)))
+        return ranges
 
 
 class Faulted(NamedTuple):
@@ -101,6 +120,9 @@ class TunePlanner(Planner[TuneOptions]):
         return self.best == {it.name: it.start for it in self.options.ranges}
 
     def next(self) -> Deal | None:
+        # The clock is read once. A batch that was planned and never begun would leave no trace in
+        # the store, so a resume would not plan it, and would end at other params.
+        self._heed_clock(SEARCH)
         if self._has_more(SEARCH) and not self._batch:
             self._plan_batch()
         if self._has_more(SEARCH):
@@ -115,11 +137,15 @@ class TunePlanner(Planner[TuneOptions]):
                 self._advance(self.searched)
             self.best = self._params(self.search.best().tolist())
             self.course.append((self.searched, self.best))
+        self._heed_clock(CHECK)
         if self.is_unchanged or not self._has_more(CHECK):
             return None
         return self._deal(CHECK, self.best, {})
 
     def _has_more(self, round: int) -> bool:
+        return self._given[round] < self.lengths[round]
+
+    def _heed_clock(self, round: int) -> None:
         given = self._given[round]
         if (
             FEWEST_DEALS <= given < self.lengths[round]
@@ -128,7 +154,6 @@ class TunePlanner(Planner[TuneOptions]):
             self.lengths[round] = given
             dealt = [(self._first_deal(round), given)]
             self.past.save_round(Round(round, [Table((self.options.bot,), dealt)]))
-        return given < self.lengths[round]
 
     def _first_deal(self, round: int) -> int:
         return 1 if round == SEARCH else self._most_searched + 1
@@ -207,15 +232,16 @@ class TunePlanner(Planner[TuneOptions]):
         self.searched += 1
         self.level += score == 0.5
 
-    def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> None:
-        """Go through a stored run, as far as its deals are whole."""
+    def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> bool:
+        """Go through a stored run as far as its deals are whole. Gives whether it is at its end."""
         while deal := self.next():
             stored = outcomes_of_deal(deal.number)
             keys = [(it.plan.bots, it.plan.params) for it in stored]
             wanted = list(zip(deal.lineups, deal.params, strict=True))
             if any(key not in keys for key in wanted):
-                return
+                return False
             self.observe(PlayedDeal(deal, [stored[keys.index(key)] for key in wanted]))
+        return True
 
     def status(self) -> str:
         if self.best is not None:

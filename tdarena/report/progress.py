@@ -92,7 +92,7 @@ class ProgressDisplay(Watcher):
         rates = {bot: self._wins[bot] / seats for bot, seats in self._seats.items()}
         best = sorted(rates, key=rates.__getitem__, reverse=True)[:3]
         leaders = ", ".join(f"{one_line(bot, 24)} {rates[bot]:.0%}" for bot in best)
-        return f"Leading by win rate: {leaders}" if leaders else ""
+        return f"Leading by win rate: {leaders}" if len(best) > 1 else ""
 
     def _draw(self, done: int, planned: int | None, pace: str) -> None:
         from rich.console import Console, Group

@@ -20,10 +20,6 @@ LEGEND = (
 _MANY_REPEATS = 0.1
 
 
-def is_gain(tuning: Tuning) -> bool:
-    return bool(tuning.gain and (tuning.gain.low or 0) > 0 and not tuning.best_faults)
-
-
 def headline(tuning: Tuning) -> str:
     if tuning.is_unchanged:
         return f"No gain: {counted(tuning.searched, 'deal')} found no params better than the start."
@@ -37,7 +33,7 @@ def headline(tuning: Tuning) -> str:
     )
     if tuning.best_faults:
         return f"No gain to use: the best params found make the bot fault. They are {measured}."
-    if is_gain(tuning):
+    if tuning.is_gain:
         return f"A gain: the best params are {measured}."
     if high is not None and high < 0:
         return f"No gain: the best params found are {measured}."
@@ -66,6 +62,8 @@ def remarks(tuning: Tuning) -> Iterator[str]:
             "Every deal of the search was level, so these params seem to change nothing. Check "
             "that the bot reads them, under these names."
         )
+    elif tuning.gain and tuning.gain.elo > 0 and not (tuning.is_gain or tuning.best_faults):
+        yield "They may still be better. A new run with a larger budget would narrow the interval."
     for it in tuning.params:
         for end, safe, way in zip(it.range, it.safe, ("Lower", "Higher"), strict=True):
             if safe != end:
@@ -124,7 +122,7 @@ def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
         "high": high,
         "deals": tuning.searched + tuning.checked,
         "checked": tuning.checked,
-        "gained": is_gain(tuning),
+        "gained": tuning.is_gain,
         "faults": len(tuning.faults) + len(tuning.best_faults),
         "effects": {it.name: {key: getattr(it, key) for key in fields} for it in tuning.params},
         "summary": headline(tuning),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from tdarena.errors import InputError
 from tdarena.planners.planner import Field
 from tdarena.planners.registry import options_of
 from tdarena.planners.tune import Duel, Faulted, TunePlanner
@@ -55,6 +56,10 @@ class Tuning(Struct):
     @property
     def best(self) -> dict[str, Number]:
         return {param.name: param.best for param in self.params}
+
+    @property
+    def is_gain(self) -> bool:
+        return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
 
 
 def tuning_of(planner: TunePlanner, *, has_chance: bool) -> Tuning:
@@ -139,5 +144,9 @@ def stored_tuning(run: Run) -> Tuning:
     settings = run.settings
     field = Field(tuple(run.playing), settings.teams, settings.deals, settings.seed)
     planner = TunePlanner(field, options_of(settings), _StoredPast(run))
-    planner.follow(run.outcomes_of_deal)
+    if not planner.follow(run.outcomes_of_deal) and run.is_finished:
+        raise InputError(
+            f"{run.folder} lacks deals that this tdarena's search would have played. Open it with "
+            "the version that made it, or repeat its tune command to play them."
+        )
     return tuning_of(planner, has_chance=settings.has_chance)

@@ -1,6 +1,7 @@
 """The range of a param that is tuned, and its place on the search's scale of 0 to 1."""
 
 import math
+from functools import cached_property
 
 from msgspec import Struct
 
@@ -9,7 +10,7 @@ Number = int | float
 _FLOAT_STEPS = 200
 
 
-class ParamRange(Struct, frozen=True):
+class ParamRange(Struct, frozen=True, dict=True):
     """It is of whole numbers if both its ends are."""
 
     name: str
@@ -18,11 +19,11 @@ class ParamRange(Struct, frozen=True):
     #: The bot's own value, if it has one.
     start: Number | None = None
 
-    @property
+    @cached_property
     def _is_whole(self) -> bool:
         return isinstance(self.low, int) and isinstance(self.high, int)
 
-    @property
+    @cached_property
     def _digits(self) -> int:
         return -math.floor(math.log10((self.high - self.low) / _FLOAT_STEPS))
 

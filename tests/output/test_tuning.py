@@ -10,10 +10,11 @@ def test_tune(tdarena):
     command = f"{TUNE} --param aim=0..20 --param idle=0.0..1.0 --max-deals 300"
     tdarena(command)
     tdarena(f"{command} --format json")
-    tdarena(f"{command} --max-deals 400")
+    tdarena(f"{command.replace('0.0..1.0', '0..1')} --max-deals 400")
     tdarena("standings run")
     tdarena(f"{command} --write")
     tdarena.file("archer/bot.toml")
+    tdarena(f"{command} --write")
 
 
 def test_tune_with_no_gain(tdarena):
@@ -21,6 +22,8 @@ def test_tune_with_no_gain(tdarena):
     tdarena(f"{TUNE} --param aim=0..20 --max-deals 200 --write")
     tdarena(f"{TUNE}2 --param idel=0.0..1.0 --max-deals 20")
     tdarena(f"{TUNE}3 --param aim=0..10 --max-deals 100 --write")
+    write_archer(tdarena.arena, toml=TOML.replace("aim = 5 ", "aim = 10"))
+    tdarena(f"{TUNE}4 --param aim=9..20 --param idle=0..1 --max-deals 50 --write")
 
 
 def test_tune_with_faults(tdarena):
@@ -42,4 +45,5 @@ def test_tune_refusals(tdarena):
     ):
         tdarena(f"{TUNE} --param {param}")
     tdarena(f"{TUNE} --param aim=0..20 --max-deals 3")
+    tdarena(f"tune archer:idle=1 {TERMS} --param aim=0..20 --write")
     tdarena(f"tune archer/bot.py {TERMS} --param aim=0..20 --write")

@@ -50,12 +50,26 @@ class Bowl:
         return list(params.values()) if params else self.start
 
 
-def tune(bowl, deals, *, seats=2, rival=None, faults=lambda point, rng: False, in_flight=1):
+def tune(
+    bowl,
+    deals,
+    *,
+    seats=2,
+    rival=None,
+    faults=lambda point, rng: False,
+    in_flight=1,
+    minutes=None,
+    rounds=None,
+):
     """What the real planner finds, with so many deals under way at a time. `rival` is its loss."""
     ranges = tuple(ParamRange(f"p{n}", 0.0, 1.0, float(it)) for n, it in enumerate(bowl.start))
-    options = TuneOptions("bot", ranges, () if rival is None else ("rival",))
+    options = TuneOptions.of("bot", ranges, () if rival is None else ("rival",))
     field = Field(("bot", *options.against), [[seat] for seat in range(seats)], deals, bowl.seed)
-    planner, under_way = TunePlanner(field, options, SimpleNamespace(rounds=list)), []
+    rounds = [] if rounds is None else rounds
+    past = SimpleNamespace(rounds=rounds.copy, save_round=rounds.append)
+    planner, under_way = TunePlanner(field, options, past), []
+    if minutes:
+        planner.limit_time(minutes)
     while True:
         while len(under_way) < in_flight and (deal := planner.next()):
             under_way.append(deal)

@@ -1,5 +1,8 @@
 """The tuner's planner, on simulated bots. benchmarks/tune.py measures it at length."""
 
+import itertools
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
@@ -44,6 +47,16 @@ def test_no_gain_is_claimed_when_the_start_is_the_best():
 
 def test_the_answer_does_not_depend_on_how_many_deals_are_under_way():
     assert tune(Bowl(4, 1), 300) == tune(Bowl(4, 1), 300, in_flight=1000)
+
+
+def test_a_resume_ends_where_the_clock_did_whenever_it_ran_out(monkeypatch):
+    for readings in range(32, 38):  # the second batch is planned among these
+        clock = itertools.chain([0] * readings, itertools.repeat(50))
+        monkeypatch.setattr("tdarena.planners.tune.time", SimpleNamespace(monotonic=clock.__next__))
+        rounds = []
+        timed = tune(Bowl(1, 1), 100, minutes=1, rounds=rounds)
+        assert timed.searched < 80
+        assert tune(Bowl(1, 1), 100, rounds=rounds) == timed
 
 
 @pytest.mark.parametrize("chance", [1, 0.3])

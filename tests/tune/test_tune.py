@@ -10,6 +10,7 @@ from tdarena.bots.params_file import write_params
 from tdarena.config.ranges import read_ranges
 from tests.command import wait_until
 from tests.machine import ROOT
+from tests.runner.test_cluster import cluster  # noqa: F401
 from tests.test_docs import blocks, shell
 from tests.tune.archer import GAME, tune, write_archer
 
@@ -53,6 +54,27 @@ def test_the_answer_is_the_same_at_any_jobs_and_after_a_kill(arena):
     assert arena.stored() < 400
     assert answer(arena.json(*tune(*more, jobs=2))) == answer(whole)
     assert arena.export() == arena.export("whole")
+
+
+def test_the_answer_is_the_same_on_a_cluster(arena, cluster):  # noqa: F811
+    write_archer(arena)
+    cluster.worker()
+    local = arena.json(*tune(deals=60, out="local"))
+    assert answer(arena.json(*tune("--cluster", cluster.address, deals=60))) == answer(local)
+    assert arena.export() == arena.export("local")
+
+
+def test_a_run_with_no_seed_given_resumes_with_its_own(arena):
+    write_archer(arena)
+    command = [it for it in tune(deals=12) if it not in ("--seed", "1")]
+    assert arena.json(*command) == arena.json(*command)
+
+
+def test_a_run_that_this_search_would_not_have_played_is_not_reported(arena, monkeypatch):
+    write_archer(arena)
+    arena(*tune(deals=12))
+    monkeypatch.setattr("tdarena.stats.search._FIRST_STEP", 0.05)
+    assert "the version that made it" in arena("report", "run", code=2).stderr
 
 
 def test_a_time_limit_ends_both_rounds_and_the_same_command_then_plays_no_more(arena):
