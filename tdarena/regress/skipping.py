@@ -25,6 +25,8 @@ def earlier_verdict(trials: Sequence[Trial], asked: Trial) -> Trial | None:
     ours, theirs = asked.bots
     if not ours.proof or not theirs.proof:
         return None
+    if theirs.borrowed and theirs.kept.items() & ours.kept.items():
+        return None  # a repeated verdict would lack the warning that the two share those files
     question = (asked.contest, asked.conditions, asked.question)
     for trial in reversed(trials):
         then = trial.candidate

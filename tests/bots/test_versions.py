@@ -89,7 +89,7 @@ def test_a_baseline_with_todays_weights_says_so_every_time(arena):
     keeps_a_model(arena)
     arena.write("repo/bot/model.bin", "bad")
     for _ in range(2):
-        said = arena("regress", "repo/bot", "repo/bot@good", *REGRESS, "--max-deals", 1, code=3)
+        said = arena("regress", "repo/bot", "repo/bot@good", *REGRESS, "--skip-tested")
         assert (
             "bot@good and bot share model.bin, as it is today, since git does not hold it. So a "
             "change to it is not measured. Commit it, or run tdarena regress at each commit before "
