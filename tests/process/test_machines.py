@@ -1,5 +1,6 @@
 """Other machines than this one: real where they can be installed, else stand-ins."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import sysconfig
 from pathlib import Path
 
 import pytest
+import uv
 
 from tests.command import script
 from tests.machine import ROOT, conda_environment, linux_only, need, need_sandbox
@@ -55,18 +57,14 @@ def hide(arena, *programs):
 
 
 def uv_environment(arena):
-    """Laid out as by uv: a link to a program, in a link to a folder."""
+    """Made by uv, from a Python behind a link to its folder, as those that uv installs are."""
     (pythons := arena.folder / "uv/python").mkdir(parents=True)
     (pythons / "cpython-3").symlink_to(REAL_PYTHON.parent.parent)
-    venv = arena.folder / "venv"
-    (packages := venv / "lib/python{}.{}/site-packages".format(*sys.version_info)).mkdir(
-        parents=True
-    )
-    (venv / "bin").mkdir()
-    (venv / "bin/python").symlink_to(pythons / "cpython-3/bin" / REAL_PYTHON.name)
-    (venv / "bin/python3").symlink_to("python")
-    (venv / "pyvenv.cfg").write_text(f"home = {pythons}/cpython-3/bin\n")
-    return venv, packages
+    python, venv = pythons / "cpython-3/bin" / REAL_PYTHON.name, arena.folder / "venv"
+    options = "--quiet", "--offline", "--no-cache", "--no-config", "--python", python
+    subprocess.run([uv.find_uv_bin(), "venv", *options, venv], check=True)
+    assert (venv / "bin/python").readlink() == python
+    return venv, next(venv.glob("lib/*/site-packages"))
 
 
 @pytest.mark.slow
@@ -76,6 +74,36 @@ def test_the_newest_python_of_conda_forge_with_a_plain_install(confined):
     words = "match tiger-dragon sdk.py builtin:random --deals 1 --out run --isolation sandbox"
     with_python(confined, python, *words.split(), *SHORT)
     assert confined.faults() == []
+
+
+ZIPS = """
+import struct, zipfile, zlib
+bot = open("bot.py").read()
+with zipfile.ZipFile("entries/ivan.zip", "w") as archive:
+    archive.writestr("bot.py", bot)
+    for name in ("ходы.txt", "веса.txt"):
+        member, field = zipfile.ZipInfo("????.txt"), struct.pack("<BL", 1, zlib.crc32(b"????.txt"))
+        member.extra = struct.pack("<HH", 0x7075, 5 + len(name.encode())) + field + name.encode()
+        archive.writestr(member, name)
+for name in ("whole", "torn"):
+    with zipfile.ZipFile(f"entries/{name}.zip", "w", zipfile.ZIP_ZSTANDARD) as archive:
+        archive.writestr("bot.py", bot.partition("\\n")[2])
+with open("entries/torn.zip", "r+b") as torn:
+    torn.seek(36)
+    torn.write(b"not zstd")
+"""
+
+
+@pytest.mark.slow
+def test_the_newest_python_reads_unicode_paths_and_zstd_in_a_zip(confined):
+    python = conda_environment("python") / "venv/bin/python"
+    confined.write("bot.py", script(before="assert open('ходы.txt').read() == 'ходы.txt'\n"))
+    confined.write("cup.toml", 'game = "tiger"\ndeals = 1\nsubmissions = "entries"')
+    (confined.folder / "entries").mkdir()
+    subprocess.run([python, "-W", "ignore", "-c", ZIPS], cwd=confined.folder, check=True)
+    with_python(confined, python, "run", "cup.toml", "--out", "run", "--jobs", "1")
+    assert (sorted(confined.standings()), confined.faults()) == (["ivan", "whole"], [])
+    assert "the zip is damaged" in confined.read("run/logs/torn/build.txt")
 
 
 @pytest.mark.slow
@@ -223,6 +251,28 @@ def test_with_no_schedstat_and_no_psutil_the_wall_clock_decides(arena):
         "times each move. Leave the machine idle, and keep --jobs within its cores.\n"
     ) in done.stderr
     assert arena.faults() == [("slow", "timeout")] * 2
+
+
+@pytest.mark.slow
+@linux_only
+def test_a_plain_install_plays_under_gvisor(arena):
+    need("runsc")
+    tdarena = conda_environment("python3.11") / "venv/bin/tdarena"
+    arena.write("plain.py", script())
+    gvisor = ["runsc", f"--root={arena.folder}/state", "--network=none", "--ignore-cgroups"]
+    gvisor += ["--rootless"] if os.geteuid() else []
+    words = "match tiger plain.py plain.py --deals 1 --jobs 1 --move-ms 60000 --start-ms 60000"
+    done = subprocess.run(
+        [*gvisor, "do", tdarena, *words.split(), "--format", "json"],
+        cwd=arena.folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        timeout=240,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "so the wall clock times each move" in done.stderr
+    assert [(it["matches"], it["faults"]) for it in json.loads(done.stdout)["bots"]] == [(2, 0)] * 2
 
 
 def java_kit(arena):
