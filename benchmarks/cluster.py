@@ -1,6 +1,6 @@
 """A local Dask cluster of two workers against two jobs, with bots that think for a millisecond.
 
-python benchmarks/cluster.py
+python benchmarks/cluster.py [DEALS]
 """
 
 import json
@@ -12,7 +12,6 @@ from pathlib import Path
 
 from rig import compiled, decisions, match, seconds, workplace
 
-DEALS = 250
 LOCAL = ["--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard"]
 
 
@@ -22,7 +21,7 @@ def dask(*words: str) -> subprocess.Popen[bytes]:
     )
 
 
-def main() -> None:
+def main(deals: int = 250) -> None:
     with workplace():
         bot = f"{compiled('instant')} --think"
         notice = Path("scheduler.json")
@@ -39,7 +38,7 @@ def main() -> None:
             rates: dict[str, list[float]] = {name: [] for name in places}
             for _ in range(3):
                 for name, options in places.items():
-                    took = seconds(*match("tiger-dragon", [bot, bot], DEALS, *options))
+                    took = seconds(*match("tiger-dragon", [bot, bot], deals, *options))
                     rates[name].append(decisions() / took)
         finally:
             for process in processes:
@@ -52,4 +51,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

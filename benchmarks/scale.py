@@ -1,11 +1,12 @@
 """Whether time, memory, open files and logs keep in step as a run grows.
 
-python benchmarks/scale.py
+python benchmarks/scale.py [MATCHES]
 """
 
 import contextlib
 import statistics
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -54,15 +55,15 @@ def first_match(command: list[str]) -> float:
     raise SystemExit("The run ended with no match.")
 
 
-def main() -> None:
+def main(most: int = 100_000) -> None:
     with workplace():
         bot = compiled("instant")
         loud = f"loud={bot} --log"
-        for matches in (10_000, 100_000):
+        for matches in (most // 10, most):
             watch(match("tiger-dragon", [bot, loud], matches // 2, "--jobs", 1), matches)
         took = first_match(match("tiger-dragon", [bot, bot], 5_000_000))
         print(f"The first match of ten million is stored after {took:.2f} s.")
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
