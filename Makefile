@@ -1,7 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PYTEST := $(BIN)/pytest -n 2 --dist worksteal
+# More than the cores, since many tests wait for a time limit.
+TEST_JOBS ?= 3
+PYTEST := $(BIN)/pytest -n $(TEST_JOBS) --dist worksteal
 
 .PHONY: demo test test-slow test-all lint bench
 

@@ -32,6 +32,7 @@ def shell(arena, commands, folder="."):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_the_first_bot_goes_from_nothing_to_beating_random(arena):
     start, rematch, debugging = blocks("docs/first-bot.md", "sh")
     shell(arena, start)
@@ -46,6 +47,7 @@ def test_the_first_bot_goes_from_nothing_to_beating_random(arena):
     assert '{"id": 1, "move": "' in shell(arena, debugging)
 
 
+@pytest.mark.slow
 def test_the_transcript_is_real(arena):
     need("jq")
     sent = "".join(shell(arena, commands) for commands in blocks("docs/protocol.md", "sh"))
@@ -70,6 +72,7 @@ def test_a_competition_goes_from_the_folder_to_the_site(arena):
     assert (arena.folder / "site/index.html").exists()
 
 
+@pytest.mark.slow
 def test_the_nightly_job(arena):
     for source in (WEAK, GOOD):
         commit(arena, {"bots/mine/bot.py": source})
@@ -78,6 +81,7 @@ def test_the_nightly_job(arena):
     assert "Trend" in shown
 
 
+@pytest.mark.slow
 def test_the_cron_line_finds_the_bots_tools_from_crons_bare_path(arena):
     # This stands in for cargo, which rustup puts in the same place.
     arena.write(".cargo/bin/own-compiler", "#!/bin/sh\n", executable=True)

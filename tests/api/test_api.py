@@ -126,12 +126,14 @@ def test_a_file_is_played_with_its_findings_and_its_warnings(arena):
     assert "c has withdrawn, so its matches leave the standings." in run.warnings
 
 
+@pytest.mark.slow
 def test_a_program_keeps_its_child_its_handlers_and_an_empty_output(arena):
     arena.write("built/source.txt", script())
     arena.write("built/bot.toml", 'build = "cp source.txt bot.py"\nrun = "python3 bot.py"')
     assert python(arena, HOST) == ("", "")
 
 
+@pytest.mark.slow
 def test_it_works_from_two_threads_at_once_and_under_a_running_asyncio_loop():
     def play(out):
         return list(api.match("tiger-dragon", BOTS, out=out, **QUICK).matches())
@@ -205,6 +207,7 @@ def test_a_format_is_one_file(arena, monkeypatch):
         api.run("cup.toml")
 
 
+@pytest.mark.slow
 def test_the_manual_puts_the_standings_in_a_data_frame(arena):
     page = (ROOT / "docs/python.md").read_text()
     shown, said = python(arena, re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])

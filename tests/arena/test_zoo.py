@@ -55,7 +55,13 @@ HARMLESS = {
 }
 
 
-@pytest.mark.parametrize("case", FAULTY)
+#: These wait long for their limit, or keep a core busy until then.
+COSTLY = ("never greets", "thinks in threads", "thinks in a child", "logs without end")
+
+
+@pytest.mark.parametrize(
+    "case", [pytest.param(it, marks=pytest.mark.slow) if it in COSTLY else it for it in FAULTY]
+)
 def test_a_bot_that(arena, case):
     command, kind, words = FAULTY[case]
     move_ms = 20_000 if kind in ("memory", "crash", "flood") else 300

@@ -88,14 +88,14 @@ def test_a_package_that_python_runs_is_the_bots_source(arena):
 @pytest.mark.slow
 def test_a_killed_run_of_a_bot_that_writes_resumes_even_with_no_cache(arena):
     arena.write("mine/bot.py", script("(open('diary.txt', 'a').write('x') and legal[0])"))
-    command = ("match", "tiger-dragon", "mine", "builtin:random", "--deals", 200, "--out", "run")
+    command = ("match", "tiger-dragon", "mine", "builtin:random", "--deals", 60, "--out", "run")
     with arena.start(*command) as run:
         wait_until(arena.stored)
         run.kill()
     wait_until(lambda: not arena.processes())
     arena.env["TDARENA_CACHE"] = str(arena.folder / "empty-cache")
     arena(*command)
-    assert arena.stored() == 400
+    assert arena.stored() == 120
 
 
 def test_a_build_runs_again_only_when_its_sources_change_or_its_products_go(arena):

@@ -76,6 +76,7 @@ def test_search_has_a_move_with_no_effort_or_no_time(effort, deadline):
 
 
 @pytest.mark.parametrize(("bot", "rival"), [("greedy", "random"), ("search", "greedy")])
+@pytest.mark.slow
 def test_each_bot_beats_the_one_below_it(bot, rival):
     rules = PaiShoRules(max_turns=25)
     share, margin = table.duel(PaiSho, bot, rival, deals=4, rules=rules, opening=4, effort=60)

@@ -96,6 +96,7 @@ def test_the_bots_play_legally_and_alike_from_the_same_dice(variant, players, ar
     [(bots.greedy, at_random), (searching(60), bots.greedy)],
     ids=["greedy", "search"],
 )
+@pytest.mark.slow
 def test_each_rung_of_the_ladder_beats_the_one_below(variant, stronger, weaker):
     wins = losses = 0
     for seed in range(30):

@@ -57,6 +57,7 @@ def test_greedy_beats_random(players):
     assert share - margin > 0.75
 
 
+@pytest.mark.slow
 def test_search_beats_greedy():
     rules = TigerDragon.rules_type(target=3)
     share, margin = duel(TigerDragon, "search", "greedy", deals=80, rules=rules, effort=150)
@@ -127,7 +128,7 @@ def test_a_rival_who_passed_is_seldom_guessed_to_hold_that_tile():
 @given(setups(), SEEDS)
 def test_the_table_tells_the_whole_round_if_nobody_bluffs(setup, seed):
     game, rng, bouts = TigerDragon(setup.rules, setup.players, seed), Random(seed), []
-    while not game.finish:
+    while not game.finishes:
         moves = {}
         for seat in game.to_move():
             assert retrace(game.view(seat), seat) == bouts
@@ -180,7 +181,7 @@ def play_out_in_step(turn, rng):
         return choice
 
     foreseen = ahead.play_out(hands, move, [True] * turn.players, choose)
-    assert foreseen == (game.finish.seat, game.finish.points)
+    assert [foreseen] == [(finish.seat, finish.points) for finish in game.finishes]
 
 
 def test_a_rivals_node_shows_neither_our_hand_nor_what_we_buried():

@@ -2,6 +2,8 @@
 
 import math
 
+import pytest
+
 from tdarena.builtin import tree_search
 from tdarena.games import Game, Result, Rules, View, places_by
 from tdarena.games.registry import load_game
@@ -118,6 +120,7 @@ def test_it_answers_in_a_game_with_no_end_and_never_gives_up():
     assert choices(Endless, effort=10) <= {"left", "right"}
 
 
+@pytest.mark.slow
 def test_it_beats_random_at_a_plugged_in_game_of_dice():
     pig = load_game(f"{ROOT / 'docs' / 'examples' / 'pig.py'}:Pig")
     rules = pig.rules_type(target=25)

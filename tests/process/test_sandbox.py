@@ -95,6 +95,7 @@ def test_a_folder_that_holds_rivals_is_copied_without_them(arena):
     assert (could(arena), arena.faults()) == ({"bot.py"}, [])
 
 
+@pytest.mark.slow
 def test_a_library_offered_by_the_organiser_can_be_imported(arena):
     venv = arena.folder / "course-venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
@@ -142,6 +143,7 @@ def test_a_bot_is_suspended_while_it_is_not_asked(arena, isolation):
 
 
 @pytest.mark.parametrize("isolation", ["sandbox", "sandbox-reuse"])
+@pytest.mark.slow
 def test_the_sandbox_limits_memory_by_default(arena, isolation):
     arena.write("hog.py", script("(b'x' * (1200 << 20), time.sleep(60))", before="import time\n"))
     arena.match("hog.py", "builtin:random", "--isolation", isolation, "--move-ms", 30_000)

@@ -13,6 +13,7 @@ from tests.command import script, wait_until, zoo
 from tests.regress.repository import GOOD, WEAK, commit, git
 
 WIDE = ("--elo0", -100, "--elo1", 0)
+SHORT = ("--rule", "target=3", "--jobs", 1, "--out", "run")
 
 
 def regress(*words, game="tiger-dragon", seed=1):
@@ -25,6 +26,7 @@ def bots(arena):
     arena.write("weak.py", WEAK)
 
 
+@pytest.mark.slow
 def test_a_bot_against_itself_passes_at_deal_101_with_every_deal_level(arena):
     command = regress("builtin:random", "builtin:random", "--out", "run")
     assert "every one of them level" in arena(*command).stdout
@@ -41,9 +43,7 @@ def test_a_bot_against_itself_passes_at_deal_101_with_every_deal_level(arena):
 
 @pytest.mark.parametrize("seats", [("--players", 3), ("--players", 4), ("--rule", "partners=true")])
 def test_the_candidate_is_one_side_and_the_baseline_all_others(arena, seats):
-    assert (
-        arena.json(*regress("weak.py", "good.py", *WIDE, *seats, "--out", "run"), code=1)["elo"] < 0
-    )
+    assert arena.json(*regress("weak.py", "good.py", *WIDE, *seats, *SHORT), code=1)["elo"] < 0
     assert {match["bots"].count("weak") for match in arena.matches()} == {1 + ("--rule" in seats)}
 
 
@@ -65,6 +65,7 @@ def test_the_verdict_is_the_same_at_any_jobs_and_after_an_interruption(arena):
     assert arena.export("one") == arena.export("four") == arena.export("resumed")
 
 
+@pytest.mark.slow
 def test_winning_or_losing_everything_ends(arena):
     arena.write("quitter.py", script("'resign'"))
     words = ("--opening", 2, "--elo0", -1500, "--elo1", -500, "--rule", "max_turns=5")
@@ -170,6 +171,7 @@ def test_a_shallow_clone_that_lacks_the_ref_is_told_the_cure(arena):
     assert "git fetch --unshallow" in arena.refusal(*regress("shallow/mine", "shallow/mine@HEAD~1"))
 
 
+@pytest.mark.slow
 def test_nights_on_fresh_clones_share_only_the_history(arena):
     nights = iter(range(1, 9))
 

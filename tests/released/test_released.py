@@ -94,6 +94,7 @@ def home():
 
 @linux_only
 @pytest.mark.parametrize("case", ["submissions", "built", "writer", "git", "plug-in", "regress"])
+@pytest.mark.slow
 def test_a_run_resumes_where_it_was_with_the_cache_that_it_left(arena, home, case):
     unpack(home, case, "cache")
     arena.env["TDARENA_CACHE"] = str(home / "cache")

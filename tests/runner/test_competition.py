@@ -112,6 +112,7 @@ def test_sixty_entrants_finish_in_each_format(arena, format):
     arena("verify", "results/cup")
 
 
+@pytest.mark.slow
 def test_an_export_rates_as_its_run_and_holds_no_formula(arena):
     sixty(arena)
     arena(*cup(arena, more="tables = 60"), "--jobs", 1)
@@ -202,6 +203,7 @@ def test_whatever_could_surprise_the_organiser_is_said(arena):
 
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("seats", ["players = 5", "rules.partners = true"])
+@pytest.mark.slow
 def test_each_format_plays_with_partners_and_at_five_seats(arena, format, seats):
     bots = "\n".join(f"b{n} = {json.dumps(zoo('seeded'))}" for n in range(7))
     more = {"round-robin": "tables = 7", "gauntlet": 'challengers = ["b0"]', "swiss": "rounds = 2"}
@@ -329,6 +331,7 @@ def test_expectations_gate_the_run(arena, expectation, code):
     assert {0: "PASS", 1: "FAIL", 3: "UNDECIDED"}[code] in done.stdout
 
 
+@pytest.mark.slow
 def test_a_reader_that_leaves_early_is_no_verdict_and_no_traceback(arena):
     few(arena)
     arena(*cup(arena), "--out", "run", "--deals", 10)

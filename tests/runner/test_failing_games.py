@@ -42,6 +42,7 @@ def test_a_game_that_ends_its_process_is_not_put_down_to_memory(arena, play, how
     )
 
 
+@pytest.mark.slow
 def test_play_that_never_returns_is_stopped_with_its_stack(arena):
     said = no_verdict(arena, *game(arena, "time.sleep(600)"), "--game-ms", 1)
     assert "Error: The game pig failed in match 1, move 1. No bot is at fault.\n" in said
@@ -59,6 +60,7 @@ def test_play_that_never_returns_is_stopped_with_its_stack(arena):
     ],
     ids=["in compiled code", "catching everything"],
 )
+@pytest.mark.slow
 def test_play_that_cannot_be_interrupted_is_stopped_with_its_stack(arena, play):
     said = no_verdict(arena, *game(arena, play), "--game-ms", 1)
     assert 'odd.py", line' in said

@@ -21,7 +21,7 @@ def test_it_runs_verifies_and_replays(arena, game, players, rules):
     rules = [*rules, "target=6"] if game == "tiger-dragon" else rules
     options = [word for rule in rules for word in ("--rule", rule)]
     bots = "builtin:search:effort=2", "builtin:greedy"
-    arena.match(*bots, "--players", players, "--opening", 2, *options, game=game, deals=2)
+    arena.match(*bots, "--players", players, "--opening", 2, *options, game=game)
     played = arena.matches()
     assert arena.faults() == []
     assert {len(match["bots"]) for match in played} == {players}
@@ -30,6 +30,7 @@ def test_it_runs_verifies_and_replays(arena, game, players, rules):
 
 
 @pytest.mark.parametrize("players", [2, 4])
+@pytest.mark.slow
 def test_greedy_beats_random_by_an_interval_that_excludes_zero(arena, players):
     arena.match("builtin:greedy", "builtin:random", "--players", players, deals=60)
     greedy = arena.json("standings", "run", "--anchor", "random=0")["bots"][0]
@@ -94,6 +95,7 @@ def test_built_in_bots_play_a_game_from_a_file_in_the_sandbox(arena):
     assert (len(arena.matches()), arena.faults()) == (2, [])
 
 
+@pytest.mark.slow
 def test_an_installed_game_is_found_by_its_entry_point(arena):
     arena.write("site/piglet.py", PIG)
     arena.write("site/piglet-1.dist-info/METADATA", "Name: piglet\nVersion: 1\n")
@@ -133,6 +135,7 @@ def test_what_a_game_prints_stays_out_of_the_results(arena):
         assert ("oink" in done.stdout, "oink" in done.stderr) == (False, True)
 
 
+@pytest.mark.slow
 def test_a_game_that_does_not_end_is_stopped_at_its_limit(arena):
     endless = PIG.replace("max(self.scores) >= self.rules.target", "False")
     arena.write("pig.py", endless)

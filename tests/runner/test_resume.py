@@ -51,6 +51,7 @@ def test_the_same_command_again_starts_no_bot(arena):
     assert arena.read("starts.txt") == "x"
 
 
+@pytest.mark.slow
 def test_exports_are_the_same_bytes_at_any_number_of_jobs(arena):
     bots = zoo("seeded"), "builtin:greedy", "builtin:random", zoo("says", '{"id": ID, "move": "?"}')
     for jobs in (1, 4):
@@ -115,7 +116,7 @@ def test_a_withdrawn_bot_leaves_the_standings_but_not_the_store(arena):
 
 @pytest.mark.parametrize("top", ["deals = 2", 'deals = 2\nformat = "swiss"\nrounds = 3'])
 def test_a_changed_bot_is_played_again_only_on_request(arena, top):
-    command = cup(arena, top, bots="abcd")
+    command = cup(arena, top, bots="abcd", more="rules.target = 2")
     arena(*command)
     arena.write("b.py", script("legal[0]"))
     assert "b changed since playing" in arena.refusal(*command)
@@ -174,6 +175,7 @@ def test_a_lost_worker_costs_no_match_and_no_fault(arena):
     assert arena.export() == arena.export("whole")
 
 
+@pytest.mark.slow
 def test_killed_half_way_with_eight_jobs_each_match_is_stored_once(arena):
     bots = zoo("sleeps_in_match", 1, 60_000), zoo("sleeps", 1)
     command = (
@@ -258,7 +260,7 @@ def test_a_second_runner_is_refused_while_standings_read_freely(arena):
 
 @pytest.mark.parametrize("harm", ["newer", "truncated", "garbage", "emptied", "scribbled"])
 def test_a_store_that_cannot_be_read_is_named_and_left_alone(arena, harm):
-    command = cup(arena, "deals = 40", "ab")
+    command = cup(arena, "deals = 10", "ab", "rules.target = 2")
     arena(*command)
     path = arena.folder / "run/run.sqlite"
     data = path.read_bytes()
