@@ -179,7 +179,7 @@ class BisectPlanner(Planner[BisectOptions]):
         belief = self.bisection.belief()
         if belief.no_loss > belief.chance:
             return "measuring the loss"
-        return f"{self.names[belief.step.newer]} leads, at {belief.chance:.0%}"
+        return f"{self.names[belief.step.newer]} leads, at {min(belief.chance, 0.99):.0%}"
 
     @classmethod
     def count(cls, field: Field, options: BisectOptions, drawn: Sequence[Round]) -> int:

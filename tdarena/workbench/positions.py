@@ -186,15 +186,15 @@ async def _play(
         return PositionResult(path, False, None, _fault_told(fault), seconds)
     if match.answer is None:
         return await _play(pool, name, test, ask_earlier=False)
-    note = bot.notes.get(len(bot.times) - 1)
     played = f'played "{one_line(match.answer, _MOST_SHOWN)}"'
-    played += f' with the note "{one_line(note)}"' if note else ""
     complaint = ""
     if is_among(match.answer, position.avoid, test.legal):
         complaint = f"It {played}, which is to be avoided."
     elif position.expect and not is_among(match.answer, position.expect, test.legal):
         wanted = " or ".join(f'"{one_line(move, _MOST_SHOWN)}"' for move in position.expect)
         complaint = f"It {played}, and not {wanted}."
+    if complaint and (note := bot.notes.get(len(bot.times) - 1)):
+        complaint += f' Its note was "{one_line(note)}".'
     return PositionResult(path, not complaint, match.answer, complaint or played, seconds)
 
 

@@ -29,4 +29,5 @@ for line in sys.stdin:
         reply = {"id": message["id"]}
         if message["type"] == "act":
             reply["move"] = choose(message["view"], message["legal"], rng, weights)
+            reply["note"] = f"worth {worth(reply['move'], message['view']['hand'], weights):.1f}"
         print(json.dumps(reply), flush=True)
