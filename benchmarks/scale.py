@@ -17,7 +17,8 @@ from tdarena.errors import InputError
 from tdarena.store.run import Run
 
 
-def watch(command: list[str], matches: int) -> None:
+def watch(command: list[str], matches: int) -> float:
+    """Gives the runner's CPU seconds until play ended."""
     began = time.perf_counter()
     runner = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     playing, peak, files, worker_peak, runner_cpu = [], 0, 0, 0, 0.0
@@ -25,7 +26,7 @@ def watch(command: list[str], matches: int) -> None:
         with contextlib.suppress(psutil.Error):
             resident = runner.memory_info().rss
             peak = max(peak, resident)
-            for worker in runner.children():
+            for worker in (it for supervisor in runner.children() for it in supervisor.children()):
                 playing.append(resident)
                 worker_peak = max(worker_peak, worker.memory_info().rss)
                 files = max(files, runner.num_fds() + worker.num_fds())
@@ -38,8 +39,9 @@ def watch(command: list[str], matches: int) -> None:
         f"runner {statistics.median(playing[-20:]) / 2**20:.0f} MB as play ends and "
         f"{peak >> 20} MB at most, worker {worker_peak >> 20} MB; {files} open "
         f"files; logs {logs / 2**20:.1f} MiB; {Path('run/run.sqlite').stat().st_size // matches} "
-        f"bytes stored and {runner_cpu / matches * 1e6:.0f} µs of the runner's CPU a match"
+        f"bytes stored a match"
     )
+    return runner_cpu
 
 
 def first_match(command: list[str]) -> float:
@@ -59,8 +61,12 @@ def main(most: int = 100_000) -> None:
     with workplace():
         bot = compiled("instant")
         loud = f"loud={bot} --log"
-        for matches in (most // 10, most):
+        short, long = (
             watch(match("tiger-dragon", [bot, loud], matches // 2, "--jobs", 1), matches)
+            for matches in (most // 10, most)
+        )
+        each = (long - short) / (most - most // 10)
+        print(f"Each match more took {each * 1e6:.0f} µs of the runner's CPU.")
         took = first_match(match("tiger-dragon", [bot, bot], 5_000_000))
         print(f"The first match of ten million is stored after {took:.2f} s.")
 
