@@ -123,6 +123,11 @@ def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:
                 'It was still busy with "start", which is charged to its first move. Do slow '
                 f'work before answering "hello", or raise {key}.'
             )
+        if limit.follows_start:
+            return (
+                'It was still busy with the "start" or the "end" of an earlier match, which this '
+                f'move pays for. Do slow work before answering "hello", or raise {key}.'
+            )
         return "It did not read its input. Read a whole line, reply, and read again."
     if shown := codec.why_silent(bot.output.last_lines()):
         return shown

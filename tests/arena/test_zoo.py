@@ -101,6 +101,15 @@ def test_a_slow_start_names_its_limit_and_the_time_taken(arena):
     assert "within start_ms = 500 (it was stopped after " in done.stdout
 
 
+def test_a_bot_still_on_the_start_of_a_match_that_its_rival_forfeited_is_told_so(arena):
+    bots = f"a={zoo('slow_on_start', 'sleeps')}", f"b={zoo('dies_at_once')}", f"c={zoo('first')}"
+    arena.match(*bots, *SHORT, "--players", 2, "--move-ms", 100)
+    assert arena.read("run/logs/a/faults.txt").splitlines()[1] == (
+        '  Hint: It was still busy with the "start" or the "end" of an earlier match, which this '
+        'move pays for. Do slow work before answering "hello", or raise move_ms.'
+    )
+
+
 def test_a_late_line_is_one_timeout_and_never_a_later_answer(arena):
     arena.match(f"late={zoo('sleeps_in_match', 2, 250)}", GOOD, "--move-ms", 100, deals=3)
     assert arena.faults() == [("late", "timeout")]
