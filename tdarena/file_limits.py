@@ -2,8 +2,10 @@
 
 MB = 1 << 20
 
-#: A tournament file or a bot.toml. Parsing one takes up to a hundred times its size in memory.
+#: Parsing TOML takes up to a hundred times its size in memory.
 TOML_BYTES = 1 * MB
 TOML_DEPTH = 32
+#: The Python file of a game, or the script that draws it.
+GAME_BYTES = 16 * MB
 HISTORY_BYTES = 256 * MB
 RESULTS_BYTES = 1024 * MB

@@ -6,6 +6,7 @@ import pytest
 from tdarena.errors import InputError
 from tdarena.keys import TomlFile, read_value
 from tdarena.text import read_text
+from tests.machine import ROOT
 
 
 def refusal(path):
@@ -60,3 +61,17 @@ def test_a_file_at_the_limit_is_read_whole(tmp_path):
 def test_a_value_on_the_command_line_has_the_same_depth():
     with pytest.raises(InputError, match="nested over 32 deep"):
         read_value("[" * 5000)
+
+
+@pytest.mark.parametrize("name", ["pig.py", "pig.js"])
+def test_a_games_file_and_its_viewer_have_a_limit(arena, name):
+    pig = (ROOT / "docs/examples/pig.py").read_text()
+    arena.write("pig.py", f"{pig}\nPig.viewer = 'pig.js'\n")
+    arena.match("builtin:random", "builtin:random", "--rule", "target=5", game="pig.py:Pig")
+    with (arena.folder / name).open("wb") as file:
+        file.truncate(300 << 20)
+    words = ("games", "pig.py:Pig") if name == "pig.py" else ("report", "run")
+    assert arena.refusal(*words).endswith(
+        f"{name} is over 16 MB, the limit for such a file. Check that it is the one you mean, or "
+        "shorten it.\n"
+    )

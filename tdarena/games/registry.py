@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from tdarena.errors import GameError, InputError, suggest
+from tdarena.file_limits import GAME_BYTES
 from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Game, Rules
 from tdarena.games.source import GameSource
@@ -82,9 +83,12 @@ class _PythonFile(GameSource):
         self._path = Path(path)
 
     def load(self) -> type[AnyGame]:
+        from tdarena.text import read_bytes  # late, since every SDK bot imports this module
+
         if not self._path.is_file():
             raise InputError(f"The game's file {self._path} does not exist. Check the path.")
-        return _class_in(lambda: _import_file(self._path), self.spec, self.spec)
+        source = read_bytes(self._path, GAME_BYTES)
+        return _class_in(lambda: _import_file(self._path, source), self.spec, self.spec)
 
     def absolute(self, base: Path) -> str:
         return f"{(base / self._path.expanduser()).resolve()}:{self._class_name}"
@@ -146,12 +150,11 @@ def _installed() -> dict[str, str]:
     return {point.name: point.value for point in entry_points(group=ENTRY_POINTS)}
 
 
-def _import_file(path: Path) -> object:
+def _import_file(path: Path, source: bytes) -> object:
     import types
     import zlib
 
     path = path.resolve()
-    source = path.read_bytes()
     name = f"tdarena_game_{zlib.crc32(bytes(path) + source):08x}"
     if name not in sys.modules:
         # Compiled here because the bytecode cache misses an edit made within the same second.

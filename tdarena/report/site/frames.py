@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from tdarena.file_limits import GAME_BYTES
 from tdarena.games.diagram import Diagram
 from tdarena.games.game import Game
 from tdarena.games.registry import AnyGame, game_file
@@ -24,7 +25,7 @@ from tdarena.replay import Frame, Replay, Step
 from tdarena.report.explanation import Explainer, Explanation, name_seats
 from tdarena.report.site.privacy import Censor
 from tdarena.settings import Settings
-from tdarena.text import printable
+from tdarena.text import printable, read_bytes
 
 _encode = msgspec.json.Encoder().encode
 
@@ -45,7 +46,7 @@ def find_viewer(game: type[AnyGame], settings: Settings) -> bytes | None:
     module = getattr(sys.modules.get(owner.__module__), "__file__", None)
     for beside in filter(None, (module, game_file(settings.game))):
         if (script := Path(beside).parent / game.viewer).is_file():
-            return script.read_bytes()
+            return read_bytes(script, GAME_BYTES)
     return None
 
 
