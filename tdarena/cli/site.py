@@ -22,7 +22,6 @@ from tdarena.text import counted
 @click.option("--logs", is_flag=True, help="Also publish what the bots wrote to their logs.")
 @click.option(
     "--private",
-    type=options.PATH,
     metavar="DIR",
     help="Write a folder to send to each entrant, with its 10 worst matches, or --replays. There "
     "is then no site, unless --out is given too.",

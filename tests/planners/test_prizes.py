@@ -15,6 +15,7 @@ from tests.planners.simulation import (
     Run,
     all_level,
     by_luck,
+    by_name,
     count_matches,
     field,
     finished,
@@ -98,6 +99,18 @@ def test_a_changed_result_redraws_the_later_rounds_only_if_others_go_through():
     assert len(run.play(entrants)) == 6
     assert bracket(run) == [["AD", "BC"], ["BD"]]
     assert run.rounds()[-1].winner == "B"
+
+
+@pytest.mark.parametrize("stop_after", [0, 1, 4, 5])
+def test_a_bracket_that_an_amendment_reopened_can_be_interrupted(stop_after):
+    entrants = field("DABC", TWO, deals=1)
+    run = finished("knockout", entrants, lambda deal, bots: [1 + (it != "D") for it in bots])
+    assert run.rounds()[-1].winner == "D"
+    run.void(1, "DC")
+    run.game = by_name
+    run.play(entrants, stop_after)
+    run.play(entrants)
+    assert (bracket(run)[-1], run.rounds()[-1].winner) == (["AC"], "A")
 
 
 def test_a_table_whose_every_deal_is_void_plays_extra_deals():

@@ -1,5 +1,6 @@
 import contextlib
 import shutil
+import signal
 import sqlite3
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from tdarena import api
 from tdarena.store.run import Run
 from tdarena.store.writer import sole_runner
-from tests.command import script, zoo
+from tests.command import script, wait_until, zoo
 from tests.machine import linux_only, need_sandbox
 from tests.prizes.cup import bot, play, store_digest, write_cup
 
@@ -162,6 +163,22 @@ def test_a_replay_has_the_sandbox_that_the_run_had(arena):
     shutil.rmtree(arena.folder / "entries")
     amend(arena, 1, "--replay")
     assert arena.matches()[0]["scores"] == [8, 5]
+
+
+@pytest.mark.slow
+def test_an_interrupted_replay_amends_nothing(arena):
+    stalls = "(open('../stalled', 'w'), time.sleep(60)) if os.path.exists('../stall') else '7'"
+    write_cup(arena, "limits.move_ms = 60000", ada=7, bob=5)
+    arena.write("ada/bot.py", script(stalls, "import os, time\n"))
+    play(arena)
+    before = arena.matches()
+    arena.write("stall", "")
+    with arena.start("amend", "run", 1, "--replay", "--reason", "x") as amending:
+        wait_until((arena.folder / "stalled").exists)
+        amending.send_signal(signal.SIGINT)
+        assert "Nothing is amended" in amending.communicate()[1]
+    assert (amending.returncode, arena.matches()) == (130, before)
+    assert "amendment" not in arena("verify", "run").stdout
 
 
 @linux_only

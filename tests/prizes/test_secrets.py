@@ -105,6 +105,15 @@ def test_writing_again_replaces_our_files_and_keeps_the_organisers(cup, tmp_path
     assert files_in(tmp_path) == before
 
 
+@pytest.mark.parametrize(
+    ("folder", "told"),
+    [(".", "ada was not written by tdarena"), ("", "needs the name"), ("cup.toml", "cannot be")],
+)
+def test_private_folders_are_not_written_into_the_entries_or_over_a_file(cup, folder, told):
+    assert told in cup.refusal("report", "run", "--private", folder, "--replays", 0)
+    assert not (cup.folder / "ada/README.txt").exists()
+
+
 def test_private_folders_never_end_up_in_a_site(cup, tmp_path):
     within = "report", "run", "--private", tmp_path / "site/sent"
     assert "would be published" in cup.refusal(*within, "--out", tmp_path / "site")

@@ -52,15 +52,16 @@ def replacing_folders(out: Path) -> Iterator[Path]:
 def _move_in(staging: Path, out: Path) -> None:
     new = {path.relative_to(staging) for path in staging.rglob("*") if path.is_file()}
     ours = _ours(out)
+    # One that we did not make may be the entry itself, which our files would change.
+    for own in sorted({it.parts[0] for it in new} - {it.parts[0] for it in ours}):
+        if os.path.lexists(out / own):
+            raise _in_the_way(out / own)
     for name in sorted(new - ours):
         blocked = (
             it for it in name.parents if os.path.lexists(out / it) and not (out / it).is_dir()
         )
         if in_way := name if os.path.lexists(out / name) else next(blocked, None):
-            raise InputError(
-                f"{out / in_way} was not written by tdarena, and is in the way. Move it, or name "
-                "another folder for --private."
-            )
+            raise _in_the_way(out / in_way)
     # Both are listed first, so that an interruption leaves no file of ours looking foreign.
     _write_list(staging, out, ours | new)
     for name in new:
@@ -72,6 +73,13 @@ def _move_in(staging: Path, out: Path) -> None:
             for folder in name.parents[:-1]:
                 (out / folder).rmdir()
     _write_list(staging, out, new)
+
+
+def _in_the_way(path: Path) -> InputError:
+    return InputError(
+        f"{path} was not written by tdarena, and is in the way. Move it, or name another folder "
+        "for --private."
+    )
 
 
 def _ours(out: Path) -> set[Path]:
