@@ -33,7 +33,10 @@ def sentence(found: Bisected) -> str:
                 f"NO LOSS: {bad} is not {found.least_loss:g} Elo weaker than {good}, after {deals}."
             )
         case "repeats":
-            return f"UNDECIDED after {deals}, since they repeat one another. Raise --opening."
+            return (
+                f"UNDECIDED after {deals}, since they repeat one another. Start a new run with a "
+                "larger --opening."
+            )
     return f"UNDECIDED after {deals}. To go on, give a larger budget and the same run as --out."
 
 

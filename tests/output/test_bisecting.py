@@ -66,6 +66,29 @@ def test_bisect_with_no_commit_to_name(tdarena, history):
     tdarena(f"bisect repo/bot HEAD~3..HEAD~2 {TERMS} --out short")
 
 
+@pytest.mark.slow
+def test_bisect_of_a_spread_loss_a_crash_and_repeats(tdarena, history):
+    passing = "('pass' if 'pass' in legal and dice.random() < {} else legal[0])"
+    history(*(script(passing.format(it)) for it in (0, 0.35, 0.55, 0.75)), CRASHING, CRASHING)
+    tdarena(f"bisect repo/bot HEAD~5..HEAD~2 {TERMS} --out spread")
+    tdarena(f"bisect repo/bot HEAD~2..HEAD {TERMS} --out crash")
+    tdarena("bisect repo/bot HEAD~5..HEAD~3 --game tiger --opening 0 --seed 1 -j 1 --out repeats")
+
+
+@pytest.mark.slow
+def test_regress_offers_a_bisection_only_of_a_loss_in_several_commits(arena, history):
+    history(GOOD, GOOD, GOOD, CRASHING)
+
+    def offered(candidate, baseline, more=""):
+        words = shlex.split(f"regress {candidate} {baseline} {TERMS} {more}")
+        return arena.json(*words, code=1)["bisect"]
+
+    assert offered("repo/bot", "repo/bot@HEAD~2", "--elo0 -5").endswith(" --least-loss 5")
+    assert not offered("repo/bot", "repo/bot@HEAD~1")
+    assert not offered("repo/bot:depth=1", "repo/bot@HEAD~2")
+    assert not offered("repo/bot@HEAD~1", "repo/bot@HEAD~3", "--gain --elo1 300")
+
+
 def test_bisect_refusals(tdarena, history):
     history(GOOD, "# broken\n", CRASHING, GOOD, keys=f"{KEYS}sources = []\n")
     commit(tdarena.arena, {"README.md": "Nothing about the bot."})
@@ -127,6 +150,10 @@ def test_regress_against_rivals(tdarena):
     tdarena(f"{test} --against builtin:random --against builtin:greedy --out run")
     met = {frozenset(it["bots"]) for it in tdarena.arena.matches()}
     assert met == {frozenset([a, b]) for a in ("new", "old") for b in ("random", "greedy")}
+    at_two_jobs = f"{test} --against builtin:random --against builtin:greedy --jobs 2 --out two"
+    for budget, code in (5, 3), (100, 1):
+        tdarena.arena(*shlex.split(at_two_jobs), "--max-deals", budget, "--history", "h", code=code)
+    assert tdarena.arena.matches("two") == tdarena.arena.matches()
     tdarena(f"{test} --against builtin:random --out run")
     tdarena(f"{test} --against crash.py --out spoilt")
     tdarena("history")

@@ -1,11 +1,14 @@
 """Positions, and training data."""
 
 import itertools
+import shlex
 import shutil
 
 import pytest
 
 from tdarena import api
+from tdarena.report.site.recipe import recipe
+from tdarena.store.run import Run
 from tests.command import script
 from tests.machine import ROOT
 
@@ -118,4 +121,8 @@ def test_self_play(tdarena):
     tdarena("match tiger-dragon first.py --deals 3 --players 4 --seed 1 --jobs 1 --out four")
     assert [it["deal"] for it in arena.matches("four")] == [1, 2, 3]
     tdarena("standings four --format csv")
-    arena("report", "four")
+    arena("report", "four", "--replays", 0)
+    with Run(arena.folder / "four") as run:
+        again = recipe(run, shows_seed=True).replace("\\\n", "").replace("BOT", "first.py")
+    arena(*shlex.split(again)[1:], "--jobs", 1, "--out", "again")
+    assert arena.matches("again") == arena.matches("four")

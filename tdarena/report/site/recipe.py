@@ -47,6 +47,8 @@ def _bots(run: Run) -> dict[str, Any]:
 
 
 def _command(start: list[str], options: dict[str, Any], rules: dict[str, Any]) -> str:
+    if " GAME " in start[0]:  # the command takes its game as an argument
+        start = [start[0].replace("GAME", command_line(options.pop("game"))), *start[1:]]
     given = [(key.replace("_", "-"), value) for key, value in options.items() if value is not None]
     given += [("rule", pair) for pair in rule_pairs(rules)]
     flags = [command_line(f"--{key}", value) for key, value in given]
