@@ -51,7 +51,7 @@ def tune(
         bots = specs.from_command_line([os.fspath(it) for it in (bot, *rivals)])
         file = params_file(bots[0]) if own.write else None
         active = _active_run(bots, game, own, options, call)
-        tuning = run_blocking(_play, active, own.max_minutes, call.machines)
+        tuning = run_blocking(_play, active, bots[0], own.max_minutes, call.machines)
         if file:
             ending, written = _write(tuning, file)
         else:
@@ -74,8 +74,6 @@ def _active_run(
     settings = for_comparing(tournament.settings, given)
     lowest = bots[0].params | {it.name: it.low for it in ranges}
     check_protocol(replace(bots[0], params=lowest), settings)
-    for warning in _odd_starts(ranges, bots[0]):
-        call.watcher.warn(warning)
     tournament = replace(tournament, settings=settings, entrants=bots)
     return ActiveRun(tournament, call.new_folder("tune", settings.game_name), call.watcher)
 
@@ -99,12 +97,14 @@ def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
             )
 
 
-async def _play(active: ActiveRun, minutes: float | None, machines: Machines) -> "Tuning":
+async def _play(active: ActiveRun, bot: Bot, minutes: float | None, machines: Machines) -> "Tuning":
     from tdarena.report.tuning import first_fault
     from tdarena.results.tuning import tuning_of
 
     async with active.opened() as run:
         planner = TunePlanner(active.field, active.options, run)
+        for warning in _odd_starts(planner.options.ranges, bot):
+            active.watcher.warn(warning)
         name, count = planner.options.bot, counted(len(planner.options.ranges), "param")
         active.watcher.say(f"Tuning {count} of {name} at {run.settings.game_name}.")
         active.watcher.say(f"Run: {active.folder}")

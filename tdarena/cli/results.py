@@ -16,6 +16,7 @@ from tdarena.text import counted
 
 if TYPE_CHECKING:
     from tdarena.results.standings import Anchor, Standings
+    from tdarena.store.run import Run
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
 _MOST_DISCREPANCIES = 20
@@ -38,6 +39,7 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
+    from tdarena.planners.registry import planner_of
     from tdarena.report.self_play import summary
     from tdarena.results.self_play import is_self_play
     from tdarena.results.standings import standings_of
@@ -45,9 +47,20 @@ def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool
 
     with contextlib.ExitStack() as stack:
         runs = [stack.enter_context(Run(folder)) for folder in folders]
-        if len(runs) == 1 and is_self_play(runs[0]) and runs[0].is_finished and format == "table":
-            return console.show(summary(runs[0]))
+        if len(runs) == 1 and format == "table":
+            if is_self_play(runs[0]) and runs[0].is_finished:
+                return console.show(summary(runs[0]))
+            if planner_of(runs[0].settings).shown_as == "tuning":
+                return _show_tuning(runs[0])
         show_standings(standings_of(runs, anchor), format, versus)
+
+
+def _show_tuning(run: Run) -> None:
+    from tdarena.report.tuning import as_text
+    from tdarena.results.tuning import stored_tuning
+
+    ending = "" if run.is_finished else "The run is not finished, so all this may change."
+    console.show(as_text(stored_tuning(run), run.folder, ending))
 
 
 def _anchor(context: click.Context, option: click.Parameter, text: str | None) -> Anchor:

@@ -44,6 +44,7 @@ def match_lines(run: Run) -> Iterator[bytes]:
                 "game": run.settings.game_name,
                 "rules": run.settings.rules,
                 "bots": outcome.plan.bots,
+                **({"params": outcome.plan.params} if outcome.plan.params else {}),
                 "places": outcome.places,
                 "scores": outcome.scores,
                 "faults": faults,

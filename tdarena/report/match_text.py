@@ -44,6 +44,9 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     if run.settings.rules:
         yield f"Rules: {rules_text(run.settings.rules)}"
     yield "Seats: " + ", ".join(f"{number} {bot}" for number, bot in enumerate(plan.bots))
+    for number, params in enumerate(plan.params):
+        if params:
+            yield f"Params of seat {number}: {rules_text(params)}"
     yield from (_fault(plan.bots, it, seat) for it in outcome.faults if it.move == AT_START)
     width = max(map(len, plan.bots))
     unshown = 0

@@ -88,6 +88,12 @@ def _settings(params: Mapping[str, object]) -> str:
     return ",".join(f"{name}={value}" for name, value in params.items())
 
 
+def fault_count(tuning: Tuning) -> str:
+    if found := tuning.best_faults:
+        return f"The best params faulted in {counted(len(found), 'deal')} of the check."
+    return f"The bot faulted with {len(tuning.faults):,} of the {2 * tuning.searched:,} sets tried."
+
+
 def first_fault(found: Faulted, bot: str, run: Path) -> str:
     match, fault, params = found
     return (
@@ -103,12 +109,8 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
         return "\n\n".join([*parts, *remarks(tuning), ending]).rstrip()
     parts += [table(HEADERS, [row(it) for it in tuning.params], left={0}), LEGEND]
     parts.append("\n".join(remarks(tuning)))
-    if found := tuning.best_faults:
-        told = f"The best params faulted in {counted(len(found), 'deal')} of the check"
-        parts.append(f"{told}. {first_fault(found[0], tuning.bot, run)}")
-    elif found := tuning.faults:
-        told = f"The bot faulted with {len(found):,} of the {2 * tuning.searched:,} sets tried"
-        parts.append(f"{told}. {first_fault(found[0], tuning.bot, run)}")
+    if found := tuning.best_faults or tuning.faults:
+        parts.append(f"{fault_count(tuning)} {first_fault(found[0], tuning.bot, run)}")
     return "\n\n".join(filter(None, [*parts, ending]))
 
 

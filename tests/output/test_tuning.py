@@ -1,5 +1,7 @@
 """`tune`, with each kind of ending."""
 
+import pytest
+
 from tests.tune.archer import TERMS, TOML, write_archer
 
 TUNE = f"tune archer {TERMS} --jobs 1 --out run"
@@ -12,6 +14,7 @@ def test_tune(tdarena):
     tdarena(f"{command} --format json")
     tdarena(f"{command.replace('0.0..1.0', '0..1')} --max-deals 400")
     tdarena("standings run")
+    tdarena("replay run 600")
     tdarena(f"{command} --write")
     tdarena.file("archer/bot.toml")
     tdarena(f"{command} --write")
@@ -26,6 +29,7 @@ def test_tune_with_no_gain(tdarena):
     tdarena(f"{TUNE}4 --param aim=9..20 --param idle=0..1 --max-deals 50 --write")
 
 
+@pytest.mark.slow
 def test_tune_with_faults(tdarena):
     write_archer(tdarena.arena, "params['aim'] > 11 and sys.exit('the string broke')")
     tdarena(f"{TUNE} --param aim=0..20 --max-deals 200")

@@ -14,4 +14,5 @@ def test_each_params_course_is_plotted_from_its_start_to_its_best(arena, page):
     values = [round(20 - float(down) / 5) for _, down in points]
     assert (values[0], values[-1], points[-1][0]) == (5, found["params"]["aim"], "160")
     assert aim.locator(".unsafe").count() == 1
+    assert f"faulted with {found['faults']} of the 320 sets" in page.inner_text("main")
     assert str(arena.folder) not in page.content()

@@ -21,6 +21,7 @@ def answer(found):
     return [found[key] for key in ANSWER]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words", ["--players 3", "--against builtin:random --against archer:aim=10 --players 4"]
 )
@@ -30,6 +31,10 @@ def test_it_finds_the_best_value_at_any_table(arena, words):
     assert found["params"]["aim"] in (12, 13, 14)
     assert found["low"] > 0
     arena("verify", "run")
+    for match in arena.matches():
+        for seat, move in match["moves"]:
+            if match["bots"][seat] == "archer":
+                assert int(move) == match["params"][seat].get("aim", 5)
 
 
 def test_a_bot_without_live_params_is_tuned_alike(arena):
