@@ -20,10 +20,7 @@ _redo = options.together(
 )
 _league = options.together(
     click.option(
-        "--max-matches",
-        type=click.IntRange(0, 10**12),
-        metavar="N",
-        help="League: once all are placed, play so many more.",
+        "--max-matches", type=int, metavar="N", help="League: once all are placed, play N more."
     ),
     click.option(
         "--max-minutes", type=float, metavar="N", help="League: play on, or watch, for so long."

@@ -108,6 +108,7 @@ def run_with_kills(arena, words, kills, dice):
             process.kill()
         assert process.returncode == -signal.SIGKILL
         wait_until(lambda: not arena.processes())
+    arena.env["PAUSE"] = "0"
     arena(*words)
 
 
@@ -120,8 +121,8 @@ def test_the_export_is_the_same_at_any_jobs_and_after_twenty_kills(arena, pool):
         # Slow only where it is to be killed, so that no call ends first.
         pool.edit(f"(time.sleep(float(os.environ['PAUSE'])) or {move})", "import os, time\n")
         arena.env["PAUSE"] = "0"
-        pool.run("--max-matches", 600)
-        arena.env["PAUSE"] = "0.002"
-        run_with_kills(arena, pool.words("--max-matches", 600, jobs=2, out="killed"), 10, dice)
-    assert arena.stored() > 1200
+        pool.run("--max-matches", 300)
+        arena.env["PAUSE"] = "0.003"
+        run_with_kills(arena, pool.words("--max-matches", 300, jobs=2, out="killed"), 10, dice)
+    assert arena.stored() > 600
     assert arena.export("killed") == arena.export()

@@ -164,3 +164,26 @@ def test_a_bot_has_the_runners_variables_in_place_of_dasks(arena, cluster):
     nanny.wait()
     assert "('MKL_NUM_THREADS', '3')" in arena.read("run/logs/bot/log.txt")
     assert arena.read("run/logs/bot/log.txt") == arena.read("home/logs/bot/log.txt")
+
+
+def test_a_league_is_the_same_on_a_cluster_and_takes_versions_in_as_it_watches(arena, cluster):
+    keys = 'game = "tiger-dragon"\nformat = "league"\nversions = "latest"\ndeals = 4\nseed = 1\n'
+    arena.write("pool.toml", keys + '[bots]\ndev = "dev.py"\ngreedy = "builtin:greedy"\n')
+    arena.write("dev.py", script())
+    cluster.worker()
+    there = ("run", "pool.toml", "--out", "run", "--cluster", cluster.address)
+    arena("run", "pool.toml", "--out", "local", "--jobs", 1, "--max-matches", 40)
+    arena(*there, "--max-matches", 40)
+    assert arena.export() == arena.export("local")
+
+    def last_versions():
+        return set(arena.matches()[-1]["bots"])
+
+    with arena.start(*there, "--watch", stderr=subprocess.DEVNULL) as run:
+        try:
+            for move, version in [("legal[-1]", "dev.2"), ("legal[1 % len(legal)]", "dev.3")]:
+                arena.write("dev.py", script(move))
+                wait_until(lambda version=version: version in last_versions(), seconds=120)
+        finally:
+            run.terminate()
+    assert not arena.faults()
