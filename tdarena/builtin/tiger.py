@@ -2,8 +2,8 @@
 
 `greedy` goes for the richest tower that is out of the tiger's reach, and gives no thought to the
 other players. `search` is Monte Carlo tree search in which seats that move at once each keep a
-tally of their own. The tree branches on the move at hand and on later cards; habit makes the
-small choices between them, so that the playouts go to the choices that get players eaten.
+tally of their own. The tree branches on the move at hand and on later cards; the rollout policy
+makes the small choices between them, so that the playouts go to those that get players eaten.
 """
 
 import math
@@ -33,7 +33,7 @@ def greedy(turn: sdk.Turn[TigerView]) -> str:
     if game.phase == "bait" and game.classic:
         return "pass"
     if game.phase != "choose":
-        return _habit(game, seat, turn.rng)
+        return _policy_move(game, seat, turn.rng)
     loot = {move: _loot(game, seat, move) for move in turn.legal if _is_safe(game, move)}
     if not loot:
         return turn.rng.choice(turn.legal) if game.classic else "retire"
@@ -102,7 +102,7 @@ class _Node:
         moves = {seat: tally.moves[index] for seat, tally, index in picks}
         game.play(moves)
         while game.movers and game.phase != "choose":
-            _follow_habits(game, rng)
+            _follow_policy(game, rng)
         path = tuple(moves.values())
         if path in self.children:
             shares = self.children[path].descend(game, rng)
@@ -110,7 +110,7 @@ class _Node:
             if game.movers:
                 self.children[path] = _Node(game)
             while game.movers:
-                _follow_habits(game, rng)
+                _follow_policy(game, rng)
             shares = _shares(game)
         for seat, tally, index in picks:
             tally.tries[index] += 1
@@ -138,11 +138,11 @@ def _spare(game: Tiger, seat: int) -> str:
     return own
 
 
-def _follow_habits(game: Tiger, rng: Random) -> None:
-    game.play({seat: _habit(game, seat, rng) for seat in game.movers})
+def _follow_policy(game: Tiger, rng: Random) -> None:
+    game.play({seat: _policy_move(game, seat, rng) for seat in game.movers})
 
 
-def _habit(game: Tiger, seat: int, rng: Random) -> str:
+def _policy_move(game: Tiger, seat: int, rng: Random) -> str:
     """A sensible move, found without looking ahead."""
     phase = game.phase
     if phase == "choose":

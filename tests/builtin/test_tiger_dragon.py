@@ -88,7 +88,7 @@ def test_search_takes_the_sure_win_that_greedy_gambles_away():
     assert (greedy(turn), search(turn, 400, math.inf)) == ("attack 3", "attack 1")
 
 
-def test_the_tree_learns_a_later_move_that_habit_would_miss():
+def test_the_tree_learns_a_later_move_that_the_rollout_policy_would_miss():
     game = position("1 3 5", facing="5", down=(0, 0), scores=[8, 9])
     game.face_up[1].insert(0, "dragon")  # so nothing answers the 1
     turn = turn_of(game, 0)
@@ -167,7 +167,7 @@ def play_out_in_step(turn, rng):
     hands = list(map(pack, game.hands))
     game.play({seat: game.legal(seat)[-1] for seat in game.to_move()} | {turn.seat: move})
 
-    def choose(sight, habit):
+    def choose(sight, default):
         while game.legal(game.to_move()[0]) == ("pass",):
             game.play({game.to_move()[0]: "pass"})
         (seat,) = game.to_move()
@@ -175,7 +175,7 @@ def play_out_in_step(turn, rng):
         legal = {INDEX.get(m.partition(" ")[2], PASS): m for m in reversed(game.legal(seat))}
         assert sight[:2] == (seat, pack(game.hands[seat]))
         assert sorted(ahead.choices(sight)) == sorted(legal)
-        assert habit in legal
+        assert default in legal
         choice = rng.choice(list(legal))
         game.play({seat: legal[choice]})
         return choice
@@ -190,9 +190,9 @@ def test_a_rivals_node_shows_neither_our_hand_nor_what_we_buried():
     def rivals_sight(hand, burial, attack):
         sights = []
 
-        def choose(sight, habit):
+        def choose(sight, default):
             sights.append(sight)
-            return INDEX[attack] if len(sights) == 1 else habit
+            return INDEX[attack] if len(sights) == 1 else default
 
         Position(turn, safe=[]).play_out([pack(hand), pack("457")], burial, [True, True], choose)
         return sights[1]

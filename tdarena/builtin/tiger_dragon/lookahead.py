@@ -2,12 +2,12 @@
 
 Each playout starts from a guess at the hidden hands. Every seat has a tree of its own, whose nodes
 are known by that seat's hand and by what the table has shown, so nobody plays as if the guess were
-known. A seat leaves its tree at the first young node, and from there on follows its habits.
+known. A seat leaves its tree at the first young node, and then follows the rollout policy.
 
 The luck of the deal is far larger than the gap between two moves, and two things keep it from
 drowning a short search. At the root all moves meet the same guesses, and the worse half is dropped
-at intervals (sequential halving). Below it, a node starts with the habit alone and admits the other
-moves as its visits grow (progressive widening), choosing among them by upper confidence bound.
+at intervals (sequential halving). Below it, a node starts with the policy's move alone and admits
+the others as its visits grow (progressive widening), choosing among them by upper confidence bound.
 """
 
 import math
@@ -24,7 +24,7 @@ from tdarena.sdk import Turn
 
 #: Playouts a move.
 EFFORT = 250
-#: In matches won. It keeps a few lucky playouts from overruling a sound habit.
+#: In matches won. It keeps a few lucky playouts from overruling a sound default.
 _HEAD_START = 1.5
 #: A node admits one more move each time that it has had this many visits.
 _WIDENING = 20
@@ -52,10 +52,10 @@ def search(turn: Turn[TigerDragonView], effort: int, deadline: float) -> str:
 class _Node:
     __slots__ = ("choices", "edges", "visits")
 
-    def __init__(self, habit: int) -> None:
+    def __init__(self, default: int) -> None:
         #: In the order of admission. Most nodes never widen, so it is filled in late.
         self.choices: Sequence[int] = ()
-        self.edges = {habit: Edge()}
+        self.edges = {default: Edge()}
         self.visits = 0
 
 
@@ -78,16 +78,18 @@ class Trees:
             edge.reward += worths[seat]
         return worths[self.turn.seat]
 
-    def _choose(self, sight: Sight, habit: int) -> int:
-        seat, choice = sight[0], habit
+    def _choose(self, sight: Sight, default: int) -> int:
+        seat, choice = sight[0], default
         if (node := self.nodes.get(sight)) is None:
-            node = self.nodes[sight] = _Node(habit)
+            node = self.nodes[sight] = _Node(default)
         node.visits += 1
         if node.visits <= _WIDENING:
             self._in_tree[seat] = False
         else:
             if not node.choices:
-                node.choices = sorted(self.position.choices(sight), key=lambda each: each != habit)
+                node.choices = sorted(
+                    self.position.choices(sight), key=lambda each: each != default
+                )
             admitted = node.choices[: 1 + node.visits // _WIDENING]
             choice = select(node.edges, admitted, self.turn.rng, _EXPLORATION)
         self._path.append((seat, node.edges[choice]))

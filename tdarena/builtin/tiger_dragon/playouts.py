@@ -1,7 +1,7 @@
-"""The rest of a round, played by habit where no tree has a say.
+"""The rest of a round, played by the rollout policy where no tree has a say.
 
-A hand is packed into one integer, four bits for the count of each tile, and the habit of each
-hand is remembered. That makes a playout many times cheaper than one through the engine.
+A hand is packed into one integer, four bits for the count of each tile, and the default move of
+each hand is remembered. That makes a playout many times cheaper than one through the engine.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -29,8 +29,8 @@ _PLAIN = sum(_FIELD[1:DRAGON])
 _ANSWERING = [sum(_FIELD[tile] for tile in answers) for answers in ANSWERS]
 _WILD_FOR = [DRAGON + tile % 2 for tile in range(DRAGON)]
 _WHOLE_DECK = tuple(count(DECK))
-#: From this size of hand down, habits allow for the face-up tiles. Before that it matters little,
-#: and habits that ignore them can be remembered from turn to turn.
+#: From this size of hand down, the policy allows for the face-up tiles. Before that it matters
+#: little, and moves that ignore them can be remembered from turn to turn.
 _ENDGAME = 7
 _FACE_DOWN = 0xFF
 
@@ -43,10 +43,10 @@ def pack(tiles: Iterable[str]) -> int:
     return sum(UNIT[INDEX[tile]] for tile in tiles)
 
 
-def _among(wanted: int, habit: int, hand: int) -> int:
-    """The `habit`, unless that is not one of the `wanted` tiles and the end is not yet near."""
-    if not wanted or wanted & _FIELD[habit] or hand % 15 <= 3:  # the remainder is the hand's size
-        return habit
+def _among(wanted: int, default: int, hand: int) -> int:
+    """The `default`, unless that is not one of the `wanted` tiles and the end is not yet near."""
+    if not wanted or wanted & _FIELD[default] or hand % 15 <= 3:  # the remainder is the hand's size
+        return default
     return _highest(wanted)
 
 
@@ -55,7 +55,7 @@ def _highest(tiles: int) -> int:
 
 
 class _Plans(dict[int, int]):
-    """For each packed hand, its habit: the attack of an even hand, the burial of an odd one."""
+    """For each packed hand, its default move: the attack of an even hand, an odd one's burial."""
 
     def __init__(self, card: str, players: int, unplayed: Sequence[int], star: int | None) -> None:
         self.points = finish_points(card, star)
@@ -65,11 +65,11 @@ class _Plans(dict[int, int]):
     def __missing__(self, hand: int) -> int:
         if len(self) > 100_000:
             self.clear()
-        habits = self.habits(hand)
-        self[hand] = tile = habits.bury() if len(habits.tiles) % 2 else habits.attack()
+        policy = self.policy(hand)
+        self[hand] = tile = policy.bury() if len(policy.tiles) % 2 else policy.attack()
         return tile
 
-    def habits(self, hand: int) -> RolloutPolicy:
+    def policy(self, hand: int) -> RolloutPolicy:
         counts = [hand >> 4 * tile & 15 for tile in TILES]
         out = [total - held for total, held in zip(self.unplayed, counts, strict=True)]
         return RolloutPolicy(counts, out, self.share, self.points)
@@ -81,8 +81,8 @@ _lasting_plans = cache(_Plans)
 class Position:
     """The public part of a round, at the searcher's turn.
 
-    The searcher goes beyond habit in one way: it keeps, and attacks with, the `safe` tiles, which
-    its rivals have let through before.
+    The searcher goes beyond the policy in one way: it keeps, and attacks with, the `safe` tiles,
+    which its rivals have let through before.
     """
 
     def __init__(self, turn: Turn[TigerDragonView], safe: Iterable[int]) -> None:
@@ -122,8 +122,8 @@ class Position:
     ) -> tuple[int, int]:
         """Who goes out after `move`, and for how many points.
 
-        Seats follow their habits. While a seat is `asked`, `choose` is given its sight and its
-        habit, and may take another of its `choices`.
+        Seats follow the policy. While a seat is `asked`, `choose` is given its sight and its
+        default move, and may take another of its `choices`.
         """
         turn, view = self.turn, self.turn.view
         players, partners, seat = turn.players, turn.rules.partners, turn.seat
@@ -135,7 +135,7 @@ class Position:
         else:
             verb, kind, _ = PARTS[move]
             tile = INDEX[kind]
-            if verb == "reveal":  # the others reveal at once, so by habit: their commonest tile
+            if verb == "reveal":  # the others reveal at once, so by default: their commonest tile
                 shown = [_highest(hand & _PLAIN) for hand in hands]
                 shown[seat] = tile
                 stars, seat, trail = [*shown], view.starter, int.from_bytes(shown)
@@ -178,7 +178,7 @@ class Position:
                 elif tile < DRAGON:
                     answer = tile if hand & _FIELD[tile] else _WILD_FOR[tile]
                 else:
-                    answer = plans[seat].habits(hand).defence(tile)
+                    answer = plans[seat].policy(hand).defence(tile)
                 if asked[seat]:
                     answer = choose((seat, hand, tile, trail), answer)
                 if answer == PASS:

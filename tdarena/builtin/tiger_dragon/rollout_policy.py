@@ -92,11 +92,11 @@ def greedy(turn: Turn[TigerDragonView]) -> str:
     out = count(unseen(view, seat))
     rivals_hold = sum(size for other, size in enumerate(view.hand_sizes) if other not in side)
     points = finish_points(turn.rules.card, INDEX.get(view.revealed[seat] or ""))
-    habits = RolloutPolicy(count(view.hand), out, min(1, rivals_hold / sum(out)), points)
+    policy = RolloutPolicy(count(view.hand), out, min(1, rivals_hold / sum(out)), points)
     if view.attack:
-        tile = habits.defence(INDEX[view.attack.tile])
+        tile = policy.defence(INDEX[view.attack.tile])
     else:
-        tile = habits.attack() if verb == "attack" else habits.bury()
+        tile = policy.attack() if verb == "attack" else policy.bury()
     if tile == PASS:
         return "pass"
     move = f"{verb} {FACES[tile]}"
