@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from tdarena.api.call import Call
-from tdarena.api.league import LeagueOptions, play_league
+from tdarena.api.league import play_league
 from tdarena.api.results import RunResults
 from tdarena.blocking import run_blocking
 from tdarena.bots.cache import replacing
@@ -18,6 +18,7 @@ from tdarena.config.file import read_tournament
 from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
 from tdarena.config.tournament import Tournament
 from tdarena.errors import InputError
+from tdarena.league.terms import LeagueTerms
 from tdarena.planners.registry import planner_of
 from tdarena.planners.self_play import for_self_play
 from tdarena.report import grades
@@ -47,8 +48,8 @@ def run(file: Spec, *, dry_run: Literal[False] = False, **options: Any) -> RunRe
 def run(file: Spec, *, dry_run: Literal[True], **options: Any) -> dry.DryRun: ...
 def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dry.DryRun:
     """Play a tournament file, or resume it. The keywords are the options of `tdarena run`."""
-    with Call(options, _TournamentOptions, DealOptions, LeagueOptions) as call:
-        own, for_league = take(_TournamentOptions, options), take(LeagueOptions, options)
+    with Call(options, _TournamentOptions, DealOptions, LeagueTerms) as call:
+        own, for_league = take(_TournamentOptions, options), take(LeagueTerms, options)
         overrides = {"deals": own.deals, **asdict(take(DealOptions, options))}
         overrides = {key: value for key, value in overrides.items() if value is not None}
 

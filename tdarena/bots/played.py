@@ -9,7 +9,7 @@ import msgspec
 from tdarena.bots import versions
 from tdarena.bots.bot import Bot
 from tdarena.bots.entrant import Entrant
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 from tdarena.errors import InputError
 from tdarena.store.run import Entry
 

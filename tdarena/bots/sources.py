@@ -25,6 +25,7 @@ _LEFTOVERS = (".pyc", ".log", ".swp", ".tmp", "~")
 _CODE = (*RECOGNISED, ".h", ".hpp", ".cjs", ".ts", ".go", ".kt", ".cs", ".rb", ".jq", ".lua")
 #: The files by which our own results are known.
 RUN_MARK = "run.sqlite"
+SITE_MARK = ".tdarena-site.json"
 HISTORY = "history.jsonl"
 
 
@@ -127,7 +128,7 @@ def _is_installed(folder: str) -> bool:
 
 
 def _is_derived(folder: str) -> bool:
-    marks = (os.path.join(folder, mark) for mark in ("CACHEDIR.TAG", RUN_MARK))
+    marks = (os.path.join(folder, mark) for mark in ("CACHEDIR.TAG", RUN_MARK, SITE_MARK))
     return os.path.basename(folder) in _TOOLS_CACHES or any(map(os.path.exists, marks))
 
 

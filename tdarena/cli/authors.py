@@ -80,7 +80,7 @@ def check(
 
     from tdarena.blocking import run_blocking
     from tdarena.bots.bot import Bot, Unplayable
-    from tdarena.bots.submissions import Submission
+    from tdarena.bots.intake.submission import Submission
     from tdarena.workbench.checked_bot import account_of, is_mistyped, to_check
     from tdarena.workbench.checklist import Item, check_bot
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tdarena.bots.bot import Bot
 from tdarena.bots.intake.listing import Listing
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 from tdarena.errors import InputError, check_is_bot
 from tdarena.keys import Place, fill
 from tdarena.results.expect import Expectation

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct, defstruct, structs
 from tdarena.bots import specs
 from tdarena.bots.bot import Bot
 from tdarena.bots.intake.listing import Intake, Listing
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of

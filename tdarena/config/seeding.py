@@ -8,8 +8,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tdarena.bots.bot import Bot
+from tdarena.bots.intake.submission import Submission
 from tdarena.bots.played import as_it_played
-from tdarena.bots.submissions import Submission
 from tdarena.config.tournament import Surroundings
 from tdarena.errors import InputError
 from tdarena.results.naming import Naming, names_in

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from tdarena.bots.bot import Bot
 from tdarena.bots.intake.listing import Intake
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 from tdarena.errors import ArenaError, InputError
 from tdarena.games.registry import AnyGame, load_game, source_of
 from tdarena.keys import Place, fill

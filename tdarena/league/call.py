@@ -4,15 +4,14 @@ import math
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import trio
-from msgspec.structs import replace
 
-from tdarena.config.tournament import Tournament
 from tdarena.errors import ArenaError, InputError
-from tdarena.league.changes import Sighting, Sightings, due, sightings_of
+from tdarena.league.changes import Sightings, due, sightings_of, still_written
 from tdarena.league.intake import VersionIntake
+from tdarena.league.lookout import CHORES_SHARE, News, Reread, keep_looking
+from tdarena.league.terms import LeagueTerms
 from tdarena.nurseries import background
 from tdarena.planners.league import League
 from tdarena.results.saved_counts import save_counts
@@ -21,24 +20,8 @@ from tdarena.runner.runner import Runner
 from tdarena.settings import seed_hash
 from tdarena.text import counted
 
-#: An entry must stay the same for this long to be taken in.
-_LOOK_SECONDS = 2
-_FETCH_SECONDS = 60
 _PUBLISH_SECONDS = 3
 _COUNT_SECONDS = 120
-#: Looking and publishing each take at most this share of the time.
-_CHORES_SHARE = 0.1
-
-
-class LeagueTerms(NamedTuple):
-    max_matches: int | None = None
-    max_minutes: float | None = None
-    watch: bool = False
-    close: bool = False
-
-    @property
-    def plays_on(self) -> bool:
-        return bool(self.max_matches or self.max_minutes or self.watch)
 
 
 class LeagueCall:
@@ -46,17 +29,16 @@ class LeagueCall:
         self,
         active: ActiveRun,
         terms: LeagueTerms,
-        reread: Callable[[bool], Tournament],
+        reread: Reread,
         publish: Callable[[], Path] | None,
     ) -> None:
-        """`reread` gives the tournament as it is now, fetching its repositories if told to."""
         self._active = active
         self._watcher = active.watcher
         self._terms = terms
         self._reread = reread
         self._publish = publish
         #: Entrants that have changed and come to rest, but are not taken in yet.
-        self._news: dict[str, Sighting | None] = {}
+        self._news: News = {}
         self._woken = trio.Event()
         self._is_time_up = False
 
@@ -80,7 +62,8 @@ class LeagueCall:
                     if self._publish:
                         await chores.start(self._keep_publishing, self._publish)
                     if self._terms.watch:
-                        chores.start_soon(self._keep_looking, now)
+                        looking = active, self._intake, self._reread, now, self._hear
+                        chores.start_soon(keep_looking, *looking)
                         await self._watch(runner, chores)
                     else:
                         await self._place_and_play_on(runner, chores)
@@ -114,10 +97,9 @@ class LeagueCall:
                 "league with --out."
             )
 
-    def _at_rest(self, now: Sightings) -> dict[str, Sighting | None]:
-        for name, sighting in now.items():
-            if path := sighting.being_written():
-                self._watcher.warn(f"{name} is not taken in, since {path} is still being written.")
+    def _at_rest(self, now: Sightings) -> News:
+        for warning in still_written(self._intake.taken, now, now):
+            self._watcher.warn(warning)
         return due(self._intake.taken, now, now)
 
     async def _seat_versions(self) -> None:
@@ -177,39 +159,10 @@ class LeagueCall:
             await trio.sleep(_COUNT_SECONDS)
             await trio.to_thread.run_sync(save_counts, self._run.folder)
 
-    async def _keep_looking(self, before: Sightings) -> None:
-        fetched_at, told = time.monotonic(), set(self._active.tournament.warnings)
-        pause: float = _LOOK_SECONDS
-        while True:
-            await trio.sleep(pause)
-            began = time.monotonic()
-            if fetches := began - fetched_at > _FETCH_SECONDS:
-                fetched_at = began
-            now, warnings = await trio.to_thread.run_sync(
-                self._look, before, fetches, abandon_on_cancel=True
-            )
-            for warning in (it for it in warnings if it not in told):
-                self._watcher.warn(warning)
-            told.update(warnings)
-            if not self._woken.is_set() and (news := due(self._intake.taken, before, now)):
-                self._news = news
-                self._stop_playing()
-            before = now
-            if not fetches:
-                pause = max(_LOOK_SECONDS, (time.monotonic() - began) / _CHORES_SHARE)
-
-    def _look(self, before: Sightings, fetches: bool) -> tuple[Sightings, list[str]]:
-        """The entrants as they are now, and what to warn of."""
-        try:
-            tournament = self._reread(fetches)
-            now = sightings_of(tournament.entrants, self._intake.foreign)
-        except (InputError, OSError) as error:
-            return before, [f"No change is taken in until this is mended: {error}"]
-        warnings = list(tournament.warnings)
-        ours, theirs = self._active.tournament.settings, tournament.settings
-        if replace(theirs, seed=ours.seed) != ours:
-            warnings.append("The settings have changed. They count from the next call.")
-        return now, warnings
+    def _hear(self, news: News) -> None:
+        if not self._woken.is_set():
+            self._news = news
+            self._stop_playing()
 
     async def _keep_publishing(
         self, publish: Callable[[], Path], task_status: trio.TaskStatus[None]
@@ -220,7 +173,7 @@ class LeagueCall:
         task_status.started()
         trouble = None
         while True:
-            await trio.sleep(max(_PUBLISH_SECONDS, (time.monotonic() - began) / _CHORES_SHARE))
+            await trio.sleep(max(_PUBLISH_SECONDS, (time.monotonic() - began) / CHORES_SHARE))
             began, changes = time.monotonic(), self._run.changes
             if changes == shown:
                 continue

@@ -4,13 +4,13 @@ import fcntl
 import os
 import signal
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tdarena.bots import sources
 from tdarena.bots.bot import Bot
 from tdarena.bots.files import Stamp
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 
 
 class Sighting(NamedTuple):
@@ -48,12 +48,27 @@ def due(
     taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
 ) -> dict[str, Sighting | None]:
     """Those that are not as they were `taken`, and were the same `before`. None: it has gone."""
+    changed = _changed(taken, before, now)
+    return {name: it for name, it in changed.items() if not (it and it.being_written())}
+
+
+def still_written(
+    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+) -> Iterator[str]:
+    """A warning for each that would be due, but for a file that is open."""
+    for name, sighting in _changed(taken, before, now).items():
+        if path := sighting and sighting.being_written():
+            yield f"{name} is not taken in while {path} is still being written."
+
+
+def _changed(
+    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+) -> dict[str, Sighting | None]:
     return {
         name: sighting
         for name in {**now, **taken}
         if (sighting := now.get(name)) == before.get(name)
         and (sighting != taken.get(name) or (name in taken and not sighting))
-        and not (sighting and sighting.being_written())
     }
 
 

@@ -14,8 +14,8 @@ from tdarena.bots import copies, pruning
 from tdarena.bots.bot import Bot, Unplayable
 from tdarena.bots.cache import cache_folder, digest_of
 from tdarena.bots.entrant import Builder, Entrant, check_builtin, check_protocol
+from tdarena.bots.intake.submission import Submission, Taken, take_in
 from tdarena.bots.slot import Slot
-from tdarena.bots.submissions import Submission, Taken, take_in
 from tdarena.config.tournament import Tournament
 from tdarena.nurseries import plain_nursery
 from tdarena.process.sandbox import Sandbox

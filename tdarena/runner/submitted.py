@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.entrant import Entrant
 from tdarena.bots.intake.search import is_document
+from tdarena.bots.intake.submission import Taken
 from tdarena.bots.layouts.layout import listed
-from tdarena.bots.submissions import Taken
 from tdarena.process.sandbox import Sandbox
 
 

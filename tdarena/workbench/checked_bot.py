@@ -11,9 +11,9 @@ from tdarena.bots.intake.file_names import stem_of
 from tdarena.bots.intake.hand_ins import tidy
 from tdarena.bots.intake.members import archive_suffix
 from tdarena.bots.intake.search import NOT_TAKEN
+from tdarena.bots.intake.submission import Submission, take_in
 from tdarena.bots.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
 from tdarena.bots.specs import from_command_line, split_name
-from tdarena.bots.submissions import Submission, take_in
 from tdarena.config.file import read_contest
 from tdarena.config.options import Given, tournament_of
 from tdarena.config.tournament import Tournament

@@ -14,7 +14,7 @@ from tdarena.protocols.codec import Codec, Seating
 from tdarena.protocols.json_lines import JsonLines
 from tdarena.report.tables import duration
 from tdarena.text import counted, one_line
-from tdarena.workbench.session import open_pool
+from tdarena.workbench.own_pool import open_pool
 from tdarena.workbench.trial_match import TrialMatch, play_trial
 
 Grade = Literal["ok", "warn", "FAIL", "skip"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tdarena.bots.bot import Unplayable
-from tdarena.bots.submissions import Submission
+from tdarena.bots.intake.submission import Submission
 from tdarena.config.tournament import Tournament
 from tdarena.league.run import check_league, new_versions
 from tdarena.records import AT_START, Fault

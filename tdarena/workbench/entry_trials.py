@@ -10,7 +10,7 @@ from tdarena.config.tournament import MOST_SEED
 from tdarena.nurseries import plain_nursery
 from tdarena.process.cores import usable_cores
 from tdarena.settings import Settings
-from tdarena.workbench.session import watched_pool
+from tdarena.workbench.own_pool import watched_pool
 from tdarena.workbench.trial_match import TrialMatch, play_trial
 
 #: A trial is cut short where a bot that uses all its time would have thought for this long.

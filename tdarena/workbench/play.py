@@ -25,7 +25,7 @@ from tdarena.store import database, logs
 from tdarena.store.run import Entry
 from tdarena.text import one_line, plain
 from tdarena.workbench import person
-from tdarena.workbench.session import watched_pool
+from tdarena.workbench.own_pool import watched_pool
 
 
 class Terminal(NamedTuple):

@@ -23,7 +23,7 @@ from tdarena.records import AT_START, Fault, MatchPlan
 from tdarena.results.positions import Position, is_among, read_position, with_checked_moves
 from tdarena.settings import Limits
 from tdarena.text import one_line
-from tdarena.workbench.session import open_pool
+from tdarena.workbench.own_pool import open_pool
 
 _MOST_SHOWN = 200
 

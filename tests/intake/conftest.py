@@ -4,7 +4,7 @@ import pytest
 
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.intake.listing import Intake
-from tdarena.bots.submissions import take_in
+from tdarena.bots.intake.submission import take_in
 from tests.intake.entries import write
 
 

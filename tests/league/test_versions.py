@@ -24,6 +24,11 @@ def test_an_edit_is_a_new_version_and_old_content_is_the_old_one(arena, pool):
     assert arena.stored() == stored
 
 
+def test_a_site_inside_the_bots_folder_is_no_change_to_the_bot(pool):
+    pool.run("--report", "dev/site")
+    assert "New version" not in pool.run().stderr
+
+
 def test_an_old_version_plays_its_own_code(arena, pool):
     pool.edit("legal[0]", "import sys; print('first', file=sys.stderr)\n")
     pool.run()

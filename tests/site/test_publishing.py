@@ -5,9 +5,10 @@ import sys
 import msgspec
 import pytest
 
+from tdarena.bots.sources import SITE_MARK
 from tdarena.errors import InputError
 from tdarena.planners.registry import all_planners
-from tdarena.report.site.folder import LIST, publish
+from tdarena.report.site.folder import publish
 from tdarena.report.site.privacy import without_paths
 from tdarena.settings import seed_hash
 from tdarena.store.run import Run
@@ -19,7 +20,7 @@ SITE = [("index.html", b"home"), ("matches/1.html", b"one"), ("matches/2.html", 
 
 
 def contents(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and path.name != LIST)
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != SITE_MARK)
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
@@ -112,7 +113,7 @@ def test_writing_again_clears_our_stale_files_and_keeps_all_others(tmp_path):
     [
         ("index.html", "has been changed since tdarena wrote it"),
         ("matches/2.html", "was not written by tdarena"),
-        (LIST, "cannot be read"),
+        (SITE_MARK, "cannot be read"),
     ],
 )
 def test_a_file_of_someone_else_in_the_way_stops_everything(tmp_path, name, why):
@@ -125,7 +126,7 @@ def test_a_file_of_someone_else_in_the_way_stops_everything(tmp_path, name, why)
 
 
 def test_a_list_that_names_a_file_outside_the_site_is_refused(tmp_path):
-    (tmp_path / LIST).write_text('{"kind": "report", "files": {"../notes.txt": []}}')
+    (tmp_path / SITE_MARK).write_text('{"kind": "report", "files": {"../notes.txt": []}}')
     with pytest.raises(InputError, match="cannot be read"):
         publish(tmp_path, "report", SITE)
 

@@ -16,8 +16,8 @@ from tdarena.bots.intake.hand_ins import HandIn, hand_ins, tidy
 from tdarena.bots.intake.owners import Owners
 from tdarena.bots.intake.repositories import Repository
 from tdarena.bots.intake.roster import Person, Roster, read_roster
+from tdarena.bots.intake.submission import Submission
 from tdarena.bots.layouts.layout import listed
-from tdarena.bots.submissions import Submission
 from tdarena.nurseries import plain_nursery
 from tdarena.text import plain
 

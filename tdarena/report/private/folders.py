@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from tdarena.errors import InputError
-from tdarena.report.site.folder import LIST as SITE_LIST
+from tdarena.bots.sources import SITE_MARK
 
 #: Lists the files that we wrote.
 LIST = ".tdarena-private.json"
@@ -20,7 +20,7 @@ def check_apart(site: Path | None, private: Path | None) -> None:
     """Refuse to write either where private folders would be uploaded with a site."""
     if private:
         for above in (private.resolve(), *private.resolve().parents):
-            if os.path.exists(above / SITE_LIST) or (site and above == site.resolve()):
+            if os.path.exists(above / SITE_MARK) or (site and above == site.resolve()):
                 raise InputError(
                     f"{private} is within the site in {above}, and would be published with it. "
                     "Name a folder elsewhere for --private."

@@ -11,9 +11,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from tdarena.bots.sources import SITE_MARK
 from tdarena.errors import InputError
 
-LIST = ".tdarena-site.json"
 Kind = Literal["report", "history"]
 #: A path within the site, and what the file holds.
 File = tuple[str, bytes]
@@ -68,7 +68,7 @@ def digest(data: bytes) -> str:
 
 
 def _read_list(folder: Path, kind: Kind) -> _Ours:
-    path = folder / LIST
+    path = folder / SITE_MARK
     if not os.path.lexists(path):
         return _Ours(kind, {})
     try:
@@ -84,8 +84,8 @@ def _read_list(folder: Path, kind: Kind) -> _Ours:
 
 
 def _write_list(folder: Path, staging: Path, ours: _Ours) -> None:
-    (staging / LIST).write_bytes(msgspec.json.encode(ours))
-    (staging / LIST).replace(folder / LIST)
+    (staging / SITE_MARK).write_bytes(msgspec.json.encode(ours))
+    (staging / SITE_MARK).replace(folder / SITE_MARK)
 
 
 def _our_digest(folder: Path, name: str, ours: _Ours) -> str | None:

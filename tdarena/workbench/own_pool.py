@@ -4,12 +4,12 @@ import contextlib
 from collections.abc import AsyncIterator, Sequence
 from typing import TypeVar
 
-import trio
 from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.bots.entrant import Builder, Entrant
 from tdarena.config.tournament import Tournament
+from tdarena.nurseries import background
 from tdarena.runner.entrants import Entrants, scratch_folder
 from tdarena.settings import Settings
 
@@ -37,11 +37,7 @@ async def watched_pool(
         launches = {it.name: replace(it.launch(builder), watched=()) for it in built}
         pool = kind(settings, launches, builder.sandbox)
         stack.callback(pool.kill_all)
-        try:
-            async with trio.open_nursery() as nursery:
-                nursery.start_soon(pool.watch)
-                yield pool
-                nursery.cancel_scope.cancel()
-        except BaseExceptionGroup as group:
-            raise group.exceptions[0] from None
+        async with background() as nursery:
+            nursery.start_soon(pool.watch)
+            yield pool
         await pool.close()
