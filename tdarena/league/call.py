@@ -1,7 +1,6 @@
 """One call of `run` on a league: take in what has changed, place it, and play on as asked."""
 
 import math
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,8 +8,9 @@ import trio
 
 from tdarena.errors import ArenaError, InputError
 from tdarena.league.changes import Sightings, due, sightings_of, still_written
+from tdarena.league.chore import Chore
 from tdarena.league.intake import VersionIntake
-from tdarena.league.lookout import CHORES_SHARE, News, Reread, keep_looking
+from tdarena.league.lookout import News, Reread, keep_looking
 from tdarena.league.terms import LeagueTerms
 from tdarena.nurseries import background
 from tdarena.planners.league import League
@@ -168,17 +168,17 @@ class LeagueCall:
         self, publish: Callable[[], Path], task_status: trio.TaskStatus[None]
     ) -> None:
         """A site that cannot be written stops the call at its start, but not in mid-contest."""
-        shown, began = self._run.changes, time.monotonic()
+        shown, publishing = self._run.changes, Chore(_PUBLISH_SECONDS)
         self._watcher.say(f"Site: {await trio.to_thread.run_sync(publish)}")
         task_status.started()
         trouble = None
         while True:
-            await trio.sleep(max(_PUBLISH_SECONDS, (time.monotonic() - began) / CHORES_SHARE))
-            began, changes = time.monotonic(), self._run.changes
+            await publishing.pause()
+            changes = self._run.changes
             if changes == shown:
                 continue
             try:
-                await trio.to_thread.run_sync(publish)
+                await publishing.do(publish)
                 shown, trouble = changes, None
             except (ArenaError, OSError) as error:
                 if trouble != (trouble := str(error)):

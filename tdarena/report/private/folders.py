@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.errors import InputError
 from tdarena.bots.sources import SITE_MARK
+from tdarena.errors import InputError
 
 #: Lists the files that we wrote.
 LIST = ".tdarena-private.json"
