@@ -21,9 +21,11 @@ _QUIET = [
 # Not for the session: while Playwright is open, no other test can start an event loop.
 @pytest.fixture(scope="module")
 def browser():
-    need("chromium")
+    # The shell is the same engine with no window to draw, and takes much less CPU.
+    program = "chromium-headless-shell" if shutil.which("chromium-headless-shell") else "chromium"
+    need(program)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=shutil.which(program), args=_QUIET)
 
 
 @pytest.fixture

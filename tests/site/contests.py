@@ -20,40 +20,24 @@ for line in sys.stdin:
     if "id" in message:
         print(json.dumps({"id": message["id"], "move": message.get("legal", [0])[0]}), flush=True)
 """
-#: Two moves each on a board of either kind, and a third that takes something.
-DIAGRAM_GAME = """
-from tdarena.games import Game, Result, Rules, View
-from tdarena.games.diagram import Diagram
-
-BOARDS = {
-    "chess": ["rnbqkbnr", "pppppppp", *["." * 8] * 4, "PPPPPPPP", "RNBQKBNR"],
-    "go": ["." * 9] * 3 + ["...X.....", "..XO.....", "...XO...."] + ["." * 9] * 3,
-}
-CHANGES = {
-    "chess": [[(6, 4, "."), (4, 4, "P")], [(1, 3, "."), (3, 3, "p")], [(4, 4, "."), (3, 3, "P")]],
-    "go": [[(2, 6, "X")], [(6, 6, "O")], [(4, 4, "X"), (4, 3, ".")]],
-}
-
-class Kind(Rules):
-    board: str = "chess"
-
-class Drawn(Game):
-    name, view_type, rules_type, summary = "drawn", View, Kind, "Three moves."
-    made = 0
-    def to_move(self): return [self.made % 2] if self.made < 3 else []
-    def legal(self, seat): return ["this", "that"]
-    def play(self, moves): self.made += 1
-    def view(self, seat): return View()
-    def result(self): return Result([1, 2], [1, -1]) if self.made == 3 else Result([1, 1], [0, 0])
-    def scene(self, seat):
-        board = self.rules.board
-        rows = list(map(list, BOARDS[board]))
-        for y, x, letter in sum(CHANGES[board][: self.made], []):
-            rows[y][x] = letter
-        sides = ["White", "Black"] if board == "chess" else ["Black", "White"]
-        return Diagram(board, list(map("".join, rows)), sides, "Komi 7.5" * (board == "go"))
+#: Plays the moves that it is given, each when it is the first that is legal.
+SCRIPTED_BOT = """
+import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if message["type"] == "start":
+        moves = sys.argv[1].split(",")
+    if "id" in message:
+        move = next((it for it in moves if it in message.get("legal", ())), None)
+        if move:
+            moves.remove(move)
+        print(json.dumps({"id": message["id"], "move": move}), flush=True)
 """
-FILES = {"noisy.py": NOISY_BOT, "crashing.py": CRASHING_BOT, "drawn.py": DIAGRAM_GAME}
+FILES = {"noisy.py": NOISY_BOT, "crashing.py": CRASHING_BOT, "scripted.py": SCRIPTED_BOT}
+
+
+def _scripted(moves):
+    return dict.fromkeys(_PAIR, json.dumps(f"python3 -S scripted.py '{moves}'"))
 
 
 def _contest(game, players, rules, bots, more="deals = 4\nopening = 2"):
@@ -83,8 +67,16 @@ CONTESTS = {
     "plugged in": _contest(
         f"{ROOT}/docs/examples/pig.py:Pig", 2, "", _PAIR | {"able": "'builtin:search:effort=20'"}
     ),
-    "chess": _contest("drawn.py:Drawn", 2, "", _PAIR | {"able": _RANDOM}, _ONCE),
-    "go": _contest("drawn.py:Drawn", 2, "board = 'go'", _PAIR | {"able": _RANDOM}, _ONCE),
+    "chess": _contest("openspiel:chess", 2, "", _scripted("f3,e5,g4,Qh4#"), _ONCE),
+    "go": _contest(
+        "openspiel:go(board_size=9)", 2, "",
+        _scripted("B d6,W d5,B c5,W e4,B d4,W g3,B e5,W PASS,B PASS"), _ONCE,
+    ),
+    "grid": _contest("openspiel:connect_four", 2, "", _scripted("x3,o4," * 4), _ONCE),
+    "referee": _contest(
+        f"referee:node {ROOT}/docs/examples/pig.js", 2, "target = 20", _PAIR | {"able": _RANDOM},
+        _ONCE,
+    ),
     "knockout": _contest("tiger-dragon", 4, "target = 4", _TEAMS, "format = 'knockout'\ndeals = 1"),
     "swiss": _contest("tiger-dragon", 2, "target = 1", _TEAMS, "format = 'swiss'\ndeals = 2"),
     # A crash leaves the others playing at four seats and five, and ends a match of two sides.

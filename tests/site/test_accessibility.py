@@ -25,6 +25,7 @@ REPLAYS = {
     "crash of pai-sho at 2": "#move=2",
     "plugged in": "#move=5&seat=1",
     "chess": "#move=1",
+    "grid": "#move=3",
 }
 RUN = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
     .filter(it => ["serious", "critical"].includes(it.impact))

@@ -83,13 +83,13 @@ def test_the_address_follows_play(tab, contest):
 
 
 def test_the_address_catches_up_after_more_changes_than_a_browser_allows(tab, contest):
-    watch(tab, contest(FOUR_SEATS), 3)
+    watch(tab, contest("grid"), 1)
     tab.evaluate(
         """() => { for (let count = 0; count < 205; count++) {
-            document.getElementById(count < 130 ? "next" : "back").click();
+            document.getElementById(count < 202 ? "next" : "back").click();
         } }"""
     )
-    until(tab, "location.hash === '#move=55'")
+    until(tab, "location.hash === '#move=4'")
 
 
 @pytest.mark.parametrize("control", ["#next", "#first", "#link", "#scrub"])

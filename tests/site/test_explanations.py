@@ -7,7 +7,8 @@ import pytest
 from tdarena.replay import Replay
 from tdarena.results.stored_game import setup_of
 from tdarena.store.run import Run
-from tests.site.looking import LAPTOP, PHONE, box, boxes, resize, text, texts, watch
+from tests.machine import need
+from tests.site.looking import LAPTOP, PHONE, box, boxes, resize, text, texts, until, watch
 
 END = "#move=9999"
 FOUR_SEATS = "crash of tiger-dragon at 4"
@@ -175,10 +176,46 @@ def test_chess_and_go_are_drawn_as_boards_with_the_last_move_marked(tab, contest
         ]
 
     watch(tab, contest("chess"), 1, END)
-    assert places(".changed") == ["d5", "e4"]
-    assert places(".piece.white")[:2] == ["d5", "a2"]
-    assert len(places(".piece.black")) == 15
-    assert texts(tab, ".side") == ["White", "Black"]
-    watch(tab, contest("go"), 1, END)
+    assert places(".changed") == ["d8", "h4"]
+    assert places(".piece.white")[:3] == ["g4", "f3", "a2"]
+    assert len(places(".piece.black")) == 16
+    assert texts(tab, ".side") == ["Black", "White"]
+    assert text(tab, "#verdict") == "able wins: baffled was checkmated."
+    assert texts(tab, "#rules p")[0].startswith("White moves first. Win by checkmate")
+    watch(tab, contest("go"), 1, "#move=7")
     assert (places(".placed"), places(".taken")) == (["E5"], ["D5"])
     assert places(".stone.white") == ["E4", "G3"]
+
+
+def test_a_board_of_letters_has_square_places_and_its_last_move_marked(tab, contest):
+    resize(tab, PHONE)
+    watch(tab, contest("grid"), 1, "#move=3")
+    assert text(tab, "#stage pre") == "....... " * 4 + "...x... ...xo.."
+    board, mark = box(tab, "#stage pre > span"), box(tab, "#stage mark")
+    across, down = (board["right"] - board["left"]) / 7, (board["bottom"] - board["top"]) / 6
+    assert across == pytest.approx(down, rel=0.15)
+    assert across > 30
+    column = ((mark["left"] + mark["right"]) / 2 - board["left"]) // across
+    row = ((mark["top"] + mark["bottom"]) / 2 - board["top"]) // down
+    assert (column, row) == (3, 4)
+
+
+def test_a_referees_match_has_its_text_its_events_and_its_result(page, contest):
+    need("node")
+    watch(page, contest("referee"), 1, END)
+    scores = texts(page, ".player strong")
+    assert text(page, "#stage pre") == f"Scores: {', '.join(scores)}. At stake: 0."
+    assert re.fullmatch(r"roll: seat 0, pips \d", texts(page, ".news")[0])
+    best, other = sorted(scores, key=int, reverse=True)
+    assert text(page, "#verdict").endswith(f"with scores of {best} to {other}.")
+
+
+def test_the_list_keeps_to_the_move_when_the_window_is_made_narrower(page, contest):
+    resize(page, (1920, 1080))
+    watch(page, contest(FOUR_SEATS), 3, "#move=120")
+    resize(page, PHONE)
+    until(
+        page,
+        """(line => 0 < line && line < record.clientHeight)(
+            document.querySelector("[aria-current]").offsetTop - record.scrollTop)""",
+    )

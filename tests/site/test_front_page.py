@@ -157,6 +157,7 @@ def test_a_chinese_name_stands_upright_in_the_head_to_head_map(tab, contest):
         CHINESE[1],
     )
     assert tops == sorted(set(tops))
+    assert max(it["right"] - it["left"] for it in boxes(tab, ".heat thead th")) < 50
 
 
 def test_an_open_interval_sorts_by_its_open_end_and_back_keeps_the_order(tab, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from tdarena.regress.trend import trends
 from tdarena.report.site.history import write_history
 from tests.regress.test_history import SCALE, at, trial
+from tests.site.looking import LAPTOP, cells, resize, texts
 
 
 @pytest.mark.parametrize("width", [390, 1366])
@@ -31,3 +32,17 @@ def test_the_chart_follows_the_commits_and_says_what_it_does_not_know(page, tmp_
         "among them.",
     ]
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_tests_sort_by_the_second_and_by_the_open_end_of_their_intervals(tab, tmp_path):
+    tests = [
+        trial(at(1), at(0), 10, date="2026-01-01T00:00:30Z"),
+        trial(at(2), at(1), 20, date="2026-01-01T00:00:50Z", low=None),
+        trial(at(3), at(2), 30, date="2026-01-01T00:00:10Z"),
+    ]
+    resize(tab, LAPTOP)
+    tab.goto(write_history(trends(tests), tmp_path).as_uri())
+    assert texts(tab, "th")[4] == "Elo on its baseline"
+    for column, order in ((1, "213"), (6, "312")):
+        tab.click(f"th:nth-child({column}) button")
+        assert [row[1] for row in cells(tab, "tbody tr")] == [f"bot@c{it}" for it in order]

@@ -64,6 +64,16 @@ class Chess(PerfectInformation):
     def scene(self, seat: int | None) -> Diagram:
         return Diagram("chess", self._ranks(), ["Black", "White"])
 
+    @classmethod
+    def explain_rules(cls, rules: Rules, players: int) -> Sequence[str]:
+        return [
+            "White moves first. Win by checkmate: attack the other king so that no move saves it.",
+            "It is a draw if the side to move has no move and is not in check, if a position comes "
+            "up three times, after fifty moves each with no capture and no pawn's move, or if "
+            "neither side has the pieces to mate.",
+            *super().explain_rules(rules, players),
+        ]
+
     def explain_result(self, names: Sequence[str]) -> str:
         scores = self.state.returns()
         if scores[0] != scores[1]:

@@ -79,6 +79,16 @@ class Go(PerfectInformation):
     def scene(self, seat: int | None) -> Diagram:
         return Diagram("go", self._rows(), ["Black", "White"], f"Komi {self.komi:g}")
 
+    @classmethod
+    def explain_rules(cls, rules: Rules, players: int) -> Sequence[str]:
+        return [
+            "Each in turn places a stone or passes. A chain of stones with no empty point beside "
+            "it is taken off.",
+            "Two passes in a row end the game. Each side counts its stones and the empty points "
+            "that it alone surrounds, White adds the komi, and the higher count wins.",
+            *super().explain_rules(rules, players),
+        ]
+
     def explain_result(self, names: Sequence[str]) -> str:
         if self._resigned is not None:
             return f"{names[self._resigned]} resigned"

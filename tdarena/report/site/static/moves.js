@@ -33,7 +33,9 @@ tdarena.words = (() => {
   function newsLine({ event }, names) {
     const { type, ...fields } = event;
     const plain = (value) => (typeof value === "string" ? value : JSON.stringify(value));
-    const facts = Object.entries(fields).map(([key, value]) => `${key} ${plain(value)}`);
+    const pairs = Object.entries(fields);
+    const isOneText = pairs.length === 1 && typeof pairs[0][1] === "string";
+    const facts = pairs.map(([key, value]) => (isOneText ? value : `${key} ${plain(value)}`));
     const told = tdarena.viewer.tell?.(event, names) ?? `${type}: ${facts.join(", ")}`;
     return told && html("div", { class: "news" }, told);
   }

@@ -77,11 +77,29 @@ tdarena.viewer = (() => {
     );
   }
 
+  const linesOf = (picture) => picture.trimEnd().split("\n").map((line) => [...line]);
+
+  /** A line, with what has changed in it marked. One that has changed its length is all new. */
+  function marked(line, before) {
+    if (before?.length !== line.length) return line.join("");
+    const parts = [""];
+    line.forEach((letter, at) => {
+      if (letter === before[at]) parts[parts.length - 1] += letter;
+      else parts.push(html("mark", {}, letter), "");
+    });
+    return parts;
+  }
+
   /** Sized to fill the stage. A line too long to be the row of a board is wrapped. */
-  function text(picture) {
-    const lines = picture.trimEnd().split("\n");
+  function text(picture, before) {
+    const [lines, earlier] = [linesOf(picture), typeof before === "string" ? linesOf(before) : []];
     const widest = lines.reduce((most, line) => Math.max(most, line.length), 1);
-    const box = html("pre", { tabindex: 0, class: widest > 80 && "prose" }, picture);
+    // A letter for each place, with nothing between: it is spaced out to make the places square.
+    const isGrid = lines.length > 2 && lines.every((it) => it.length === widest && !it.includes(" "));
+    const isComparable = widest <= 80 && earlier.length === lines.length;
+    const shown = lines.map((line, at) => [at > 0 && "\n", marked(line, isComparable ? earlier[at] : null)]);
+    const kind = widest > 80 ? "prose" : isGrid && "places";
+    const box = html("pre", { tabindex: 0, class: kind }, html("span", {}, shown));
     box.style.setProperty("--columns", widest);
     box.style.setProperty("--lines", lines.length);
     return box;
@@ -103,7 +121,7 @@ tdarena.viewer = (() => {
       html(
         "div",
         { class: "beside" },
-        picture.rows ? diagram(picture, before?.picture) : text(picture),
+        picture.rows ? diagram(picture, before?.picture) : text(picture, before?.picture),
         html("div", { class: "panels" }, players),
       ),
     );
@@ -112,8 +130,12 @@ tdarena.viewer = (() => {
   const style = `
     .beside pre { display: grid; place-content: safe center; height: var(--board-height); max-height: none;
       margin: 0; padding: 0.6rem 0.8rem; line-height: 1.25;
-      font-size: clamp(0.55rem, min((var(--board-width) - 2rem) / var(--columns) / 0.62,
-        (var(--board-height) - 1.5rem) / var(--lines) / 1.27), 1.6rem); }
+      font-size: clamp(0.55rem, min((var(--board-width) - 2rem) / var(--columns) / var(--pitch, 0.62),
+        (var(--board-height) - 1.5rem) / var(--lines) / 1.27), var(--largest, 1.6rem)); }
+    .beside .places { letter-spacing: 0.64em; --pitch: 1.27; --largest: 3rem; }
+    .beside .places > span { margin-right: -0.64em; }
+    .beside mark { border-radius: 0.2em; background: var(--gold); color: #2b2005; }
+    .places mark { margin: 0 0.32em 0 -0.32em; padding-inline: 0.32em; letter-spacing: 0; }
     .beside .prose { font-size: 0.85rem; white-space: pre-wrap; }
     .side { font-size: 0.8rem; }
     .light { fill: #eedfc0; }

@@ -224,6 +224,12 @@
       scale = 1;
       fitStage();
     }).observe(part("stage"));
+    // Not for height alone, which changes as a phone's address bar comes and goes.
+    let width = innerWidth;
+    addEventListener("resize", () => {
+      if (innerWidth !== width) scrollRecord();
+      width = innerWidth;
+    });
     listenToKeys();
   }
 
