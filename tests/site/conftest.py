@@ -6,7 +6,8 @@ from playwright.sync_api import sync_playwright
 
 from tdarena import api
 from tests.machine import need
-from tests.site.contests import CONTESTS, FILES
+from tests.prizes.cup import GAME
+from tests.site.contests import CONTESTS, FILES, HANDED_IN, LEAGUE
 from tests.site.making import report
 
 _QUIET = [
@@ -91,3 +92,21 @@ def contest(tmp_path_factory):
 @pytest.fixture
 def rowdy(contest):
     return contest("rowdy")
+
+
+@pytest.fixture(scope="session")
+def league(tmp_path_factory):
+    """An open league, with its report, that shows "all" versions or the "latest"."""
+
+    @functools.cache
+    def run(versions):
+        folder = tmp_path_factory.mktemp("league")
+        (folder / "high.py").write_text(GAME)
+        (folder / "cup.toml").write_text(f"versions = '{versions}'\n{LEAGUE}", encoding="utf-8")
+        for handed_in in HANDED_IN:
+            for name, program in handed_in.items():
+                (folder / f"{name}.py").write_text(program)
+            api.run(folder / "cup.toml", out=folder / "run", jobs=1)
+        return report(folder / "run", replays=12).parent
+
+    return run

@@ -2,6 +2,7 @@
 
 import json
 
+from tests.command import script
 from tests.machine import ROOT
 from tests.site.making import MARKUP, NOISY_BOT, SECRET
 
@@ -25,8 +26,10 @@ SCRIPTED_BOT = """
 import json, sys
 for line in sys.stdin:
     message = json.loads(line)
+    if message["type"] == "hello":
+        script = message["params"]["moves"]
     if message["type"] == "start":
-        moves = sys.argv[1].split(",")
+        moves = script.split(",")
     if "id" in message:
         move = next((it for it in moves if it in message.get("legal", ())), None)
         if move:
@@ -37,7 +40,7 @@ FILES = {"noisy.py": NOISY_BOT, "crashing.py": CRASHING_BOT, "scripted.py": SCRI
 
 
 def _scripted(moves):
-    return dict.fromkeys(_PAIR, json.dumps(f"python3 -S scripted.py '{moves}'"))
+    return dict.fromkeys(_PAIR, f"{{ run = 'scripted.py', params = {{ moves = '{moves}' }} }}")
 
 
 def _contest(game, players, rules, bots, more="deals = 4\nopening = 2"):
@@ -107,3 +110,25 @@ CONTESTS = {
         {json.dumps(MARKUP)} = {{ run = "noisy.py", env = {{ TOKEN = "{SECRET}" }} }}
     """,
 }  # fmt: skip
+
+LEAGUE = f"""
+    game = "high.py:High"
+    format = "league"
+    deals = 16
+    seed = 3
+    limits = {{ move_ms = 30000 }}
+    bots = {{ ada = "ada.py", "{CAMBRIDGE[0]}" = "bob.py", random = "builtin:random" }}
+"""
+
+
+def _saying(numbers):
+    return script(f"dice.choice('{numbers}')")
+
+
+#: Call by call. Ada's second version is worse, her third is broken, and her fourth is the best.
+HANDED_IN = [
+    {"ada": _saying("3456"), "bob": _saying("2468")},
+    {"ada": _saying("1234"), "bob": _saying("3579")},
+    {"ada": "def broken(:"},
+    {"ada": _saying("6789")},
+]

@@ -31,7 +31,6 @@ class Pages:
             {"is_live": False} | shared,
             version=tdarena.__version__,
             Axis=Axis,
-            bot_page=bot_page,
             match_page=match_page,
             counted=counted,
             interval=interval,

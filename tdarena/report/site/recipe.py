@@ -42,7 +42,7 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
 
 
 def _bots(run: Run) -> dict[str, Any]:
-    own = {name: run.described(name).get("limits") for name in run.playing}
+    own = {it.owner: it.described.get("limits") for it in run.entries if it.status == "playing"}
     return {name: {"run": _BLANK, "limits": it} if it else _BLANK for name, it in own.items()}
 
 

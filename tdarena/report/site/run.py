@@ -9,16 +9,19 @@ from tdarena.planners.registry import planner_of
 from tdarena.report import amendments, shown
 from tdarena.report.explanation import name_fault
 from tdarena.report.site import bracket, selection
+from tdarena.report.site.entrants import Entrants, numbered, rating_axis
 from tdarena.report.site.folder import File, publish
 from tdarena.report.site.headline import headline, podium
 from tdarena.report.site.live import with_digests
-from tdarena.report.site.pages import Pages, bot_page, common_files, match_page, static
+from tdarena.report.site.pages import Pages, common_files, match_page, static
 from tdarena.report.site.privacy import Censor, without_paths
 from tdarena.report.site.recipe import recipe
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.rounds import count_wins
 from tdarena.report.site.survey import TIME_CLASSES, Survey
+from tdarena.results.counts import Counts
 from tdarena.results.faults import what_happened
+from tdarena.results.saved_counts import counts_of
 from tdarena.results.standings import Standings, standings_of
 from tdarena.settings import seed_hash
 from tdarena.store import logs as bot_logs
@@ -37,22 +40,33 @@ class SiteWriter:
         self._logs = logs
         self._warn = functools.cache(warn)
         self._replays = SiteReplays(self._warn, is_bounded=replays is None)
+        # Kept, so that writing a league's site again reads only its new matches.
+        self._counts: Counts | None = None
+        self._survey: Survey | None = None
 
     def write(self, run: Run) -> Path:
         """Gives the path of the first page."""
         return publish(self._out, "report", with_digests(self._files(run)))
 
+    def _read(self, run: Run) -> tuple[Standings, Survey]:
+        self._counts = counts_of(run, self._counts)
+        if not (self._survey and self._survey.cursor.can_go_on(run)):
+            self._survey = Survey(run)
+        self._survey.read(run)
+        return standings_of([run], naming="version", counted_runs=[self._counts]), self._survey
+
     def _files(self, run: Run) -> Iterator[File]:
         """Each comes after those that it needs, as far as that can be."""
         # With no replays it is to show no deal, and the seed gives them all.
         shows_seed = run.is_seed_public and (self._most > 0 or run.progress.is_open_ended)
-        standings, survey = standings_of([run]), Survey(run)
+        standings, survey = self._read(run)
+        entrants = Entrants(run, standings)
         censor = Censor(run, shows_seed=shows_seed)
         wins = count_wins(run, standings.rounds)
         tables = [table for drawn in reversed(wins.values()) for table in drawn.values()]
         chosen = selection.choose(run, standings, survey, tables, self._most)
         self._replays.update(run, chosen, censor)
-        if self._replays.encoded and not run.is_finished:
+        if self._replays.encoded and not (run.is_finished or run.progress.is_open_ended):
             self._warn(
                 f"{run.folder} is not finished, and its replays show deals that other tables may "
                 "still play. To publish it now, use --replays 0."
@@ -65,6 +79,9 @@ class SiteWriter:
             standings=standings,
             rows={row.name: row for row in standings.rows},
             survey=survey,
+            entrants=entrants,
+            rating_axis=rating_axis,
+            numbered=numbered,
             wins=wins,
             replays=self._replays.encoded,
             finals=set(selection.final_matches(run, standings)),
@@ -73,7 +90,7 @@ class SiteWriter:
         )
         yield from (*common_files(), static("live.js"))
         yield from self._match_pages(pages)
-        yield from self._bot_pages(pages, run)
+        yield from self._bot_pages(pages, run, entrants)
         yield pages.page("replays.html", "replays.html")
         yield _front_page(pages, run, standings, censor, shows_seed)
         deals = {replay.outcome.plan.deal for replay in self._replays.encoded.values()}
@@ -99,14 +116,14 @@ class SiteWriter:
                 name_fault=name_fault,
             )
 
-    def _bot_pages(self, pages: Pages, run: Run) -> Iterator[File]:
+    def _bot_pages(self, pages: Pages, run: Run, entrants: Entrants) -> Iterator[File]:
         of_bot = defaultdict(list)
         for replay in self._replays.encoded.values():
             for bot in set(replay.outcome.plan.bots):
                 of_bot[bot].append(replay)
-        for entry in run.entries:
+        for entry in entrants.with_pages:
             yield pages.page(
-                bot_page(entry.name),
+                entrants.page(entry.name),
                 "bot.html",
                 entry=entry,
                 own_replays=of_bot[entry.name],

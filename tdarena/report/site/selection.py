@@ -41,7 +41,10 @@ def choose(
         _in_turn(own[:1] for own in worst),
         _in_turn([examples, _in_turn(compared)]),
         _in_turn([_in_turn(faults), finals]),
-        _among_the_best(run, ranks, most),
+        # A league's matches are too many to go through again, and some are of unfinished deals.
+        _first_meetings(survey, list(ranks))
+        if run.progress.is_open_ended
+        else _among_the_best(run, ranks, most),
     )
     chosen: dict[int, None] = {}
     while len(chosen) < most and (number := next(queue, None)) is not None:
@@ -69,6 +72,12 @@ def _among_the_best(run: Run, ranks: dict[str, int], most: int) -> Iterator[int]
     playing = set(run.playing)
     counted = (it for it in run.outcomes() if playing.issuperset(it.plan.bots))
     yield from (outcome.plan.number for outcome in heapq.nsmallest(most, counted, key=billing))
+
+
+def _first_meetings(survey: Survey, ranked: Sequence[str]) -> Iterator[int]:
+    for rank, bot in enumerate(ranked):
+        for better in ranked[:rank]:
+            yield from survey.first_meetings.get((min(bot, better), max(bot, better)), ())
 
 
 def _in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:

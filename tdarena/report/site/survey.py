@@ -1,4 +1,4 @@
-"""What the pages tell beyond the standings, from one pass over a run's matches."""
+"""What the pages tell beyond the standings, from one look at each match."""
 
 import functools
 import heapq
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from tdarena.records import Fault, Outcome
-from tdarena.results.evidence import Evidence
+from tdarena.results.whole_deals import Cursor, has_no_start
 from tdarena.store.run import Run
 
 #: The upper ends of the classes of move times, as shares of `move_ms`. One more lies beyond.
@@ -84,18 +84,33 @@ class Profile:
 
 class Survey:
     def __init__(self, run: Run) -> None:
-        self.profiles = {name: Profile() for name in run.playing}
-        self.by_seat: defaultdict[int, SeatResults] = defaultdict(SeatResults)
+        self.cursor = Cursor()
+        self.profiles: defaultdict[str, Profile] = defaultdict(Profile)
+        #: In a league: the matches of the first deal that each two versions played together.
+        self.first_meetings: dict[tuple[str, str], list[int]] = {}
         self._sides = tuple(run.settings.team_of)
-        self._times = {
-            name: [share * run.limits_of(name).move_ms * 1000 for share in TIME_CLASSES]
-            for name in self.profiles
-        }
-        for deal, tables in itertools.groupby(Evidence(run), lambda it: it.outcomes[0].plan.deal):
-            self._add_deal(deal, [outcome for table in tables for outcome in table.outcomes])
+        self._times: dict[str, list[float]] = {}
+
+    def read(self, run: Run) -> None:
+        """Take in the deals that are new since the cursor."""
+        for name in (it.name for it in run.entries if it.is_rated and it.name not in self._times):
+            move_us = run.limits_of(name).move_ms * 1000
+            self._times[name] = [share * move_us for share in TIME_CLASSES]
+        played = (it for it in self.cursor.read(run) if not has_no_start(it, self._sides))
+        for deal, tables in itertools.groupby(played, lambda it: it[0].plan.deal):
+            outcomes = [outcome for table in tables for outcome in table]
+            self._add_deal(deal, outcomes)
+            if run.progress.is_open_ended:
+                numbers = sorted(it.plan.number for it in outcomes)
+                for pair in itertools.combinations(sorted(set(outcomes[0].plan.bots)), 2):
+                    self.first_meetings.setdefault(pair, numbers)
+
+    def by_seat(self) -> dict[int, SeatResults]:
+        together: defaultdict[int, SeatResults] = defaultdict(SeatResults)
         for profile in self.profiles.values():
             for seat, results in profile.by_seat.items():
-                self.by_seat[seat].add(results)
+                together[seat].add(results)
+        return together
 
     def _add_deal(self, deal: int, outcomes: list[Outcome]) -> None:
         seats: list[defaultdict[str, list[Seated]]] = [defaultdict(list) for _ in self._sides]

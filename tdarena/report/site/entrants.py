@@ -1,0 +1,85 @@
+"""Which bots get a page and what they are called there; in a league, each entrant's versions."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from tdarena.planners.registry import options_of, planner_of
+from tdarena.report.site.axis import Axis
+from tdarena.report.site.pages import bot_page
+from tdarena.results.standings import Row, Standings
+from tdarena.store.run import Entry, Run
+
+
+class Version(NamedTuple):
+    entry: Entry
+    row: Row | None
+
+
+class VersionHistory(NamedTuple):
+    entrant: str
+    #: The oldest first.
+    versions: list[Version]
+
+    @property
+    def current(self) -> Version:
+        """The last that could play, or else the last."""
+        return next((it for it in self.versions if it.entry.is_current), self.versions[-1])
+
+    @property
+    def has_withdrawn(self) -> bool:
+        return all(it.entry.status in ("retired", "withdrawn") for it in self.versions)
+
+    @property
+    def plotted(self) -> list[Row]:
+        """Those whose ratings compare with that of the last rated one."""
+        rows = [it.row for it in self.versions if it.row]
+        return [row for row in rows if row.group == rows[-1].group]
+
+
+class Entrants:
+    def __init__(self, run: Run, standings: Standings) -> None:
+        rows = {row.name: row for row in (*standings.rows, *standings.retired)}
+        versions = defaultdict(list)
+        for entry in run.entries:
+            if entry.entrant:
+                versions[entry.entrant].append(Version(entry, rows.get(entry.name)))
+        #: Empty unless it is a league.
+        self.histories = {name: VersionHistory(name, own) for name, own in versions.items()}
+        ranked = dict.fromkeys(row.entrant for row in standings.rows if row.entrant)
+        self.plotted = [self.histories[name] for name in ranked]
+        self.shows_one_version = planner_of(run.settings).names_entrants(options_of(run.settings))
+        currents = {name: it.current.entry for name, it in self.histories.items()}
+        #: For each bot, the one whose page tells of it.
+        self._shown_by = {
+            it.name: currents[it.entrant] if it.entrant and it.status != "playing" else it
+            for it in run.entries
+        }
+        self.with_pages = [it for it in run.entries if self.has_page(it.name)]
+        self._pages = {
+            name: bot_page(self.label(shown.name)) for name, shown in self._shown_by.items()
+        }
+
+    def label(self, name: str) -> str:
+        """What the standings call a bot."""
+        is_entrant = self.shows_one_version and self.has_page(name)
+        return self._shown_by[name].owner if is_entrant else name
+
+    def has_page(self, name: str) -> bool:
+        return self._shown_by[name].name == name
+
+    def page(self, name: str) -> str:
+        return self._pages[name]
+
+
+def rating_axis(histories: list[VersionHistory], ticks: int) -> Axis:
+    """Old versions' intervals may run off it, or one that played little would flatten the rest."""
+    values: list[float | None] = []
+    for rows in (it.plotted for it in histories):
+        values += [*(row.elo for row in rows), rows[-1].low, rows[-1].high]
+    return Axis(values, ticks=ticks)
+
+
+def numbered(count: int, most: int) -> range:
+    """Which of `count` points get a label: evenly spaced, and the last among them."""
+    return range(count - 1, -1, -math.ceil(count / most))
