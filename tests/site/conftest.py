@@ -8,7 +8,7 @@ from tdarena import api
 from tests.machine import need
 from tests.prizes.cup import GAME
 from tests.site.contests import CONTESTS, FILES, HANDED_IN, LEAGUE
-from tests.site.making import report
+from tests.site.making import MARKUP, report
 
 _QUIET = [
     "--disable-gpu",
@@ -84,6 +84,9 @@ def contest(tmp_path_factory):
             (folder / file).write_text(text)
         (folder / "cup.toml").write_text(CONTESTS[name], encoding="utf-8")
         api.run(folder / "cup.toml", out=folder / "run", jobs=1)
+        if name == "prizes":
+            api.amend(folder / "run", 1, replay=True, reason=MARKUP)
+            api.run(folder / "cup.toml", out=folder / "run", jobs=1)
         return report(folder / "run", replays=48, logs=name.startswith("crash")).parent
 
     return run

@@ -4,6 +4,7 @@ import json
 
 from tests.command import script
 from tests.machine import ROOT
+from tests.prizes.cup import GAME
 from tests.site.making import MARKUP, NOISY_BOT, SECRET
 
 CAMBRIDGE = [f"Team Cambridge {number}" for number in range(1, 15)]
@@ -36,7 +37,12 @@ for line in sys.stdin:
             moves.remove(move)
         print(json.dumps({"id": message["id"], "move": move}), flush=True)
 """
-FILES = {"noisy.py": NOISY_BOT, "crashing.py": CRASHING_BOT, "scripted.py": SCRIPTED_BOT}
+FILES = {
+    "noisy.py": NOISY_BOT,
+    "crashing.py": CRASHING_BOT,
+    "scripted.py": SCRIPTED_BOT,
+    "high.py": GAME,
+}
 
 
 def _scripted(moves):
@@ -82,6 +88,11 @@ CONTESTS = {
     ),
     "knockout": _contest("tiger-dragon", 4, "target = 4", _TEAMS, "format = 'knockout'\ndeals = 1"),
     "swiss": _contest("tiger-dragon", 2, "target = 1", _TEAMS, "format = 'swiss'\ndeals = 2"),
+    # Its standings have every column. Its first match is then played again on appeal.
+    "prizes": _contest(
+        "high.py:High", 2, "", dict.fromkeys(CAMBRIDGE[8:], _RANDOM),
+        f"format = 'knockout'\ndeals = 6\nthird_place = true\nhouse = ['{CAMBRIDGE[8]}']",
+    ),
     # A crash leaves the others playing at four seats and five, and ends a match of two sides.
     **{
         f"crash of {game} at {players}": _contest(

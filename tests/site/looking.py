@@ -1,6 +1,7 @@
 """Opening pages and measuring them, in any browser."""
 
 import contextlib
+import time
 
 from playwright.sync_api import Error
 
@@ -15,9 +16,11 @@ def until(tab, condition):
 
     def holds():
         with contextlib.suppress(Error):  # the page may be reloading
-            return tab.evaluate(f"Boolean({condition})")
+            if tab.evaluate(f"Boolean({condition})"):
+                return True
+        time.sleep(0.05)  # each look costs three processes some CPU
 
-    wait_until(holds, seconds=30)
+    wait_until(holds, seconds=90)
 
 
 def resize(tab, size):

@@ -4,16 +4,18 @@ import subprocess
 
 import pytest
 
+from tdarena import api
 from tdarena.regress.trend import trends
 from tdarena.report.site.history import write_history
 from tdarena.report.site.pages import bot_page
 from tests.machine import need
 from tests.regress.test_history import at, trial
 from tests.site.contests import CAMBRIDGE
-from tests.site.looking import LAPTOP, PHONE, resize, watch
+from tests.site.looking import LAPTOP, PHONE, overflowing, resize, watch
+from tests.tune.archer import tune, write_archer
 
 PAGES = {
-    "knockout": "index.html",
+    "prizes": "index.html",
     "swiss": "index.html",
     "crash of tiger at 2": "replays.html",
     "crash of tiger-dragon at 2": bot_page(CAMBRIDGE[0]),
@@ -47,6 +49,7 @@ def check(page, axe):
         page.emulate_media(color_scheme=scheme)
         resize(page, size)
         assert page.evaluate(RUN) == [], scheme
+        assert not overflowing(page, "html"), size
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -58,6 +61,19 @@ def test_a_page_has_no_serious_fault(page, axe, contest, name):
 @pytest.mark.parametrize("name", REPLAYS)
 def test_a_replay_has_no_serious_fault(page, axe, contest, name):
     watch(page, contest(name), 1, REPLAYS[name])
+    check(page, axe)
+
+
+@pytest.mark.parametrize("path", ["index.html", "bots/ada.html"])
+def test_a_page_of_a_league_has_no_serious_fault(page, axe, league, path):
+    page.goto((league("latest") / "report" / path).as_uri())
+    check(page, axe)
+
+
+def test_the_page_of_a_tuning_has_no_serious_fault(page, axe, arena):
+    write_archer(arena, "params['aim'] > 16 and sys.exit(1)")
+    arena(*tune(deals=100))
+    page.goto(api.report(arena.folder / "run").page.as_uri())
     check(page, axe)
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from tdarena import api
 from tdarena.store.run import Run
 from tests.site.contests import CAMBRIDGE, CHINESE
 from tests.site.looking import (
@@ -20,7 +21,7 @@ from tests.site.looking import (
     until,
     visit,
 )
-from tests.site.making import report, stored
+from tests.site.making import MARKUP, report, stored
 
 
 def duels(**wins):
@@ -140,6 +141,29 @@ def test_no_name_is_cut_short_and_the_standings_fit_at_any_width(tab, contest, n
         resize(tab, (width, 720))
         assert not overflowing(tab, "html, #standings .scroll, .bot, .table, .podium li"), width
     assert sorted(texts(tab, ".standings .bot")) == sorted(CAMBRIDGE + CHINESE)
+
+
+def test_finishes_third_place_the_house_and_appeals_are_shown_and_fit(page, contest):
+    visit(page, contest("prizes") / "report")
+    finish = {it.name: it.finish for it in api.open_run(contest("prizes")).standings()}
+    assert [finish[name] for name in texts(page, ".podium .bot")] == [1, 2, 3]
+    assert [finish[name] for name in texts(page, "#third-place + div .bot")] == [3, 4]
+    assert {row[1]: int(row[2]) for row in cells(page, ".standings tbody tr")} == finish
+    assert "Draws" in texts(page, ".standings thead th")
+    assert text(page, "#standings .unrated") == (
+        "Team Cambridge 9 A house bot, which has no place in the bracket."
+    )
+    assert MARKUP in text(page, "#amendments li")
+    for width in (320, 390, 520, 866, 1000, 1125, 1366):
+        resize(page, (width, 720))
+        assert not overflowing(page, "html, #standings .scroll, .bot, .podium li"), width
+
+
+def test_the_winner_is_on_a_phones_first_screen_whatever_the_warnings(page, contest):
+    resize(page, (360, 640))
+    visit(page, contest("knockout") / "report")
+    assert boxes(page, ".podium li")[0]["bottom"] < 320
+    assert "are one bot" in text(page, ".notice")
 
 
 def test_a_chinese_name_stands_upright_in_the_head_to_head_map(tab, contest):

@@ -21,7 +21,7 @@ LEAGUE = f"""
     game = "high.py:High"
     format = "league"
     submissions = "entries"
-    isolation = "none"
+    isolation = "reuse"
     deals = 4
     podium = 1
     seed = {SEED}
@@ -61,7 +61,7 @@ def test_an_open_page_follows_entries_that_are_added_edited_broken_half_copied_a
     words = "run", "league.toml", "--watch", "--report", site, "--out", "run", "--jobs", 1
     with arena.start(*words) as league:
         try:
-            wait_until((site / "index.html").exists)
+            wait_until(lambda: (site / "index.html").exists() or league.poll())
             visit(page, site)  # and never again: from here on the page loads itself
             board(page, "bob v1,ada v1")
 
@@ -138,17 +138,17 @@ def test_writing_again_reads_only_new_deals_and_shows_none_that_is_unfinished(
     folder = shutil.copytree(league("all"), tmp_path / "run")
     site = SiteWriter(tmp_path / "site", replays=500, logs=False, warn=pytest.fail)
     with RunWriter(folder) as writer:
-        records = list(writer.records())
-        held = [
-            it for it in records if it.outcome.plan.number in (2, *range(len(records) - 3, 999))
-        ]
+        records, shown = list(writer.records()), min(replays(folder / "report"))
+        deal = writer.outcomes_of_deal(writer.record(shown).outcome.plan.deal)
+        (other,) = (it.plan.number for it in deal if it.plan.number != shown)
+        held = [writer.record(other), *records[-4:]]
         with writer._transaction():
             for record in held:
                 writer._delete("number = ?", [record.outcome.plan.number])
         with Run(folder) as run:
             site.write(run)
-        assert 1 in replays(folder / "report")
-        assert 1 not in replays(tmp_path / "site")  # the other rotation of its deal is to come
+        assert replays(tmp_path / "site")
+        assert shown not in replays(tmp_path / "site")  # its deal's other rotation is to come
         writer.add(held)
     read, outcomes = [], Run._outcomes
 
@@ -160,7 +160,7 @@ def test_writing_again_reads_only_new_deals_and_shows_none_that_is_unfinished(
     with monkeypatch.context() as patch, Run(folder) as run:
         patch.setattr(Run, "_outcomes", noted)
         site.write(run)
-    assert set(read) == {1, *(it.outcome.plan.number for it in held)}
+    assert set(read) == {shown, *(it.outcome.plan.number for it in held)}
     afresh = report(folder, out=tmp_path / "afresh", replays=500)
     assert cells_of(tmp_path / "site") == cells_of(afresh)
 
