@@ -72,6 +72,13 @@ def test_the_star_is_true_of_a_bot_that_won_half_its_matches(page, tmp_path):
     )
 
 
+def test_a_bot_that_played_only_itself_is_not_said_to_have_beaten_anyone(page, tmp_path):
+    api.match("tiger", ["builtin:random"], deals=1, seed=1, jobs=1, out=tmp_path / "run")
+    visit(page, report(tmp_path / "run"))
+    assert text(page, "#headline") == "random has played only itself, so there is nothing to rank."
+    assert text(page, "#standings .key").endswith("* With no rival, its rating says nothing.")
+
+
 def test_a_knockout_says_why_its_winner_is_not_ranked_first(page, contest):
     visit(page, contest("knockout") / "report")
     assert text(page, "#headline") == (
