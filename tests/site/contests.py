@@ -28,7 +28,7 @@ import json, sys
 for line in sys.stdin:
     message = json.loads(line)
     if message["type"] == "hello":
-        script = message["params"]["moves"]
+        script, moves = message["params"]["moves"], []
     if message["type"] == "start":
         moves = script.split(",")
     if "id" in message:

@@ -13,7 +13,7 @@ from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
 from tests.command import script, wait_until
 from tests.prizes.cup import GAME
-from tests.site.looking import LAPTOP, boxes, cells, resize, text, texts, until, visit
+from tests.site.looking import LAPTOP, boxes, cells, overflowing, resize, text, texts, until, visit
 from tests.site.making import all_text, replays, report
 
 SEED = 918273645546372819
@@ -106,6 +106,9 @@ def test_an_entrants_page_plots_and_lists_its_versions(page, league):
     visit(page, league("latest") / "report")
     assert text(page, ".lead").startswith("3 entrants · 7 versions · ")
     assert text(page, "#headline").startswith("ada is first so far and ")
+    for width in (320, 390, 866, 1125, LAPTOP[0]):
+        resize(page, (width, LAPTOP[1]))
+        assert not overflowing(page, "html, #standings .scroll, figure"), width
     page.click("figure >> text=ada")
     rows = api.open_run(league("all")).standings()
     assert [it.name for it in rows if it.entrant == "ada"] == ["ada.4", "ada.1", "ada.2"]

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 import tdarena
@@ -14,6 +15,22 @@ from tdarena.report.site.folder import File
 from tdarena.report.standings import chance
 from tdarena.report.tables import duration
 from tdarena.text import counted, interval, printable
+
+
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiling them is most of the cost of a small site, which a league writes again and again."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_compiled = _CompiledTemplates()
 
 
 class Pages:
@@ -26,6 +43,7 @@ class Pages:
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            bytecode_cache=_compiled,
         )
         self._templates.globals.update(
             {"is_live": False} | shared,
