@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from tests.command import script
+from tests.intake.entries import SHELL, write, zip_of
 from tests.machine import ROOT, need, need_engines, need_sandbox
 from tests.regress.repository import GOOD, WEAK, commit, git
 
@@ -61,9 +61,9 @@ def test_the_transcript_is_real(arena):
 @pytest.mark.slow
 def test_a_competition_goes_from_the_folder_to_the_site(arena):
     need_sandbox()
-    need("jq")
-    arena("new", "entries/ada", "--lang", "shell")
-    arena.write("entries/bob.py", script())
+    download = {f"student_{id}_900_bot.sh": f"{SHELL}# {id}" for id in (123456, 123457)}
+    (roster,) = blocks("docs/competition.md", "csv")
+    write(arena.folder, {"download.zip": zip_of(download), "roster.csv": roster})
     for name, text in zip(
         ("qualifier", "final"), blocks("docs/competition.md", "toml"), strict=True
     ):

@@ -214,6 +214,9 @@ def folder_keys(folder: Path, shown_as: str | None = None) -> BotKeys:
 
 
 def in_folder(folder: Path, keys: BotKeys, place: str) -> Bot:
+    if not keys.run and (folder / "bot.toml").is_file():
+        reason = 'its bot.toml does not say how to run it. Add run = "…", above any [table].'
+        raise Unplayable(folder.name, reason, place=place)
     if not keys.run:
         raise Unplayable(
             folder.name,

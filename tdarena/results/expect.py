@@ -71,6 +71,9 @@ def _share(
     wanted = f"{name} should win {least * 100:g}% of its matches"
     if it.against is not None:
         wanted = f"{name} should take {least * 100:g}% of the points from {it.against}"
+    if least and row.tally.faulted_matches >= row.tally.matches:
+        return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
+    if it.against is not None:
         if not (met := standings.ratings.versus(name, it.against)):
             return Finding("undecided", f"{wanted}, but the two did not meet.{faults}")
         share, matches = met[0], min(met[1], matches)

@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.entrant import Entrant
@@ -19,7 +20,7 @@ def explained(error: Unplayable, taken: Taken, sandbox: Sandbox | None) -> Unpla
         if not shutil.which(tool, path=sandbox.path if sandbox else None):
             offer = ", or offer its folder with [sandbox] read" if sandbox else ""
             reason = f"its build needs {tool}, which was not found. Install it{offer}."
-    return taken.submission.refusal(reason, error.log)
+    return taken.submission.refusal(reason, Path(taken.bot.folder), error.log)
 
 
 def warnings_about(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tdarena.bots.bot import Unplayable
-from tdarena.bots.intake.submission import Submission
+from tdarena.bots.intake.submission import Submission, UnplayableEntry
 from tdarena.config.tournament import Tournament
 from tdarena.league.run import check_league, new_versions
 from tdarena.records import AT_START, Fault
@@ -85,6 +85,8 @@ async def dry_run(
 
 
 def _unbuilt(error: Unplayable) -> Obstacle:
+    if isinstance(error, UnplayableEntry):
+        return Obstacle(error.bot, error.in_full, error.output)
     return Obstacle(error.bot, error.reason, error.log)
 
 

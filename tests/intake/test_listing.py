@@ -94,6 +94,10 @@ def test_a_file_that_is_still_being_copied_is_no_entry(listing):
     assert listing(files, "id\nada").submissions == []
 
 
+def test_an_archive_with_no_program_is_named_by_what_it_holds(refusal):
+    assert "only hw.zip/a.pdf. " in refusal({"ada/hw.zip": zip_of({"a.pdf": ""})})
+
+
 def test_namesakes_stay_apart(listing):
     listed = listing({"lijo_1_456_bot.py": PYTHON, "lijo_2_457_bot.py": PYTHON})
     assert [it.name for it in listed.submissions] == ["lijo (1)", "lijo (2)"]
@@ -158,11 +162,25 @@ def test_a_hand_in_that_is_nobodys_or_several_peoples_does_not_play(listing):
     ]
 
 
-def test_a_reason_holds_no_real_name_or_number(listing, opened):
-    files = {"Ada Hand_123456_assignsubmission_file/AdaHand_s777.pdf": ""}
-    (submission,) = listing(files, "id,student,name\ns777,Ada Hand,Owl").submissions
-    with pytest.raises(Unplayable, match=r"^Owl: it holds no program, only ……_….pdf. Hand in a"):
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"AdaHand_s777.pdf": ""}, "it holds no program, only ….pdf. Hand in a bot.toml, a"),
+        ({"ada hand & jo li.pdf": "", "x": ""}, "it holds no program, only ….pdf, …. Hand in a"),
+        ({"Jo Li/bot.py": PYTHON, "hand/v.c": ""}, "it holds several programs (…/bot.py, …/….c),"),
+        ({"Li.tar.gz": tar_of({"../li": ""})}, '"…" reaches outside its folder.'),
+        ({"A. Hand.rar": ""}, "a .rar file is not taken (….rar). Hand in a zip of sources."),
+        ({"bot.toml": "run = Ada Hand"}, "bot.toml, line 1: Invalid value. "),
+    ],
+    ids=lambda it: " ".join(it) if isinstance(it, dict) else "",
+)
+def test_a_reason_holds_no_name_of_the_entrant_or_a_partner(listing, opened, files, reason):
+    download = under("Hand Ada_777_assignsubmission_file", files)
+    (submission,) = listing(download, "id,name\n777,Owl").submissions
+    with pytest.raises(Unplayable) as caught:
         opened(submission)
+    assert caught.value.reason.startswith(reason)
+    assert caught.value.log.strip() == caught.value.in_full != caught.value.reason
 
 
 ROSTER = "id,name,git\n1234567,Zoë B,\n89,Yak,https://example.org/yak.git\n"

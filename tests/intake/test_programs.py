@@ -183,6 +183,7 @@ def test_java_with_a_package_line_and_a_byte_order_mark_plays(take, name):
             SHELL.replace("\n", "\r\n").encode("utf-8-sig"),
             "byte-order mark, line endings",
         ),
+        ("bot.sh", SHELL.replace("\n", "\r"), "line endings"),
         ("bot.py", PYTHON.replace("\n", "\r\n").encode("utf-16"), "from UTF-16"),
         ("bot.py", f"'Zoë'\n{PYTHON}".encode("cp1252"), "from Windows-1252"),
         ("bot.c", C.encode("utf-16"), "from UTF-16"),
@@ -213,6 +214,7 @@ def test_a_refusal_says_what_was_found_and_what_is_lacking(refusal, monkeypatch)
         "it is C# (Bot.csproj, Program.cs), which needs a bot.toml that says how to build and run "
         "it, and dotnet, which is not installed here."
     )
+    assert refusal({"ada/bot.toml": "", "ada/bot.py": ""}).startswith("its bot.toml does not say")
     assert refusal({"ada.rar": "Rar!"}).startswith("a .rar file is not taken")
     assert refusal({"ada.zip": zip_of({})}).startswith("it is empty")
 

@@ -47,6 +47,14 @@ def test_dry_run_of_a_download(tdarena):
 
 
 @pytest.mark.slow
+def test_grades_and_what_is_announced(tdarena):
+    hand_in(tdarena)
+    done = tdarena("run cup.toml --jobs 1 --format markdown")
+    assert "my_secret_source" not in done.stdout
+    tdarena.file("results/cup/grades.csv")
+
+
+@pytest.mark.slow
 def test_starter_pack(tdarena):
     venv = {"course/lib/python3.11/site-packages/numpy-2.1.0.dist-info/RECORD": ""}
     write(tdarena.arena.folder, {"cup.toml": CUP + '[sandbox]\nread = ["course"]', **venv})

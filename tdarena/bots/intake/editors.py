@@ -59,8 +59,8 @@ def _mend(path: Path, is_script: bool) -> list[str]:
     if data.startswith(codecs.BOM_UTF8) and (is_strict or suffix in (".java", ".mod")):
         data = data.removeprefix(codecs.BOM_UTF8)
         done.append("byte-order mark")
-    if is_strict and data.partition(b"\n")[0].endswith(b"\r") and b"\0" not in data:
-        data = data.replace(b"\r\n", b"\n")
+    if is_strict and b"\r" in data.partition(b"\n")[0] and b"\0" not in data:
+        data = data.replace(b"\r\n" if b"\n" in data else b"\r", b"\n")
         done.append("line endings")
     if done:
         path.chmod(path.stat().st_mode | 0o200)

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from tdarena.bots.intake import archives
@@ -144,7 +144,8 @@ class Search:
                 self.files[path.rename(goal)] = self.files.pop(path)
 
     def _nothing_found(self) -> str:
-        names = list(self.files.values())
+        holders = {str(it) for way in self.files.values() for it in PurePath(way).parents}
+        names = [way for way in self.files.values() if way not in holders]
         if not names:
             return "it is empty. Hand in the bot's sources."
         for name in names:

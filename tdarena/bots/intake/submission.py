@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 from tdarena.bots import copies
 from tdarena.bots.bot import Bot, Unplayable, handling_files_of
 from tdarena.bots.intake import archives
+from tdarena.bots.intake.anonymity import without_names, without_source
 from tdarena.bots.intake.members import Refused, archive_suffix
 from tdarena.bots.intake.search import Root, Search
 from tdarena.bots.layouts import is_program
@@ -33,8 +35,8 @@ class Submission(NamedTuple):
     origin: str = ""
     #: Why it cannot play, if that is known without opening it.
     problem: str = ""
-    #: Words of its entrant's real name and number.
-    private: tuple[str, ...] = ()
+    #: If it plays under a roster's name: the words of its entrant's real name and number.
+    private: tuple[str, ...] | None = None
 
     @property
     def paths(self) -> tuple[Path, ...]:
@@ -47,23 +49,23 @@ class Submission(NamedTuple):
     def shown(self) -> str:
         return printable(self.origin or self.path.name)
 
-    def refusal(self, reason: str, log: str = "") -> Unplayable:
-        """A reason may be published, so what is private in it is left to the log."""
-        public = self._without_names(re.sub(r" in `.*`\. ", ". ", reason))
-        return Unplayable(self.name, public, log=log if public == reason else f"{reason}\n{log}")
+    def refusal(self, reason: str, unpacked: Path, log: str = "") -> "UnplayableEntry":
+        """`unpacked` is a folder that holds its files."""
+        public = without_source(reason)
+        if self.private is not None:
+            names = (name for _, *within in os.walk(unpacked) for name in chain(*within))
+            public = without_names(public, names, self.private)
+        return UnplayableEntry(self.name, public, reason, log)
 
-    def _without_names(self, text: str) -> str:
-        """File names often hold their author's."""
-        words = "|".join(map(re.escape, sorted(self.private, key=len, reverse=True)))
 
-        def masked(token: re.Match[str]) -> str:
-            if re.search(r"\w[./_]\w|\d{3}|/$", token[0]):
-                return re.sub(words, "…", token[0], flags=re.IGNORECASE)
-            # A file's name may have spaces. A sentence of ours may start with somebody's name.
-            starts_sentence = text[: token.start()].endswith(". ")
-            return token[0] if starts_sentence else re.sub(rf"\b(?:{words})\b", "…", token[0])
+class UnplayableEntry(Unplayable):
+    """Its `reason` may be published, so what is private in that is left to its `log`."""
 
-        return re.sub(r"\S+", masked, text) if words else text
+    def __init__(self, bot: str, public: str, in_full: str, output: str) -> None:
+        super().__init__(bot, public, log=output if public == in_full else f"{in_full}\n{output}")
+        self.in_full = in_full
+        #: What its build said.
+        self.output = output
 
 
 class Taken(NamedTuple):
@@ -98,7 +100,7 @@ def take_in(submission: Submission, staging: Path) -> Taken:
     except (Refused, Unclear, InputError) as error:
         reason = error.reason if isinstance(error, Unplayable) else str(error).lstrip(": ")
         reason = re.sub(rf"{re.escape(str(staging))}/\d+/", "", reason)
-        raise submission.refusal(reason) from None
+        raise submission.refusal(reason, staging) from None
     bot = replace(bot, name=name, submitted_as=printable(str(submission.path)))
     tools, others = (root.layout.tools, root.layout.others) if root.layout else ((), ())
     return Taken(submission, bot, account, tools, lacks, others)
