@@ -1,3 +1,6 @@
+import random
+from collections import Counter
+
 import pytest
 
 from tdarena.protocols.codec import Reply
@@ -153,3 +156,25 @@ def test_a_program_that_is_no_engine_is_asked_if_it_is_one():
     assert talk.codec.why_silent("") == (
         'It wrote "? unknown command" but never "uciok". Is it a UCI engine?'
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_960", [False, True])
+def test_moves_are_spelled_and_read_as_python_chess_has_them(is_960):
+    import chess
+
+    dice, kinds = random.Random(1), Counter()
+    for _ in range(12):
+        game = dealt(f"openspiel:chess(chess960={is_960})")
+        board = chess.Board(game.start_fen, chess960=is_960)
+        while game.to_move() and len(game.uci_moves) < 150:
+            moves = list(board.legal_moves)
+            rare = [it for it in moves if board.is_castling(it) or board.is_en_passant(it)]
+            move = dice.choice(rare or moves)
+            kinds.update(castle=board.is_castling(move), passant=board.is_en_passant(move))
+            kinds.update(promotion=bool(move.promotion))
+            assert game.from_uci(move.uci()) == board.san(move)
+            play(game, board.san(move))
+            board.push(move)
+        assert game.uci_moves == [move.uci() for move in board.move_stack]
+    assert min(kinds.values()) > 0

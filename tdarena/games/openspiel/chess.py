@@ -12,6 +12,8 @@ from tdarena.games.openspiel.words import Meanings, find_action
 
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _uci_meanings: Meanings = {}
+#: By seat and action. Only a move to a back rank, which may promote or castle, needs the board.
+_uci_spellings: dict[tuple[int, int], str] = {}
 
 
 class Chess(PerfectInformation):
@@ -29,8 +31,12 @@ class Chess(PerfectInformation):
         self._answered: tuple[str, str] | None = None
 
     def _uci(self, action: int) -> str:
+        if known := _uci_spellings.get(key := (self._movers[0], action)):
+            return known
         board = self.state.board()
         move: str = chess.action_to_move(action, board).to_lan(self.is_chess960, board)
+        if move[3] not in "18":
+            _uci_spellings[key] = move
         return move
 
     def from_uci(self, move: str) -> str | None:
