@@ -104,6 +104,7 @@ async def play_person(active: ActiveRun, terminal: Terminal) -> None:
     _refuse_clashes(active.folder, [bot.name for bot in active.tournament.entrants])
     async with active.opened() as run:
         run.begin(active.settings, [*run.entries, Entry(YOU, "playing", None)], active.planned)
+        logs.start_log(run.folder, YOU)
         deal = PersonMatch(active.field, active.options, run).next()
         assert deal
         plan = MatchPlan(1, deal.round, deal.number, deal.lineups[0], len(deal.lineups))
