@@ -10,6 +10,8 @@ from tdarena.bots.layouts import first_line, is_native
 from tdarena.errors import suggest
 from tdarena.process.sandbox import Sandbox
 
+#: Debian puts Stockfish and GNU Go here, which is not on the PATH of root or of cron.
+GAMES_FOLDER = "/usr/games"
 _SHELLS = re.compile(r"(ba|da|z)?sh")
 _INTERPRETERS = re.compile(r"python[\d.]*|pypy3?|node(js)?|ruby|perl|lua|php|(ba|da|z)?sh")
 _CRLF = "has Windows line endings (CRLF), which break a script. Save it with LF, or run dos2unix."
@@ -30,6 +32,11 @@ def _program_problem(bot: Bot, program: str, sandbox: Sandbox | None) -> str | N
             return f'"{program}" is for a shell, and no shell runs a command. Put it in a script.'
         if os.path.isfile(folder / program):
             return f'"{program}" is not on the PATH. For the file beside it, write "./{program}".'
+        if shutil.which(program, path=GAMES_FOLDER):
+            return (
+                f'"{program}" is in {GAMES_FOLDER}, which is not on the PATH. If it is an engine, '
+                'put "uci:" or "gtp:" before it. Otherwise give its whole path.'
+            )
         if bot.kind == "command" and len(bot.run) == 1:
             return f'"{program}" is neither a file nor a program. {_nearest(folder, program)}'
         return f'the interpreter or program "{program}" was not found on the PATH. Install it.'

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from tdarena.bots import commits, git, versions
 from tdarena.bots.bot import BUILTIN, Bot, Unplayable
 from tdarena.bots.layouts import COMPILED, command_for, is_native, recognise
+from tdarena.bots.lookup import GAMES_FOLDER
 from tdarena.bots.sources import is_run_folder
 from tdarena.errors import InputError, suggest
 from tdarena.keys import Place, TomlFile, fill, read_value
@@ -28,8 +29,6 @@ from tdarena.text import one_line, plain
 _NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
 _KEY = r"[A-Za-z_][\w. -]*="
 _PROTOCOLS: dict[str, ProtocolName] = {"uci:": "uci", "gtp:": "gtp", "text:": "text"}
-#: Debian puts Stockfish and GNU Go here, which is not on the PATH of root or of cron.
-_GAMES_FOLDER = "/usr/games"
 _ENGINES = ("uci", "gtp")
 _OWN_LIMITS = ("move_ms", "bank_ms", "increment_ms", "start_ms", "memory_mb")
 
@@ -310,7 +309,7 @@ def _bot(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, plac
     build = ["sh", "-c", keys.build] if keys.build and isinstance(keys.build, str) else keys.build
     env = {key: str(value) for key, value in keys.env.items()}
     if keys.protocol in _ENGINES and re.fullmatch(r"[\w.-]+", run[0]) and not shutil.which(run[0]):
-        run = [shutil.which(run[0], path=_GAMES_FOLDER) or run[0], *run[1:]]
+        run = [shutil.which(run[0], path=GAMES_FOLDER) or run[0], *run[1:]]
     paths = [*keys.keep, *(keys.sources or ())]
     words = [*run, *(build or ()), *env, *env.values(), *paths]
     if any("\0" in word for word in words) or any(not key or "=" in key for key in env):

@@ -28,6 +28,10 @@ class Gtp(Codec):
     start_has_reply = True
     how_to_move = "Answer `genmove` with a legal vertex such as D4, or pass, or resign."
     how_to_keep_time = "Lower its level, since GTP tells it only whole seconds"
+    how_to_repeat = (
+        "Fix its seed, unless it has set_random_seed. A search that heeds the clock, or keeps "
+        "what it found in the last match, varies too."
+    )
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         super().__init__(log)

@@ -17,6 +17,7 @@ from tdarena.bots.specs import from_command_line, split_name
 from tdarena.config.file import read_contest
 from tdarena.config.options import Given, tournament_of
 from tdarena.config.tournament import Tournament
+from tdarena.errors import InputError
 from tdarena.games.registry import BUILT_IN
 from tdarena.protocols.registry import CODECS
 from tdarena.runner.entrants import scratch_folder
@@ -38,6 +39,8 @@ def to_check(
         given = {**given, "isolation": given.get("isolation") or "sandbox"}
     if isinstance(bot, Bot) and (only := CODECS[bot.protocol].only_game):
         games = games or [only]
+    if isinstance(bot, Bot) and bot.protocol == "text" and not games:
+        raise InputError("A text bot plays no built-in game. Name its game with --game.")
     return bot, [tournament_of(game, given) for game in games or BUILT_IN]
 
 

@@ -1,6 +1,7 @@
 """UCI, GTP and text bots through the commands."""
 
 import io
+import os
 import re
 import sys
 
@@ -216,6 +217,18 @@ def test_a_text_bot_is_not_tuned_since_it_would_never_get_its_params(arena):
     arena.write("nim.py", NIM)
     said = arena.refusal("tune", "text:cat", "--game", "nim.py:Nim", "--param", "x=0..9")
     assert "a text bot cannot be sent params" in said
+
+
+def test_a_text_bot_is_checked_only_at_a_game_that_is_named(arena):
+    assert "Name its game with --game" in arena.refusal("check", "text:cat")
+
+
+def test_an_engine_with_no_prefix_is_told_of_it(arena):
+    if not os.path.exists("/usr/games/stockfish"):
+        pytest.skip("it is about Debian's folder of games")
+    arena.env["PATH"] = "/usr/bin:/bin"
+    said = arena.refusal("match", "tiger", "stockfish", "builtin:random")
+    assert 'put "uci:" or "gtp:" before it' in said
 
 
 def test_pgn_is_refused_for_another_game(arena):
