@@ -26,7 +26,10 @@ _UNSAFE = re.compile(
 
 def read_text(path: Path, most: int = RESULTS_BYTES) -> str:
     """The text of a file that a person saved, in any usual encoding, with `\\n` line ends."""
-    return text_of(read_bytes(path, most), path)
+    data = read_bytes(path, most)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path}: this is not a text file. If it is a workbook, save it as CSV.")
+    return text_of(data, path)
 
 
 def read_bytes(path: Path, most: int) -> bytes:

@@ -214,6 +214,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, way):
     [
         ("who,name\n1,Owl", 'there is no column "id" among "who", "name"'),
         ("id,name,Name\n", 'line 1: "name" and "Name" could each be the name'),
+        ("PK\3\4 as an xlsx file starts", "If it is a workbook, save it as CSV"),
         ("id,name\n", "it lists nobody"),
         (ROSTER + "089,Elk,", 'line 4: the id "089" is on line 3 too'),
         (ROSTER + "90,YAK,", 'line 4: the name "YAK" is on line 3 too'),
