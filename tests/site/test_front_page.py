@@ -144,7 +144,7 @@ def test_at_four_seats_a_line_joins_each_table_to_those_that_it_feeds(tab, conte
 @pytest.mark.parametrize("name", ["knockout", "swiss"])
 def test_no_name_is_cut_short_and_the_standings_fit_at_any_width(tab, contest, name):
     visit(tab, contest(name) / "report")
-    for width in (320, 390, 520, 866, 930, 1000, 1125, 1366, DESKTOP[0]):
+    for width in (320, 390, 520, 610, 866, 930, 1000, 1125, 1366, DESKTOP[0]):
         resize(tab, (width, 720))
         assert not overflowing(tab, "html, #standings .scroll, .bot, .table, .podium li"), width
     assert sorted(texts(tab, ".standings .bot")) == sorted(CAMBRIDGE + CHINESE)
@@ -161,7 +161,7 @@ def test_finishes_third_place_the_house_and_appeals_are_shown_and_fit(page, cont
         "Team Cambridge 9 A house bot, which has no place in the bracket."
     )
     assert MARKUP in text(page, "#amendments li")
-    for width in (320, 390, 520, 866, 1000, 1125, 1366):
+    for width in (320, 390, 520, 610, 866, 1000, 1125, 1270):
         resize(page, (width, 720))
         assert not overflowing(page, "html, #standings .scroll, .bot, .podium li"), width
 

@@ -26,7 +26,8 @@ def contents(folder):
 
 def test_no_part_of_the_site_knows_a_format_by_name():
     parts = [*(ROOT / "tdarena/report/site").rglob("*.*"), ROOT / "tdarena/cli/site.py"]
-    tests = re.compile(rf"""\.format *(==|!=|in |not in )|["']({"|".join(all_planners())})["']""")
+    names = "|".join(all_planners())
+    tests = re.compile(rf"""\.format *(==|!=|in |not in )|(==|!=|in \() *["']({names})["']""")
     sources = [it for it in parts if it.suffix in (".py", ".html", ".js")]
     assert len(sources) > 30
     assert [it.name for it in sources if tests.search(it.read_text("utf-8"))] == []

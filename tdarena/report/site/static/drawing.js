@@ -54,6 +54,9 @@ const tdarena = (() => {
       label(seat, 13, { fill: "#fff" }),
     );
 
+  /** A name such as `engine:nodes=200` wraps after its signs, and not within its number. */
+  const breakable = (name) => name.match(/[^:,=]*[:,=]?/g).map((it) => it && [it, html("wbr")]);
+
   /** A box for one player, under its name. `status` is a word or two, such as "to move". */
   const panel = (seat, name, { score, status, isActive }, ...children) =>
     html(
@@ -63,7 +66,7 @@ const tdarena = (() => {
         "div",
         { class: "player" },
         badge(seat),
-        html("bdi", {}, name),
+        html("bdi", {}, breakable(name)),
         status && html("span", { class: "status" }, status),
         html("strong", {}, score),
       ),
