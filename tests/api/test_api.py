@@ -147,6 +147,7 @@ def test_it_works_from_two_threads_at_once_and_under_a_running_asyncio_loop():
     assert first == second == asyncio.run(notebook_cell())
 
 
+@pytest.mark.slow
 def test_an_interruption_ends_the_bots_and_reaches_the_caller(arena):
     code = f"""
         import os, signal, threading, time

@@ -80,7 +80,7 @@ def test_a_bot_that(arena, case):
 
 @pytest.mark.parametrize("case", HARMLESS)
 def test_it_is_no_fault_that_a_bot(arena, case):
-    arena.match(f"odd={HARMLESS[case]}", GOOD, "--memory-mb", 150, deals=3)
+    arena.match(f"odd={HARMLESS[case]}", GOOD, *SHORT, "--memory-mb", 150, deals=3)
     assert arena.faults() == []
     assert not arena.processes()
 

@@ -295,6 +295,7 @@ def test_the_games_that_are_accepted_are_listed(arena):
     assert (len(names) >= 85, "chess" in names, "hanabi" in names) == (True, True, False)
 
 
+@pytest.mark.slow
 def test_search_beats_random(arena):
     arena.match(
         "builtin:search",

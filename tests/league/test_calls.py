@@ -16,6 +16,7 @@ SEED = "987654321987"
 THREE = 'greedy = "builtin:greedy"\n'
 
 
+@pytest.mark.slow
 def test_max_matches_are_played_beyond_placing_and_each_deal_at_one_table(arena, pool):
     pool.set(bots=THREE)
     pool.run()
@@ -52,6 +53,7 @@ def test_from_python(arena, pool):
     assert len(list(played.matches())) == 12
 
 
+@pytest.mark.slow
 def test_a_file_that_is_open_for_writing_is_not_taken(arena, pool):
     if not hasattr(fcntl, "F_SETLEASE"):
         pytest.skip("only Linux tells")

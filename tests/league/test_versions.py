@@ -29,6 +29,7 @@ def test_a_site_inside_the_bots_folder_is_no_change_to_the_bot(pool):
     assert "New version" not in pool.run().stderr
 
 
+@pytest.mark.slow
 def test_an_old_version_plays_its_own_code(arena, pool):
     pool.edit("legal[0]", "import sys; print('first', file=sys.stderr)\n")
     pool.run()
@@ -40,6 +41,7 @@ def test_an_old_version_plays_its_own_code(arena, pool):
         assert other not in log.read_text()
 
 
+@pytest.mark.slow
 def test_under_latest_a_retired_version_is_evidence_but_plays_no_more(arena, pool):
     pool.set('versions = "latest"')
     pool.run()
@@ -52,6 +54,7 @@ def test_under_latest_a_retired_version_is_evidence_but_plays_no_more(arena, poo
     assert next(row["elo"] for row in rows if row["name"] == "random") == 0
 
 
+@pytest.mark.slow
 def test_an_entrant_may_have_the_name_of_anothers_old_version(arena, pool):
     pool.set('versions = "latest"', '"dev.1" = "builtin:greedy"\n')
     pool.run()
@@ -61,6 +64,7 @@ def test_an_entrant_may_have_the_name_of_anothers_old_version(arena, pool):
     assert arena.standings()["dev.1"]["matches"] == seats_of(arena, "dev.1.1")
 
 
+@pytest.mark.slow
 def test_a_withdrawn_entrant_leaves_the_board_and_may_come_back(arena, pool):
     pool.set(bots='greedy = "builtin:greedy"\n')
     pool.run()
@@ -83,6 +87,7 @@ def test_a_withdrawn_entrant_leaves_the_board_and_may_come_back(arena, pool):
         ({"dev/bot.py": script(before="open('../common/w')\n"), "common/w": ""}, "in sources"),
     ],
 )
+@pytest.mark.slow
 def test_a_broken_version_is_listed_and_the_last_good_one_plays_on(arena, pool, files, reason):
     pool.set('versions = "latest"')
     pool.run()

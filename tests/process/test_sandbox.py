@@ -110,6 +110,7 @@ def test_a_library_offered_by_the_organiser_can_be_imported(arena):
 
 
 @pytest.mark.parametrize("network", [False, True])
+@pytest.mark.slow
 def test_a_build_is_confined_but_writes_its_own_folder(arena, network):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         tries = {

@@ -140,6 +140,7 @@ def test_a_wrong_command_is_told_its_cure(command, cure, tmp_path, monkeypatch):
     assert str(refusal.value) == cure
 
 
+@pytest.mark.slow
 def test_a_copy_holds_what_is_named_listed_or_needed_and_no_more(tmp_path):
     home, cup, copy = tmp_path / "my game", tmp_path / "cup", tmp_path / "copy"
     for name in ("maps/1.txt", "rules.py", "tables.py", "bot.py", "../cup/deck.txt"):

@@ -203,6 +203,7 @@ def test_nights_on_fresh_clones_share_only_the_history(arena):
     assert "Trend: " in shown
 
 
+@pytest.mark.slow
 def test_a_gain_that_was_tested_before_it_was_committed_becomes_the_best(arena):
     for source in (WEAK, WEAK + "# again\n"):
         commit(arena, {"mine/bot.py": source})
@@ -232,6 +233,7 @@ def test_beating_a_commit_that_lost_to_the_best_makes_no_new_best():
     assert best_bot([*past, trial("e", "d", "pass")], "p", "").commit == "e"
 
 
+@pytest.mark.slow
 def test_a_command_that_names_no_file_is_never_skipped(arena):
     words = regress(f"python3 -c {shlex.quote(GOOD)}", "good.py", *WIDE, "--skip-tested")
     assert [arena.json(*words)["skipped"] for _ in range(2)] == [False, False]
@@ -248,6 +250,7 @@ def test_a_history_that_an_editor_saved_again_still_grows_and_a_bad_line_is_name
     assert "h.jsonl, line 3" in arena.refusal(*words)
 
 
+@pytest.mark.slow
 def test_edits_that_are_tested_and_then_committed_add_up_in_a_fresh_clone(arena):
     def passing(share):
         return script(f"('pass' if 'pass' in legal and dice.random() < {share} else legal[0])")

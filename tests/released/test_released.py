@@ -73,6 +73,7 @@ def test_a_run_reads_as_it_did_and_is_left_alone(arena, case, state):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.slow
 def test_runs_resume_in_another_folder_with_no_cache(arena, case):
     unpack(arena.folder, case)
     folder = arena.folder / case

@@ -60,7 +60,7 @@ def test_a_killed_run_resumes_to_the_same_results_and_outlives_the_game_s_file(a
 
 def test_no_bot_is_sent_a_seed_that_the_run_committed_to(arena, pig):
     spy = zoo("spy", arena.folder / "heard")
-    said = arena("match", pig, spy, zoo("first"), "--deals", 2, "--jobs", 1, "--out", "run").stderr
+    said = arena("match", pig, spy, zoo("seeded"), "--deals", 2, "-j", 1, "--out", "run").stderr
     seed = re.search(r"Seed: (\d+)", arena("verify", "run").stdout)[1]
     assert hashlib.sha256(seed.encode()).hexdigest() in said
     deals = [deal_seed(int(seed), deal) for deal in (1, 2)]

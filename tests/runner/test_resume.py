@@ -115,6 +115,7 @@ def test_a_withdrawn_bot_leaves_the_standings_but_not_the_store(arena):
 
 
 @pytest.mark.parametrize("top", ["deals = 2", 'deals = 2\nformat = "swiss"\nrounds = 3'])
+@pytest.mark.slow
 def test_a_changed_bot_is_played_again_only_on_request(arena, top):
     command = cup(arena, top, bots="abcd", more="rules.target = 2")
     arena(*command)
@@ -248,6 +249,7 @@ def test_after_a_full_disk_the_same_command_finishes_the_run(arena):
     assert arena.export() == arena.export("whole")
 
 
+@pytest.mark.slow
 def test_a_second_runner_is_refused_while_standings_read_freely(arena):
     with arena.start(*long_match("run", 100_000, jobs=1)) as run:
         wait_until(lambda: arena.stored() > 2)
