@@ -161,6 +161,11 @@ def test_finishes_third_place_the_house_and_appeals_are_shown_and_fit(page, cont
         "Team Cambridge 9 A house bot, which has no place in the bracket."
     )
     assert MARKUP in text(page, "#amendments li")
+    assert sorted(set(texts(page, ".seed"))) == list("12345")
+    assert text(page, "#by-rating").endswith("alone decides who wins.")  # all share first rank
+    ticks = [it for it in boxes(page, ".scale text") if it["right"]]
+    assert len(ticks) > 1
+    assert all(a["right"] < b["left"] for a, b in itertools.pairwise(ticks))
     for width in (320, 390, 520, 610, 866, 1000, 1125, 1270):
         resize(page, (width, 720))
         assert not overflowing(page, "html, #standings .scroll, .bot, .podium li"), width

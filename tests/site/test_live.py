@@ -57,13 +57,13 @@ def test_a_served_page_reloads_only_when_it_has_changed_and_says_when_it_is_gone
             page.goto(f"http://127.0.0.1:{server.server_port}/bots/new.html")
             page.evaluate("window.isFirstLoad = true")
             write(RESULTS + NEWCOMER)
-            page.wait_for_event("requestfinished", lambda it: "page-digests" in it.url)
+            until(page, "window.tdarenaPages")
             write(RESULTS)
             page.wait_for_selector("#gone")
             assert text(page, "#gone") == "This page is no longer part of the site."
             assert page.evaluate("window.isFirstLoad")
             write(RESULTS + NEWCOMER[:1])
-            page.wait_for_event("load")
+            until(page, "!window.isFirstLoad && document.readyState === 'complete'")
             assert "2 of 2 matches" in text(page, ".figures")
         server.shutdown()
 

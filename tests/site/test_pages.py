@@ -131,7 +131,7 @@ def test_a_knockout_shows_its_bracket_and_puts_its_final_first(page, tmp_path):
         rounds = store.rounds()
         final = {outcome.plan.number for outcome in store.outcomes(rounds[-1].number)}
     visit(page, run / "report")
-    expect(page.locator(".podium .bot")).to_have_text(rounds[-1].winner)
+    expect(page.locator(".podium .first .bot")).to_have_text(rounds[-1].winner)
     expect(page.locator(".round h3")).to_have_text(["Round 1", "Round 2", "Final"])
     columns = page.locator(".round").all()
     for column, following in itertools.pairwise(columns):

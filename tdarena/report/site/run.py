@@ -139,6 +139,7 @@ def _front_page(
     planner = planner_of(run.settings)
     # The page has its own words for an unfinished run, and names no folder.
     warnings = (it for it in standings.warnings if not it.startswith(f"{run.folder} is not "))
+    seeded = (name for name in run.playing if name not in run.settings.house)
     return pages.page(
         "index.html",
         "index.html",
@@ -150,7 +151,7 @@ def _front_page(
         headline=headline(standings, standings.rows),
         bracket=bracket.columns(standings.rounds),
         links=bracket.links,
-        seeds={name: seed for seed, name in enumerate(run.playing, 1)},
+        seeds={name: seed for seed, name in enumerate(seeded, 1)},
         recipe=without_paths(recipe(run, shows_seed=shows_seed)),
         seed=run.settings.seed if shows_seed else None,
         seed_hash=seed_hash(run.settings.seed),
