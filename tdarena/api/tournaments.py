@@ -20,7 +20,7 @@ from tdarena.config.tournament import Tournament
 from tdarena.errors import InputError
 from tdarena.league.terms import LeagueTerms
 from tdarena.planners.registry import planner_of
-from tdarena.planners.self_play import for_self_play
+from tdarena.planners.self_play import SelfPlay, for_self_play
 from tdarena.report import grades
 from tdarena.results.expect import Finding, judge
 from tdarena.results.grades import grades_of
@@ -87,9 +87,19 @@ def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
         return _play(tournament, folder, call, own.redone)
 
 
+def _warn_of_shortfall(folder: Path, call: Call) -> None:
+    from tdarena.report.self_play import shortfall
+
+    with Run(folder) as finished:
+        if warning := shortfall(finished):
+            call.watcher.warn(warning)
+
+
 def _play(tournament: Tournament, folder: Path, call: Call, redo: Sequence[str]) -> RunResults:
     run_blocking(play, ActiveRun(tournament, folder, call.watcher), call.machines, redo)
     call.watcher.conclude()
+    if tournament.settings.format == SelfPlay.format:
+        _warn_of_shortfall(folder, call)
     return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 
 

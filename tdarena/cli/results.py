@@ -40,8 +40,7 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
     from tdarena.planners.registry import planner_of
-    from tdarena.report.self_play import summary
-    from tdarena.results.self_play import is_self_play
+    from tdarena.report.self_play import is_self_play, summary
     from tdarena.results.standings import standings_of
     from tdarena.store.run import Run
 

@@ -49,6 +49,8 @@ class Deal(NamedTuple):
     lineups: Sequence[Lineup]
     #: For each lineup, its seats' own params; nothing if no seat has any.
     params: Sequence[SeatParams] = ()
+    #: The number of its first match, if that is not to be the next free one.
+    match: int | None = None
 
 
 class PlayedDeal(NamedTuple):
@@ -115,6 +117,10 @@ class Planner(ABC, Generic[OptionsT]):
     @abstractmethod
     def next(self) -> Deal | None:
         """The next deal, or None if there is none until more have been observed."""
+
+    def keeps(self, played: PlayedDeal) -> bool:
+        """If it `may_stop_early`: whether to store a deal that it is about to observe."""
+        return True
 
     def observe(self, played: PlayedDeal) -> None:
         """Told of every deal once it is whole, in the order in which `next` gave them."""

@@ -7,7 +7,6 @@ from typing import TextIO
 from tdarena.protocols.messages import line_of
 from tdarena.records import Transcript
 from tdarena.replay import Replay
-from tdarena.results.self_play import repeated_matches
 from tdarena.results.stored_game import blaming, setup_of
 from tdarena.spreadsheet import spreadsheet_safe
 from tdarena.store.database import Damaged
@@ -54,11 +53,9 @@ def match_lines(run: Run) -> Iterator[bytes]:
 
 
 def step_lines(run: Run) -> Iterator[bytes]:
-    setup, repeated = setup_of(run), repeated_matches(run)
+    setup = setup_of(run)
     for record in run.records():
         outcome, number = record.outcome, record.outcome.plan.number
-        if number in repeated:
-            continue
         with blaming(run, number):
             replay = Replay(setup, run.settings.seed, record)
             for step in replay:

@@ -1,21 +1,35 @@
 """What one bot's matches against itself came to. There is nothing to rate."""
 
+from tdarena.planners.self_play import MOST_REPEATS, SelfPlay
 from tdarena.report.standings import troubles
-from tdarena.results.self_play import repeated_matches
 from tdarena.results.standings import standings_of
 from tdarena.store.run import Run
 from tdarena.text import command_line, counted
 
 
+def is_self_play(run: Run) -> bool:
+    return run.settings.format == SelfPlay.format
+
+
+def shortfall(run: Run) -> str | None:
+    """Why a finished run has fewer matches than were asked for."""
+    settings = run.settings
+    voided = sum(it.kind == "void" for it in run.amendments())
+    if not is_self_play(run) or run.count() + voided >= settings.deals:
+        return None
+    return (
+        f"Only {run.count():,} of {settings.deals:,} matches were found, since the next "
+        f"{MOST_REPEATS} each went as an earlier one did, move for move. For more, pass "
+        f"--opening {settings.opening + 4} and another --out."
+    )
+
+
 def summary(run: Run) -> str:
-    repeats = len(repeated_matches(run))
-    played = counted(run.count() - repeats, "different match", "different matches")
+    kind = "" if run.settings.has_chance else "different "
+    played = counted(run.count(), f"{kind}match", f"{kind}matches")
     export = command_line("tdarena", "export", run.folder, "--format", "steps")
-    lines = [f"{run.playing[0]} played {played} against itself."]
-    if repeats:
-        lines.append(
-            f"The steps leave out {repeats:,} more that went as an earlier one did, move for move. "
-            f"For fewer of those, pass --opening {run.settings.opening + 4}."
-        )
-    lines.append(f"For every move, as training data:\n  {export}")
+    lines = [
+        f"{run.playing[0]} played {played} against itself.",
+        f"For every move, as training data:\n  {export}",
+    ]
     return "\n\n".join(["\n".join(lines), *troubles(standings_of([run]))])

@@ -86,7 +86,7 @@ class Plans:
                     continue
                 number = self._run.former_number(deal.number, bots, params)
             self.repeats_shown |= self.shown.has(deal.number)
-            number = number or next(self._free_numbers)
+            number = number or (deal.match + index if deal.match else next(self._free_numbers))
             self._awaited[number] = opened, index
             plan = MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)
             self._ready.add(plan)
@@ -113,8 +113,9 @@ class Plans:
         while self._open and self._open[0].is_whole and not self.planner.is_done:
             whole = self._open.popleft()
             outcomes = [whole.outcomes[index] for index in range(len(whole.outcomes))]
-            self.planner.observe(PlayedDeal(whole.deal, outcomes))
-            released += whole.held
+            if self.planner.keeps(played := PlayedDeal(whole.deal, outcomes)):
+                released += whole.held
+            self.planner.observe(played)
         return self._store(released)
 
     def _store(self, records: Sequence[MatchRecord]) -> list[MatchRecord]:

@@ -102,13 +102,26 @@ def test_a_position_of_a_referee_in_which_seats_move_at_once(arena):
     assert "name one digit" in check(arena, "'77'").detail
 
 
+def test_self_play_replaces_repeats_alike_however_it_is_played(arena):
+    arena.write("first.py", script())
+    call = ["match", "tiger", "first.py", "--opening", "1", "--seed", "1"]
+    arena(*call, "--deals", 10, "--jobs", 1, "--out", "whole")
+    whole = arena.matches("whole")
+    assert len({str(it["moves"]) for it in whole}) == len(whole) == 10 < whole[-1]["match"]
+    arena(*call, "--deals", 8, "--jobs", 2, "--out", "run")
+    assert arena.matches() == whole[:8]
+    assert whole[7]["match"] > 8
+    arena(*call, "--deals", 10, "--jobs", 1, "--out", "run")
+    assert arena.matches() == whole
+    arena("verify", "run")
+
+
 def test_self_play(tdarena):
     arena = tdarena.arena
     arena.write("first.py", script().replace('"move": legal', '"note": "sure", "move": legal'))
     tdarena("match tiger first.py --deals 20 --opening 1 --seed 1 --jobs 1 --out run")
-    first_played = {str(it["moves"]): it for it in reversed(arena.matches())}
-    different = {it["match"]: it for it in first_played.values()}
-    assert 1 < len(different) < 20
+    different = {it["match"]: it for it in arena.matches()}
+    assert 10 < len({str(it["moves"]) for it in different.values()}) == len(different) < 20
     steps = api.open_run(arena.folder / "run").steps()
     for number, of_match in itertools.groupby(steps, lambda it: it.match):
         match = different.pop(number)
