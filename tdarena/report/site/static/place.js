@@ -32,7 +32,12 @@ const reloadInPlace = (() => {
   if (kept) {
     tabMemory.set(key, null);
     returnTo(kept);
-    addEventListener("pageshow", () => (history.scrollRestoration = "auto"));
+    // WebKit can run this before the style sheet has come. And it goes back to its own idea of the
+    // place if that is allowed as the loading ends.
+    addEventListener("load", () => {
+      returnTo(kept);
+      setTimeout(() => (history.scrollRestoration = "auto"), 500);
+    });
   }
 
   return () => {
