@@ -84,7 +84,7 @@ def fill(versions: int, matches: int) -> None:
 
         def records() -> Iterator[MatchRecord]:
             for index in range(deals):
-                oldest = index * (len(names) - len(current) + 1) // deals
+                oldest = min(index * len(names) // deals, len(old))
                 table = tuple(names[oldest + it] for it in dice.sample(range(len(current)), 2))
                 for turn, bots in enumerate((table, table[::-1])):
                     first, second = (strength[bot] + dice.gauss(0, 1.2) for bot in bots)

@@ -31,8 +31,10 @@ _SMALLEST_BATCH = 16
 _LARGEST_BATCH = 5000
 #: A new version plays so many deals at first, and then as many again as it has played.
 _FIRST_DEALS = 4
-#: Matchmaking looks at the matches of this many retired versions, the latest.
-_RETIRED_LOOKED_AT = 1000
+#: Matchmaking looks at the matches of this many retired versions, the latest. Placing has small
+#: batches, and needs only rough ratings.
+_RETIRED_TO_PLACE = 100
+_RETIRED_TO_SETTLE = 1000
 #: The sums are kept anew once they are this many deals behind.
 _DEALS_BETWEEN_SAVES = 1000
 
@@ -182,7 +184,7 @@ class League(Planner[LeagueOptions]):
         if len(bots) < 2 or self.goal == "nothing":
             choices = []
         elif any(self._quotas()):
-            choices = self._matchmaker().place(self._quotas())
+            choices = self._matchmaker(_RETIRED_TO_PLACE).place(self._quotas())
         else:
             owed_deals = (owed or 0) // rotations(self._seats, self.field.teams)
             choices, purpose = self._settle(owed_deals), "owed" if owed_deals else "settling"
@@ -209,17 +211,17 @@ class League(Planner[LeagueOptions]):
         deals = min(max(_SMALLEST_BATCH, share), _LARGEST_BATCH)
         if self.goal == "placed" or (self.goal == "owed" and not owed_deals):
             return []
-        matchmaker = self._matchmaker()
+        matchmaker = self._matchmaker(_RETIRED_TO_SETTLE)
         if self.goal == "settled" and not owed_deals and matchmaker.is_settled(self.options.podium):
             return []
         return matchmaker.settle(min(deals, owed_deals or deals), self.options.podium)
 
-    def _matchmaker(self) -> Matchmaker:
+    def _matchmaker(self, most_retired: int) -> Matchmaker:
         from tdarena.stats.matchmaking import Matchmaker
 
         bots, teams, playing = self.field.bots, self.field.teams, set(self.field.bots)
         retired = [name for name in self._sums.deals if name not in playing]
-        names = [*bots, *retired[-_RETIRED_LOOKED_AT:]]
+        names = [*bots, *retired[-most_retired:]]
         sides, seats = len(teams), self._seats
         # A deal's comparisons, which weigh sides / 2 in each match, shared among the pairs.
         weight = rotations(seats, teams) * sides / (seats * (seats - 1))
