@@ -76,55 +76,42 @@ def check(
     BOT may be an entry as it would be handed in, such as a zip. With --game and no bot, test
     the game.
     """
-    from msgspec.structs import replace
-
-    from tdarena.blocking import run_blocking
-    from tdarena.bots.bot import Bot, Unplayable
-    from tdarena.bots.intake.submission import Submission
-    from tdarena.workbench.checked_bot import account_of, is_mistyped, to_check
-    from tdarena.workbench.checklist import Item, check_bot
-
-    if contest and games:
-        raise InputError("The file of --for names the game. Leave out --game.")
     if contest and positions:
         raise InputError("A position has its own game and clock. Leave out --for.")
     if positions:
         return _check_positions(spec, positions, game=games, junit=junit, **given)
     if junit:
         raise InputError("--junit is for the results of positions. Add --positions DIR.")
+    if spec is None:
+        if contest:
+            raise InputError("Name the bot to check for this contest.")
+        return _check_games(games, given)
+    from tdarena.api.checks import follow_check
+
+    found = follow_check(spec, games, contest, given, console.show, _show_item)
+    for warning in found.warnings:
+        console.warn(warning)
+    _sum_up([row.grade for row in found.rows])
+    if found.advice:
+        console.show(found.advice)
+    raise click.exceptions.Exit(0 if found.passed else 1)
+
+
+def _check_games(games: tuple[str, ...], given: dict[str, Any]) -> None:
+    from tdarena.workbench.game_check import check_spec
+
+    if not games:
+        raise InputError("Name a bot to check, or a game with --game.")
     grades: list[str] = []
 
     def show(item: Item) -> None:
         grades.append(item.grade)
         _show_item(item)
 
-    if spec is None:
-        from tdarena.workbench.game_check import check_spec
-
-        if not games:
-            raise InputError("Name a bot to check, or a game with --game.")
-        for game in games:
-            console.show(game)
-            check_spec(game, given, show)
-        raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
-    bot, tournaments = to_check(spec, games, contest, given, console.warn)
-    for tournament in tournaments:
-        console.show(f"{bot.name} at {tournament.settings.game_name}")
-        try:
-            if isinstance(bot, Submission) and not grades:
-                show(Item("ok", "\n        ".join(["entry", *account_of(bot)])))
-            if not run_blocking(check_bot, replace(tournament, entrants=[bot]), show):
-                break
-        except Unplayable as error:
-            if is_mistyped(bot):
-                raise  # a wrong call, and no verdict on a bot
-            step = "build and program" if grades or isinstance(bot, Bot) else "entry"
-            show(Item("FAIL", step, f"{error.reason}\n{error.log}"))
-            break
-    failed = _sum_up(grades)
-    if failed and len(tournaments) > 1 and "ok" in grades[1 + isinstance(bot, Submission) :]:
-        console.show("If the bot is for one game only, name that with --game.")
-    raise click.exceptions.Exit(1 if failed else 0)
+    for game in games:
+        console.show(game)
+        check_spec(game, given, show)
+    raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
 
 
 def _check_positions(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import io
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,14 +11,12 @@ import click
 
 from tdarena.cli import console, options
 from tdarena.errors import InputError, suggest
-from tdarena.text import counted
 
 if TYPE_CHECKING:
     from tdarena.results.standings import Anchor, Standings
     from tdarena.store.run import Run
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
-_MOST_DISCREPANCIES = 20
 
 
 def show_standings(standings: Standings, format: str, versus: bool) -> None:
@@ -39,19 +36,18 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
+    from tdarena.api.ratings import rate
     from tdarena.planners.registry import planner_of
     from tdarena.report.self_play import is_self_play, summary
-    from tdarena.results.standings import standings_of
     from tdarena.store.run import Run
 
-    with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(Run(folder)) for folder in folders]
-        if len(runs) == 1 and format == "table":
-            if is_self_play(runs[0]) and runs[0].is_finished:
-                return console.show(summary(runs[0]))
-            if planner_of(runs[0].settings).shown_as == "tuning":
-                return _show_tuning(runs[0])
-        show_standings(standings_of(runs, anchor), format, versus)
+    if len(folders) == 1 and format == "table":
+        with Run(folders[0]) as run:
+            if is_self_play(run) and run.is_finished:
+                return console.show(summary(run))
+            if planner_of(run.settings).shown_as == "tuning":
+                return _show_tuning(run)
+    show_standings(rate(folders, anchor, {}), format, versus)
 
 
 def _show_tuning(run: Run) -> None:
@@ -96,23 +92,13 @@ def standings(
     sources: tuple[Path, ...], anchor: Anchor, columns: dict[str, str], format: str, versus: bool
 ) -> None:
     """Rate a run, several runs of one game, or a results file."""
-    from tdarena.results.standings import standings_of_file
-    from tdarena.store.database import FILE
+    from tdarena.api.ratings import is_results_file, rate
 
-    files = [
-        it
-        for it in sources
-        if it.name != FILE and not it.is_dir() and (it.exists() or it.suffix in (".csv", ".pgn"))
-    ]
-    if files and len(sources) > 1:
-        raise InputError(f"{files[0]}: a results file is rated alone. Name only runs, or only it.")
-    if files:
-        rated = standings_of_file(files[0], anchor, columns)
-        console.complain(rated.reading)
-        return show_standings(rated, format, versus)
-    if columns:
-        raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
-    show_runs(sources, anchor, format, versus)
+    if not (columns or any(map(is_results_file, sources))):
+        return show_runs(sources, anchor, format, versus)
+    rated = rate(sources, anchor, columns)
+    console.complain(rated.reading)
+    show_standings(rated, format, versus)
 
 
 @click.command()
@@ -207,28 +193,13 @@ def matches(folder: Path, bot: str | None, lost: bool, faults: bool) -> None:
 @_run
 def verify(folder: Path) -> None:
     """Play every record through the engine again, and compare."""
-    from tdarena.report import amendments
-    from tdarena.results.verify import discrepancies
-    from tdarena.settings import seed_hash
-    from tdarena.store.run import Run
+    from tdarena.api.verification import verify
 
-    with Run(folder) as run:
-        found = 0
-        for found, discrepancy in enumerate(discrepancies(run), 1):
-            if found <= _MOST_DISCREPANCIES:
-                console.show(discrepancy)
-        if found:
-            console.show(f"Not verified: {counted(found, 'discrepancy', 'discrepancies')}.")
-            raise click.exceptions.Exit(1)
-        seed, stored = run.settings.seed, counted(run.count(), "match", "matches")
-        console.show(f"Verified {stored}: every deal, move and result follows from the seed.")
-        if amended := run.amendments():
-            console.show(amendments.listing(amended))
-        if not (run.is_finished or run.progress.is_open_ended):
-            console.warn(f"{run.folder} is not finished: it is to have {run.progress.planned:,}.")
-        console.show(f"Seed hash: {seed_hash(seed)}")
-        end = "the league is closed" if run.progress.is_open_ended else "the run is over"
-        console.show(f"Seed: {seed if run.is_seed_public else f'secret until {end}'}")
+    found = verify(folder)
+    for warning in found.warnings:
+        console.warn(warning)
+    console.show(str(found))
+    raise click.exceptions.Exit(0 if found.verified else 1)
 
 
 COMMANDS = (standings, export, replay, matches, verify)

@@ -1,0 +1,39 @@
+"""`verify`."""
+
+import json
+import os
+from itertools import islice
+from pathlib import Path
+
+from tdarena.api.fields import Conclusion
+from tdarena.report import amendments
+from tdarena.results.verify import discrepancies
+from tdarena.settings import seed_hash
+from tdarena.store.run import Run
+from tdarena.text import counted
+
+_MOST_DISCREPANCIES = 20
+
+
+def verify(folder: str | os.PathLike[str]) -> Conclusion:
+    """Play every record through the engine again. A discrepancy is a result, and no error."""
+    with Run(Path(folder)) as run:
+        found = discrepancies(run)
+        first = list(islice(found, _MOST_DISCREPANCIES))
+        fields = {"verified": not first, "matches": run.count(), "discrepancies": first}
+        if first:
+            count = counted(len(first) + sum(1 for _ in found), "discrepancy", "discrepancies")
+            text = "\n".join([*first, f"Not verified: {count}."])
+            return Conclusion.of(json.dumps(fields | {"seed_hash": None, "seed": None}), text, [])
+        stored, seed = counted(run.count(), "match", "matches"), run.settings.seed
+        lines = [f"Verified {stored}: every deal, move and result follows from the seed."]
+        if amended := run.amendments():
+            lines.append(amendments.listing(amended))
+        end = "the league is closed" if run.progress.is_open_ended else "the run is over"
+        lines.append(f"Seed hash: {seed_hash(seed)}")
+        lines.append(f"Seed: {seed if run.is_seed_public else f'secret until {end}'}")
+        fields |= {"seed_hash": seed_hash(seed), "seed": seed if run.is_seed_public else None}
+        warnings = []
+        if not (run.is_finished or run.progress.is_open_ended):
+            warnings = [f"{run.folder} is not finished: it is to have {run.progress.planned:,}."]
+        return Conclusion.of(json.dumps(fields), "\n".join(lines), warnings)
