@@ -304,3 +304,9 @@ def test_games_that_are_listed_from_both_sides_are_pointed_out(read):
 def test_what_cannot_be_known_is_asked(read, text, columns, message):
     with pytest.raises(InputError, match=message):
         read(text, **columns)
+
+
+@pytest.mark.parametrize("cell", ["02-Jan", "02. Jan", "Feb-01", "2/1/2027", "2027-02-01"])
+def test_a_score_that_became_a_date_is_refused_with_that_cause(read, cell):
+    with pytest.raises(InputError, match=r"line 3: .* a spreadsheet took for a date"):
+        read(f"home,away,result\nAnn,Bo,2-0\nBo,Ann,{cell}\n")

@@ -16,6 +16,8 @@ _DRAW = re.compile(r"(draw|drawn|tie|tied|remis|stalemate|level)\b.*|[dtx=]|0?[.
 _UNPLAYED = NOTHING | {"*", "?", "tbd", "postponed", "cancelled", "canceled", "abandoned"}
 _NUMBER = r"(1[/⁄]2|\d+(?:[.,]\d+)?)"
 _TWO_SCORES = re.compile(rf"{_NUMBER} ?[-–—:] ?{_NUMBER}")
+#: What a spreadsheet makes of 2-1: 02-Jan, 02. Jan, Feb-01, 2/1/2027 or 2027-02-01.
+_DATE = re.compile(r"\d\d?[-. ]+[a-zä]{3,4}\.?|[a-zä]{3}[- ]\d\d|\d+([-./])\d\d?\1\d+")
 _WON = r"(?:wins?|won|victory)"
 #: From the first side's view.
 _OWN_VIEW = {
@@ -177,6 +179,11 @@ class _WhoWon:
                     return share
             if text in _OWN_VIEW:
                 return self._used.setdefault(text, _OWN_VIEW[text])
+        if _DATE.fullmatch(text):
+            raise BadCell(
+                f"{quoted(cell)} looks like a score that a spreadsheet took for a date. Format the "
+                "column as text and enter the scores again, or give each side's score a column."
+            )
         raise BadCell(
             f'{quoted(cell)} does not say who won. Write the winner\'s name or "draw"; or if 1 '
             f"means that {quoted(roles.title('bot1'))} won and 0 that it lost, use "
