@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tdarena.api.call import Call
+from tdarena.api.publishing import warn_if_published
 from tdarena.blocking import run_blocking
 from tdarena.config.tournament import Tournament
 from tdarena.league.terms import LeagueTerms
@@ -26,8 +27,11 @@ def play_league(
 
 
 def _publisher(folder: Path, out: Path, call: Call) -> Callable[[], Path]:
+    from tdarena.report.private.folders import check_apart
     from tdarena.report.site.run import SiteWriter
 
+    check_apart(out, None)
+    warn_if_published(folder, out, call.watcher.warn)
     site = SiteWriter(out, replays=None, logs=False, warn=call.watcher.warn)
 
     def publish() -> Path:

@@ -55,10 +55,19 @@ def report(run: str | os.PathLike[str], **options: Any) -> Report:
     return Report(index, folders, warnings)
 
 
+def warn_if_published(run: Path, site: Path, warn: Callable[[str], None]) -> None:
+    if run.resolve().is_relative_to(site.resolve()):
+        warn(
+            f"Do not publish {site}: it holds the run's own files, with the seed and the bots' "
+            "sources. Write the site to a folder of its own."
+        )
+
+
 def _write_site(run: Run, out: Path, options: _ReportOptions, warn: Callable[[str], None]) -> Path:
     from tdarena.report.site.run import SiteWriter
     from tdarena.report.site.tuning import write_tuning
 
+    warn_if_published(run.folder, out, warn)
     if planner_of(run.settings).shown_as == "tuning":
         return write_tuning(run, out)
     return SiteWriter(out, replays=options.replays, logs=options.logs, warn=warn).write(run)

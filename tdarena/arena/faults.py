@@ -98,6 +98,6 @@ def exited(status: int, last_line: str, *, greeted: bool) -> BotFault:
     return BotFault("crash", f"exited with status {status}{when}", hint)
 
 
-def unstartable(program: str, error: OSError) -> BotFault:
+def unstartable(error: OSError) -> BotFault:
     hint = "It must be built for this machine, or be a script that starts with a #! line."
-    return BotFault("crash", f"could not be started ({program}: {error.strerror})", hint)
+    return BotFault("crash", f"could not be started ({error.strerror})", hint)

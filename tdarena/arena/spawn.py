@@ -53,4 +53,4 @@ def spawn(
     except OSError as error:
         if errno.errorcode.get(error.errno or 0) not in _BOTS_OWN_ERRORS:
             raise
-        raise faults.unstartable(launch.argv[0], error) from None
+        raise faults.unstartable(error) from None

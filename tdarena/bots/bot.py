@@ -74,6 +74,10 @@ class BuildFailed(Unplayable):
     pass
 
 
+class NoProgram(Unplayable):
+    """What its command names cannot be run."""
+
+
 @contextlib.contextmanager
 def handling_files_of(bot: str, place: str = "") -> Iterator[None]:
     """Whatever is odd about one bot's files is that bot's trouble, and never the whole run's."""

@@ -11,7 +11,7 @@ import trio
 from msgspec.structs import replace
 
 from tdarena.bots import cache, commits, repository, resuming, sources, versions
-from tdarena.bots.bot import BUILTIN, Bot, Unplayable, handling_files_of
+from tdarena.bots.bot import BUILTIN, Bot, NoProgram, Unplayable, handling_files_of
 from tdarena.bots.build import in_sandbox
 from tdarena.bots.files import FileStore
 from tdarena.bots.lookup import why_unstartable
@@ -171,7 +171,7 @@ class Entrant:
             if builder.sandbox:
                 await trio.to_thread.run_sync(self._try_toolchains, builder, builder.sandbox)
             if reason := why_unstartable(self.bot, builder.sandbox):
-                raise Unplayable(self.name, reason, log=self.build_log, place=self.bot.place)
+                raise NoProgram(self.name, reason, log=self.build_log, place=self.bot.place)
 
     def _try_toolchains(self, builder: Builder, sandbox: Sandbox) -> None:
         prove_toolchains(sandbox, self.bot.folder, self.bot.run)

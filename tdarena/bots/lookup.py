@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 from tdarena.bots.bot import Bot
+from tdarena.bots.cache import cache_folder
 from tdarena.bots.layouts import first_line, is_native
 from tdarena.errors import suggest
 from tdarena.process.sandbox import Sandbox
@@ -108,4 +109,6 @@ def _nearest(folder: Path, written: str) -> str:
     cure = suggest(parts[missing], siblings)
     if near := re.fullmatch(r'Did you mean "(.*)"\?', cure):
         return f'Did you mean "{Path(*parts[:missing], near[1], *parts[missing + 1 :])}"?'
-    return f"Check the path, which is taken from {folder}."
+    # A copy in the cache is no place that its author knows.
+    is_copy = folder.is_relative_to(cache_folder(""))
+    return f"Check the path, which is taken from {'its own folder' if is_copy else folder}."

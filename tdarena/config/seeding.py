@@ -34,7 +34,9 @@ def seeded(
     takes_its_own = by_name.keys() <= set(house)
     with Run(folder) as earlier:
         if not earlier.is_finished:
-            raise InputError(f"{folder} is not finished, so its order may change. Finish it first.")
+            is_league = earlier.progress.is_open_ended
+            cure = "Run its file with --close first." if is_league else "Finish it first."
+            raise InputError(f"{folder} is not finished, so its order may change. {cure}")
         naming: Naming = None if takes_its_own else "entrant"
         rows = standings_of([earlier], naming=naming).rows
         (renamed,) = names_in([earlier], naming, [])

@@ -92,8 +92,9 @@ class LeagueCall:
         changed = self._intake.changed({**self._intake.taken, **now})
         if changed or (self._terms.plays_on and not self._terms.close):
             what = f"takes no change to {', '.join(changed)}" if changed else "plays no more"
+            cure = "Undo that to write its site or grades again, or begin" if changed else "Begin"
             raise InputError(
-                f"{self._run.folder} is closed and its seed is known, so it {what}. Begin another "
+                f"{self._run.folder} is closed and its seed is known, so it {what}. {cure} another "
                 "league with --out."
             )
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tdarena.bots import versions
 from tdarena.bots.bot import Bot, Unplayable
 from tdarena.bots.entrant import Entrant
+from tdarena.bots.intake.anonymity import without_output
 from tdarena.league.changes import Sighting
 from tdarena.league.register import Register, playing
 from tdarena.nurseries import plain_nursery
@@ -76,7 +77,9 @@ class VersionIntake:
                 news[name] = version
             elif isinstance(found, Unplayable):
                 entry = self._register.reject_unread(name, found.reason)
-                logs.write_build_log(self._run.folder, entry.name, found.reason)
+                told = f"{found.reason}\n\n{found.log}".strip()
+                logs.write_build_log(self._run.folder, entry.name, told)
+                self._last_words[entry.name] = found.log
                 self._tell_broken(entry, found.reason)
         reasons = await self._try([version for _, version in news.values()])
         for entry, _ in news.values():
@@ -123,7 +126,9 @@ class VersionIntake:
         built = [self._built[bot.name] for bot in bots if bot.name not in reasons]
         for name, what in (await self._active.check_start_up(built)).items():
             did, _, output = what.partition("\n")
-            reasons[name] = one_line(f"it {did}.", 600)
+            reasons[name] = one_line(f"it {without_output(did)}.", 600)
+            if without_output(did) != did:
+                output = f"{output}\nIt {did}.".strip()
             logs.write_build_log(self._run.folder, name, f"{reasons[name]}\n\n{output}")
             self._last_words[name] = output
             self._active.entrants.retire(self._built.pop(name))

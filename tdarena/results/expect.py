@@ -53,7 +53,7 @@ def findings_for(name: str, it: Expectation, standings: Standings, rotations: in
         return [Finding("fail", said)]
     findings = []
     if it.max_faults is not None:
-        count = sum(group.count for group in standings.faults if group.bot == name)
+        count = sum(group.count for group in standings.faults if group.rated_as == name)
         said = f"{name} had {counted(count, 'fault')}, with at most {it.max_faults} allowed."
         findings.append(Finding("pass" if count <= it.max_faults else "fail", said))
     if it.above is not None:
@@ -135,6 +135,6 @@ def _judged(
 
 def _faults(name: str, standings: Standings) -> str:
     """A sentence to add, if the bot had any."""
-    groups = (it for it in standings.faults if it.bot == name)
+    groups = (it for it in standings.faults if it.rated_as == name)
     kinds = " and ".join(counted(it.count, f"{it.first.kind} fault") for it in groups)
     return f" {name} had {kinds}." if kinds else ""

@@ -39,7 +39,7 @@ class Grade(NamedTuple):
 
 def grades_of(grading: Grading, standings: Standings, rotations: int) -> list[Grade]:
     rows = {row.name: row for row in standings.rows}
-    reasons = {it.entrant or it.name: it.reason for _, it in standings.unplayable}
+    reasons = {it.owner: it.reason for _, it in standings.unplayable if it.owner not in rows}
     grades = []
     for entrant in grading.entrants:
         name, findings = entrant.name, {}

@@ -53,7 +53,10 @@ class Row:
 class FaultGroup:
     """One bot's faults of one kind, with the first as their example."""
 
+    #: As its run and its log name it.
     bot: str
+    #: The name of its row, which in a league may be its entrant's.
+    rated_as: str
     run: Path
     match: int
     first: Fault
@@ -104,8 +107,8 @@ class _Pool:
         for bot, totals in counts.totals_of.items():
             self.totals_of[renamed.get(bot, bot)].add(totals)
         for (bot, kind), own in counts.faults.items():
-            group = FaultGroup(bot, run, own.match, own.first)
-            self.faults.setdefault((renamed.get(bot, bot), kind), group).count += own.count
+            group = FaultGroup(bot, renamed.get(bot, bot), run, own.match, own.first)
+            self.faults.setdefault((group.rated_as, kind), group).count += own.count
 
     def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
         ratings = rate(self.results, anchor if len(self.results) else None)
@@ -255,7 +258,9 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
     if run.progress.is_open_ended:
         needed, deals = run.settings.deals, counts.deals_of
         if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
-            warnings.append(f"Not placed yet, with under {needed:,} deals: {', '.join(unplaced)}.")
+            told = f"Not placed yet, with under {counted(needed, 'deal')}: {', '.join(unplaced)}."
+            cure = " One that apart leaves no rival waits for more entrants."
+            warnings.append(told + (cure if run.settings.apart else ""))
     elif not run.is_finished:
         done = f"{run.count():,} of {run.progress.planned:,} matches"
         warnings.append(f"{run.folder} is not finished: it holds {done}.")

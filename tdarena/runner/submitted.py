@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tdarena.bots.bot import Unplayable
+from tdarena.bots.bot import NoProgram, Unplayable
 from tdarena.bots.entrant import Entrant
+from tdarena.bots.intake.anonymity import NO_PROGRAM
 from tdarena.bots.intake.search import is_document
-from tdarena.bots.intake.submission import Taken
+from tdarena.bots.intake.submission import Taken, UnplayableEntry
 from tdarena.bots.layouts.layout import listed
 from tdarena.process.sandbox import Sandbox
 
@@ -16,6 +17,8 @@ from tdarena.process.sandbox import Sandbox
 def explained(error: Unplayable, taken: Taken, sandbox: Sandbox | None) -> Unplayable:
     """A submission's failure to build, with what the organiser must offer for it."""
     reason = f"{error.reason} {taken.lacks}".strip()
+    if isinstance(error, NoProgram) and taken.submission.private is not None:
+        return UnplayableEntry(taken.submission.name, NO_PROGRAM, reason, error.log)
     for tool in taken.tools:
         if not shutil.which(tool, path=sandbox.path if sandbox else None):
             offer = ", or offer its folder with [sandbox] read" if sandbox else ""

@@ -53,8 +53,9 @@ def sole_runner(folder: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             raise InputError(
-                f"Another tdarena is already running in {folder}. Wait for it, or choose another "
-                f"--out. To see how it stands: {command_line('tdarena', 'standings', folder)}"
+                f"Another tdarena is already running in {folder}. Wait for it, stop it, or play "
+                "into another folder with --out. To see how it stands: "
+                f"{command_line('tdarena', 'standings', folder)}"
             ) from None
         yield
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tdarena.bots.bot import Unplayable
 from tdarena.bots.intake.submission import Submission, UnplayableEntry
 from tdarena.config.tournament import Tournament
+from tdarena.errors import InputError
 from tdarena.league.run import check_league, new_versions
 from tdarena.records import AT_START, Fault
 from tdarena.runner.active_run import ActiveRun
@@ -54,6 +55,8 @@ async def dry_run(
         has_versions = active.planner_type.has_versions
         if run and has_versions:
             check_league(active, run)
+            if run.is_finished:
+                raise InputError(f"{folder} is closed, and would play nothing. Name a new --out.")
         await active.make_ready(None if has_versions else run, redo, stack)
         active.announce()
         if has_versions and (news := new_versions(run, active.entrants.fingerprints)):

@@ -15,11 +15,28 @@ _USUAL = re.compile(
 #: Around a name in one of our sentences.
 _BEFORE = r'(?:(?<=[(/"])|(?<=, )|(?<=only )|(?<=in )|^)'
 _AFTER = r'(?=[,)/"]|\.(?: |$)| and \d|$)'
+#: The faults at start-up that are told with no word of the bot's own.
+_PLAIN_FAULT = re.compile(
+    r"exited with status|was killed by signal|closed its standard|gave no reply|used more than|"
+    r"could not be started"
+)
+#: The cause names a command or a #! line, which may hold anything: /home/ada/bin/python.
+NO_PROGRAM = "the program that it names cannot be run. Its log says which, and why."
 
 
 def without_source(reason: str) -> str:
-    """Without the line that an error in a TOML file quotes."""
-    return re.sub(r" in `.*`\. ", ". ", reason)
+    """Without the line, key or value that an error in a TOML file quotes."""
+    reason = re.sub(r" in `.*`\. ", ". ", reason)
+    reason = re.sub(r"(\.toml(?:, line \d+)?: ).*( is not a known key)", r"\1…\2", reason)
+    reason = re.sub(r"(\.toml(?:, line \d+)?: \w+ = ).*( must be | is not one)", r"\1…\2", reason)
+    reason = re.sub(r"^params\..*(?= is inf or nan)", "one of its params", reason)
+    # Python's parser gives keys as 'key' or ('table', 'key').
+    return re.sub(r"""\(['"].*['"],?\)|(?<=table key )['"].*['"]""", "…", reason)
+
+
+def without_output(fault: str) -> str:
+    """What a bot did at start-up, without anything that it sent or was configured with."""
+    return fault if _PLAIN_FAULT.match(fault) else "did not start as the protocol asks"
 
 
 def without_names(reason: str, files: Iterable[str], words: Iterable[str]) -> str:
@@ -30,6 +47,7 @@ def without_names(reason: str, files: Iterable[str], words: Iterable[str]) -> st
     for name in sorted(filter(reason.__contains__, set(files)), key=len, reverse=True):
         reason = re.sub(f"{_BEFORE}{re.escape(name)}{_AFTER}", lambda it: _masked(it[0]), reason)
     reason = re.sub(r'(?<=")[^"]+(?=" reaches outside)', "…", reason)
+    reason = re.sub(r"(?<=requirements.txt asks for ).*(?=, and nothing is)", "libraries", reason)
     # What is left is from its bot.toml, and may name a file that is not there.
     reason = re.sub(r"[^\s/\"(]+\.\w+(?= does not exist)", lambda it: _masked(it[0]), reason)
     if not (known := "|".join(map(re.escape, sorted(words, key=len, reverse=True)))):

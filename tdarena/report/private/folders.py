@@ -28,7 +28,7 @@ def check_apart(site: Path | None, private: Path | None) -> None:
     for found in (*site.glob(LIST), *site.glob(f"*/{LIST}")) if site else ():
         raise InputError(
             f"{found.parent} holds the entrants' private folders, which would be published with "
-            "the site. Move them, or name another folder for --out."
+            "the site. Move them, or name another folder for the site."
         )
 
 

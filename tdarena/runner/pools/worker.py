@@ -130,7 +130,10 @@ class _Worker:
             try:
                 await players.try_start(name)
             except BotFault as failure:
-                absent[name] = f"{failure.detail}\n{failure.output}".strip()
+                # A crash's own output says more than our guess at it.
+                is_told = failure.kind == "crash" and failure.output
+                hint = "" if is_told else f"Hint: {failure.hint}"
+                absent[name] = "\n".join(filter(None, (failure.detail, failure.output, hint)))
         await self._send(Report(absent=absent))
 
     async def _report_now_and_then(self) -> None:

@@ -1,0 +1,96 @@
+"""What a league tells its organiser, its entrants and the public."""
+
+import csv
+
+import pytest
+
+from tdarena.bots.intake.anonymity import without_output
+from tests.command import script
+
+CONTEST = """\
+game = "tiger"
+format = "league"
+submissions = "in"
+roster = "roster.csv"
+isolation = "reuse"
+deals = 1
+[bots]
+random = "builtin:random"
+"""
+RUN = "run", "cup.toml", "--out", "run", "--jobs", 1
+
+
+def test_a_grade_counts_the_faults_of_the_version_that_plays(arena):
+    arena.write("cup.toml", CONTEST + '[expect]\n"*" = { name = "clean", max_faults = 0 }\n')
+    arena.write("roster.csv", "id,name\nada,Owl\n")
+    arena.write("in/ada.py", script("'rubbish'"))
+    arena(*RUN, code=1)
+    arena.write("in/ada.py", "def broken(\n")
+    arena(*RUN, code=1)
+    (row,) = csv.DictReader((arena.folder / "run/grades.csv").read_text().splitlines())
+    assert (row["status"], row["clean"], row["faults"]) == ("rated", "fail", "2")
+    assert row["why"] == "Owl had 2 faults, with at most 0 allowed."
+
+
+@pytest.mark.slow
+def test_why_a_version_cannot_play_holds_nothing_that_its_entrant_wrote(arena):
+    engine = "read line; echo uciok; cat >/dev/null\n"
+    entries = [
+        {"bot.toml": 'run = "./xyzzy"'},
+        {"bot.toml": 'run = "xyzzy"'},
+        {"bot.toml": 'run = "./bot"\nbuild = "touch bot1xyzzy"'},
+        {"bot.toml": 'run = "./bot"', "bot": "#!/home/xyzzy/python\n"},
+        {"bot.toml": "xyzzy = 1"},
+        {"bot.toml": "run = { xyzzy = 1 }"},
+        {"bot.toml": 'protocol = "xyzzy"'},
+        {"bot.toml": "[xyzzy]\n[xyzzy]\n"},
+        {"bot.toml": "params = { xyzzy = 1, xyzzy = 2 }\n"},
+        {"bot.toml": 'run = "sh bot.sh"\nparams = { xyzzy = inf }', "bot.sh": engine},
+        {"bot.toml": 'run = "true"\nbuild = "echo xyzzy; false"', "requirements.txt": "xyzzy"},
+        {"bot.py": "import xyzzy"},
+    ]
+    for number, files in enumerate(entries):
+        for name, text in files.items():
+            arena.write(f"in/s{number}/{name}", text)
+    arena.write("in/good.py", script())
+    rows = "".join(f"s{number},Team {number}\n" for number in range(len(entries)))
+    arena.write("roster.csv", f"id,name\ngood,Owl\n{rows}")
+    arena.write("cup.toml", CONTEST)
+    arena(*RUN, "--report", "site")
+    unplayable = arena.json("standings", "run")["unplayable"]
+    assert len(unplayable) == len(entries)
+    assert [it["reason"] for it in unplayable if "xyzzy" in it["reason"]] == []
+    pages = (arena.folder / "site").rglob("*.html")
+    assert [page.name for page in pages if "xyzzy" in page.read_text()] == []
+    logs = [(arena.folder / it["log"]).read_text() for it in unplayable]
+    (other,) = (log for log in logs if "xyzzy" not in log)
+    assert "./bot does not exist. Check the path, which is taken from its own folder." in other
+
+
+def test_what_an_engine_was_set_to_is_in_its_log_and_not_in_its_reason():
+    assert without_output('has no option "Ada"') == "did not start as the protocol asks"
+    assert without_output("closed its standard output") == "closed its standard output"
+
+
+def test_a_version_that_never_answers_is_told_the_cure(pool):
+    pool.set("[limits]\nstart_ms = 200", 'greedy = "builtin:greedy"\n')
+    pool.edit("legal[0]", "import sys; sys.stdin.read()\n")
+    assert "  | Hint: Flush standard output" in pool.run("--deals", 1).stderr
+
+
+def test_a_site_around_the_run_is_warned_of_and_an_open_league_seeds_nothing(arena, pool):
+    warning = "Do not publish run: it holds the run's own files, with the seed"
+    assert warning in pool.run("--deals", 1, "--report", "run").stderr
+    assert warning in arena("report", "run", "--out", "run", "--replays", 0).stderr
+    arena("report", "run", "--private", "feedback", "--replays", 0)
+    assert "private folders" in arena.refusal(*pool.words("--report", "feedback"))
+    arena.write("final.toml", 'game = "tiger-dragon"\nformat = "knockout"\nseeding = "run"\n')
+    assert "Run its file with --close first." in arena.refusal("run", "final.toml")
+
+
+def test_a_league_with_nothing_to_play_says_why(arena, pool):
+    pool.set('apart = [["dev", "random"]]')
+    assert "One that apart leaves no rival waits for more entrants." in pool.run().stderr
+    pool.set()
+    pool.run("--deals", 1, "--close")
+    assert "is closed, and would play nothing" in arena.refusal(*pool.words("--dry-run"))
