@@ -133,7 +133,10 @@ class Codec(ABC):
         return None
 
     def why_silent(self, stderr: str) -> str | None:
-        """What the bot's output shows about a reply that never came, if it shows anything."""
+        """What the bot's output shows about a reply that never came, if it shows anything.
+
+        It is published, so it quotes none of that output, where a bot may print its author's name.
+        """
         return None
 
 

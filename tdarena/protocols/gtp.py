@@ -147,4 +147,6 @@ def _refusal(command: str, why: str) -> ProtocolError:
     if name in ("boardsize", "komi", "set_free_handicap"):
         return ProtocolError("crash", detail, "Play under rules that the engine supports.")
     hint = "It must know the commands that GTP requires, and each param is sent as a command."
+    # Without the command's arguments, since params are not published.
+    detail = f'answered "{one_line(name, 80)}" with "? {one_line(why, 80)}"'
     return ProtocolError("crash", detail, hint)

@@ -15,6 +15,7 @@ from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, Seating
 from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
 from tdarena.text import one_line
 
+_REFUSAL = re.compile(r"^(\?\d{0,9} )?(unknown|invalid) command|^\?(?=\d* \w)", re.I | re.M)
 _LIVE_PARAMS = "live_params"
 _NEWLINE = ord("\n")
 _encode_into = msgspec.json.Encoder(enc_hook=listed).encode_into
@@ -104,18 +105,18 @@ class JsonLines(Codec):
 
     def why_silent(self, stderr: str) -> str | None:
         said = self.lines.unanswered
-        if refusal := re.search(r"^(\?\d* \w.*|(unknown|invalid) command.*)", said, re.I | re.M):
+        if refusal := _REFUSAL.search(said):
             other = "gtp" if refusal[0].startswith("?") else "uci"
             return (
-                f'It answered "{one_line(refusal[0].strip(), 40)}", so it speaks another protocol. '
+                f'It answered "{refusal[0]}", so it speaks another protocol. '
                 f'If that is {other.upper()}, name it as "{other}:COMMAND".'
             )
         if re.search(r'^\s*\{\s*$|^\s+"id"\s*:', said, re.MULTILINE) and '"id"' in said:
             return "Its reply is pretty-printed JSON. Write each reply on a single line."
-        if prompt := re.search(r'^([^{\n]*[^{\s][^{\n]*)\{.*"id"', said, re.MULTILINE):
+        if re.search(r'^([^{\n]*[^{\s][^{\n]*)\{.*"id"', said, re.MULTILINE):
             return (
-                f'A prompt or other text ("{one_line(prompt[1], 40)}") comes before its reply on '
-                "standard output. A reply needs a line to itself; send the rest to standard error."
+                "A prompt or other text comes before its reply on standard output. A reply needs a "
+                "line to itself; send the rest to standard error."
             )
         if b'"id"' in self.lines.pending:
             return NO_NEWLINE

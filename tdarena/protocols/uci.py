@@ -185,7 +185,7 @@ class Uci(Codec):
                 hint = one_line(suggest(name, names), 400)
                 raise ProtocolError("crash", f'has no option "{one_line(name, 80)}"', hint)
             if wanted := option.wants(value):
-                detail = f"does not take {one_line(f'{name} = {as_words(value)}', 80)}"
+                detail = f"does not take the value given for {one_line(name, 80)}"
                 raise ProtocolError("crash", detail, f"Give {one_line(wanted, 200)}.")
 
     def _move(self, spelled: str) -> str:
@@ -210,7 +210,6 @@ class Uci(Codec):
             return NO_NEWLINE
         if any(line.startswith(awaited) for line in stderr.splitlines()):
             return ON_STDERR
-        if awaited == "uciok" and (said := self.lines.unanswered.strip()):
-            last = one_line(said.splitlines()[-1], 40)
-            return f'It wrote "{last}" but never "uciok". Is it a UCI engine?'
+        if awaited == "uciok" and self.lines.unanswered.strip():
+            return 'It wrote other lines, but never "uciok". Is it a UCI engine?'
         return None

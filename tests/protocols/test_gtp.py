@@ -80,7 +80,7 @@ def test_params_are_sent_as_commands_and_a_refusal_is_quoted():
     requests = talk.codec.hello("", {"level": 1, "lvl": 2})
     assert talk(next(requests), "> list_commands\n< ? unknown command\n<") == Reply()
     assert talk(next(requests), f"> level 1\n{DONE}") == Reply()
-    with pytest.raises(ProtocolError, match=r'^answered "lvl 2" with "\? unknown command"$'):
+    with pytest.raises(ProtocolError, match=r'^answered "lvl" with "\? unknown command"$'):
         talk(next(requests), "> lvl 2\n< ? unknown command\n<")
 
 

@@ -78,9 +78,9 @@ def test_the_short_cut_takes_only_a_whole_answer_that_stands_alone():
     ("said", "stderr", "words"),
     [
         ("? unknown command\n\n", "", 'answered "? unknown command"'),
-        ('Unknown command: \'{"type":"act","id":1}\'.\n', "", "answered \"Unknown command: '{"),
+        ('Unknown command: \'{"type":"act","id":1}\'.\n', "", 'answered "Unknown command",'),
         ('{\n  "id": 1\n}\n', "", "pretty-printed"),
-        ('> {"id": 1}\n', "", 'other text ("> ")'),
+        ('> {"id": 1}\n', "", "other text comes"),
         ('{"id": 1, "move": "a"}', "", "no newline"),
         ("{'id': 1}\n", "", "double quotes"),
         ('{"id": 1, "move": a}\n', "", "not valid JSON"),

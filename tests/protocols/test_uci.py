@@ -64,10 +64,22 @@ def test_the_handshake_sets_options_by_the_engine_s_own_spelling():
     [
         ({"Hsh": 1}, 'has no option "Hsh"', 'Did you mean "Hash"?'),
         ({"node": 1}, 'has no option "node"', 'Did you mean "nodes"?'),
-        ({"Hash": 0}, "does not take Hash = 0", "Give a whole number from 1 to 1024."),
-        ({"Hash": 1.5}, "does not take Hash = 1.5", "Give a whole number from 1 to 1024."),
-        ({"Ponder": 1}, "does not take Ponder = 1", "Give true or false."),
-        ({"Style": "x"}, "does not take Style = x", "Give one of Solid, Normal, Very Risky."),
+        (
+            {"Hash": 0},
+            "does not take the value given for Hash",
+            "Give a whole number from 1 to 1024.",
+        ),
+        (
+            {"Hash": 1.5},
+            "does not take the value given for Hash",
+            "Give a whole number from 1 to 1024.",
+        ),
+        ({"Ponder": 1}, "does not take the value given for Ponder", "Give true or false."),
+        (
+            {"Style": "x"},
+            "does not take the value given for Style",
+            "Give one of Solid, Normal, Very Risky.",
+        ),
     ],
 )
 def test_a_param_that_the_engine_would_ignore_is_refused(params, detail, hint):
@@ -154,7 +166,7 @@ def test_a_program_that_is_no_engine_is_asked_if_it_is_one():
     talk = Conversation(Uci)
     talk(next(talk.codec.hello("", {})), "> uci\n< ? unknown command")
     assert talk.codec.why_silent("") == (
-        'It wrote "? unknown command" but never "uciok". Is it a UCI engine?'
+        'It wrote other lines, but never "uciok". Is it a UCI engine?'
     )
 
 
