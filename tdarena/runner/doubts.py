@@ -7,6 +7,7 @@ from typing import Literal
 
 from tdarena.bots.entrant import Entrant
 from tdarena.bots.repository import is_ignored_beside
+from tdarena.bots.untracked import left_behind
 from tdarena.text import one_line
 
 _MOST_NAMED = 3
@@ -78,6 +79,19 @@ class Doubts:
                 'else a bot is made of: sources = ["../common"], or [] for nothing else.'
             )
 
+    def lacking_files(self, entrants: Sequence[Entrant]) -> None:
+        """Warn of a bot from git that may play weakly, or not at all, for want of its weights."""
+        told: set[str] = set()
+        for entrant in (it for it in entrants if not it.bot.submitted_as):
+            names = left_behind(entrant.described, entrant.bot.folder)
+            if names := [name for name in names if _path(entrant, name) not in told]:
+                told.update(_path(entrant, name) for name in names)
+                self._warnings.append(
+                    f"{entrant.name} plays without {_listed(names)}, which its files name and git "
+                    "does not hold. If it reads that, list it under keep in its bot.toml; if not, "
+                    "under ignore."
+                )
+
     def shared_kept_files(self, entrants: Sequence[Entrant]) -> None:
         """Warn of a bot from git that has today's untracked files, as one of its rivals has."""
         told: set[str] = set()
@@ -95,7 +109,7 @@ class Doubts:
                         f"{entrant.name} and {rival.name} share {_listed(shared)}, as it is today, "
                         "since git does not hold it. So a change to it is not measured. Commit "
                         "it, or run tdarena regress at each commit before it changes: the "
-                        "history then gives that commit its own."
+                        "history then gives regress that commit's own."
                     )
 
 

@@ -101,6 +101,7 @@ class Entrants:
         for entrant in self.ready:
             self.doubts.in_build(entrant, entrant.check_own_build())
         self.doubts.beside(self.ready, {it.name: it.changed_beside() for it in self.ready}, "since")
+        self.doubts.lacking_files(self.ready)
         self.doubts.shared_kept_files(self.ready)
         return self._builder
 

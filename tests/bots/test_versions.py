@@ -85,6 +85,21 @@ def keeps_a_model(arena):
     git(arena.folder / "repo", "tag", "good")
 
 
+@pytest.mark.parametrize(("name", "lacking"), [("model.bin", "model.bin"), ("nets/a.bin", "nets")])
+def test_a_baseline_that_does_without_its_untracked_weights_is_warned_of(arena, name, lacking):
+    before = f"import os\nweights = os.path.exists({name!r}) and 'good'\n"
+    files = {"bot/bot.py": script(f"({WEIGHED})", before=before), "bot/bot.toml": RUNS}
+    commit(arena, {**files, f"bot/{name}": "", "bot/unread.bin": "", ".gitignore": "*.bin"})
+    test = ("regress", "repo/bot", "repo/bot@HEAD", *REGRESS, "--max-deals", 1)
+    assert (
+        f"bot@HEAD plays without {lacking}, which its files name and git does not hold. If it "
+        "reads that, list it under keep in its bot.toml; if not, under ignore."
+    ) in arena(*test, code=3).stderr
+    for key in ("keep", "ignore"):
+        arena.write("repo/bot/bot.toml", f"{RUNS}{key} = [{lacking!r}]")
+        assert "plays without" not in arena(*test, code=3).stderr
+
+
 def test_a_baseline_with_todays_weights_says_so_every_time(arena):
     keeps_a_model(arena)
     arena.write("repo/bot/model.bin", "bad")
@@ -93,7 +108,7 @@ def test_a_baseline_with_todays_weights_says_so_every_time(arena):
         assert (
             "bot@good and bot share model.bin, as it is today, since git does not hold it. So a "
             "change to it is not measured. Commit it, or run tdarena regress at each commit before "
-            "it changes: the history then gives that commit its own."
+            "it changes: the history then gives regress that commit's own."
         ) in said.stderr
 
 
