@@ -107,7 +107,7 @@ def _offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[objec
         return
     span, commits = span_of(trial, ours.path) or ("", 0)
     if commits > 1:
-        bot = Path(os.path.relpath(ours.path) + ours.params_text)
+        bot = Path(ours.protocol_text + os.path.relpath(ours.path) + ours.params_text)
         if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
             flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
         verdict.commits, verdict.bisect = (

@@ -29,14 +29,20 @@ class CommitLine:
     """A good commit, and then each first parent up to a bad one that could have changed the bot."""
 
     def __init__(self, spec: str, span: str) -> None:
-        self.spec, _ = specs.split_params(spec, Path.cwd())
-        self._params = spec.removeprefix(self.spec)
+        name, unnamed = specs.split_name(spec)
+        bare = specs.without_protocol(unnamed)
+        self._protocol = unnamed.removesuffix(bare)
+        self.spec, _ = specs.split_params(bare, Path.cwd())
+        self._params = bare.removeprefix(self.spec)
         self._path = Path(os.path.expanduser(self.spec)).absolute()
         if not os.path.exists(self._path):
-            raise InputError(f"{spec}: there is no such path. Name the bot's folder, with no @REF.")
+            raise InputError(
+                f"{spec}: there is no such path. Name the bot's folder or file in its repository, "
+                "with no @REF."
+            )
         self._top, good, bad = _ends(self._path, span)
         self.span = f"{good[:10]}..{bad[:10]}"
-        self._name = one_line(self._path.name if self._path.is_dir() else self._path.stem)
+        self._name = name or one_line(self._path.name if self._path.is_dir() else self._path.stem)
         ends = [self.bot_at(good), self.bot_at(bad)]
         own = [os.path.relpath(self._path.resolve(), self._top)]
         folder = own[0] if self._path.is_dir() else os.path.dirname(own[0])
@@ -74,7 +80,8 @@ class CommitLine:
     def bot_at(self, commit: str) -> Bot:
         """Raises `InputError` if it is not a bot there."""
         place = f"{self.spec}@{commit[:10]}"
-        bot = specs.from_spec(f"{self.spec}@{commit}{self._params}", Path.cwd(), place=place)
+        spec = f"{self._protocol}{self.spec}@{commit}{self._params}"
+        bot = specs.from_spec(spec, Path.cwd(), place=place)
         return replace(bot, name=self._name_at(commit))
 
     def describe(self, version: int) -> Commit:

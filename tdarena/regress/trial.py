@@ -47,6 +47,8 @@ class Origin(NamedTuple):
     #: What its spec sets, and the end of the spec that does so.
     params: dict[str, Any]
     params_text: str
+    #: The start of its spec, if that is `uci:` or the like.
+    protocol_text: str
 
 
 class Verdict(msgspec.Struct):
@@ -74,7 +76,8 @@ def find_bots(
     resolved, origins, best = [], [], None
     trials = history.read_history(terms.history)
     for word in words:
-        whole = specs.without_protocol(specs.split_name(word)[1])
+        _, unnamed = specs.split_name(word)
+        whole = specs.without_protocol(unnamed)
         spec, params = specs.split_params(whole, Path.cwd())
         pinned = None if os.path.exists(spec) else specs.split_ref(spec, Path.cwd())
         path = pinned[0] if pinned else Path(spec).absolute() if os.path.exists(spec) else None
@@ -89,7 +92,7 @@ def find_bots(
             at_best = f"{spec.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
             word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
         resolved.append(word)
-        origins.append(Origin(path, params, whole.removeprefix(spec)))
+        origins.append(Origin(path, params, whole.removeprefix(spec), unnamed.removesuffix(whole)))
     ours, theirs, *rivals = specs.from_command_line([*resolved, *terms.against])
     if theirs.commit and path:
         in_repository = git.path_in_repository(path)

@@ -14,7 +14,8 @@ def describe_swing(swing: Swing, ours: str, theirs: str, run: Path, *, has_rival
     if has_rivals:
         share = f"fell short by {1 - 2 * swing.share:.0%} of the comparisons with the rivals"
     lead = f"{abs(swing.lead):.1f} {'more' if swing.lead > 0 else 'less'}"
-    lines = [f"Deal {swing.deal}: {ours} {share}, and scored {lead} a match than {theirs}."]
+    scored = f"{lead} a match than" if round(swing.lead, 1) else "the same as"
+    lines = [f"Deal {swing.deal}: {ours} {share}, and scored {scored} {theirs}."]
     if fork := swing.fork:
         lines += [
             f"  They first chose differently at move {fork.move}, in seat {fork.seat}:",
