@@ -39,10 +39,10 @@ def fitting(typed: str, legal: Sequence[str]) -> list[str]:
     return []
 
 
-def listing(moves: Sequence[str], *, in_full: bool = False) -> str:
-    """Numbered if there are few, else counted by the first word in which they differ."""
+def listing(moves: Sequence[str], *, numbers: bool, in_full: bool = False) -> str:
+    """Each move if there are few, else counted by the first word in which they differ."""
     if in_full or len(moves) <= _MOST_NUMBERED:
-        cells = [f"{number}) {move}" for number, move in enumerate(moves, 1)]
+        cells = [f"{at}) {move}" if numbers else move for at, move in enumerate(moves, 1)]
     else:
         depth = 1
         while len(starts := _starts(moves, depth)) == 1:
@@ -65,8 +65,10 @@ def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], N
     if isinstance(legal, Examples):
         return _write(legal, read, say)
     shown = legal
-    is_numbered = len(shown) <= _MOST_NUMBERED
-    say(listing(shown))
+    # Where a move is itself a number, its place in the list could be taken for another move.
+    numbers = not any(map(str.isdecimal, legal))
+    is_numbered = numbers and len(shown) <= _MOST_NUMBERED
+    say(listing(shown, numbers=numbers))
     while True:
         typed = read().strip()
         if typed in legal:
@@ -76,10 +78,12 @@ def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], N
         if typed.isdecimal() and is_numbered and len(typed) < 9 and 0 < int(typed) <= len(shown):
             return shown[int(typed) - 1]
         if typed == "all":
-            is_numbered = True
-            say(listing(shown, in_full=True))
+            is_numbered = numbers
+            say(listing(shown, numbers=numbers, in_full=True))
             continue
         found = legal if typed in ("", "?", "help") else fitting(typed, legal)
+        if typed.isdecimal() and not numbers:
+            found = []  # 1 is not the start of 12
         if len(found) == 1:
             return found[0]
         if typed in ("?", "help"):
@@ -87,8 +91,8 @@ def choose(legal: Sequence[str], read: Callable[[], str], say: Callable[[str], N
         elif not found:
             say(f'No legal move fits "{typed}". "?" gives help.')
         shown = found or legal
-        is_numbered = len(shown) <= _MOST_NUMBERED
-        say(listing(shown))
+        is_numbered = numbers and len(shown) <= _MOST_NUMBERED
+        say(listing(shown, numbers=numbers))
 
 
 def _write(examples: Examples, read: Callable[[], str], say: Callable[[str], None]) -> str:

@@ -33,6 +33,12 @@ def test_a_bot_that_faults_loses_to_the_person(arena):
     assert re.search(r"1 +0 +you", shown)
 
 
+def test_a_move_that_is_a_number_is_never_taken_for_a_place_in_the_list():
+    said = []
+    assert choose(["2", "12", "pass"], iter(["1", "3", "2"]).__next__, said.append) == "2"
+    assert said[:2] == ["  2   12   pass", 'No legal move fits "1". "?" gives help.']
+
+
 @pytest.mark.parametrize(
     ("typed", "move"),
     [
