@@ -11,6 +11,7 @@ from tdarena.report.standings import render
 from tdarena.results.standings import (
     Anchor,
     Standings,
+    no_ratings,
     read_anchor,
     standings_of,
     standings_of_file,
@@ -49,7 +50,10 @@ def rate(sources: Sequence[Path], anchor: Anchor, columns: dict[str, str]) -> St
     if columns:
         raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
     with contextlib.ExitStack() as stack:
-        return standings_of([stack.enter_context(Run(folder)) for folder in sources], anchor)
+        runs = [stack.enter_context(Run(folder)) for folder in sources]
+        rated = standings_of(runs, anchor)
+        rated.warnings += filter(None, map(no_ratings, runs))
+    return rated
 
 
 def is_results_file(path: Path) -> bool:

@@ -8,7 +8,7 @@ from tdarena.api.fields import Fields, fields_of
 from tdarena.report import amendments, exports
 from tdarena.report.standings import render
 from tdarena.results.expect import Finding
-from tdarena.results.standings import read_anchor, standings_of
+from tdarena.results.standings import no_ratings, read_anchor, standings_of
 from tdarena.store.run import Run
 
 
@@ -33,6 +33,7 @@ class RunResults:
         fixed = read_anchor(anchor) if isinstance(anchor, str) else anchor
         with Run(self._path) as run:
             standings = standings_of([run], fixed)
+            standings.warnings += filter(None, [no_ratings(run)])
         self.warnings += [it for it in standings.warnings if it not in self.warnings]
         rows: list[Fields] = fields_of(render(standings, "json")).bots
         return rows

@@ -1,5 +1,6 @@
 """`tune`."""
 
+import difflib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -83,7 +84,11 @@ def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
     for it in ranges:
         first = it.value_at(it.first_place)
         if it.start is None:
-            hint = f" {suggest(it.name, untuned)}" if untuned else ""
+            # A param with a default in the bot's code is no slip, so only a near name is offered.
+            near = difflib.get_close_matches(
+                it.name.casefold(), [name.casefold() for name in untuned]
+            )
+            hint = f" {suggest(it.name, untuned)}" if near else ""
             yield (
                 f"{bot.name} sets no param {it.name}, so the search begins at {first}, and the "
                 f"gain is over the bot without it.{hint}"

@@ -104,6 +104,8 @@ class Planner(ABC, Generic[OptionsT]):
     beyond_count: ClassVar[str] = ""
     #: What to tell the user about a bot that a finished run left with no rating.
     cure_for_unrated: ClassVar[str] = ""
+    #: Why its matches say nothing of any one version's strength, if they do not.
+    why_no_ratings: ClassVar[str] = ""
     #: What its site leads with: ratings, the bracket that decides it, or the course of a search.
     shown_as: ClassVar[Literal["standings", "bracket", "tuning"]] = "standings"
     #: What its site calls it, if not by `format`.

@@ -19,6 +19,7 @@ MOST_REPEATS = 50
 class SelfPlay(Planner[Options]):
     format = "self-play"
     is_for_files = False
+    why_no_ratings = "its bot met only itself"
     may_stop_early = True
 
     def __init__(self, field: Field, options: Options, past: Past) -> None:

@@ -79,6 +79,7 @@ class TunePlanner(Planner[TuneOptions]):
     format = "tune"
     options_type = TuneOptions
     is_for_files = False
+    why_no_ratings = "its bot had other params from match to match"
     shown_as = "tuning"
 
     def __init__(self, field: Field, options: TuneOptions, past: Past) -> None:

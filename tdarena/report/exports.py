@@ -56,6 +56,7 @@ def step_lines(run: Run) -> Iterator[bytes]:
     setup = setup_of(run)
     for record in run.records():
         outcome, number = record.outcome, record.outcome.plan.number
+        params = outcome.plan.params
         with blaming(run, number):
             replay = Replay(setup, run.settings.seed, record)
             for step in replay:
@@ -74,4 +75,5 @@ def step_lines(run: Run) -> Iterator[bytes]:
                             "score": outcome.scores[step.seat],
                             "note": step.note,
                         }
+                        | ({"params": params[step.seat]} if params else {})
                     )

@@ -14,13 +14,14 @@ def is_self_play(run: Run) -> bool:
 def shortfall(run: Run) -> str | None:
     """Why a finished run has fewer matches than were asked for."""
     settings = run.settings
-    voided = sum(it.kind == "void" for it in run.amendments())
-    if not is_self_play(run) or run.count() + voided >= settings.deals:
+    if run.count() >= settings.deals:
         return None
+    cure = f"For more, pass --opening {settings.opening + 4} and another --out."
+    if all(it.faults for it in run.outcomes()):
+        cure = "The bot faulted in all of them, so mend that first."
     return (
-        f"Only {run.count():,} of {settings.deals:,} matches were found, since the next "
-        f"{MOST_REPEATS} each went as an earlier one did, move for move. For more, pass "
-        f"--opening {settings.opening + 4} and another --out."
+        f"The run ends at {run.count():,} of {settings.deals:,} matches, since the next "
+        f"{MOST_REPEATS} each went as an earlier one did, move for move. {cure}"
     )
 
 

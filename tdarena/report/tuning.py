@@ -57,7 +57,12 @@ def _span(ends: Sequence[float]) -> str:
 
 def remarks(tuning: Tuning) -> Iterator[str]:
     """What the user should know beyond the result. These name no file."""
-    if tuning.is_level:
+    if tuning.is_level and tuning.against:
+        yield (
+            "In every deal of the search both sets of params did alike against the rival. Either "
+            "it is too weak or too strong to tell them apart, or the bot does not read these names."
+        )
+    elif tuning.is_level:
         yield (
             "Every deal of the search was level, so these params seem to change nothing. Check "
             "that the bot reads them, under these names."

@@ -278,8 +278,17 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
     return warnings
 
 
+def no_ratings(run: Run) -> str | None:
+    """What to say beside rows that are asked for of a run that rates nothing."""
+    why = planner_of(run.settings).why_no_ratings
+    return f"The ratings and wins of {run.folder} mean nothing, since {why}." if why else None
+
+
 def _check_pool(runs: Sequence[Run]) -> list[str]:
     first, warnings = runs[0], []
+    for run in runs if runs[1:] else ():
+        if why := planner_of(run.settings).why_no_ratings:
+            raise InputError(f"{run.folder} cannot be pooled, since {why}. Leave it out.")
     for index, run in enumerate(runs[1:], 1):
         if run.settings.game_name != first.settings.game_name:
             raise InputError(

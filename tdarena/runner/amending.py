@@ -55,7 +55,7 @@ async def amend(
 def _appealed(run: Run, number: int) -> Outcome:
     if not planner_of(run.settings).is_for_files:
         raise InputError(
-            f"{run.folder} was not made by run or match, so its results cannot be amended. Give "
+            f"{run.folder} is no tournament between bots, so its results cannot be amended. Give "
             "its command again, with another --out."
         )
     try:

@@ -134,6 +134,11 @@ def test_self_play(tdarena):
     tdarena("match tiger-dragon first.py --deals 3 --players 4 --seed 1 --jobs 1 --out four")
     assert [it["deal"] for it in arena.matches("four")] == [1, 2, 3]
     tdarena("standings four --format csv")
+    tdarena("standings opened run")
+    tdarena("amend four 1 --void --reason odd")
+    arena.write("dead.py", "")
+    dead = api.match("tiger", [arena.folder / "dead.py"], deals=2, jobs=1, out=arena.folder / "x")
+    assert dead.warnings[-1].endswith("The bot faulted in all of them, so mend that first.")
     arena("report", "four", "--replays", 0)
     with Run(arena.folder / "four") as run:
         again = recipe(run, shows_seed=True).replace("\\\n", "").replace("BOT", "first.py")
