@@ -12,6 +12,7 @@ FORMATS = {
     "gauntlet": 'challengers = ["a"]',
     "swiss": "rounds = 2",
     "knockout": "",
+    "league": "",
 }
 GAME = "marked_deals.py:MarkedDeals"
 
