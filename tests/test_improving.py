@@ -29,7 +29,7 @@ def test_a_bot_goes_through_the_whole_loop(arena):
         'It played "pass", which is to be avoided. Its note was "worth ',
         "1 passed, 0 failed.",
         "tdarena replay results/by-hand 1",
-        "mybot played 20 different matches against itself.",
+        "mybot played 20 matches against itself.",
     ]
     assert re.search(".*".join(map(re.escape, told)), shown, re.DOTALL), shown
     assert 'failures="0" errors="0" tests="1"' in arena.read("positions.xml")
