@@ -287,7 +287,7 @@ def test_games_that_are_listed_from_both_sides_are_pointed_out(read):
         (ROUNDS.replace("round", "evening"), {}, "line 6: .* --column round=HEADER"),
         (table("p1,p2,winner", "1", "0", "1"), {}, "line 2: .* use --column score1=winner"),
         (table("p1,p2,winner", "Ann", "Ann", "Cy"), {}, 'line 3: "Ann" does not say who won'),
-        (table("white,black,result", "Jan-00", "0-1", "0-1"), {}, "line 2: .* does not say who"),
+        (table("white,black,result", "Jan-00", "0-1", "0-1"), {}, "line 2: .* took for a date"),
         (table("away,home,result", "2-1", "0-1", "1-1"), {}, "line 2: whose score is first"),
         (table("p1,p2,p3,winner", "Di,Ann", "Di,Cy", "Di,Di"), {}, '"p3" shows that a game has'),
         (table("home,away,home_score", "3", "1", "0"), {}, "line 2: a lone score must be 1, 0.5"),
