@@ -18,6 +18,10 @@ from tdarena.store import logs
 from tdarena.text import counted, interval, one_line, printable
 
 NO_RESULTS = "No results yet."
+_STAR = (
+    "* Alone or with others, it won or lost everything against the rest, so its rating is only a "
+    "bound."
+)
 _FIELDS = ("rank", "name", "elo", "low", "high", "matches", "wins", "faults", "group", "ahead")
 _TIME_FIELDS = ("move_ms", "slowest_ms", "cpu_s")
 _VERSION_FIELDS = ("entrant", "version")
@@ -109,8 +113,7 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     for rows in groups:
         yield _table(rows, standings, markdown)
     if any(row.outside for row in standings.rows):
-        note = "* Won or lost everything against the others, so the results only bound its rating."
-        yield markdown_text(note) if markdown else note
+        yield markdown_text(_STAR) if markdown else _STAR
     if versus and standings.rows:
         yield "Head to head: the share of points that the row took from the column."
         yield _versus(standings, markdown)
