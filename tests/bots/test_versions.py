@@ -402,7 +402,7 @@ def test_a_working_tree_is_taken_as_a_version_that_later_edits_do_not_touch(aren
         for text in ("first", "second", "first"):
             arena.write("bot/source", text)
             fingerprints.append(entrants.read(bot).fingerprint)
-        entrant = trio.run(entrants.add, entrants.read(bot).version)
+        entrant = trio.run(entrants.add, entrants.read(bot).version, bot.name)
         arena.write("bot/source", "third")
         copy = arena.folder / entrant.launch(builder).folder
         assert (copy / "bot.py").read_text() == "first"

@@ -1,8 +1,10 @@
 """A course's contest, from the download to the prizes."""
 
+import base64
 import csv
 import io
 import re
+import zlib
 
 import pytest
 
@@ -130,7 +132,16 @@ def check_grades(arena, rows):
 
 def texts_in(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
-    return [f"{it.relative_to(folder)} {it.read_text(errors='replace')}" for it in files]
+    return [f"{it.relative_to(folder)} {unpacked(it.read_text(errors='replace'))}" for it in files]
+
+
+def unpacked(page):
+    """A packed replay would hide a name, and now and then spell one by chance."""
+    return re.sub(
+        r'(?<=octet-stream">)[^<]+',
+        lambda packed: zlib.decompress(base64.b64decode(packed[0])).decode(),
+        page,
+    )
 
 
 def found(words, texts):
