@@ -51,7 +51,7 @@ class JsonLines(Codec):
 
     def start(self, seating: Seating) -> bytes:
         game, seat, banks = seating.game, seating.seat, seating.banks
-        self._seat, self._bank, self._view = seat, banks[seat], game.view
+        self._seat, self._bank, self._game = seat, banks[seat], game
         self.request_name = ""
         start = Start(
             seating.match, game.name, seating.rules, len(banks), seat, seating.teams, seating.seed
@@ -63,7 +63,7 @@ class JsonLines(Codec):
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes | bytearray:
         self._id = asked = self._id + 1
         line, bank = self._line, self._bank
-        act = Act(asked, self._view(self._seat), events, legal, bank.ms, bank.bank_ms)
+        act = Act(asked, self._game.view(self._seat), events, legal, bank.ms, bank.bank_ms)
         if type(legal) is Examples:
             act.freeform, self._freeform_id = True, asked
         _encode_into(act, line)
