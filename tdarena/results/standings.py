@@ -9,6 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tdarena.errors import InputError
 from tdarena.planners.registry import planner_of
@@ -19,11 +20,13 @@ from tdarena.results.finishes import finishes
 from tdarena.results.imports import Remarks, read_results
 from tdarena.results.naming import Naming, names_in
 from tdarena.results.saved_counts import counts_of
-from tdarena.stats.ratings import Rating, Ratings, rate
 from tdarena.stats.results import Results
 from tdarena.store.amendments import Amendment
 from tdarena.store.run import Entry, Run
 from tdarena.text import counted
+
+if TYPE_CHECKING:
+    from tdarena.stats.ratings import Rating, Ratings
 
 Anchor = tuple[str, float] | None
 
@@ -111,6 +114,8 @@ class _Pool:
             self.faults.setdefault((group.rated_as, kind), group).count += own.count
 
     def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
+        from tdarena.stats.ratings import rate  # late, so that numpy loads as the workers start
+
         ratings = rate(self.results, anchor if len(self.results) else None)
         shown = [it for it in ratings.bots if it.name not in retired]
         rows: list[Row] = []

@@ -218,3 +218,8 @@ def test_the_manual_puts_the_standings_in_a_data_frame(arena):
     )
     assert said == ""
     assert [name for name in api.__all__ if not re.search(rf"`{name}\b", page)] == []
+
+
+def test_importing_it_loads_no_heavy_library():
+    code = "import sys, tdarena.api; print({'numpy', 'jinja2', 'rich', 'dask'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
