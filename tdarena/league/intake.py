@@ -1,6 +1,5 @@
 """Taking what entrants have now as versions, and making those that play ready."""
 
-import os
 from collections.abc import Mapping, Sequence
 
 import trio
@@ -36,7 +35,7 @@ class VersionIntake:
         self._watcher = active.watcher
         shows_all = active.options.versions == "all"
         self._register = Register(run.entries, shows_all=shows_all, most_rated=MOST_BOTS)
-        self.foreign = {os.path.realpath(it) for it in (*active.tournament.private, active.folder)}
+        self.foreign = active.entrants.foreign
         #: How each entrant of the league looked when it was last read; None if it has not been.
         self.taken: dict[str, Sighting | None] = dict.fromkeys(self._register.entrants)
         self._built: dict[str, Entrant] = {}

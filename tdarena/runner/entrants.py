@@ -42,7 +42,8 @@ class Entrants:
         #: By name, what was last taken from each submission.
         self.taken: dict[str, Taken] = {}
         self.doubts = Doubts()
-        self._foreign = {os.path.realpath(path) for path in (*tournament.private, folder)}
+        #: Real paths that are no part of any bot.
+        self.foreign = {os.path.realpath(path) for path in (*tournament.private, folder)}
         self._slot = Slot()
         with ExitStack() as stack:
             stack.callback(self._slot.close)
@@ -76,7 +77,7 @@ class Entrants:
         if described.kind == "builtin":
             check_builtin(described, self._tournament.game)
         check_protocol(described, self._tournament.settings)
-        return Entrant(described, self._foreign)
+        return Entrant(described, self.foreign)
 
     def resume(self, run: Run, redo: Collection[str]) -> None:
         """Give each bot that is still the version which played in `run` its fingerprint there."""
@@ -132,7 +133,7 @@ class Entrants:
         if taken := self.taken.get(read_as):
             submission = taken.submission._replace(name=version.name)
             self.taken[version.name] = taken._replace(submission=submission)
-        entrant = Entrant(version, self._foreign)
+        entrant = Entrant(version, self.foreign)
         entrant.keep_in(self._folder)
         for error in (await self._build([entrant], 1)).values():
             self._log_failure(error)
@@ -147,7 +148,7 @@ class Entrants:
         entrant.release(self._builder)
 
     def _sandbox(self) -> Sandbox:
-        hidden = [*self._foreign, str(cache_folder(""))]
+        hidden = [*self.foreign, str(cache_folder(""))]
         for bot in self._tournament.entrants:
             if isinstance(bot, Bot) and bot.kind != "builtin" and not bot.submitted_as:
                 hidden.append(os.path.join(bot.folder, bot.run[-1] if bot.kind == "file" else ""))

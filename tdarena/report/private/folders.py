@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +9,7 @@ import msgspec
 
 from tdarena.bots.sources import SITE_MARK
 from tdarena.errors import InputError
+from tdarena.report.staging import staging_in
 
 #: Lists the files that we wrote.
 LIST = ".tdarena-private.json"
@@ -35,18 +34,11 @@ def check_apart(site: Path | None, private: Path | None) -> None:
 @contextlib.contextmanager
 def replacing_folders(out: Path) -> Iterator[Path]:
     """A place to write folders, whose files are moved into `out` once all are whole."""
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=".partial-", dir=out))
-    except (FileExistsError, NotADirectoryError, PermissionError, FileNotFoundError) as error:
-        raise InputError(
-            f"{out} cannot be written ({error.strerror}). Name another folder for --private."
-        ) from None
-    try:
+    with staging_in(
+        out, lambda why: f"{out} cannot be written ({why}). Name another folder for --private."
+    ) as staging:
         yield staging
         _move_in(staging, out)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _move_in(staging: Path, out: Path) -> None:

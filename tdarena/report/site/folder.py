@@ -2,8 +2,6 @@
 
 import contextlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable
 from hashlib import blake2b
 from pathlib import Path
@@ -13,6 +11,7 @@ import msgspec
 
 from tdarena.bots.sources import SITE_MARK
 from tdarena.errors import InputError
+from tdarena.report.staging import staging_in
 
 Kind = Literal["report", "history"]
 #: A path within the site, and what the file holds.
@@ -34,14 +33,9 @@ def publish(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
     """
     before = _read_list(folder, kind)
     _check_free(folder, "index.html", before)  # the likeliest clash, before any work is done
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        staging = Path(tempfile.mkdtemp(prefix=".partial-", dir=folder))
-    except (FileExistsError, NotADirectoryError, PermissionError, FileNotFoundError) as error:
-        raise InputError(
-            f"{folder} cannot hold the pages ({error.strerror}). Name another folder."
-        ) from None
-    try:
+    with staging_in(
+        folder, lambda why: f"{folder} cannot hold the pages ({why}). Name another folder."
+    ) as staging:
         after = _Ours(kind, {})
         staged: dict[str, Path] = {}
         for name, data in files:
@@ -58,8 +52,6 @@ def publish(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
             staged[name].replace(folder / name)
         _remove(folder, before.files.keys() - after.files.keys(), before)
         _write_list(folder, staging, after)
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
     return folder / "index.html"
 
 
