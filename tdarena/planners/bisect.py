@@ -7,9 +7,9 @@ deals. Each batch is planned from whole batches, so `--jobs` changes nothing.
 from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from tdarena.planners.draws.matchup import Matchup
 from tdarena.planners.planner import Deal, Field, Options, Past, Planner, PlayedDeal
@@ -38,13 +38,19 @@ class BisectOptions(Options, frozen=True):
     against: tuple[str, ...] = ()
 
 
+class BisectPast(Past, Protocol):
+    def outcomes_of_deals(self, first: int, last: int) -> Iterable[Outcome]:
+        """The stored outcomes of these deals and those between."""
+
+
 class BisectPlanner(Planner[BisectOptions]):
     format = "bisect"
     options_type = BisectOptions
     is_for_files = False
     title = "bisection"
+    past: BisectPast
 
-    def __init__(self, field: Field, options: BisectOptions, past: Past) -> None:
+    def __init__(self, field: Field, options: BisectOptions, past: BisectPast) -> None:
         from tdarena.stats.bisection import Bisection
 
         super().__init__(field, options, past)
@@ -77,6 +83,9 @@ class BisectPlanner(Planner[BisectOptions]):
             self.answer = decision
         else:
             pairs = (decision.pairs * decision.deals)[: self.field.deals - self.deals]
+            # A version that is not admitted is tried first, so that a resume skips the same ones.
+            if len(decision.pairs) == 1 and self._admitted.issuperset(decision.pairs[0]):
+                pairs = [self._stored_pair(len(pairs)) or decision.pairs[0]] * len(pairs)
         #: The batch: for each deal's number, its pair and what has been played of it.
         self._batch: dict[int, tuple[Pair, list[Outcome]]] = {
             number: (pair, []) for number, pair in enumerate(pairs, self.deals + 1)
@@ -90,6 +99,15 @@ class BisectPlanner(Planner[BisectOptions]):
         self._unobserved = len(self._to_give)
         self._wanted = sorted({version for pair in tables for version in pair} - self._admitted)
 
+    def _stored_pair(self, deals: int) -> Pair | None:
+        """The pair that has played in the next deals. An older tdarena broke ties in other ways."""
+        from tdarena.stats.bisection import Pair
+
+        stored = self.past.outcomes_of_deals(self.deals + 1, self.deals + deals)
+        bots = {bot for outcome in stored for bot in outcome.plan.bots}
+        versions = [it for it in self._admitted - self.skipped.keys() if self.names[it] in bots]
+        return Pair(*sorted(versions)) if len(versions) == 2 else None
+
     @property
     def wanted(self) -> int | None:
         """A version that must be admitted or skipped before there are more deals."""
@@ -97,7 +115,7 @@ class BisectPlanner(Planner[BisectOptions]):
 
     def admit(self, version: int) -> None:
         self._admitted.add(version)
-        self._wanted.remove(version)
+        self._plan()
 
     def skip(self, version: int, why: str) -> None:
         self._step_over(version, why)

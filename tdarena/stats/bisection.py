@@ -23,6 +23,7 @@ from numpy.typing import NDArray
 
 from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, llr, llrs
+from tdarena.stats.ties import TIE, first_best
 
 #: The chance at which an answer is given.
 SURE = 0.95
@@ -140,10 +141,10 @@ class Bisection:
         playable = self._playable()
         chances = np.diff(self._below[playable])
         # An even spread, too, makes a step that is most of the line lose twice what the rest does.
-        is_most = np.diff(self._shares[playable]) >= 2 / 3
+        is_most = np.diff(self._shares[playable]) >= 2 / 3 - TIE
         chances[is_most] += self._spread
         spread = 0.0 if is_most.any() else self._spread
-        best = int(chances.argmax())
+        best = first_best(chances)
         step = Pair(playable[best], playable[best + 1])
         return Belief(self._no_loss, spread, step, float(chances[best]))
 
@@ -169,13 +170,13 @@ class Bisection:
         self._no_loss, self._spread = float(none / total), float(by_size.sum() / total)
         #: For each version, the chance of a step at it or before it.
         self._below = np.cumsum([0.0, *by_step.sum(axis=1)]) / total
-        self._size = float(self._sizes[(by_size + by_step.sum(axis=0)).argmax()])
+        self._size = float(self._sizes[first_best(by_size + by_step.sum(axis=0))])
 
     def _halving(self, likeliest: Pair) -> Pair:
         playable = self._playable()
         below = self._below / (self._below[-1] or 1)
         played = {version for pair in self.scores for version in pair}
-        at = np.searchsorted(below[playable], (0.25, 0.5, 0.75)).clip(1, len(playable) - 1)
+        at = np.searchsorted(below[playable] + TIE, (0.25, 0.5, 0.75)).clip(1, len(playable) - 1)
         near = {playable[index] for index in (*at, *(at - 1))}
 
         def cost(pair: Pair) -> float:
@@ -185,7 +186,8 @@ class Bisection:
             return float(unevenness + _COST_OF_BUILD * len({*pair} - played) + 0.02 * length)
 
         versions = sorted(played | near | {*likeliest})
-        return min(itertools.starmap(Pair, itertools.combinations(versions, 2)), key=cost)
+        pairs = list(itertools.starmap(Pair, itertools.combinations(versions, 2)))
+        return pairs[first_best([-cost(pair) for pair in pairs])]
 
     def _lead(self, step: Pair) -> float:
         """In standard errors, by how much half the step's loss passes that of all the rest."""

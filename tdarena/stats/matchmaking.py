@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from tdarena.stats.comparisons import Floats, Ints, Tally, logistic
 from tdarena.stats.fit import strengths
+from tdarena.stats.ties import ascending, first_best
 
 #: A table's bots, by their numbers, and how many deals it is to play.
 Choice = tuple[list[int], int]
@@ -69,18 +70,21 @@ class Matchmaker:
         p = logistic(tally.x.dot(theta))
         precision = np.eye(size) / _PRIOR_SPREAD**2
         tally.x.add_squares(precision, tally.w * np.maximum(p * (1 - p), _LEAST_INFORMATION))
+        # The fit leaves the level of each linked group to rounding, so put its mean at zero.
+        for group in tally.groups(size):
+            theta[group] -= np.average(theta[group], weights=precision[group, group])
         self._theta = theta[:playing]
         self._covariance = np.linalg.solve(precision, np.eye(size, playing))[:playing]
 
     def is_settled(self, podium: int) -> bool:
-        order = self._order() if podium else np.argsort(-self._theta, kind="stable")
+        order = self._order() if podium else ascending(-self._theta)
         gaps = np.subtract.outer(self._theta, self._theta) + _MARGIN
         is_clear = gaps >= _Z * np.sqrt(np.maximum(_gap_variances(self._covariance), 0))
         return not np.triu(~is_clear[np.ix_(order, order)], 1)[: podium or None].any()
 
     def _order(self) -> Ints:
         """Of those who can take a place on the podium."""
-        return self._contenders[np.argsort(-self._theta[self._contenders], kind="stable")]
+        return self._contenders[ascending(-self._theta[self._contenders])]
 
     def place(self, quotas: Sequence[int]) -> list[Choice]:
         """Tables that give each bot its quota of deals. Past the limit on a batch, some wait."""
@@ -123,7 +127,7 @@ class Matchmaker:
         return np.maximum(weights / weights.max(), _LEAST_WEIGHT) if podium else weights + 1
 
     def _design(self, weights: Floats, centre: Floats, priority: Floats) -> "_Design":
-        bots = np.sort(np.argsort(-priority, kind="stable")[:_MOST_CANDIDATES])
+        bots = np.sort(ascending(-np.log(priority))[:_MOST_CANDIDATES])
         p = logistic(np.subtract.outer(self._theta[bots], self._theta[bots]))
         covariance = self._covariance[np.ix_(bots, bots)]
         information = self._weight * p * (1 - p) * self._may_meet[np.ix_(bots, bots)]
@@ -139,7 +143,7 @@ class Matchmaker:
         """`first`, or else the best bot, with its rivals. Those who are `welcome` come first."""
         gains = design.gains(deals)
         if first is None:
-            pair = np.unravel_index(gains.argmax(), gains.shape)
+            pair = np.unravel_index(first_best(gains), gains.shape)
             seated = [int(pair[self._random.integers(2)])]
         else:
             seated = [int(np.searchsorted(design.bots, first))]
@@ -152,7 +156,7 @@ class Matchmaker:
             while len(seated) < self._seats:
                 totals = gains[seated].sum(axis=0) * bias
                 totals[seated] = -np.inf
-                seated.append(int(totals.argmax()))
+                seated.append(first_best(totals))
             table = design.bots[seated].tolist()
         if not all(self._may_meet[pair] for pair in combinations(table, 2)):
             table = self._parted(table)
@@ -173,7 +177,7 @@ class Matchmaker:
                     return [bot, *rest]
             return []
 
-        nearest = np.argsort(distance, kind="stable")
+        nearest = ascending(distance)
         return next(
             filter(None, (filled(table[0], nearest, it) for it in range(len(table), 1, -1)))
         )

@@ -11,6 +11,7 @@ from tdarena.stats.comparisons import Comparisons, Floats, Ints
 from tdarena.stats.fit import fit
 from tdarena.stats.graph import closure
 from tdarena.stats.results import Results
+from tdarena.stats.ties import levelled
 from tdarena.text import one_line
 
 _CENTRE = 1500.0
@@ -116,7 +117,7 @@ class Ratings:
 
     def _intervals(self, bots: Ints, base: Ints, level: float) -> list[Interval]:
         """Where each of `bots` stands if the mean of `base` is at `level`."""
-        elos = level + _ELO * (self._theta[bots] - self._theta[base].mean())
+        elos = level + levelled(_ELO * (self._theta[bots] - self._theta[base].mean()))
         variances, own = self._covariance.of_gaps(bots, base)
         is_base = (bots[:, None] == base).all(axis=1)
         has_low = np.logical_and.reduce(self._reaches[bots][:, base], axis=1)

@@ -13,6 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tdarena.stats.ties import TIE
+
 Array = NDArray[np.float64]
 ELO = math.log(10) / 400
 
@@ -71,7 +73,7 @@ def _regress(features: Array, scores: Array, weights: Array, prior: Array) -> tu
     for _ in range(4):
         expected = (1 + np.tanh(features @ mean / 2)) / 2
         variance = expected * (1 - expected)
-        if mean.any():
+        if abs(mean).max() > TIE:
             # A deal's score varies less than one match's would, by how much its luck cancels.
             spare = len(prior) / 2 + 10  # deals' worth of the first guess, against overfitting
             seen = weights @ (scores - expected) ** 2

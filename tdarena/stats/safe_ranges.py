@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdarena.stats.response import Array
+from tdarena.stats.ties import first_best
 
 #: The end of a range is cut off if this share of the points there faulted, and chance is ruled
 #: out by a log likelihood ratio of this much more than trying every param would explain.
@@ -27,11 +28,13 @@ def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> SafeRanges:
     size = points.shape[1]
     ends, beyond = ({-1: np.zeros(size), 1: np.ones(size)} for _ in range(2))
     while faulted.any() and not faulted.all():
-        evidence, end, param, way = max(
+        cuts = [
             (*_best_cut(way * points[:, param], faulted), param, way)
             for param in range(size)
             for way in ends
-        )
+        ]
+        cuts.sort(key=lambda cut: cut[1:], reverse=True)
+        evidence, end, param, way = cuts[first_best([cut[0] for cut in cuts])]
         if evidence < _EVIDENCE + math.log(size):
             break
         ends[way][param] = way * end
@@ -49,7 +52,7 @@ def _best_cut(values: Array, faulted: NDArray[np.bool_]) -> tuple[float, float]:
     evidence = _log_likelihood(*below) + _log_likelihood(*above) - _log_likelihood(*below)[-1]
     share = above[0] / np.maximum(above[1], 1)
     evidence[share < np.maximum(_LEAST_SHARE, faults / tried)] = 0
-    return float(evidence.max()), float(distinct[evidence.argmax()])
+    return float(evidence.max()), float(distinct[first_best(evidence)])
 
 
 def _log_likelihood(faults: Array, tried: Array) -> Array:

@@ -19,6 +19,8 @@ from tdarena.errors import InputError
 
 _WIDEST = 2000
 _NARROWEST = 0.01
+#: A ratio this near a bound has reached it, so that rounding does not decide.
+_REACHED = 1e-9
 
 
 class Question(Struct, frozen=True):
@@ -182,9 +184,9 @@ class Sprt:
         lower, upper = self._lower * design_effect, self._upper * design_effect
         if self._least < lower + 1e-6 or self._most > upper - 1e-6:
             self._least = self._most = ratio = weak.fit(self.counts) - strong.fit(self.counts)
-            if ratio >= upper:
+            if ratio >= upper - _REACHED:
                 self.verdict = "pass"
-            elif ratio <= lower:
+            elif ratio <= lower + _REACHED:
                 self.verdict = "fail"
 
     def deals_to_go(self) -> int:

@@ -30,19 +30,28 @@ def search(losses, seed, **table):
     return Search(answer, belief.chance, planner.deals, len(builds))
 
 
-def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag=1):
+class Past(dict):
+    """Outcomes, by their deal and their bots."""
+
+    def outcomes_of_deals(self, first, last):
+        return [outcome for (deal, _), outcome in self.items() if first <= deal <= last]
+
+
+def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag=1, past=None):
     """`losses` and the moves at which `faults` come are by commit. `lag` deals play at once.
 
-    `rivals` are Elo leads over the first commit.
+    `rivals` are Elo leads over the first commit. Matches are kept in `past`, and resumed from it.
     """
     names = tuple(map(str, range(COMMITS + 1)))
     elos = [-sum(losses.get(it, 0) for it in range(commit + 1)) for commit in range(COMMITS + 1)]
     strength = {name: elo * math.log(10) / 400 for name, elo in zip(names, elos, strict=True)}
     against = {str(-1 - index): elo * math.log(10) / 400 for index, elo in enumerate(rivals)}
     strength |= against
-    field = Field((names[0], names[-1], *against), [[seat] for seat in range(seats)], 50_000, 0)
+    past = Past() if past is None else past
+    known = {names[0], names[-1], *against, *(bot for _, bots in past for bot in bots)}
+    field = Field(tuple(sorted(known)), [[seat] for seat in range(seats)], 50_000, 0)
     options = BisectOptions("", names, (1.0,) * COMMITS, against=tuple(against))
-    planner = BisectPlanner(field, options, None)
+    planner = BisectPlanner(field, options, past)
     built = set(field.bots)
 
     def play(bots, deal):
@@ -68,5 +77,9 @@ def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag
             built.add(names[planner.wanted])
             planner.admit(planner.wanted)
         for deal in list(filter(None, (planner.next() for _ in range(lag)))):
-            planner.observe(PlayedDeal(deal, [play(bots, deal.number) for bots in deal.lineups]))
+            outcomes = [
+                past.get((deal.number, bots)) or play(bots, deal.number) for bots in deal.lineups
+            ]
+            past.update({(deal.number, it.plan.bots): it for it in outcomes})
+            planner.observe(PlayedDeal(deal, outcomes))
     return planner, built
