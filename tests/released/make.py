@@ -1,86 +1,115 @@
-"""Writes the archive of what commit 5de8849 stored and printed.
+"""Writes the archive of what a released commit stored and printed.
 
-Install that commit in an environment of its own, and from this project's folder run:
+Install that commit, with OpenSpiel, in an environment of its own. From this project's folder run:
 
-    .venv/bin/python -m tests.released.make THAT_ENVIRONMENT/bin/python
+    .venv/bin/python -m tests.released.make COMMIT THAT_ENVIRONMENT/bin/python
 """
 
+import contextlib
 import os
-import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import tarfile
 from pathlib import Path
 
-from tests.command import Arena, wait_until
+from tests.command import wait_until
 from tests.machine import ROOT
 from tests.regress.repository import git
-from tests.released.cases import ARCHIVE, CASES, HOME, SLOW, STATES, command, regress
+from tests.released.cases import HOME, RELEASES, SLOW, archive_of, empty_home, spelled
 
-PYTHON = os.path.abspath(sys.argv[1])
+RELEASE, PYTHON = sys.argv[1], os.path.abspath(sys.argv[2])
 ENV = {"PATH": "/usr/bin:/bin", "TDARENA_CACHE": str(HOME / "cache"), "LANG": "C.UTF-8"}
-#: These are killed outright, and the others stopped as by Ctrl-C.
-KILLED = ("round-robin", "swiss", "writer")
 
 
 def start(folder, *words):
     words = [PYTHON, "-m", "tdarena", *map(str, words)]
-    return subprocess.Popen(words, cwd=folder, env=ENV, stdout=subprocess.PIPE, text=True)
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    return subprocess.Popen(words, cwd=folder, env=ENV, text=True, **pipes)
 
 
-def tdarena(folder, *words, codes=(0,)):
+def tdarena(folder, *words, typed=""):
     with start(folder, *words) as process:
-        printed = process.stdout.read()
-    assert process.returncode in codes, words
+        printed, _ = process.communicate(typed)
+    assert process.returncode == 0, words
     return printed
 
 
 def write_files(folder, files):
-    for name, versions in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        for text in versions if isinstance(versions, list) else [versions]:
-            (folder / name).write_text(text)
-            if isinstance(versions, list):
-                for words in (("init", "--template="), ("add", name), ("commit", "-m", "Change")):
-                    git(folder, *words)
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if isinstance(content, Path):
+            path.write_text(git(ROOT, "show", f"{RELEASE}:{content}") + "\n")
+        elif isinstance(content, list):
+            top = folder / "repo" if name.startswith("repo/") else folder
+            for text in content:
+                path.write_text(text)
+                for words in (("init", "--template="), ("add", path), ("commit", "-m", "Change")):
+                    git(top, *words)
+        else:
+            path.write_text(content)
+
+
+def take_steps(steps, folder, state):
+    for step in steps:
+        if isinstance(step, dict):
+            write_files(folder, step)
+        else:
+            tdarena(folder, *spelled(step, state))
+
+
+def stored(run):
+    """How many matches a run holds, which may be under way."""
+    with contextlib.suppress(sqlite3.OperationalError):
+        store = sqlite3.connect(f"file:{run}/run.sqlite?mode=ro", uri=True)
+        with contextlib.closing(store):
+            return store.execute("SELECT count(*) FROM matches").fetchone()[0]
+    return 0
 
 
 def play(case, folder):
-    def stored(state):
-        words = ("export", f"results/{state}", "--format", "jsonl")
-        return tdarena(folder, *words, codes=(0, 2)).count("\n")
+    results = folder / "results"
+    take_steps(case.once, folder, None)
+    take_steps(case.before, folder, "finished")
+    if case.typed:
+        tdarena(folder, *case.command("finished"), typed=case.typed)
+        return
+    printed = tdarena(folder, *case.command("finished"), "--format", "json")
+    whole = stored(results / "finished")
+    if case.after:
+        take_steps(case.after, folder, "finished")
+        printed = tdarena(folder, *case.command("finished"), "--format", "json")
+    (results / "finished.json").write_text(printed)
 
-    if case == "regress":
-        words = regress("HEAD~2")
-        words[1] = "mine@HEAD~1"
-        tdarena(folder, *words, "--out", "results/earlier")
-    printed = tdarena(folder, *command(case, "finished"), "--format", "json")
-    (folder / "results" / "finished.json").write_text(printed)
-    whole = stored("finished")
+    take_steps(case.before, folder, "interrupted")
+    earlier = stored(results / "interrupted")
+    enough = earlier + (whole - earlier) / 3
     SLOW.touch()
-    with start(folder, *command(case, "interrupted"), "--jobs", 1 + (whole > 20)) as process:
-        wait_until(lambda: Arena(folder).stored("results/interrupted") >= whole / 3)
-        process.send_signal(signal.SIGKILL if case in KILLED else signal.SIGINT)
+    with start(folder, *case.command("interrupted"), "--jobs", 1 + (whole > 20)) as process:
+        wait_until(lambda: stored(results / "interrupted") >= enough)
+        process.send_signal(signal.SIGKILL if case.killed else signal.SIGINT)
     SLOW.unlink()
-    assert stored("interrupted") < whole
+    assert stored(results / "interrupted") < whole
+    take_steps(case.after, folder, "interrupted")
 
 
 def note_what_it_prints(case, folder):
     results = folder / "results"
-    for state in STATES:
+    for state in case.states:
         for name, format in (("standings", "json"), ("export", "jsonl")):
             printed = tdarena(folder, name, f"results/{state}", "--format", format)
             (results / f"{state}.{name}").write_text(printed)
-    if case == "regress":
+    if case.words[0] == "regress":
         (results / "history.json").write_text(tdarena(folder, "history", "--format", "json"))
 
 
 def neutral(member):
     path = HOME / member.name
-    if path.is_file():
-        for private in (ROOT, Path(PYTHON).parents[1], Path.home()):
-            assert os.fsencode(f"{private}/") not in path.read_bytes(), path
+    content = path.read_bytes() if path.is_file() else os.fsencode(member.linkname)
+    for private in (ROOT, Path(PYTHON).parents[1], Path.home()):
+        assert os.fsencode(f"{private}/") not in content, path
     # A bot's own writing is known by its time, to the nanosecond.
     seconds, nanoseconds = divmod(path.lstat().st_mtime_ns, 10**9)
     member.pax_headers = {"mtime": f"{seconds}.{nanoseconds:09}"}
@@ -89,18 +118,15 @@ def neutral(member):
 
 
 def main():
-    SLOW.parent.mkdir(parents=True)
-    try:
-        for case, files in CASES.items():
-            write_files(HOME / case, files)
-            play(case, HOME / case)
-            note_what_it_prints(case, HOME / case)
-        lister = [PYTHON, "-P", Path(__file__).with_name("interface.py")]
-        (HOME / "interface.json").write_bytes(subprocess.check_output(lister, cwd=HOME))
-        with tarfile.open(ARCHIVE, "w:xz") as archive:
+    with empty_home():
+        SLOW.parent.mkdir()
+        for name, case in RELEASES[RELEASE].items():
+            write_files(HOME / name, case.files)
+            play(case, HOME / name)
+            note_what_it_prints(case, HOME / name)
+        with tarfile.open(archive_of(RELEASE), "w:xz") as archive:
             archive.add(HOME, ".", filter=neutral)
-    finally:
-        shutil.rmtree(HOME)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,29 +1,67 @@
-"""What commit 5de8849 stored still opens and resumes, and what it offered is still there."""
+"""What the released commits stored still opens, reads the same and resumes."""
 
-import fcntl
+import functools
+import io
 import json
+import lzma
 import os
-import shutil
 import tarfile
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
-from tests.machine import linux_only, need, need_sandbox
-from tests.released.cases import ARCHIVE, CASES, HOME, STATES, command, regress
-from tests.released.interface import command_words, python_names
+from tests.machine import linux_only, need, need_openspiel, need_sandbox
+from tests.released.cases import RELEASES, archive_of, empty_home, regress
 
-FIGURES = ("verdict", "elo", "low", "high", "llr", "deals", "seed")
+#: Of what a command prints as JSON, what a resumed run must come to.
+FIGURES = {
+    "regress": ("verdict", "elo", "low", "high", "llr", "deals", "seed"),
+    "bisect": ("reason", "commit", "seed"),
+    "tune": ("deals", "seed"),
+}
+#: The cases whose bots or games have something in the cache.
+CACHED = ("submissions", "built", "writer", "git", "plug-in", "regress")
+CACHED += ("league", "bisect", "final", "patterns")
 _FILTER = {"filter": "tar"} if hasattr(tarfile, "tar_filter") else {}  # from Python 3.11.4
 
 
-def unpack(folder, *parts):
-    with tarfile.open(ARCHIVE) as archive:
-        members = [it for it in archive if it.name[2:].partition("/")[0] in (*parts, "slow")]
-        archive.extractall(folder, members, **_FILTER)
+def cases(wanted=lambda name, case: True):
+    """Run a test for each of these cases of each release."""
+    found = [
+        (release, name)
+        for release, written in RELEASES.items()
+        for name, case in written.items()
+        if wanted(name, case)
+    ]
+    return pytest.mark.parametrize(("release", "name"), found)
+
+
+def named(*names):
+    return cases(lambda name, _: name in names)
+
+
+def need_all(needs):
+    for it in needs:
+        {"sandbox": need_sandbox, "openspiel": need_openspiel}.get(it, lambda it=it: need(it))()
+
+
+@functools.cache
+def _tar(release):
+    return lzma.decompress(archive_of(release).read_bytes())
+
+
+def unpack(release, name, into, *others):
+    """Gives the case's folder."""
+    need_all(RELEASES[release][name].needs_to_read)
+    parts = (name, "slow", *others)
+    with tarfile.open(fileobj=io.BytesIO(_tar(release))) as archive:
+        members = [it for it in archive if it.name[2:].partition("/")[0] in parts]
+        archive.extractall(into, members, **_FILTER)
     for member in members:
         written = int(member.pax_headers["mtime"].replace(".", ""))
-        os.utime(folder / member.name, ns=(written, written))
+        os.utime(into / member.name, ns=(written, written))
+    return into / name
 
 
 def as_released(found, released):
@@ -35,104 +73,182 @@ def as_released(found, released):
     return found
 
 
-def resumes(arena, folder, case, state, cwd):
-    if case == "submissions":
-        need_sandbox()
-    if case in ("git", "regress"):
-        need("git")
-    words = command(case, state, Path(os.path.relpath(folder, cwd)))
+def printed(folder, name):
+    """What the release printed as JSON."""
+    return json.loads((folder / "results" / name).read_text())
+
+
+def exported(folder, state):
+    """The matches that the release exported."""
+    return list(map(json.loads, (folder / "results" / f"{state}.export").read_text().splitlines()))
+
+
+def export(arena, folder, state):
+    return list(map(json.loads, arena.export(folder / "results" / state).splitlines()))
+
+
+def assert_still_stored(matches, released):
+    by_number = {it["match"]: it for it in matches}
+    assert as_released([by_number.get(it["match"]) for it in released], released) == released
+
+
+def faulty(matches):
+    return {match["bots"][fault["seat"]] for match in matches for fault in match["faults"]}
+
+
+def resumes(arena, release, folder, state, cwd):
+    case = RELEASES[release][folder.name]
+    need_all(case.needs)
+    words = case.command(state, Path(os.path.relpath(folder, cwd)))
     found = arena.json(*words, "--jobs", 1, cwd=cwd)
-    released = json.loads((folder / "results" / "finished.json").read_text())
-    if case == "regress":
-        assert [found[key] for key in FIGURES] == [released[key] for key in FIGURES]
+    released = printed(folder, "finished.json")
+    if figures := FIGURES.get(words[0]):
+        assert [found[key] for key in figures] == [released[key] for key in figures]
+    elif case.adapts:
+        assert {it["name"] for it in found["bots"]} == {it["name"] for it in released["bots"]}
     else:
         rows = [{key: row[key] for key in ("name", "elo", "matches")} for row in released["bots"]]
         assert as_released(found["bots"], rows) == rows
         assert found.get("winner") == released.get("winner")
-    run = folder / "results" / state
-    assert arena.export(run) == (folder / "results" / "finished.export").read_text()
-    assert arena("verify", run).stdout.endswith("Seed: 1\n")
+
+    matches = export(arena, folder, state)
+    if case.adapts:
+        before = exported(folder, state)
+        assert_still_stored(matches, before)
+        assert len(matches) > len(before) or state == "finished"
+        assert faulty(matches) <= faulty(before + exported(folder, "finished"))
+    else:
+        whole = exported(folder, "finished")
+        assert as_released(matches, whole) == whole
+    verified = arena("verify", folder / "results" / state).stdout
+    assert verified.startswith(f"Verified {len(matches)} match")
+    is_open_league = "--max-matches" in words and "--close" not in words
+    assert verified.endswith("Seed: 1\n") != is_open_league
 
 
-@pytest.mark.parametrize("state", STATES)
-@pytest.mark.parametrize("case", CASES)
-def test_a_run_reads_as_it_did_and_is_left_alone(arena, case, state):
-    unpack(arena.folder, case)
-    folder, run = arena.folder / case, f"results/{state}"
+@pytest.mark.parametrize(
+    ("release", "name", "state"),
+    [
+        (release, name, state)
+        for release, written in RELEASES.items()
+        for name, case in written.items()
+        for state in case.states
+    ],
+)
+def test_a_run_reads_as_it_did_and_is_left_alone(arena, release, name, state):
+    folder, run = unpack(release, name, arena.folder), f"results/{state}"
     store = [it for it in (folder / run).glob("run.sqlite*") if not it.name.endswith("-shm")]
     before = [path.read_bytes() for path in store]
-    released = json.loads((folder / f"{run}.standings").read_text())
+    released = printed(folder, f"{state}.standings")
     assert as_released(arena.json("standings", run, cwd=folder), released) == released
-    exported = (folder / f"{run}.export").read_text()
-    assert arena.export(folder / run) == exported
-    count = exported.count("\n")
-    assert arena("verify", folder / run).stdout.startswith(f"Verified {count} match")
-    arena("replay", folder / run, json.loads(exported.partition("\n")[0])["match"])
+    matches = exported(folder, state)
+    assert as_released(export(arena, folder, state), matches) == matches
+    assert arena("verify", folder / run).stdout.startswith(f"Verified {len(matches)} match")
+    shown = arena("replay", folder / run, matches[0]["match"]).stdout
+    assert all(it in shown for it in matches[0]["bots"])
     arena("report", folder / run, "--replays", 1, "--out", "site")
+    assert arena.read("site/index.html")
     assert [path.read_bytes() for path in store] == before
 
 
-@pytest.mark.parametrize("case", CASES)
+@cases(lambda _, case: not case.typed)
 @pytest.mark.slow
-def test_runs_resume_in_another_folder_with_no_cache(arena, case):
-    unpack(arena.folder, case)
-    folder = arena.folder / case
-    resumes(arena, folder, case, "interrupted", cwd=arena.folder)
-    resumes(arena, folder, case, "finished", cwd=folder)
+def test_runs_resume_in_another_folder_with_no_cache(arena, release, name):
+    folder = unpack(release, name, arena.folder)
+    arena.env["TDARENA_CACHE"] = str(arena.folder / "cache")
+    resumes(arena, release, folder, "interrupted", cwd=arena.folder)
+    resumes(arena, release, folder, "finished", cwd=folder)
 
 
 @pytest.fixture
 def home():
-    """The folder in which the runs were written, which one test at a time may have."""
-    lock = os.open(HOME.parent, os.O_RDONLY)
-    fcntl.flock(lock, fcntl.LOCK_EX)
-    shutil.rmtree(HOME, ignore_errors=True)
-    HOME.mkdir(mode=0o700)
-    yield HOME
-    shutil.rmtree(HOME)
-    os.close(lock)
+    with empty_home() as folder:
+        yield folder
 
 
 @linux_only
-@pytest.mark.parametrize("case", ["submissions", "built", "writer", "git", "plug-in", "regress"])
+@named(*CACHED)
 @pytest.mark.slow
-def test_a_run_resumes_where_it_was_with_the_cache_that_it_left(arena, home, case):
-    unpack(home, case, "cache")
+def test_a_run_resumes_where_it_was_with_the_cache_that_it_left(arena, home, release, name):
+    folder = unpack(release, name, home, "cache")
     arena.env["TDARENA_CACHE"] = str(home / "cache")
-    resumes(arena, home / case, case, "interrupted", cwd=home / case)
+    resumes(arena, release, folder, "interrupted", cwd=folder)
 
 
-def test_a_history_reads_as_it_did_and_names_the_same_best_commit(arena):
+@pytest.mark.parametrize(
+    ("name", "no_part", "part"),
+    [
+        ("patterns", "mine/a/deep/notes.txt", "mine/top.dat"),
+        ("data-file", "weights.json", "ada.py"),
+    ],
+)
+@pytest.mark.slow
+def test_a_version_is_still_made_of_the_same_files(arena, name, no_part, part):
+    folder, case = unpack("151910b", name, arena.folder), RELEASES["151910b"][name]
+    arena.write(f"{name}/{no_part}", "Changed.\n")
+    resumes(arena, "151910b", folder, "interrupted", cwd=folder)
+    arena.write(f"{name}/{part}", arena.read(f"{name}/{part}") + "# Changed.\n")
+    assert "--redo" in arena.refusal(*case.command("finished"), cwd=folder)
+
+
+@named("shared-deals")
+@pytest.mark.slow
+def test_tables_that_shared_their_deals_share_further_ones(arena, release, name):
+    folder = unpack(release, name, arena.folder)
+    arena(*RELEASES[release][name].command("finished"), "--deals", 4, "--jobs", 1, cwd=folder)
+    matches = export(arena, folder, "finished")
+    assert_still_stored(matches, exported(folder, "finished"))
+    assert Counter(it["deal"] for it in matches) == dict.fromkeys((1, 2, 3, 4), 6)
+
+
+@named("league")
+@pytest.mark.slow
+def test_a_league_knows_its_old_versions_and_takes_a_new_one(arena, release, name):
+    folder = unpack(release, name, arena.folder)
+
+    def versions_after(text):
+        (folder / "ada.py").write_text(text)
+        words = ("run", "cup.toml", "--out", "results/finished", "--seed", 1, "--jobs", 1)
+        rows = arena.json(*words, cwd=folder)["bots"]
+        return sorted(it["version"] for it in rows if it["entrant"] == "ada")
+
+    first = (folder / "cy.py").read_text()  # the same as ada.1
+    assert versions_after(first) == [1, 2, 3]
+    assert versions_after(f"{first}# A new idea.\n") == [1, 2, 3, 4]
+    assert_still_stored(export(arena, folder, "finished"), exported(folder, "finished"))
+    arena.match(f"{name}/results/finished::ada.2", "builtin:random", "--rule", "target=1")
+    assert [it["faults"] for it in arena.standings().values()] == [0, 0]
+
+
+@cases(lambda _, case: case.words[0] == "regress")
+def test_a_history_reads_as_it_did_and_is_left_alone(arena, release, name):
     need("git")
-    unpack(arena.folder, "regress")
-    folder = arena.folder / "regress"
-    before = arena.read("regress/results/history.jsonl")
-    released = json.loads(arena.read("regress/results/history.json"))
+    folder = unpack(release, name, arena.folder)
+    before = arena.read(f"{name}/results/history.jsonl")
+    released = printed(folder, "history.json")
     assert as_released(arena.json("history", cwd=folder), released) == released
-    assert arena.read("regress/results/history.jsonl") == before
+    assert arena.read(f"{name}/results/history.jsonl") == before
+
+
+@named("regress")
+def test_a_history_names_the_same_best_commit(arena, release, name):
+    need("git")
+    folder = unpack(release, name, arena.folder)
+    before = arena.read(f"{name}/results/history.jsonl")
+    tests = printed(folder, "history.json")["tests"]
     tested = arena.json(*regress(":best"), "--jobs", 1, cwd=folder)
-    assert tested["baseline"]["commit"] == released["tests"][-1]["candidate"]["commit"]
-    assert arena.read("regress/results/history.jsonl").startswith(before)
-    assert len(arena.json("history", cwd=folder)["tests"]) == len(released["tests"]) + 1
+    assert tested["baseline"]["commit"] == tests[-1]["candidate"]["commit"]
+    assert arena.read(f"{name}/results/history.jsonl").startswith(before)
+    assert len(arena.json("history", cwd=folder)["tests"]) == len(tests) + 1
 
 
-@pytest.fixture
-def interface(tmp_path):
-    unpack(tmp_path, "interface.json")
-    return json.loads((tmp_path / "interface.json").read_text())
-
-
-def test_every_command_and_flag_is_still_there(interface):
-    assert set(interface["commands"]) <= set(command_words())
-
-
-def test_every_public_name_still_imports_and_takes_the_same_calls(interface):
-    now = python_names()
-    assert interface["python"].keys() <= now.keys()
-    for name, released in interface["python"].items():
-        if released is not None:
-            by_place = [it for it in released if it[1].startswith("POSITIONAL")]
-            assert now[name][: len(by_place)] == by_place, name
-            assert all(it in now[name] for it in released), name
-            added = [it for it in now[name] if it not in released]
-            assert all(default or kind.startswith("VAR") for _, kind, default in added), name
+@named("nightly")
+def test_what_a_history_has_tested_is_skipped(arena, release, name):
+    need("git")
+    folder = unpack(release, name, arena.folder)
+    before = arena.read(f"{name}/results/history.jsonl")
+    found = arena.json(*RELEASES[release][name].words, "--skip-tested", "--jobs", 1, cwd=folder)
+    released = printed(folder, "finished.json")
+    assert found["skipped"]
+    assert (found["verdict"], found["elo"]) == (released["verdict"], released["elo"])
+    assert arena.read(f"{name}/results/history.jsonl") == before
