@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import mean
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from tests.planners.histories import search
+from tests.formats.histories import search
 
 HISTORIES = int(sys.argv[1]) if sys.argv[1:] else 200
 CASES = [

@@ -12,9 +12,9 @@ import time
 
 import msgspec
 
-from tdarena.errors import ArenaError
 from tdarena.games import Rules
 from tdarena.games.registry import BUILT_IN, AnyGame, load_game
+from tdarena.support.errors import ArenaError
 
 #: Options that change an engine enough to be measured apart.
 VARIANTS = {"tiger": [{"variant": "classic"}, {"variant": "retire"}]}

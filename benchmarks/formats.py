@@ -15,10 +15,10 @@ from copy import deepcopy
 import msgspec
 from tabulate import tabulate
 
+from tdarena.core.records import MatchPlan, Outcome, Round
+from tdarena.formats.planner import Field, PlayedDeal
+from tdarena.formats.registry import AnyPlanner, all_planners
 from tdarena.games import places_by
-from tdarena.planners.planner import Field, PlayedDeal
-from tdarena.planners.registry import AnyPlanner, all_planners
-from tdarena.records import MatchPlan, Outcome, Round
 from tdarena.stats.ratings import rate
 from tdarena.stats.results import Results
 

@@ -16,11 +16,11 @@ from rig import compiled, workplace
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.config.options import tournament_of
-from tdarena.launch import Launch
-from tdarena.match import Match, Setup
+from tdarena.core.match import Match, Setup
+from tdarena.core.records import MatchPlan
 from tdarena.process.cores import pin
+from tdarena.process.launch import Launch
 from tdarena.protocols.messages import Act, Answer, line_of
-from tdarena.records import MatchPlan
 
 MATCHES = 100
 ROUNDS = 21

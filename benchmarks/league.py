@@ -16,10 +16,10 @@ from typing import Any
 import numpy as np
 from tabulate import tabulate
 
-from tdarena.planners.league import League, LeagueOptions
-from tdarena.planners.planner import Field, PlayedDeal
-from tdarena.planners.round_robin import RoundRobin, RoundRobinOptions
-from tdarena.records import MatchPlan, Outcome, Round
+from tdarena.core.records import MatchPlan, Outcome, Round
+from tdarena.formats.league import League, LeagueOptions
+from tdarena.formats.planner import Field, PlayedDeal
+from tdarena.formats.round_robin import RoundRobin, RoundRobinOptions
 from tdarena.stats.comparisons import Tally
 from tdarena.stats.fit import strengths
 from tdarena.stats.ratings import rate

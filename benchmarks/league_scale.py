@@ -20,8 +20,8 @@ from rig import compiled, workplace
 from tabulate import tabulate
 
 from tdarena import api
-from tdarena.planners.league import Batch, League
-from tdarena.records import MatchPlan, MatchRecord
+from tdarena.core.records import MatchPlan, MatchRecord
+from tdarena.formats.league import Batch, League
 from tdarena.runner.runner import Runner
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter

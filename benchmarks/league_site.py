@@ -17,11 +17,11 @@ from msgspec.structs import replace
 from report import SEED, play_at_random
 from tabulate import tabulate
 
+from tdarena.core.match import Setup
+from tdarena.core.records import MatchPlan, MatchRecord
+from tdarena.core.settings import Settings
 from tdarena.games.registry import load_game
-from tdarena.match import Setup
-from tdarena.records import MatchPlan, MatchRecord
 from tdarena.report.site.run import SiteWriter
-from tdarena.settings import Settings
 from tdarena.store.run import Entry, Run
 from tdarena.store.writer import RunWriter
 

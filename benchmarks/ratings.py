@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from rig import TDARENA, match, output, workplace
 from tabulate import tabulate
 
-from tdarena.records import MatchPlan, MatchRecord
+from tdarena.core.records import MatchPlan, MatchRecord
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
 

@@ -18,14 +18,14 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.errors import ArenaError
+from tdarena.core.match import Match, Setup, deal_seed
+from tdarena.core.records import Effort, MatchPlan, MatchRecord, Outcome, Transcript
+from tdarena.core.settings import Settings
+from tdarena.formats.draws.seating import lineups
 from tdarena.games.registry import BUILT_IN, load_game
-from tdarena.match import Match, Setup, deal_seed
-from tdarena.planners.draws.seating import lineups
-from tdarena.records import Effort, MatchPlan, MatchRecord, Outcome, Transcript
-from tdarena.settings import Settings
 from tdarena.store.run import Entry
 from tdarena.store.writer import RunWriter
+from tdarena.support.errors import ArenaError
 
 SEED = 1
 TABLES = 1770

@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 from rig import compiled, match, workplace
 
-from tdarena.errors import InputError
 from tdarena.store.run import Run
+from tdarena.support.errors import InputError
 
 
 def watch(command: list[str], matches: int) -> float:

@@ -10,7 +10,7 @@ import time
 
 from rig import TDARENA, compiled, match, seconds, workplace
 
-from tdarena.launch import python_command
+from tdarena.process.launch import python_command
 
 ROUNDS = 11
 

@@ -16,7 +16,7 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tdarena.stats.response import ELO
-from tests.planners.bowls import Bowl, tune
+from tests.formats.bowls import Bowl, tune
 
 SIZES, BUDGETS, BOWLS = (4, 12, 40), (2000, 5000), 16
 #: SPSA's final steps, as shares of the range. The first is the usual one.

@@ -14,9 +14,9 @@ from typing import Any, Generic, TypeVar
 import msgspec
 from msgspec import Raw, Struct
 
-from tdarena.errors import ArenaError
 from tdarena.games.registry import AnyGame, load_game
 from tdarena.protocols.messages import Answer
+from tdarena.support.errors import ArenaError
 
 __all__ = ["Turn", "run"]
 

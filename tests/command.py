@@ -13,9 +13,9 @@ import uuid
 
 import psutil
 
-from tdarena.errors import InputError
 from tdarena.report.exports import match_lines
 from tdarena.store.run import Run
+from tdarena.support.errors import InputError
 from tests.fork_server import READ_AT_START
 from tests.in_process import run_in_process
 from tests.machine import ROOT

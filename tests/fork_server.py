@@ -15,7 +15,7 @@ import subprocess
 import sys
 import tempfile
 
-from tdarena.launch import python_command
+from tdarena.process.launch import python_command
 
 #: Variables that only a new Python heeds.
 READ_AT_START = ("PYTHON", "LANG", "LC_", "DASK")

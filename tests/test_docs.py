@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from tests.intake.entries import SHELL, write, zip_of
+from tests.experiments.repository import GOOD, WEAK, commit, git
 from tests.machine import ROOT, need, need_engines, need_sandbox
-from tests.regress.repository import GOOD, WEAK, commit, git
+from tests.submissions.entries import SHELL, write, zip_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "results/README.md"]
 

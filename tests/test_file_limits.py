@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from tdarena.errors import InputError
-from tdarena.keys import TomlFile, read_value
-from tdarena.text import read_text
+from tdarena.support.errors import InputError
+from tdarena.support.text import read_text
+from tdarena.support.toml_keys import TomlFile, read_value
 from tests.machine import ROOT
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tdarena.text import command_line, printable
+from tdarena.support.text import command_line, printable
 from tests.machine import need
 
 

@@ -12,8 +12,8 @@ import time
 import msgspec
 import trio
 
+from tdarena.core.match import Match, Setup
 from tdarena.games.tiger_dragon import TigerDragon, TigerDragonRules
-from tdarena.match import Match, Setup
 from tdarena.protocols.messages import Act, Answer, line_of
 
 

@@ -16,7 +16,7 @@ from tdarena.api.results import RunResults, open_run
 from tdarena.api.tournaments import match, run
 from tdarena.api.tuning import tune
 from tdarena.api.verification import verify
-from tdarena.errors import ArenaError, GameError, InputError, MachineError
+from tdarena.support.errors import ArenaError, GameError, InputError, MachineError
 
 __all__ = [
     "ArenaError",

@@ -7,12 +7,12 @@ from msgspec import Struct
 
 from tdarena.api.call import Call
 from tdarena.api.results import RunResults, open_run
-from tdarena.blocking import run_blocking
 from tdarena.config.options import take
-from tdarena.errors import InputError
+from tdarena.contest import amending
 from tdarena.report import grades
-from tdarena.runner import amending
-from tdarena.text import printable
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError
+from tdarena.support.text import printable
 
 _LONGEST_REASON = 1000
 

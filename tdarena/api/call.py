@@ -12,10 +12,10 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 
 from tdarena.config.options import Given, refuse_unknown, take
-from tdarena.errors import InputError, MachineError
 from tdarena.report.progress import ProgressDisplay
 from tdarena.runner.active_run import Machines
 from tdarena.runner.watcher import Watcher
+from tdarena.support.errors import InputError, MachineError
 
 RESULTS = Path("results")
 

@@ -9,12 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tdarena.api.fields import Fields
-from tdarena.blocking import run_blocking
-from tdarena.bots.bot import Bot, Unplayable
-from tdarena.bots.intake.submission import Submission
 from tdarena.config.options import Given, RuleOptions, refuse_unknown, take
-from tdarena.errors import InputError, MachineError
-from tdarena.settings import Isolation, Limits
+from tdarena.core.settings import Isolation, Limits
+from tdarena.submissions.submission import Submission
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError, MachineError
+from tdarena.versions.bot import Bot
+from tdarena.versions.unplayable import Unplayable
 from tdarena.workbench.checked_bot import account_of, is_mistyped, to_check
 from tdarena.workbench.checklist import Item, check_bot
 

@@ -9,15 +9,15 @@ from msgspec.structs import replace
 from tdarena.api.call import Call
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
-from tdarena.blocking import run_blocking
-from tdarena.bots.bot import BuildFailed
-from tdarena.bots.specs import from_command_line
 from tdarena.config.options import GAME_OPTIONS, Count, for_comparing, take, tournament_of
-from tdarena.errors import InputError
-from tdarena.planners.bisect import USUAL_LEAST_LOSS, BisectOptions, BisectPlanner
-from tdarena.planners.registry import as_stored
-from tdarena.regress.line import CommitLine
+from tdarena.experiments.commit_line import CommitLine
+from tdarena.formats.bisect import USUAL_LEAST_LOSS, BisectOptions, BisectPlanner
+from tdarena.formats.registry import as_stored
 from tdarena.runner.active_run import ActiveRun
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError
+from tdarena.versions.specs import from_command_line
+from tdarena.versions.unplayable import BuildFailed
 
 
 class _BisectOptions(Struct):
@@ -29,7 +29,7 @@ class _BisectOptions(Struct):
 
 def bisect(bot: Spec, commits: str, *, game: str, **options: Any) -> Conclusion:
     """Find which of `GOOD..BAD` lost strength. The keywords are the options of `tdarena bisect`."""
-    from tdarena.regress import bisect as search
+    from tdarena.experiments import bisect as search
     from tdarena.report import bisect as report
 
     with Call(options, _BisectOptions, *GAME_OPTIONS) as call:

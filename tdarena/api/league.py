@@ -5,10 +5,10 @@ from pathlib import Path
 
 from tdarena.api.call import Call
 from tdarena.api.publishing import warn_if_published
-from tdarena.blocking import run_blocking
 from tdarena.config.tournament import Tournament
-from tdarena.league.terms import LeagueTerms
+from tdarena.contest.terms import LeagueTerms
 from tdarena.store.run import Run
+from tdarena.support.blocking import run_blocking
 
 
 def play_league(
@@ -18,8 +18,8 @@ def play_league(
     call: Call,
     terms: LeagueTerms,
 ) -> None:
-    from tdarena.league.call import LeagueCall
-    from tdarena.league.run import LeagueRun
+    from tdarena.contest.league import LeagueCall
+    from tdarena.contest.run import LeagueRun
 
     publish = _publisher(folder, Path(terms.report), call) if terms.report else None
     league = LeagueCall(LeagueRun(tournament, folder, call.watcher), terms, reread, publish)

@@ -12,19 +12,19 @@ from msgspec.structs import replace
 from tdarena.api.call import RESULTS, Call, check_writable
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
-from tdarena.blocking import run_blocking
 from tdarena.config.flags import game_flags
 from tdarena.config.options import GAME_OPTIONS, Count, Given, for_comparing, take, tournament_of
-from tdarena.errors import ArenaError
-from tdarena.planners.bisect import USUAL_LEAST_LOSS
-from tdarena.planners.registry import as_stored
-from tdarena.planners.sprt import SprtOptions, SprtPlanner
-from tdarena.regress.line import span_of
-from tdarena.regress.trial import Origin, Terms, Verdict, find_bots, try_candidate
+from tdarena.experiments.commit_line import span_of
+from tdarena.experiments.regress import Origin, Terms, Verdict, find_bots, try_candidate
+from tdarena.formats.bisect import USUAL_LEAST_LOSS
+from tdarena.formats.registry import as_stored
+from tdarena.formats.sprt import SprtOptions, SprtPlanner
 from tdarena.report import verdict as report
 from tdarena.runner.active_run import ActiveRun
 from tdarena.stats.sprt import GAIN, Question
-from tdarena.text import command_line
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import ArenaError
+from tdarena.support.text import command_line
 
 
 class _RegressOptions(Struct):

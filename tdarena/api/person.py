@@ -6,13 +6,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tdarena.api.call import Call
-from tdarena.blocking import run_blocking
-from tdarena.bots.specs import from_command_line
 from tdarena.config.options import Given, tournament_of
-from tdarena.errors import InputError
-from tdarena.planners.person import PersonMatch, PersonOptions
-from tdarena.planners.registry import as_stored
+from tdarena.formats.person import PersonMatch, PersonOptions
+from tdarena.formats.registry import as_stored
 from tdarena.runner.active_run import ActiveRun
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError
+from tdarena.versions.specs import from_command_line
 from tdarena.workbench.play import Terminal, play_person
 
 

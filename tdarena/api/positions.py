@@ -11,19 +11,19 @@ from tdarena.api.call import check_writable
 from tdarena.api.fields import Fields
 from tdarena.api.results import RunResults
 from tdarena.api.tournaments import Spec
-from tdarena.blocking import run_blocking
-from tdarena.bots.bot import BuildFailed
-from tdarena.bots.specs import from_command_line
 from tdarena.config.options import Given, refuse_unknown, take
 from tdarena.config.tournament import find_game
-from tdarena.errors import ArenaError, InputError, MachineError
-from tdarena.replay import Replay
+from tdarena.core.replay import Replay
+from tdarena.core.settings import Isolation, Limits
+from tdarena.replays.positions import position_files
+from tdarena.replays.stored_game import blaming, setup_of
 from tdarena.report.junit import JunitCase, junit
 from tdarena.report.position import position_file
-from tdarena.results.positions import position_files
-from tdarena.results.stored_game import blaming, setup_of
-from tdarena.settings import Isolation, Limits
 from tdarena.store.run import Run
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import ArenaError, InputError, MachineError
+from tdarena.versions.specs import from_command_line
+from tdarena.versions.unplayable import BuildFailed
 from tdarena.workbench.positions import PositionResult, play_positions, prepare
 
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct
 
 from tdarena.config.options import refuse_unknown, take
-from tdarena.errors import InputError, MachineError
-from tdarena.planners.registry import planner_of
+from tdarena.formats.registry import planner_of
 from tdarena.store.run import Run
+from tdarena.support.errors import InputError, MachineError
 
 
 class _ReportOptions(Struct):

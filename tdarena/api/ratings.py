@@ -6,9 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tdarena.api.fields import Conclusion
-from tdarena.errors import InputError
-from tdarena.report.standings import render
-from tdarena.results.standings import (
+from tdarena.ratings.standings import (
     Anchor,
     Standings,
     no_ratings,
@@ -16,8 +14,10 @@ from tdarena.results.standings import (
     standings_of,
     standings_of_file,
 )
+from tdarena.report.standings import render
 from tdarena.store.database import FILE
 from tdarena.store.run import Run
+from tdarena.support.errors import InputError
 
 
 def standings(

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tdarena.api.fields import Fields, fields_of
+from tdarena.ratings.expect import Finding
+from tdarena.ratings.standings import no_ratings, read_anchor, standings_of
 from tdarena.report import amendments, exports
 from tdarena.report.standings import render
-from tdarena.results.expect import Finding
-from tdarena.results.standings import no_ratings, read_anchor, standings_of
 from tdarena.store.run import Run
 
 

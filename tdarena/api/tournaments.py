@@ -11,22 +11,22 @@ from msgspec.structs import asdict, replace
 from tdarena.api.call import Call
 from tdarena.api.league import play_league
 from tdarena.api.results import RunResults
-from tdarena.blocking import run_blocking
-from tdarena.bots.cache import replacing
-from tdarena.bots.specs import from_command_line
 from tdarena.config.file import read_tournament
 from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
 from tdarena.config.tournament import Tournament
-from tdarena.errors import InputError
-from tdarena.league.terms import LeagueTerms
-from tdarena.planners.registry import planner_of
-from tdarena.planners.self_play import SelfPlay, for_self_play
+from tdarena.contest.terms import LeagueTerms
+from tdarena.formats.registry import planner_of
+from tdarena.formats.self_play import SelfPlay, for_self_play
+from tdarena.ratings.expect import Finding, judge
+from tdarena.ratings.grades import grades_of
+from tdarena.ratings.standings import standings_of
 from tdarena.report import grades
-from tdarena.results.expect import Finding, judge
-from tdarena.results.grades import grades_of
-from tdarena.results.standings import standings_of
 from tdarena.runner.active_run import ActiveRun, play
 from tdarena.store.run import Run
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError
+from tdarena.versions.cache import replacing
+from tdarena.versions.specs import from_command_line
 from tdarena.workbench import dry_run as dry
 
 Spec = str | os.PathLike[str]

@@ -12,21 +12,21 @@ from msgspec.structs import replace
 from tdarena.api.call import Call
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
-from tdarena.blocking import run_blocking
-from tdarena.bots import specs
-from tdarena.bots.bot import Bot
-from tdarena.bots.entrant import check_protocol
+from tdarena.build.program import check_protocol
 from tdarena.config.options import GAME_OPTIONS, Given, for_comparing, take, tournament_of
 from tdarena.config.ranges import read_ranges
-from tdarena.errors import InputError, suggest
-from tdarena.planners.registry import as_stored
-from tdarena.planners.tune import FEWEST_DEALS, TuneOptions, TunePlanner
+from tdarena.formats.registry import as_stored
+from tdarena.formats.tune import FEWEST_DEALS, TuneOptions, TunePlanner
 from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.stats.ranges import ParamRange
-from tdarena.text import command_line, counted
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import InputError, suggest
+from tdarena.support.text import command_line, counted
+from tdarena.versions import specs
+from tdarena.versions.bot import Bot
 
 if TYPE_CHECKING:
-    from tdarena.results.tuning import Tuning
+    from tdarena.experiments.tuning import Tuning
 
 _USUAL_DEALS, _MOST_DEALS = 5000, 1_000_000
 
@@ -43,8 +43,8 @@ def tune(
     bot: Spec, *, game: str, against: Spec | Sequence[Spec] = (), **options: Any
 ) -> Conclusion:
     """Search for the best params of `bot`. The keywords are the options of `tdarena tune`."""
-    from tdarena.bots.params_file import params_file
     from tdarena.report import tuning as report
+    from tdarena.versions.params_file import params_file
 
     with Call(options, _TuneOptions, *GAME_OPTIONS) as call:
         own = take(_TuneOptions, options)
@@ -103,8 +103,8 @@ def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
 
 
 async def _play(active: ActiveRun, bot: Bot, minutes: float | None, machines: Machines) -> "Tuning":
+    from tdarena.experiments.tuning import tuning_of
     from tdarena.report.tuning import first_fault
-    from tdarena.results.tuning import tuning_of
 
     async with active.opened() as run:
         planner = TunePlanner(active.field, active.options, run)
@@ -134,7 +134,7 @@ async def _play(active: ActiveRun, bot: Bot, minutes: float | None, machines: Ma
 
 def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
     """What to say of it, and the file if it was written."""
-    from tdarena.bots.params_file import write_params
+    from tdarena.versions.params_file import write_params
 
     shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     if not tuning.is_gain:
@@ -148,7 +148,7 @@ def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
 
 
 def _how_to_write(tuning: "Tuning", bot: Bot, run: Path) -> str:
-    from tdarena.bots.params_file import params_file
+    from tdarena.versions.params_file import params_file
 
     try:
         params_file(bot)

@@ -6,11 +6,11 @@ from itertools import islice
 from pathlib import Path
 
 from tdarena.api.fields import Conclusion
+from tdarena.core.settings import seed_hash
+from tdarena.replays.verify import discrepancies
 from tdarena.report import amendments
-from tdarena.results.verify import discrepancies
-from tdarena.settings import seed_hash
 from tdarena.store.run import Run
-from tdarena.text import counted
+from tdarena.support.text import counted
 
 _MOST_DISCREPANCIES = 20
 

@@ -20,8 +20,8 @@ import os
 import time
 from collections.abc import Callable
 
+from tdarena.core.records import TimeSpent
 from tdarena.process.tree import ProcessTree, Sample, core_idle_ns
-from tdarena.records import TimeSpent
 
 MS = 1_000_000
 _FAR_BEHIND = 100 * MS

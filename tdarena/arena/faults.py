@@ -6,8 +6,8 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from tdarena.records import Fault, FaultKind, TimeSpent
-from tdarena.text import one_line
+from tdarena.core.records import Fault, FaultKind, TimeSpent
+from tdarena.support.text import one_line
 
 FLUSH = (
     "Flush standard output after every reply: print(..., flush=True) in Python, fflush(stdout) "

@@ -10,13 +10,14 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit
+from tdarena.core.match import Match
+from tdarena.core.records import Seat
+from tdarena.core.seating import TimeBank
+from tdarena.core.settings import Limits
 from tdarena.games import IllegalMove
 from tdarena.games.freeform import Examples, Refused
-from tdarena.match import Match
-from tdarena.protocols.codec import Reply, TimeBank
+from tdarena.protocols.codec import Reply
 from tdarena.protocols.messages import NOTE_LENGTH
-from tdarena.records import Seat
-from tdarena.settings import Limits
 
 
 class Player(ABC):

@@ -13,14 +13,14 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.idle import IdleInSandbox, IdleProcesses
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit, await_reply
-from tdarena.errors import InputError
-from tdarena.launch import Launch
+from tdarena.core.records import LogEntry
+from tdarena.core.settings import Limits, Settings
+from tdarena.process.launch import Launch
 from tdarena.process.orphans import sweep
 from tdarena.process.sandbox import Sandbox
 from tdarena.protocols.codec import Codec, Reply
 from tdarena.protocols.registry import CODECS
-from tdarena.records import LogEntry
-from tdarena.settings import Limits, Settings
+from tdarena.support.errors import InputError
 
 STARTS_BEFORE_FORFEIT = 3
 _WATCH_SECONDS = 0.05

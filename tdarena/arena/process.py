@@ -17,14 +17,14 @@ import trio
 from tdarena.arena.faults import BotFault
 from tdarena.arena.output import Output
 from tdarena.arena.spawn import spawn, tree_of
-from tdarena.launch import Launch
+from tdarena.core.settings import Limits
+from tdarena.process.launch import Launch
 from tdarena.process.orphans import kill_tagged
 from tdarena.process.sandbox import Sandbox
 from tdarena.process.tree import send_signal
 from tdarena.protocols.codec import Codec, Reply
 from tdarena.protocols.lines import ProtocolError
 from tdarena.protocols.messages import Answer
-from tdarena.settings import Limits
 
 _PIPE_SIZE = 65536
 _SHORT_REPLY = 448  # small enough for Python's fast allocator

@@ -14,8 +14,8 @@ from tdarena.arena.clock import MS
 from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
-from tdarena.match import Match, Setup, deal_seed, game_failed
-from tdarena.records import (
+from tdarena.core.match import Match, Setup, deal_seed, game_failed
+from tdarena.core.records import (
     AFTER_PLAY,
     AT_START,
     Effort,

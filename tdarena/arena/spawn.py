@@ -6,7 +6,7 @@ import subprocess
 from typing import Any
 
 from tdarena.arena import faults
-from tdarena.launch import Launch
+from tdarena.process.launch import Launch
 from tdarena.process.orphans import TAG_VARIABLE, bot_preexec
 from tdarena.process.sandbox import Sandbox
 from tdarena.process.toolchains import java_memory

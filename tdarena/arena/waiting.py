@@ -11,8 +11,9 @@ from tdarena.arena import faults
 from tdarena.arena.clock import MS, Clock
 from tdarena.arena.faults import BotFault
 from tdarena.arena.process import BotProcess
-from tdarena.protocols.codec import Reply, TimeBank
-from tdarena.settings import Limits
+from tdarena.core.seating import TimeBank
+from tdarena.core.settings import Limits
+from tdarena.protocols.codec import Reply
 
 #: A plain poll is far cheaper than a trip through trio, and this long holds up no other task.
 _POLL_NS = 5 * MS

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tdarena.errors import InputError, suggest
 from tdarena.games import FreeformGame, Game
 from tdarena.games.registry import AnyGame, source_of
+from tdarena.support.errors import InputError, suggest
 
 #: Raise a bot's number when its play changes: it is part of the bot's fingerprint.
 VERSIONS = {"random": 1, "greedy": 1, "search": 1}

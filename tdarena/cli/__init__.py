@@ -23,7 +23,7 @@ from tdarena.cli import (
     tuning,
 )
 from tdarena.cli.console import Interrupted, Signals, complain
-from tdarena.errors import ArenaError, MachineError
+from tdarena.support.errors import ArenaError, MachineError
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tdarena.cli import console, options
-from tdarena.errors import InputError
-from tdarena.text import command_line, counted, one_line
+from tdarena.support.errors import InputError
+from tdarena.support.text import command_line, counted, one_line
 from tdarena.workbench.kits import KITS
 
 if TYPE_CHECKING:

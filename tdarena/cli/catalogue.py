@@ -14,10 +14,10 @@ def games(specs: tuple[str, ...]) -> None:
     """
     import textwrap
 
-    from tdarena.errors import ArenaError
     from tdarena.games.openspiel import openspiel_names
     from tdarena.games.registry import game_names, load_game
     from tdarena.report.games import describe_game
+    from tdarena.support.errors import ArenaError
 
     described = []
     for spec in specs or game_names():

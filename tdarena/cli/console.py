@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from tdarena.report.terminal import complain as complain
 from tdarena.report.terminal import warn as warn
-from tdarena.text import printable
+from tdarena.support.text import printable
 
 #: The real standard output. While a command runs, whatever else is printed goes to standard error.
 RESULTS = sys.stdout

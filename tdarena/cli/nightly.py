@@ -59,8 +59,8 @@ def regress(candidate: str, baseline: str, format: str, **given: Any) -> None:
 @click.option("--html", type=options.PATH, metavar="DIR", help="Also plot it, as a web page.")
 def history(history: Path, format: str, html: Path | None) -> None:
     """Show the past tests, and the trend."""
-    from tdarena.regress.history import read_history
-    from tdarena.regress.trend import trends
+    from tdarena.experiments.history import read_history
+    from tdarena.experiments.trend import trends
     from tdarena.report.history import as_json, render
 
     trials = read_history(history)

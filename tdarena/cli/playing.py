@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tdarena.cli import console
-from tdarena.text import command_line
+from tdarena.support.text import command_line
 
 if TYPE_CHECKING:
     from tdarena.api import Conclusion

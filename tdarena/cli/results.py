@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import click
 
 from tdarena.cli import console, options
-from tdarena.errors import InputError, suggest
+from tdarena.support.errors import InputError, suggest
 
 if TYPE_CHECKING:
-    from tdarena.results.standings import Anchor, Standings
+    from tdarena.ratings.standings import Anchor, Standings
     from tdarena.store.run import Run
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
@@ -37,7 +37,7 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
     from tdarena.api.ratings import rate
-    from tdarena.planners.registry import planner_of
+    from tdarena.formats.registry import planner_of
     from tdarena.report.self_play import is_self_play, summary
     from tdarena.store.run import Run
 
@@ -51,15 +51,15 @@ def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool
 
 
 def _show_tuning(run: Run) -> None:
+    from tdarena.experiments.tuning import stored_tuning
     from tdarena.report.tuning import as_text
-    from tdarena.results.tuning import stored_tuning
 
     ending = "" if run.is_finished else "The run is not finished, so all this may change."
     console.show(as_text(stored_tuning(run), run.folder, ending))
 
 
 def _anchor(context: click.Context, option: click.Parameter, text: str | None) -> Anchor:
-    from tdarena.results.standings import read_anchor
+    from tdarena.ratings.standings import read_anchor
 
     try:
         return None if text is None else read_anchor(text)
@@ -146,9 +146,9 @@ def replay(
     To debug a bot, feed it what it was sent:
       tdarena replay RUN 12 --seat 1 --wire | python3 bot.py
     """
-    from tdarena.replay import Replay
+    from tdarena.core.replay import Replay
+    from tdarena.replays.stored_game import blaming, setup_of
     from tdarena.report import match_text, position
-    from tdarena.results.stored_game import blaming, setup_of
     from tdarena.store.run import Run
 
     if move and (wire or every_move):

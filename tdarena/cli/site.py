@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tdarena.cli import console, options
-from tdarena.text import counted
+from tdarena.support.text import counted
 
 
 @click.command()

@@ -9,7 +9,7 @@ import click
 
 from tdarena.cli import console, options, playing
 from tdarena.cli.results import show_runs
-from tdarena.text import counted
+from tdarena.support.text import counted
 
 if TYPE_CHECKING:
     from tdarena.workbench.dry_run import DryRun

@@ -5,14 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tdarena.bots.bot import Bot
-from tdarena.bots.intake.listing import Listing
-from tdarena.bots.intake.submission import Submission
-from tdarena.errors import InputError, check_is_bot
-from tdarena.keys import Place, fill
-from tdarena.results.expect import Expectation
-from tdarena.results.grades import Graded, Grading
-from tdarena.text import one_line, plain
+from tdarena.ratings.expect import Expectation
+from tdarena.ratings.grades import Graded, Grading
+from tdarena.submissions.listing import Listing
+from tdarena.submissions.submission import Submission
+from tdarena.support.errors import InputError, check_is_bot
+from tdarena.support.text import one_line, plain
+from tdarena.support.toml_keys import Place, fill
+from tdarena.versions.bot import Bot
 
 #: The key that stands for every entrant.
 EVERYONE = "*"

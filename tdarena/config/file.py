@@ -7,10 +7,6 @@ from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta, Struct, defstruct, structs
 
-from tdarena.bots import specs
-from tdarena.bots.bot import Bot
-from tdarena.bots.intake.listing import Intake, Listing
-from tdarena.bots.intake.submission import Submission
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
@@ -22,13 +18,17 @@ from tdarena.config.tournament import (
     find_game,
     settle,
 )
-from tdarena.errors import InputError
+from tdarena.core.settings import Isolation, Limits, Settings
+from tdarena.formats.planner import Options
+from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
-from tdarena.keys import TomlFile, fill
-from tdarena.planners.planner import Options
-from tdarena.planners.registry import AnyPlanner, all_planners, as_stored
-from tdarena.settings import Isolation, Limits, Settings
-from tdarena.text import one_line, plain
+from tdarena.submissions.listing import Intake, Listing
+from tdarena.submissions.submission import Submission
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line, plain
+from tdarena.support.toml_keys import TomlFile, fill
+from tdarena.versions import specs
+from tdarena.versions.bot import Bot
 
 
 class _Keys(Struct):

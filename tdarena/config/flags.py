@@ -1,8 +1,8 @@
 """From the options that one command was given to the words of another."""
 
 from tdarena.config.options import Given, RuleOptions, flag, take
-from tdarena.settings import Limits
-from tdarena.toml_text import rule_pairs
+from tdarena.core.settings import Limits
+from tdarena.support.toml_text import rule_pairs
 
 
 def game_flags(given: Given) -> list[object]:

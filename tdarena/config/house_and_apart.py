@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Sequence
 
-from tdarena.errors import InputError, check_is_bot
-from tdarena.keys import Place
+from tdarena.support.errors import InputError, check_is_bot
+from tdarena.support.toml_keys import Place
 
 
 def check_names(

@@ -6,11 +6,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tdarena.bots.intake.listing import Intake, Listing
-from tdarena.bots.intake.members import archive_suffix
-from tdarena.bots.layouts.layout import listed
-from tdarena.errors import InputError
-from tdarena.keys import Place
+from tdarena.layouts.layout import listed
+from tdarena.submissions.listing import Intake, Listing
+from tdarena.submissions.members import archive_suffix
+from tdarena.support.errors import InputError
+from tdarena.support.toml_keys import Place
 
 
 def intake_of(

@@ -9,10 +9,10 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from tdarena.config.tournament import MOST_SEED, Tournament, find_game, settle
-from tdarena.errors import InputError, suggest
+from tdarena.core.settings import Isolation, Limits, Settings
 from tdarena.games.registry import AnyGame
-from tdarena.keys import StructT, fill, read_value
-from tdarena.settings import Isolation, Limits, Settings
+from tdarena.support.errors import InputError, suggest
+from tdarena.support.toml_keys import StructT, fill, read_value
 
 Given = Mapping[str, Any]
 Count = Annotated[int, Meta(ge=1, le=10**12)]

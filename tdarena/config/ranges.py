@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tdarena.errors import InputError
 from tdarena.stats.ranges import Number, ParamRange
-from tdarena.text import one_line
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
 
 _NUMBER = r"[+-]?(?:\d+\.\d+|\.\d+|\d+)(?:[eE][+-]?\d+)?"
 _RANGE = re.compile(rf"([^=]*[^=\s])\s*=\s*({_NUMBER})\s*\.\.\s*({_NUMBER})", re.ASCII)

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tdarena.bots.bot import Bot
-from tdarena.bots.intake.submission import Submission
-from tdarena.bots.played import as_it_played
 from tdarena.config.tournament import Surroundings
-from tdarena.errors import InputError
-from tdarena.results.naming import Naming, names_in
-from tdarena.results.standings import standings_of
+from tdarena.ratings.naming import Naming, names_in
+from tdarena.ratings.standings import standings_of
+from tdarena.runner.played import as_it_played
 from tdarena.store.run import Run
+from tdarena.submissions.submission import Submission
+from tdarena.support.errors import InputError
+from tdarena.versions.bot import Bot
 
 
 class Seeding(NamedTuple):

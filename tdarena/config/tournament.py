@@ -10,19 +10,19 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.bots.bot import Bot
-from tdarena.bots.intake.listing import Intake
-from tdarena.bots.intake.submission import Submission
-from tdarena.errors import ArenaError, InputError
+from tdarena.core.match import Setup, game_failed
+from tdarena.core.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
 from tdarena.games.registry import AnyGame, load_game, source_of
-from tdarena.keys import Place, fill
-from tdarena.match import Setup, game_failed
 from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
-from tdarena.results.expect import Expectation
-from tdarena.results.grades import Grading
-from tdarena.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
+from tdarena.ratings.expect import Expectation
+from tdarena.ratings.grades import Grading
 from tdarena.store.run import Run
+from tdarena.submissions.listing import Intake
+from tdarena.submissions.submission import Submission
+from tdarena.support.errors import ArenaError, InputError
+from tdarena.support.toml_keys import Place, fill
+from tdarena.versions.bot import Bot
 
 MOST_SEED = (1 << 128) - 1
 

@@ -10,11 +10,11 @@ from typing import Any
 
 import msgspec
 
-from tdarena.errors import GameError, InputError, suggest
-from tdarena.file_limits import GAME_BYTES
 from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Game, Rules
 from tdarena.games.source import GameSource
+from tdarena.support.errors import GameError, InputError, suggest
+from tdarena.support.file_limits import GAME_BYTES
 
 AnyGame = Game[Any, Any]
 ENTRY_POINTS = "tdarena.games"
@@ -83,7 +83,7 @@ class _PythonFile(GameSource):
         self._path = Path(path)
 
     def load(self) -> type[AnyGame]:
-        from tdarena.text import read_bytes  # late, since every SDK bot imports this module
+        from tdarena.support.text import read_bytes
 
         if not self._path.is_file():
             raise InputError(f"The game's file {self._path} does not exist. Check the path.")

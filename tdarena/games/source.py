@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from tdarena.errors import InputError
 from tdarena.games.game import Game
+from tdarena.support.errors import InputError
 
 
 class GameSource(ABC):

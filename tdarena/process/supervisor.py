@@ -12,7 +12,7 @@ import signal
 import sys
 from typing import NoReturn
 
-from tdarena.launch import python_command
+from tdarena.process.launch import python_command
 from tdarena.process.orphans import adopt_orphans, signal_on_parent_death, sweep
 
 #: How often a child that somebody has stopped is continued. An unconfined bot can stop its parent.

@@ -13,48 +13,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from msgspec import Struct
-
+from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
 from tdarena.protocols.lines import LineReader
 from tdarena.protocols.messages import Answer
-from tdarena.settings import Limits
 
 NO_NEWLINE = "Its reply has no newline after it. End each reply with one, then flush."
 ON_STDERR = "Its reply is on standard error. Write replies to standard output, and flush them."
-
-
-class TimeBank:
-    """The time that a seat has left in one match."""
-
-    def __init__(self, limits: Limits) -> None:
-        self.limits = limits
-        self._bank_us = limits.bank_ms * 1000
-        self.bank_ms = limits.bank_ms
-        #: The most that its next move may take.
-        self.ms = limits.move_ms + limits.bank_ms
-
-    def spend(self, took_us: int) -> None:
-        self._bank_us = self.limits.bank_after(self._bank_us, took_us)
-        self.bank_ms = self._bank_us // 1000
-        self.ms = self.limits.move_ms + self.bank_ms
-
-
-class Seating(Struct):
-    """A seat in a match that starts."""
-
-    match: int
-    #: In play. A codec only reads it, and sends no more than the seat may see.
-    game: AnyGame
-    rules: Any
-    teams: Sequence[Sequence[int]]
-    seat: int
-    #: For its own dice.
-    seed: int
-    params: dict[str, Any]
-    #: Of every seat. They are kept up to date as the match is played.
-    banks: Sequence[TimeBank]
 
 
 class Reply(NamedTuple):

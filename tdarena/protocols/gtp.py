@@ -8,11 +8,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
+from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
-from tdarena.protocols.codec import ON_STDERR, Codec, Reply, Seating, as_words, unspellable
+from tdarena.protocols.codec import ON_STDERR, Codec, Reply, as_words, unspellable
 from tdarena.protocols.lines import LineReader, ProtocolError
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
     from tdarena.games.openspiel.go import Go

@@ -8,12 +8,13 @@ from typing import Any
 
 import msgspec
 
+from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.freeform import TOO_DEEP, Examples
 from tdarena.games.moves import listed
-from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, Seating
+from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply
 from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 _REFUSAL = re.compile(r"^(\?\d{0,9} )?(unknown|invalid) command|^\?(?=\d* \w)", re.I | re.M)
 _LIVE_PARAMS = "live_params"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from tdarena.records import FaultKind
+from tdarena.core.records import FaultKind
 
 MAX_LINE = 1 << 20
 MAX_CHATTER = 4 << 20

@@ -5,18 +5,10 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType, json
 
-from tdarena.games import Event
 from tdarena.games.moves import listed
 
 VERSION = 1
 NOTE_LENGTH = 200
-
-
-class Moved(Event, tag="move"):
-    """A move that was made. Every seat is told of every move, once and in order."""
-
-    seat: int
-    move: str
 
 
 class Message(Struct, tag_field="type"):

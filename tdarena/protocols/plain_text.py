@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
-from tdarena.protocols.codec import NO_NEWLINE, Codec, Reply, Seating
+from tdarena.protocols.codec import NO_NEWLINE, Codec, Reply
 from tdarena.protocols.messages import Answer
 
 

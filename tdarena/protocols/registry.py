@@ -1,6 +1,6 @@
 """The protocols, by the names that `protocol =` takes."""
 
-from tdarena.launch import ProtocolName
+from tdarena.core.settings import ProtocolName
 from tdarena.protocols.codec import Codec
 from tdarena.protocols.gtp import Gtp
 from tdarena.protocols.json_lines import JsonLines

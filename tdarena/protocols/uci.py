@@ -4,21 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from tdarena.errors import suggest
+from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
-from tdarena.protocols.codec import (
-    NO_NEWLINE,
-    ON_STDERR,
-    Codec,
-    Reply,
-    Seating,
-    as_words,
-    unspellable,
-)
+from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, as_words, unspellable
 from tdarena.protocols.lines import LineReader, ProtocolError
 from tdarena.protocols.messages import Answer
-from tdarena.text import one_line
+from tdarena.support.errors import suggest
+from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
     from tdarena.games.openspiel.chess import Chess

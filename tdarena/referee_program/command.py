@@ -6,8 +6,8 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from tdarena.errors import InputError
-from tdarena.text import one_line
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
 
 _PREFIX = "referee:"
 

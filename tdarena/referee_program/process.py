@@ -15,11 +15,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from tdarena.errors import GameError
+from tdarena.core.settings import Limits
 from tdarena.process.supervisor import supervised_with_input
 from tdarena.referee_program.messages import VERSION, Facts, request
-from tdarena.settings import Limits
-from tdarena.text import one_line, printable
+from tdarena.support.errors import GameError
+from tdarena.support.text import one_line, printable
 
 T = TypeVar("T")
 

@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.errors import GameError
 from tdarena.games.registry import BUILT_IN
 from tdarena.games.source import GameSource, copy_files
 from tdarena.referee_program.command import RefereeCommand
 from tdarena.referee_program.game import RefereedGame, game_class
 from tdarena.referee_program.messages import Facts
 from tdarena.referee_program.process import RefereeFailed, RefereeProcess
+from tdarena.support.errors import GameError
 
 #: In a copy, the list of its files. So they can be checked before any of them is run.
 _MANIFEST = "tdarena-files.json"

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tdarena.records import Outcome
+from tdarena.core.records import Outcome
 from tdarena.store.amendments import Amendment
-from tdarena.text import counted, one_line
+from tdarena.support.text import counted, one_line
 
 
 def listing(amendments: Sequence[Amendment]) -> str:

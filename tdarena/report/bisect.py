@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from tdarena.regress.bisect import Bisected
-from tdarena.regress.line import Commit
+from tdarena.experiments.bisect import Bisected
+from tdarena.experiments.commit_line import Commit
 from tdarena.report.standings import chance
 from tdarena.report.swings import describe_swing
 from tdarena.stats.ratings import Interval
-from tdarena.text import counted, interval, one_line, printable
+from tdarena.support.text import counted, interval, one_line, printable
 
 #: A step that is less likely than this is not worth naming.
 _LIKELY = 0.5

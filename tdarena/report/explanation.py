@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from tdarena.records import AFTER_PLAY, AT_START, Fault
-from tdarena.replay import Frame, Replay
+from tdarena.core.records import AFTER_PLAY, AT_START, Fault
+from tdarena.core.replay import Frame, Replay
 
 _DEEDS = {
     "timeout": "ran out of time",

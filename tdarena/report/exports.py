@@ -4,13 +4,13 @@ import csv
 from collections.abc import Iterator
 from typing import TextIO
 
+from tdarena.core.records import Transcript
+from tdarena.core.replay import Replay
 from tdarena.protocols.messages import line_of
-from tdarena.records import Transcript
-from tdarena.replay import Replay
-from tdarena.results.stored_game import blaming, setup_of
-from tdarena.spreadsheet import spreadsheet_safe
+from tdarena.replays.stored_game import blaming, setup_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
+from tdarena.support.spreadsheet import spreadsheet_safe
 
 
 def write_csv(run: Run, out: TextIO) -> None:

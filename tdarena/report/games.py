@@ -5,7 +5,7 @@ import msgspec.inspect as types
 
 from tdarena.builtin.catalogue import bots_for
 from tdarena.games.registry import AnyGame
-from tdarena.keys import describe
+from tdarena.support.toml_keys import describe
 
 
 def describe_game(game: type[AnyGame]) -> str:

@@ -5,10 +5,10 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tdarena.results.expect import Finding, verdict_of
-from tdarena.results.grades import Grade
-from tdarena.spreadsheet import spreadsheet_safe
-from tdarena.text import counted, one_line
+from tdarena.ratings.expect import Finding, verdict_of
+from tdarena.ratings.grades import Grade
+from tdarena.support.spreadsheet import spreadsheet_safe
+from tdarena.support.text import counted, one_line
 
 SHEET = "grades.csv"
 _FIGURES = ("elo", "low", "high", "matches", "wins", "faults")

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from tdarena.regress.history import Trial, TrialBot
-from tdarena.regress.trend import Point, Trend
+from tdarena.experiments.history import Trial, TrialBot
+from tdarena.experiments.trend import Point, Trend
 from tdarena.report.tables import markdown_text, table
-from tdarena.text import counted, interval, one_line
+from tdarena.support.text import counted, interval, one_line
 
 _BARS = "▁▂▃▄▅▆▇█"
 _GAP = "┆"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
-from tdarena.text import printable
+from tdarena.support.text import printable
 
 Problem = Literal["failure", "error", "skipped"]
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tdarena.records import Outcome
+from tdarena.core.records import Outcome
 from tdarena.store.run import Run
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 
 def match_list(run: Run, bot: str | None, *, lost: bool, faults: bool) -> Iterator[str]:

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import msgspec
 
+from tdarena.core.records import AT_START, Fault
+from tdarena.core.replay import Frame, Replay, Step
+from tdarena.core.seating import TimeBank
 from tdarena.games import Event
-from tdarena.protocols.codec import TimeBank
 from tdarena.protocols.registry import CODECS
-from tdarena.records import AT_START, Fault
-from tdarena.replay import Frame, Replay, Step
+from tdarena.replays.faults import time_taken
 from tdarena.report.tables import duration, table
-from tdarena.results.faults import time_taken
 from tdarena.store.run import Run
-from tdarena.text import one_line, printable
+from tdarena.support.text import one_line, printable
 
 #: The position is shown after a game's own events, and otherwise after this many moves.
 _MOVES_BETWEEN_POSITIONS = 12

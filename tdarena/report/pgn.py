@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
-from tdarena.errors import InputError
-from tdarena.records import Fault
-from tdarena.replay import Replay, Step
-from tdarena.results.stored_game import blaming, setup_of
+from tdarena.core.records import Fault
+from tdarena.core.replay import Replay, Step
+from tdarena.replays.stored_game import blaming, setup_of
 from tdarena.store.run import Run
-from tdarena.text import one_line
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
     from tdarena.games.openspiel.chess import Chess

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from msgspec.structs import asdict
 
-from tdarena import toml_text
 from tdarena.config.options import flag
-from tdarena.errors import InputError
+from tdarena.core.replay import Replay, Step
+from tdarena.core.settings import Limits
 from tdarena.games.freeform import Examples
 from tdarena.games.registry import source_of
-from tdarena.replay import Replay, Step
+from tdarena.replays.positions import Position, step_at, with_checked_moves
 from tdarena.report.tables import duration
-from tdarena.results.positions import Position, step_at, with_checked_moves
-from tdarena.settings import Limits
 from tdarena.store.run import Run
-from tdarena.text import command_line, one_line, printable
+from tdarena.support import toml_text
+from tdarena.support.errors import InputError
+from tdarena.support.text import command_line, one_line, printable
 
 _WIDTH = 100
 _MOST_LEGAL_IN_FILE = 40

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING
 
 from tdarena.report import terminal
 from tdarena.runner.watcher import Watcher
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
     from rich.live import Live
 
-    from tdarena.records import Outcome
+    from tdarena.core.records import Outcome
 
 _FIRST_LINE_SECONDS = 2
 _MOST_SECONDS_BETWEEN_LINES = 30

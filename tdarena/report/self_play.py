@@ -1,10 +1,10 @@
 """What one bot's matches against itself came to. There is nothing to rate."""
 
-from tdarena.planners.self_play import MOST_REPEATS, SelfPlay
+from tdarena.formats.self_play import MOST_REPEATS, SelfPlay
+from tdarena.ratings.standings import standings_of
 from tdarena.report.standings import troubles
-from tdarena.results.standings import standings_of
 from tdarena.store.run import Run
-from tdarena.text import command_line, counted
+from tdarena.support.text import command_line, counted
 
 
 def is_self_play(run: Run) -> bool:

@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tdarena.errors import InputError
+from tdarena.support.errors import InputError
 
 
 @contextlib.contextmanager

@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
-from tdarena.records import Round
+from tdarena.core.records import Round
+from tdarena.ratings.standings import Row, Standings
+from tdarena.replays import faults
 from tdarena.report import amendments
 from tdarena.report.tables import duration, fenced, markdown_text, table
-from tdarena.results import faults
-from tdarena.results.standings import Row, Standings
-from tdarena.spreadsheet import spreadsheet_safe
 from tdarena.store import logs
-from tdarena.text import counted, interval, one_line, printable
+from tdarena.support.spreadsheet import spreadsheet_safe
+from tdarena.support.text import counted, interval, one_line, printable
 
 NO_RESULTS = "No results yet."
 _STAR = (

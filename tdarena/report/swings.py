@@ -3,10 +3,10 @@
 import textwrap
 from pathlib import Path
 
-from tdarena.regress.swings import Fork, Swing
+from tdarena.experiments.swings import Fork, Swing
+from tdarena.replays.faults import replay_command
 from tdarena.report.position import position_command
-from tdarena.results.faults import replay_command
-from tdarena.text import one_line, printable
+from tdarena.support.text import one_line, printable
 
 
 def describe_swing(swing: Swing, ours: str, theirs: str, run: Path, *, has_rivals: bool) -> str:

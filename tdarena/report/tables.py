@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 
 def markdown_text(text: str) -> str:

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 
-from tdarena.text import printable
+from tdarena.support.text import printable
 
 
 def complain(text: str) -> None:

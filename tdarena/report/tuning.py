@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.planners.tune import Faulted
+from tdarena.experiments.tuning import TOLERANCE, TunedParam, Tuning
+from tdarena.formats.tune import Faulted
+from tdarena.replays import faults
 from tdarena.report.tables import table
-from tdarena.results import faults
-from tdarena.results.tuning import TOLERANCE, TunedParam, Tuning
-from tdarena.text import counted, interval
+from tdarena.support.text import counted, interval
 
 HEADERS = ("Param", "Range", "Start", "Best", "Gain", f"Within {TOLERANCE} Elo")
 LEGEND = (

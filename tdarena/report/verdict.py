@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.regress.history import Trial
-from tdarena.regress.trial import Verdict
+from tdarena.experiments.history import Trial
+from tdarena.experiments.regress import Verdict
 from tdarena.report.junit import JunitCase, Problem, junit
 from tdarena.report.swings import describe_swing
 from tdarena.report.tables import fenced, markdown_text
-from tdarena.text import counted, interval, printable
+from tdarena.support.text import counted, interval, printable
 
 _BOT_FIELDS = ("name", "fingerprint", "path", "commit", "dirty")
 

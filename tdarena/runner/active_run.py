@@ -10,31 +10,31 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from tdarena.bots import copies
-from tdarena.bots.entrant import Builder, Entrant
+from tdarena.build.program import Builder, Entrant
 from tdarena.config.tournament import Surroundings, Tournament
-from tdarena.errors import ArenaError, InputError, check_is_bot
+from tdarena.core.settings import seed_hash
+from tdarena.formats.planner import Field
+from tdarena.formats.registry import AnyPlanner, options_of, planner_of
 from tdarena.games.registry import source_of
-from tdarena.nurseries import background
-from tdarena.planners.planner import Field
-from tdarena.planners.registry import AnyPlanner, options_of, planner_of
 from tdarena.process.cores import usable_cores
 from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
-from tdarena.results.stored_game import game_folder
+from tdarena.replays.stored_game import game_folder
 from tdarena.runner import changes
-from tdarena.runner.entrants import Entrants
+from tdarena.runner.admission import Entrants
 from tdarena.runner.pools.link import check_start_up
 from tdarena.runner.pools.local import LocalPool
 from tdarena.runner.pools.messages import Brief
 from tdarena.runner.pools.pool import Pool
 from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
-from tdarena.settings import seed_hash
 from tdarena.store import database
 from tdarena.store.file_system import NETWORK_WARNING, file_system_of, is_network
 from tdarena.store.run import Run
 from tdarena.store.writer import LOCK, RunWriter, sole_runner
-from tdarena.text import counted
+from tdarena.support.errors import ArenaError, InputError, check_is_bot
+from tdarena.support.nurseries import background
+from tdarena.support.text import counted
+from tdarena.versions import copies
 
 #: A schedule this long is more often a mistake than a plan.
 _PLAINLY_LARGE = 1_000_000

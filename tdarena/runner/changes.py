@@ -6,12 +6,12 @@ from typing import Any
 
 import msgspec
 
-from tdarena.bots.bot import Unplayable
-from tdarena.errors import InputError
-from tdarena.planners.registry import options_of, planner_of
-from tdarena.settings import Settings
+from tdarena.core.settings import Settings
+from tdarena.formats.registry import options_of, planner_of
 from tdarena.store.run import Run
-from tdarena.text import command_line, counted
+from tdarena.support.errors import InputError
+from tdarena.support.text import command_line, counted
+from tdarena.versions.unplayable import Unplayable
 
 #: These change no stored result, so a resume may have others.
 _FREE_LIMITS = {"build_ms": 0, "game_ms": 0}

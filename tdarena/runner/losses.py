@@ -3,11 +3,11 @@
 import signal
 from collections import Counter
 
-from tdarena.errors import ArenaError, GameError, MachineError
-from tdarena.records import MatchPlan
+from tdarena.core.records import MatchPlan
+from tdarena.core.settings import Settings
 from tdarena.runner.pools.messages import Report
 from tdarena.runner.pools.watchdog import STUCK
-from tdarena.settings import Settings
+from tdarena.support.errors import ArenaError, GameError, MachineError
 
 _MOST_LOSSES = 5
 #: The signals by which code ends its own process.

@@ -5,7 +5,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 
-from tdarena.records import MatchPlan
+from tdarena.core.records import MatchPlan
 
 #: A worker keeps this many processes with ease, so no order saves it any starts.
 _FEW_PROCESSES = 32

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import trio
 
-from tdarena.planners.planner import Deal, PlayedDeal
-from tdarena.planners.registry import AnyPlanner
-from tdarena.records import MatchPlan, MatchRecord, Outcome, TableDeal
+from tdarena.core.records import MatchPlan, MatchRecord, Outcome, TableDeal
+from tdarena.formats.planner import Deal, PlayedDeal
+from tdarena.formats.registry import AnyPlanner
 from tdarena.runner.plan_queue import PlanQueue, ReuseQueue
 from tdarena.store.shown import read_shown
 from tdarena.store.writer import RunWriter

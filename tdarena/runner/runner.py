@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import trio
 
-from tdarena.planners.registry import AnyPlanner
-from tdarena.records import MatchPlan, MatchRecord, Outcome
-from tdarena.results.determinism import SpotCheck
-from tdarena.results.faults import log_faults
+from tdarena.core.records import MatchPlan, MatchRecord, Outcome
+from tdarena.formats.registry import AnyPlanner
+from tdarena.replays.determinism import SpotCheck
+from tdarena.replays.faults import log_faults
 from tdarena.runner.losses import Losses
 from tdarena.runner.plans import Plans
 from tdarena.runner.pools.messages import Report

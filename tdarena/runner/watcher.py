@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from tdarena.records import Outcome
+from tdarena.core.records import Outcome
 
 
 class Watcher:

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdarena.errors import InputError, suggest
 from tdarena.stats.comparisons import Comparisons, Floats, Ints
 from tdarena.stats.fit import fit
 from tdarena.stats.graph import closure
 from tdarena.stats.results import Results
 from tdarena.stats.ties import levelled
-from tdarena.text import one_line
+from tdarena.support.errors import InputError, suggest
+from tdarena.support.text import one_line
 
 _CENTRE = 1500.0
 _ELO = 400 / math.log(10)

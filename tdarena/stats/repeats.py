@@ -6,7 +6,7 @@ from hashlib import blake2b
 
 import msgspec
 
-from tdarena.records import AT_START, Outcome
+from tdarena.core.records import AT_START, Outcome
 
 #: Past this design effect, all the deals to come could add only a ninth to the evidence.
 _SATURATED = 10

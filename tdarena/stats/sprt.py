@@ -15,7 +15,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tdarena.errors import InputError
+from tdarena.support.errors import InputError
 
 _WIDEST = 2000
 _NARROWEST = 0.01

@@ -7,7 +7,7 @@ from typing import Literal
 
 import msgspec
 
-from tdarena.records import Outcome, TableDeal
+from tdarena.core.records import Outcome, TableDeal
 
 #: The note that says how many there are, so that it shows if one is deleted.
 COUNT = "amendments"

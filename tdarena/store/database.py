@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.errors import InputError, MachineError
 from tdarena.store import migration
 from tdarena.store.file_system import file_system_of, is_network
+from tdarena.support.errors import InputError, MachineError
 
 FILE = "run.sqlite"
 FORMAT_VERSION = 2

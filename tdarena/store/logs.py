@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from tdarena.records import LogEntry
-from tdarena.text import printable
+from tdarena.core.records import LogEntry
+from tdarena.support.text import printable
 
 LOG = "log.txt"
 FAULTS = "faults.txt"

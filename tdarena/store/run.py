@@ -9,12 +9,12 @@ from typing import Any, Literal, Self, TypeVar
 import msgspec
 from msgspec.structs import astuple
 
-from tdarena.errors import InputError, suggest
-from tdarena.records import MatchPlan, MatchRecord, Outcome, Round, TableDeal
-from tdarena.settings import Limits, Settings
+from tdarena.core.records import MatchPlan, MatchRecord, Outcome, Round, TableDeal
+from tdarena.core.settings import Limits, Settings
 from tdarena.store import database
 from tdarena.store.amendments import Amendment, voided_by
-from tdarena.text import command_line
+from tdarena.support.errors import InputError, suggest
+from tdarena.support.text import command_line
 
 T = TypeVar("T")
 

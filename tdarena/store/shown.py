@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from tdarena.settings import seed_hash
+from tdarena.core.settings import seed_hash
 from tdarena.store.run import Run
 
 FILE = "shown.json"

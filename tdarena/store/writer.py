@@ -14,13 +14,13 @@ import msgspec
 from msgspec.structs import replace
 
 import tdarena
-from tdarena.errors import InputError, MachineError
-from tdarena.records import Lineup, MatchRecord, Outcome, Round, SeatParams
-from tdarena.settings import Settings, seed_hash
+from tdarena.core.records import Lineup, MatchRecord, Outcome, Round, SeatParams
+from tdarena.core.settings import Settings, seed_hash
 from tdarena.store import database
 from tdarena.store.amendments import COUNT, Amendment, seal_of_amendment
 from tdarena.store.run import NOTE, OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
-from tdarena.text import command_line
+from tdarena.support.errors import InputError, MachineError
+from tdarena.support.text import command_line
 
 LOCK = "runner.lock"
 #: The longest that a stored match stays in SQLite's log alone, and so outside the store's file.

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Iterable
 
+from tdarena.core.match import deal_seed
+from tdarena.core.settings import Limits
 from tdarena.games.registry import AnyGame, load_game
-from tdarena.match import deal_seed
-from tdarena.settings import Limits
 from tdarena.testing.contract import Options, tables
 from tdarena.testing.playout import Playout
 from tdarena.testing.second_process import SECOND_PROCESS, compare_with_second_process

@@ -8,11 +8,11 @@ from random import Random
 
 from msgspec.json import encode
 
-from tdarena.errors import GameError
 from tdarena.games import FreeformGame, Rules
 from tdarena.games.freeform import Examples
 from tdarena.games.registry import AnyGame
 from tdarena.referee_program.game import RefereedGame
+from tdarena.support.errors import GameError
 from tdarena.testing.contract import (
     Broken,
     PlayedStep,

@@ -12,8 +12,8 @@ import warnings
 
 from msgspec.json import decode, encode
 
+from tdarena.core.settings import Limits
 from tdarena.games.registry import AnyGame, load_game
-from tdarena.settings import Limits
 from tdarena.testing.playout import Playout, replay
 
 #: Set for the second process, in case loading the game's file calls `check_game` again.

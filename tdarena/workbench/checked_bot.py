@@ -6,21 +6,22 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from tdarena.bots.bot import Bot, Unplayable
-from tdarena.bots.intake.file_names import stem_of
-from tdarena.bots.intake.hand_ins import tidy
-from tdarena.bots.intake.members import archive_suffix
-from tdarena.bots.intake.search import NOT_TAKEN
-from tdarena.bots.intake.submission import Submission, take_in
-from tdarena.bots.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
-from tdarena.bots.specs import from_command_line, split_name
 from tdarena.config.file import read_contest
 from tdarena.config.options import Given, tournament_of
 from tdarena.config.tournament import Tournament
-from tdarena.errors import InputError
 from tdarena.games.registry import BUILT_IN
+from tdarena.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
 from tdarena.protocols.registry import CODECS
-from tdarena.runner.entrants import scratch_folder
+from tdarena.runner.admission import scratch_folder
+from tdarena.submissions.file_names import stem_of
+from tdarena.submissions.hand_ins import tidy
+from tdarena.submissions.members import archive_suffix
+from tdarena.submissions.search import NOT_TAKEN
+from tdarena.submissions.submission import Submission, take_in
+from tdarena.support.errors import InputError
+from tdarena.versions.bot import Bot
+from tdarena.versions.specs import from_command_line, split_name
+from tdarena.versions.unplayable import Unplayable
 
 #: Files that cannot be run as they are.
 _ONLY_AS_ENTRIES = (*COMPILED, *NOT_TAKEN, *OTHER_LANGUAGES, ".pdf", ".txt")

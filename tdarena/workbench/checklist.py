@@ -8,12 +8,13 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
 from tdarena.config.tournament import Tournament
+from tdarena.core.seating import Seating
 from tdarena.games import Event
-from tdarena.launch import Launch
-from tdarena.protocols.codec import Codec, Seating
+from tdarena.process.launch import Launch
+from tdarena.protocols.codec import Codec
 from tdarena.protocols.json_lines import JsonLines
 from tdarena.report.tables import duration
-from tdarena.text import counted, one_line
+from tdarena.support.text import counted, one_line
 from tdarena.workbench.own_pool import open_pool
 from tdarena.workbench.trial_match import TrialMatch, play_trial
 

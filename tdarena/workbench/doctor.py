@@ -15,7 +15,7 @@ from tdarena.process.sandbox.unavailable import SandboxUnavailable
 from tdarena.process.toolchains import works_unconfined
 from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
 from tdarena.store.file_system import NETWORK_WARNING, file_system_of, is_network
-from tdarena.text import counted, printable
+from tdarena.support.text import counted, printable
 
 #: Each language's programs, and the Debian package that has them.
 _LANGUAGES = {

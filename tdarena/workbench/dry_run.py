@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.bots.bot import Unplayable
-from tdarena.bots.intake.submission import Submission, UnplayableEntry
 from tdarena.config.tournament import Tournament
-from tdarena.errors import InputError
-from tdarena.league.run import check_league, new_versions
-from tdarena.records import AT_START, Fault
+from tdarena.contest.run import check_league, new_versions
+from tdarena.core.records import AT_START, Fault
 from tdarena.runner.active_run import ActiveRun
-from tdarena.runner.entrants import scratch_folder
+from tdarena.runner.admission import scratch_folder
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
 from tdarena.store.run import Run
-from tdarena.text import counted
+from tdarena.submissions.submission import Submission, UnplayableEntry
+from tdarena.support.errors import InputError
+from tdarena.support.text import counted
+from tdarena.versions.unplayable import Unplayable
 from tdarena.workbench.entry_trials import try_entries
 
 _MOST_LOG_LINES = 10

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
-from tdarena.bots.entrant import Builder, Entrant
+from tdarena.build.program import Builder, Entrant
 from tdarena.config.tournament import MOST_SEED
-from tdarena.nurseries import plain_nursery
+from tdarena.core.settings import Settings
 from tdarena.process.cores import usable_cores
-from tdarena.settings import Settings
+from tdarena.support.nurseries import plain_nursery
 from tdarena.workbench.own_pool import watched_pool
 from tdarena.workbench.trial_match import TrialMatch, play_trial
 

@@ -10,9 +10,9 @@ from types import FrameType
 import msgspec
 
 from tdarena.config.options import Given, tournament_of
-from tdarena.errors import GameError
 from tdarena.games import Game
 from tdarena.games.registry import game_traceback
+from tdarena.support.errors import GameError
 from tdarena.testing import check_game
 from tdarena.workbench.checklist import Item
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import tdarena
-from tdarena.errors import InputError
+from tdarena.support.errors import InputError
 
 #: For each language, the file to edit and the programs that the kit needs.
 KITS = {

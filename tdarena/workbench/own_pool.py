@@ -7,11 +7,11 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
-from tdarena.bots.entrant import Builder, Entrant
+from tdarena.build.program import Builder, Entrant
 from tdarena.config.tournament import Tournament
-from tdarena.nurseries import background
-from tdarena.runner.entrants import Entrants, scratch_folder
-from tdarena.settings import Settings
+from tdarena.core.settings import Settings
+from tdarena.runner.admission import Entrants, scratch_folder
+from tdarena.support.nurseries import background
 
 Pool = TypeVar("Pool", bound=PlayerPool)
 

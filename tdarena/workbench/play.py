@@ -11,19 +11,19 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.errors import InputError
+from tdarena.core.match import Match, Setup, deal_seed
+from tdarena.core.records import Fault, MatchPlan, MatchRecord
+from tdarena.core.seating import Moved
+from tdarena.formats.person import YOU, PersonMatch
 from tdarena.games.freeform import Refused
-from tdarena.match import Match, Setup, deal_seed
-from tdarena.planners.person import YOU, PersonMatch
-from tdarena.protocols.messages import Moved
-from tdarena.records import Fault, MatchPlan, MatchRecord
+from tdarena.replays.faults import log_faults, replay_command
 from tdarena.report.match_text import describe_event
 from tdarena.report.tables import table
-from tdarena.results.faults import log_faults, replay_command
 from tdarena.runner.active_run import ActiveRun
 from tdarena.store import database, logs
 from tdarena.store.run import Entry
-from tdarena.text import one_line, plain
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line, plain
 from tdarena.workbench import person
 from tdarena.workbench.own_pool import watched_pool
 

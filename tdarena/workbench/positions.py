@@ -11,18 +11,18 @@ from msgspec.structs import replace
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.bots.bot import Bot
 from tdarena.config.options import Given, take, tournament_of
 from tdarena.config.tournament import Tournament
-from tdarena.errors import InputError
+from tdarena.core.match import Decision, Match, Setup, call_game
+from tdarena.core.records import AT_START, Fault, MatchPlan
+from tdarena.core.settings import Limits
 from tdarena.games.freeform import Examples, Refused
 from tdarena.games.registry import source_of
-from tdarena.keys import fill
-from tdarena.match import Decision, Match, Setup, call_game
-from tdarena.records import AT_START, Fault, MatchPlan
-from tdarena.results.positions import Position, is_among, read_position, with_checked_moves
-from tdarena.settings import Limits
-from tdarena.text import one_line
+from tdarena.replays.positions import Position, is_among, read_position, with_checked_moves
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
+from tdarena.support.toml_keys import fill
+from tdarena.versions.bot import Bot
 from tdarena.workbench.own_pool import open_pool
 
 _MOST_SHOWN = 200

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from tdarena.core.seating import Moved
 from tdarena.games import FreeformGame
 from tdarena.games.freeform import CheckedGame
 from tdarena.games.registry import AnyGame
@@ -18,7 +19,7 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
     parts = [(game.view_type, game.rules_type, *game.event_types) for game in games]
     move_types = [game.move_type for game in games if issubclass(game, FreeformGame)]
     sent = (messages.Hello, messages.Start, messages.Act, messages.End)
-    others = (messages.Greeting, messages.Answer, messages.Moved, str)
+    others = (messages.Greeting, messages.Answer, Moved, str)
     kinds = list(
         dict.fromkeys(functools.reduce(operator.add, parts, (*sent, *others, *move_types)))
     )
@@ -34,7 +35,7 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
 
     definitions["view"] = any_of(game.view_type for game in games)
     definitions["rules"] = any_of(game.rules_type for game in games)
-    definitions["event"] = any_of([messages.Moved, *(it for g in games for it in g.event_types)])
+    definitions["event"] = any_of([Moved, *(it for g in games for it in g.event_types)])
     if any(issubclass(game, CheckedGame) for game in games):
         # A referee declares no types, so its events and moves may be anything.
         is_typed = len(move_types) == len(games)

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 
 from tdarena.config.tournament import Tournament
+from tdarena.core.settings import is_confined
 from tdarena.games.registry import source_of
-from tdarena.settings import is_confined
-from tdarena.toml_text import pairs
+from tdarena.support.toml_text import pairs
 
 CONTEST = "contest.toml"
 

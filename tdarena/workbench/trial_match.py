@@ -6,11 +6,11 @@ from typing import NamedTuple
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
+from tdarena.core.match import Decision, Match, Setup
+from tdarena.core.records import Fault, MatchPlan
+from tdarena.core.settings import Limits
 from tdarena.games import Dice
 from tdarena.games.game import playable
-from tdarena.match import Decision, Match, Setup
-from tdarena.records import Fault, MatchPlan
-from tdarena.settings import Limits
 
 
 class TrialMatch(NamedTuple):

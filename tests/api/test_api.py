@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tdarena import api, planners
+from tdarena import api, formats
 from tests.command import script, zoo
 from tests.machine import ROOT
 
@@ -18,8 +18,8 @@ QUICK = {"deals": 2, "seed": 1, "jobs": 1}
 
 LADDER = '''
 """The winner stays on: it meets each other bot in turn."""
-from tdarena.planners.draws.seating import lineups
-from tdarena.planners.planner import Deal, Options, Planner
+from tdarena.formats.draws.seating import lineups
+from tdarena.formats.planner import Deal, Options, Planner
 
 
 class LadderOptions(Options, frozen=True):
@@ -196,7 +196,7 @@ def test_a_wrong_keyword_is_refused_and_leaves_no_folder(options, message):
 
 def test_a_format_is_one_file(arena, monkeypatch):
     arena.write("more/ladder.py", LADDER)
-    monkeypatch.setattr(planners, "__path__", [*planners.__path__, str(arena.folder / "more")])
+    monkeypatch.setattr(formats, "__path__", [*formats.__path__, str(arena.folder / "more")])
     bots = f"a = '{zoo('exits', 1)}'\nb = 'builtin:greedy'\nc = '{zoo('exits', 2)}'"
     arena.write("cup.toml", f'game = "tiger"\nformat = "ladder"\nlaps = 2\n[bots]\n{bots}')
     for _ in ("play", "resume"):

@@ -9,9 +9,9 @@ import pytest
 
 from tdarena.arena import clock
 from tdarena.arena.clock import MS, Clock
+from tdarena.core.records import TimeSpent
 from tdarena.process.portable import PortableTree
 from tdarena.process.tree import Sample
-from tdarena.records import TimeSpent
 from tests.command import wait_until
 from tests.machine import linux_only
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tdarena.match import deal_seed
+from tdarena.core.match import deal_seed
 from tests.command import JQ_BOT, script, zoo
 from tests.machine import need
 

@@ -14,15 +14,15 @@ import trio
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.blocking import run_blocking
-from tdarena.errors import GameError
+from tdarena.core.match import Setup
+from tdarena.core.records import MatchPlan
+from tdarena.core.replay import Replay
+from tdarena.core.settings import Limits, Settings
 from tdarena.games import Game, Result, Rules, View
-from tdarena.launch import Launch
-from tdarena.match import Setup
-from tdarena.records import MatchPlan
-from tdarena.replay import Replay
+from tdarena.process.launch import Launch
 from tdarena.report.match_text import narrate, wire
-from tdarena.settings import Limits, Settings
+from tdarena.support.blocking import run_blocking
+from tdarena.support.errors import GameError
 from tests.command import zoo
 from tests.machine import linux_only
 

@@ -4,12 +4,12 @@ import shutil
 import pytest
 import trio
 
-from tdarena.bots.bot import Unplayable
-from tdarena.bots.entrant import Builder, Entrant
-from tdarena.bots.slot import Slot
-from tdarena.bots.specs import from_command_line
-from tdarena.errors import InputError
+from tdarena.build.program import Builder, Entrant
+from tdarena.build.slot import Slot
 from tdarena.games.tiger import Tiger
+from tdarena.support.errors import InputError
+from tdarena.versions.specs import from_command_line
+from tdarena.versions.unplayable import Unplayable
 from tests.command import script, wait_until
 
 

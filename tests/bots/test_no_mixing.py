@@ -12,11 +12,11 @@ import shutil
 
 import pytest
 
-from tdarena.records import Transcript
+from tdarena.core.records import Transcript
 from tdarena.store.run import Run
 from tests.bots.pausing import paused, pausing_bot
 from tests.command import wait_until
-from tests.regress.repository import commit, git
+from tests.experiments.repository import commit, git
 
 #: What an edit may touch: the folder, a kept file, a neighbour, and what the build reads.
 PLACES = ("bot/own.txt", "bot/model.bin", "common/beside.txt", "common/header.txt")

@@ -9,14 +9,14 @@ import pytest
 import trio
 
 from tdarena import api
-from tdarena.bots.entrant import Entrant
-from tdarena.bots.specs import from_command_line
+from tdarena.build.program import Entrant
 from tdarena.config.options import tournament_of
-from tdarena.runner.entrants import Entrants
+from tdarena.runner.admission import Entrants
+from tdarena.versions.specs import from_command_line
 from tests.bots.pausing import paused, pausing_bot
 from tests.command import script
+from tests.experiments.repository import GOOD, commit, git
 from tests.machine import need, need_sandbox
-from tests.regress.repository import GOOD, commit, git
 
 pytestmark = pytest.mark.slow
 
@@ -295,7 +295,7 @@ def test_a_fault_on_a_full_disk_is_not_stored_but_mere_words_are(arena, monkeypa
     arena.write("bot/bot.sh", "echo No space left on device >&2; exit 1")
     arena.match("bot", RIVAL)
     assert arena.faults() == [("bot", "crash")] * 2
-    monkeypatch.setattr("tdarena.launch._NEARLY_FULL", float("inf"))
+    monkeypatch.setattr("tdarena.process.launch._NEARLY_FULL", float("inf"))
     launch = Entrant(from_command_line(["bot"])[0]).launch(None)
     with pytest.raises(api.MachineError, match=r"bot failed, but the disk of .* is full"):
         launch.check_fault_is_own("OSError: No space left on device")

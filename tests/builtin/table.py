@@ -5,7 +5,7 @@ from random import Random
 import msgspec
 
 from tdarena.builtin.main import chooser
-from tdarena.match import Match, Setup, bot_seed, deal_seed
+from tdarena.core.match import Match, Setup, bot_seed, deal_seed
 from tdarena.sdk import Turn
 
 

@@ -12,11 +12,11 @@ import pytest
 
 from tdarena.builtin.catalogue import VERSIONS, bots_for, check_params, strategy_module
 from tdarena.builtin.main import chooser
-from tdarena.errors import InputError
 from tdarena.games import Game
 from tdarena.games.registry import BUILT_IN, load_game
 from tdarena.games.tiger_dragon import TigerDragon
 from tdarena.protocols.messages import Act, Hello, Start
+from tdarena.support.errors import InputError
 from tests.builtin.table import turn_of
 from tests.machine import ROOT
 

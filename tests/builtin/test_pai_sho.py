@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from tdarena.builtin.pai_sho import EFFORT, greedy, search
+from tdarena.core.match import Setup
 from tdarena.games.pai_sho import PaiSho, PaiShoRules
-from tdarena.match import Setup
 from tests.builtin import table
 from tests.games.test_pai_sho import play, position
 

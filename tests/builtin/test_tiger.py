@@ -7,9 +7,9 @@ from msgspec.json import encode
 
 from tdarena import sdk
 from tdarena.builtin import tiger as bots
+from tdarena.core.match import Match, Setup
 from tdarena.games.tiger import Tiger, TigerRules
 from tdarena.games.tiger.types import Spot
-from tdarena.match import Match, Setup
 from tests.games.test_tiger_classic import pile, play, table
 from tests.games.test_tiger_retire import after_bids
 

@@ -17,9 +17,9 @@ from tdarena.builtin.tiger_dragon.history import Bout, retrace
 from tdarena.builtin.tiger_dragon.lookahead import Trees
 from tdarena.builtin.tiger_dragon.playouts import Position, pack
 from tdarena.builtin.tiger_dragon.rollout_policy import INDEX, PASS
+from tdarena.core.match import Setup
 from tdarena.games.tiger_dragon import TigerDragon
 from tdarena.games.tiger_dragon.tiles import PARTS
-from tdarena.match import Setup
 from tests.builtin.table import duel, play, turn_of
 from tests.games.test_tiger_dragon import position
 from tests.games.test_tiger_dragon_properties import SEEDS, positions, setups

@@ -7,10 +7,10 @@ import jsonschema
 import pytest
 from msgspec import Struct
 
+from tdarena.core.match import Match, Setup
 from tdarena.games import FreeformGame, IllegalMove, Result, Rules, places_by
 from tdarena.games.freeform import MOST_MOVE_BYTES, Examples
 from tdarena.games.registry import load_game
-from tdarena.match import Match, Setup
 from tdarena.testing import check_game
 from tests.command import script
 from tests.machine import ROOT

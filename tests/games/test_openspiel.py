@@ -9,11 +9,11 @@ from collections import Counter
 import msgspec
 import pytest
 
-from tdarena.errors import InputError
+from tdarena.core.match import Match, Setup
 from tdarena.games import IllegalMove
 from tdarena.games.registry import load_game
-from tdarena.keys import fill
-from tdarena.match import Match, Setup
+from tdarena.support.errors import InputError
+from tdarena.support.toml_keys import fill
 from tdarena.testing import check_game
 from tests.machine import ROOT, need_openspiel
 

@@ -9,10 +9,10 @@ import msgspec
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tdarena.core.match import Match, Setup
 from tdarena.games.tiger_dragon import TigerDragon, TigerDragonRules
 from tdarena.games.tiger_dragon.tiles import DECK, mask
 from tdarena.games.tiger_dragon.types import Card
-from tdarena.match import Match, Setup
 
 SEEDS = st.integers(0, 2**32)
 

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.json import decode, encode
 
+from tdarena.core.match import Match, Setup
 from tdarena.games.tiger import Tiger, TigerRules, TigerView
-from tdarena.match import Match, Setup
 
 ARMS = st.sampled_from([1, 2, 3, 5, 20])
 ANY_RULES = st.builds(TigerRules, st.sampled_from(["classic", "retire"]), ARMS)

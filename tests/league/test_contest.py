@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from tdarena.bots.intake.anonymity import without_output
+from tdarena.submissions.anonymity import without_output
 from tests.command import script
 
 CONTEST = """\

@@ -1,4 +1,4 @@
-from tdarena.league.register import Register
+from tdarena.contest.register import Register
 
 
 def statuses(register):

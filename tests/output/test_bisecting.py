@@ -9,7 +9,7 @@ import pytest
 
 from tdarena import api
 from tests.command import script, wait_until
-from tests.regress.repository import GOOD, commit, git
+from tests.experiments.repository import GOOD, commit, git
 from tests.runner.test_cluster import cluster  # noqa: F401
 
 TERMS = "--game tiger-dragon --rule target=1 --seed 1 --jobs 1"

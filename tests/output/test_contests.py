@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.intake.entries import PYTHON, SHELL, tar_of, write, zip_of
 from tests.machine import need_sandbox
+from tests.submissions.entries import PYTHON, SHELL, tar_of, write, zip_of
 
 CUP = """\
 game = "tiger-dragon"

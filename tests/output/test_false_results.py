@@ -57,7 +57,7 @@ def write_pig(arena, die):
 
 def test_a_run_names_a_game_that_is_not_deterministic(tdarena):
     # The workers' dice differ from the runner's, in a way that is the same each time.
-    write_pig(tdarena.arena, "seed + ('tdarena.results.determinism' in sys.modules)")
+    write_pig(tdarena.arena, "seed + ('tdarena.replays.determinism' in sys.modules)")
     tdarena(f"match pig.py:Pig builtin:random builtin:random {PLAY}")
     tdarena("regress builtin:random builtin:random --game pig.py:Pig --seed 1 -j 1 --out test")
     tdarena("history")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.command import script
-from tests.regress.repository import GOOD, WEAK, commit
+from tests.experiments.repository import GOOD, WEAK, commit
 
 TERMS = "--game tiger-dragon --rule target=3 --seed 1 --jobs 1 --elo0 -100 --elo1 0"
 FILES = "--junit junit.xml --markdown verdict.md"

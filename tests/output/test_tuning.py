@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.tune.archer import TERMS, TOML, write_archer
+from tests.experiments.archer import TERMS, TOML, write_archer
 
 TUNE = f"tune archer {TERMS} --jobs 1 --out run"
 

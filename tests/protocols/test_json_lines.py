@@ -1,8 +1,9 @@
 import pytest
 
+from tdarena.core.seating import Moved
 from tdarena.protocols.codec import Reply
 from tdarena.protocols.json_lines import JsonLines
-from tdarena.protocols.messages import Answer, Moved
+from tdarena.protocols.messages import Answer
 from tests.protocols.transcript import Conversation, seating, showing
 
 START = (

@@ -3,10 +3,10 @@
 import textwrap
 from types import SimpleNamespace
 
+from tdarena.core.seating import Seating, TimeBank
+from tdarena.core.settings import Limits
 from tdarena.games import Rules
 from tdarena.games.registry import load_game
-from tdarena.protocols.codec import Seating, TimeBank
-from tdarena.settings import Limits
 
 
 class Conversation:

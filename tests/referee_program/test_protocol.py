@@ -8,11 +8,11 @@ import sys
 import psutil
 import pytest
 
-from tdarena.errors import GameError, InputError
+from tdarena.core.match import Match, Setup
+from tdarena.core.seating import Moved
 from tdarena.games.freeform import Refused
 from tdarena.games.registry import load_game, source_of
-from tdarena.match import Match, Setup
-from tdarena.protocols.messages import Moved
+from tdarena.support.errors import GameError, InputError
 from tdarena.testing import check_game
 from tests.machine import ROOT
 

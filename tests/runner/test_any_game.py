@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
+from tdarena.core.match import deal_seed
 from tdarena.games import Dice
-from tdarena.match import deal_seed
 from tests.command import script, wait_until, zoo
 from tests.machine import ROOT, need, need_openspiel, need_sandbox
 from tests.runner.test_cluster import cluster  # noqa: F401

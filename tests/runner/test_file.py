@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from tdarena.config.file import read_tournament
-from tdarena.errors import InputError
+from tdarena.support.errors import InputError
 from tests.command import script
 
 GAME = 'game = "tiger-dragon"\n'

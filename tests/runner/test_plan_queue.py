@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.records import MatchPlan
+from tdarena.core.records import MatchPlan
 from tdarena.runner.plan_queue import ReuseQueue
 
 

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tdarena.planners.registry import all_planners
+from tdarena.formats.registry import all_planners
 from tests.command import script, wait_until
 from tests.machine import ROOT, need_sandbox
 

@@ -6,9 +6,9 @@ import re
 import zlib
 from pathlib import Path
 
-from tdarena.records import Effort, MatchPlan, MatchRecord, Outcome
+from tdarena.core.records import Effort, MatchPlan, MatchRecord, Outcome
+from tdarena.core.settings import Settings
 from tdarena.report.site.run import SiteWriter
-from tdarena.settings import Settings
 from tdarena.store.run import Entry, Run
 from tdarena.store.writer import RunWriter
 from tests.command import Arena

@@ -5,14 +5,14 @@ import subprocess
 import pytest
 
 from tdarena import api
-from tdarena.regress.trend import trends
+from tdarena.experiments.trend import trends
 from tdarena.report.site.history import write_history
 from tdarena.report.site.pages import bot_page
+from tests.experiments.archer import tune, write_archer
+from tests.experiments.test_history import at, trial
 from tests.machine import need
-from tests.regress.test_history import at, trial
 from tests.site.contests import CAMBRIDGE
 from tests.site.looking import LAPTOP, PHONE, overflowing, resize, watch
-from tests.tune.archer import tune, write_archer
 
 PAGES = {
     "prizes": "index.html",

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from tdarena.replay import Replay
-from tdarena.results.stored_game import setup_of
+from tdarena.core.replay import Replay
+from tdarena.replays.stored_game import setup_of
 from tdarena.store.run import Run
 from tests.machine import need
 from tests.site.looking import LAPTOP, PHONE, box, boxes, resize, text, texts, until, watch

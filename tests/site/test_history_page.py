@@ -1,8 +1,8 @@
 import pytest
 
-from tdarena.regress.trend import trends
+from tdarena.experiments.trend import trends
 from tdarena.report.site.history import write_history
-from tests.regress.test_history import SCALE, at, trial
+from tests.experiments.test_history import SCALE, at, trial
 from tests.site.looking import LAPTOP, cells, resize, texts
 
 

@@ -8,10 +8,10 @@ import threading
 
 import pytest
 
-from tdarena.bots.sources import SITE_MARK
 from tdarena.report.site.frames import ReplayEncoder
 from tdarena.report.site.run import SiteWriter
 from tdarena.store.run import Run
+from tdarena.versions.sources import SITE_MARK
 from tests.site.looking import PHONE, box, resize, text, texts, until, visit
 from tests.site.making import report, stored
 

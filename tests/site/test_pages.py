@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from tdarena.regress.history import read_history, record
+from tdarena.experiments.history import read_history, record
 from tdarena.report.site.pages import bot_page
 from tdarena.store.run import Entry, Run
 from tests.site.looking import cells, visit

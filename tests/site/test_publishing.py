@@ -5,14 +5,14 @@ import sys
 import msgspec
 import pytest
 
-from tdarena.bots.sources import SITE_MARK
-from tdarena.errors import InputError
-from tdarena.planners.registry import all_planners
+from tdarena.core.settings import seed_hash
+from tdarena.formats.registry import all_planners
 from tdarena.report.site.folder import publish
 from tdarena.report.site.privacy import without_paths
-from tdarena.settings import seed_hash
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
+from tdarena.support.errors import InputError
+from tdarena.versions.sources import SITE_MARK
 from tests.machine import ROOT
 from tests.site.making import SECRET, all_text, replays, stored, tdarena
 

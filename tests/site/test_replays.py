@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tdarena.replay import Replay
-from tdarena.results.stored_game import setup_of
+from tdarena.core.replay import Replay
+from tdarena.replays.stored_game import setup_of
 from tdarena.store.run import Run
 from tests.machine import ROOT
 from tests.site.looking import watch

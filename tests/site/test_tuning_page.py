@@ -1,4 +1,4 @@
-from tests.tune.archer import tune, write_archer
+from tests.experiments.archer import tune, write_archer
 
 NAME = "<b id"
 

@@ -7,13 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.errors import InputError
-from tdarena.results.imports import read_results
+from tdarena.ratings.imports import read_results
 from tdarena.stats import comparisons
 from tdarena.stats.fit import model_covariance, strengths
 from tdarena.stats.graph import closure
 from tdarena.stats.ratings import Interval, Rating, rate
 from tdarena.stats.results import Results
+from tdarena.support.errors import InputError
 from tests.machine import reference_data
 
 ELO = 400 / math.log(10)

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.errors import InputError
 from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, Sprt, deal_score, llr
+from tdarena.support.errors import InputError
 from tests.machine import reference_data
 
 quarters = st.sampled_from([0.0, 0.25, 0.5, 0.75, 1.0])

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from tdarena.records import Transcript
+from tdarena.core.records import Transcript
 from tdarena.store.run import Run
 from tdarena.workbench.kits import KITS
+from tests.experiments.archer import GAME, tune
 from tests.machine import need
-from tests.tune.archer import GAME, tune
 
 #: In each kit's `choose`: the line before which to return, and how to play the move `VALUE`.
 EDITS = {

@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
+from tdarena.core.match import deal_seed
 from tdarena.games.pai_sho import PaiSho, PaiShoRules
 from tdarena.games.tiger_dragon import TigerDragon, TigerDragonRules
-from tdarena.match import deal_seed
 from tdarena.workbench.person import choose
 from tests.command import zoo
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from tdarena.errors import InputError
 from tdarena.games.game import Game
 from tdarena.games.source import GameSource
+from tdarena.support.errors import InputError
 
 
 class OpenSpielSource(GameSource):

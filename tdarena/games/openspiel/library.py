@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 import pyspiel
 
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 #: A game's parameters, with its `name` among them. A wrapped game is such a mapping too.
 Parameters = Mapping[str, Any]

@@ -7,14 +7,14 @@ from typing import Any
 import msgspec
 import pyspiel
 
-from tdarena.errors import InputError, suggest
 from tdarena.games import Rules
 from tdarena.games.openspiel import library
 from tdarena.games.openspiel.chess import Chess
 from tdarena.games.openspiel.engine import ImperfectInformation, OpenSpielGame, PerfectInformation
 from tdarena.games.openspiel.go import Go
 from tdarena.games.openspiel.library import Parameters, Refusal
-from tdarena.text import one_line
+from tdarena.support.errors import InputError, suggest
+from tdarena.support.text import one_line
 
 _OWN_CLASSES: dict[str, type[OpenSpielGame]] = {"chess": Chess, "go": Go}
 

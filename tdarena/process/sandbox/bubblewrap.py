@@ -15,7 +15,7 @@ from msgspec import Struct
 from tdarena.process.sandbox.mounts import mount_options
 from tdarena.process.sandbox.unavailable import explain
 from tdarena.process.toolchains import CAPTURED, output_of
-from tdarena.text import one_line
+from tdarena.support.text import one_line
 
 BOT_FOLDER = "/bot"
 NOBODY = 65534

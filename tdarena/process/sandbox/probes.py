@@ -7,14 +7,14 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from tdarena.errors import MachineError
+from tdarena.core.settings import SANDBOX_MEMORY_MB
 from tdarena.process.sandbox.bubblewrap import Sandbox
 from tdarena.process.toolchains import (
     TOOLCHAINS,
     java_memory,
     works_unconfined,
 )
-from tdarena.settings import SANDBOX_MEMORY_MB
+from tdarena.support.errors import MachineError
 
 _MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 #: Make calls these without their being named.

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import msgspec
 
 import tdarena
-from tdarena.errors import MachineError
-from tdarena.launch import python_command
+from tdarena.process.launch import python_command
 from tdarena.process.sandbox.bubblewrap import Sandbox
 from tdarena.process.sandbox.mounts import links_to
+from tdarena.support.errors import MachineError
 
 _IMPORTS_SDK = re.compile(rb"^[ \t]*(from|import) tdarena\b", re.MULTILINE)
 _PACKAGES = (tdarena.__path__[0], msgspec.__path__[0])

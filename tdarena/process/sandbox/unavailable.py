@@ -3,7 +3,7 @@
 import os
 import re
 
-from tdarena.errors import MachineError
+from tdarena.support.errors import MachineError
 
 _APPARMOR_SWITCH = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns"
 _APPARMOR_SIGNS = re.compile("uid map: Permission denied|RTM_NEWADDR|uid_map: Operation not perm")

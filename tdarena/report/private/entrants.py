@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from tdarena.match import Setup
-from tdarena.replay import Replay
+from tdarena.core.match import Setup
+from tdarena.core.replay import Replay
+from tdarena.ratings.standings import standings_of
+from tdarena.replays.faults import what_happened
+from tdarena.replays.stored_game import blaming, setup_of
 from tdarena.report import match_text, shown
 from tdarena.report.private import readme
 from tdarena.report.private.folders import replacing_folders
 from tdarena.report.private.results import BadMatch, OwnResults
 from tdarena.report.site.privacy import Censor
-from tdarena.results.faults import what_happened
-from tdarena.results.standings import standings_of
-from tdarena.results.stored_game import blaming, setup_of
 from tdarena.store import logs
 from tdarena.store.run import Entry, Run
-from tdarena.text import printable
+from tdarena.support.text import printable
 
 _USUAL_MATCHES = 10
 _MOST_FAULTS_LISTED = 1000

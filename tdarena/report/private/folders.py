@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.bots.sources import SITE_MARK
-from tdarena.errors import InputError
 from tdarena.report.staging import staging_in
+from tdarena.support.errors import InputError
+from tdarena.versions.sources import SITE_MARK
 
 #: Lists the files that we wrote.
 LIST = ".tdarena-private.json"

@@ -3,12 +3,12 @@
 import shlex
 from collections.abc import Iterator, Sequence
 
-from tdarena.bots.versions import kept_in_run
+from tdarena.ratings.standings import Row, Standings
 from tdarena.report.amendments import describe
 from tdarena.report.private.results import BadMatch
-from tdarena.results.standings import Row, Standings
 from tdarena.store.run import Entry, Run
-from tdarena.text import counted, interval, one_line
+from tdarena.support.text import counted, interval, one_line
+from tdarena.versions.stored import kept_in_run
 
 _MOST_FILES_LISTED = 200
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.records import Outcome
-from tdarena.spreadsheet import spreadsheet_safe
+from tdarena.core.records import Outcome
+from tdarena.support.spreadsheet import spreadsheet_safe
 
 _FILE = "results.csv"
 _HEADER = ("match", "version", "seat", "rivals", "place", "score", "fault")

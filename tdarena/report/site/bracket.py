@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tdarena.records import Round, Table
+from tdarena.core.records import Round, Table
 
 
 def columns(rounds: Sequence[Round]) -> list[list[Table]]:

@@ -4,10 +4,10 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from tdarena.planners.registry import options_of, planner_of
+from tdarena.formats.registry import options_of, planner_of
+from tdarena.ratings.standings import Row, Standings
 from tdarena.report.site.axis import Axis
 from tdarena.report.site.pages import bot_page
-from tdarena.results.standings import Row, Standings
 from tdarena.store.run import Entry, Run
 
 

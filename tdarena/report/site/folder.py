@@ -9,9 +9,9 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from tdarena.bots.sources import SITE_MARK
-from tdarena.errors import InputError
 from tdarena.report.staging import staging_in
+from tdarena.support.errors import InputError
+from tdarena.versions.sources import SITE_MARK
 
 Kind = Literal["report", "history"]
 #: A path within the site, and what the file holds.

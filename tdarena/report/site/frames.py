@@ -14,18 +14,18 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from tdarena.file_limits import GAME_BYTES
+from tdarena.core.match import Setup
+from tdarena.core.records import AFTER_PLAY, AT_START, Fault, MatchRecord, Outcome
+from tdarena.core.replay import Frame, Replay, Step
+from tdarena.core.seating import Moved
+from tdarena.core.settings import Settings
 from tdarena.games.diagram import Diagram
 from tdarena.games.game import Game
 from tdarena.games.registry import AnyGame, game_file
-from tdarena.match import Setup
-from tdarena.protocols.messages import Moved
-from tdarena.records import AFTER_PLAY, AT_START, Fault, MatchRecord, Outcome
-from tdarena.replay import Frame, Replay, Step
 from tdarena.report.explanation import Explainer, Explanation, name_seats
 from tdarena.report.site.privacy import Censor
-from tdarena.settings import Settings
-from tdarena.text import printable, read_bytes
+from tdarena.support.file_limits import GAME_BYTES
+from tdarena.support.text import printable, read_bytes
 
 _encode = msgspec.json.Encoder().encode
 

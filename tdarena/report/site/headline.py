@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdarena.results.standings import Row, Standings
+from tdarena.ratings.standings import Row, Standings
 
 
 class Headline(NamedTuple):

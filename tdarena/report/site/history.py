@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.regress.trend import Point, Trend
+from tdarena.experiments.trend import Point, Trend
 from tdarena.report.history import headline, label, level, notes, outcome
 from tdarena.report.site.folder import publish
 from tdarena.report.site.pages import Pages, common_files

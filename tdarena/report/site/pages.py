@@ -14,7 +14,7 @@ from tdarena.report.site.axis import Axis
 from tdarena.report.site.folder import File
 from tdarena.report.standings import chance
 from tdarena.report.tables import duration
-from tdarena.text import counted, interval, printable
+from tdarena.support.text import counted, interval, printable
 
 
 class _CompiledTemplates(jinja2.BytecodeCache):

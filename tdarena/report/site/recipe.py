@@ -4,11 +4,11 @@ from typing import Any
 
 import msgspec
 
+from tdarena.formats.registry import options_of, planner_of
 from tdarena.games.registry import source_of
-from tdarena.planners.registry import options_of, planner_of
 from tdarena.store.run import Run
-from tdarena.text import command_line
-from tdarena.toml_text import pairs, rule_pairs
+from tdarena.support.text import command_line
+from tdarena.support.toml_text import pairs, rule_pairs
 
 #: Where the reader fills in a bot, since how each is started is not published.
 _BLANK = "PATH"

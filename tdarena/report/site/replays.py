@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Sequence
 
-from tdarena.errors import InputError
-from tdarena.match import Setup, call_game
-from tdarena.replay import Mismatch
+from tdarena.core.match import Setup, call_game
+from tdarena.core.replay import Mismatch
+from tdarena.replays.stored_game import blame_game, setup_of
 from tdarena.report.site.frames import EncodedReplay, ReplayEncoder, find_viewer
 from tdarena.report.site.privacy import Censor
-from tdarena.results.stored_game import blame_game, setup_of
 from tdarena.store.run import Run
-from tdarena.text import command_line, counted
+from tdarena.support.errors import InputError
+from tdarena.support.text import command_line, counted
 
 #: With no number given, replays end at whichever of these is reached first.
 USUAL_REPLAYS = 500

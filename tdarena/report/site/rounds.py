@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 
-from tdarena.records import Round, Table
+from tdarena.core.records import Round, Table
 from tdarena.store.run import Run
 
 

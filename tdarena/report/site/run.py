@@ -5,7 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from tdarena.planners.registry import planner_of
+from tdarena.core.settings import seed_hash
+from tdarena.formats.registry import planner_of
+from tdarena.ratings.counts import Counts
+from tdarena.ratings.saved_counts import counts_of
+from tdarena.ratings.standings import Standings, standings_of
+from tdarena.replays.faults import what_happened
 from tdarena.report import amendments, shown
 from tdarena.report.explanation import name_fault
 from tdarena.report.site import bracket, selection
@@ -19,11 +24,6 @@ from tdarena.report.site.recipe import recipe
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.rounds import count_wins
 from tdarena.report.site.survey import TIME_CLASSES, Survey
-from tdarena.results.counts import Counts
-from tdarena.results.faults import what_happened
-from tdarena.results.saved_counts import counts_of
-from tdarena.results.standings import Standings, standings_of
-from tdarena.settings import seed_hash
 from tdarena.store import logs as bot_logs
 from tdarena.store.run import Run
 

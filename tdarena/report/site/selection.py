@@ -5,10 +5,10 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from tdarena.records import Outcome
+from tdarena.core.records import Outcome
+from tdarena.ratings.standings import Standings
 from tdarena.report.site.rounds import TableWins
 from tdarena.report.site.survey import Profile, Survey
-from tdarena.results.standings import Standings
 from tdarena.store.run import Run
 
 T = TypeVar("T")

@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tdarena.records import Fault, Outcome
-from tdarena.results.whole_deals import Cursor, has_no_start
+from tdarena.core.records import Fault, Outcome
+from tdarena.ratings.whole_deals import Cursor, has_no_start
 from tdarena.store.run import Run
 
 #: The upper ends of the classes of move times, as shares of `move_ms`. One more lies beyond.

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from tdarena.experiments.tuning import TOLERANCE, stored_tuning
 from tdarena.report import tuning as told
 from tdarena.report.site.folder import publish
 from tdarena.report.site.pages import Pages, common_files, static
-from tdarena.results.tuning import TOLERANCE, stored_tuning
 from tdarena.store.run import Run
 
 

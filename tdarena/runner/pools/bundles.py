@@ -9,15 +9,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 import tdarena
-from tdarena.bots import copies, versions
-from tdarena.bots.bot import Bot
-from tdarena.bots.entrant import Entrant
-from tdarena.bots.files import FileStore, copy_checked
+from tdarena.build.program import Entrant
 from tdarena.config.tournament import SandboxKeys
-from tdarena.errors import MachineError
+from tdarena.core.settings import Settings
 from tdarena.games.registry import source_of
 from tdarena.process.sandbox import Sandbox
-from tdarena.settings import Settings
+from tdarena.support.errors import MachineError
+from tdarena.versions import copies, stored
+from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import FileStore, copy_checked
 
 _BUNDLE_BYTES = 32 << 20
 
@@ -62,8 +62,8 @@ def pack_bots(
     for entrant in entrants:
         bot = entrant.version
         if bot.snapshot:
-            bot = versions.self_contained(bot, sandbox.hidden if sandbox else None)
-            for name in versions.store_files(bot, cached, even_from_git=True):
+            bot = stored.self_contained(bot, sandbox.hidden if sandbox else None)
+            for name in stored.store_files(bot, cached, even_from_git=True):
                 raise copies.lost(name, bot.place or bot.name)
             assert bot.snapshot
             digests = (file.content for file in bot.snapshot.files.values() if file.has_bytes)

@@ -14,20 +14,20 @@ from typing import Any
 import msgspec
 import trio
 
-from tdarena.bots import cache
-from tdarena.bots.entrant import Entrant
+from tdarena.build.program import Entrant
 from tdarena.config.tournament import SandboxKeys
-from tdarena.errors import InputError, MachineError
-from tdarena.launch import Launch
-from tdarena.nurseries import background
-from tdarena.records import MatchPlan
+from tdarena.core.records import MatchPlan
+from tdarena.process.launch import Launch
 from tdarena.runner.pools import bundles, relay
 from tdarena.runner.pools.link import check_start_up
 from tdarena.runner.pools.messages import Brief, Report
 from tdarena.runner.pools.pool import Pool
 from tdarena.runner.pools.variables import home_variables
 from tdarena.runner.watcher import Watcher
-from tdarena.text import command_line
+from tdarena.support.errors import InputError, MachineError
+from tdarena.support.nurseries import background
+from tdarena.support.text import command_line
+from tdarena.versions import cache
 
 _POLL_SECONDS = 0.5
 _SCHEDULER_SECONDS = 30

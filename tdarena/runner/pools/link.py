@@ -10,13 +10,13 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from tdarena.errors import MachineError
-from tdarena.launch import Launch, python_command
-from tdarena.nurseries import background
-from tdarena.records import MatchPlan
+from tdarena.core.records import MatchPlan
+from tdarena.process.launch import Launch, python_command
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
 from tdarena.runner.pools.pool import Inbox
+from tdarena.support.errors import MachineError
+from tdarena.support.nurseries import background
 
 _FINISH_SECONDS = 5
 _EXIT_SECONDS = 2

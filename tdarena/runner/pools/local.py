@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import trio
 
-from tdarena.bots.entrant import Entrant
-from tdarena.launch import Launch
-from tdarena.nurseries import plain_nursery
-from tdarena.records import MatchPlan
+from tdarena.build.program import Entrant
+from tdarena.core.records import MatchPlan
+from tdarena.process.launch import Launch
 from tdarena.runner.pools.link import WorkerLink
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Pool
+from tdarena.support.nurseries import plain_nursery
 
 
 class LocalPool(Pool):

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from tdarena.errors import ArenaError, GameError, InputError, MachineError
-from tdarena.launch import Launch
+from tdarena.core.records import LogEntry, MatchPlan, MatchRecord
+from tdarena.core.settings import Settings
+from tdarena.process.launch import Launch
 from tdarena.process.sandbox import Sandbox
-from tdarena.records import LogEntry, MatchPlan, MatchRecord
-from tdarena.settings import Settings
+from tdarena.support.errors import ArenaError, GameError, InputError, MachineError
 
 
 class Brief(Struct, frozen=True, tag=True):

@@ -7,9 +7,9 @@ from typing import ClassVar
 
 import trio
 
-from tdarena.bots.entrant import Entrant
-from tdarena.launch import Launch
-from tdarena.records import MatchPlan
+from tdarena.build.program import Entrant
+from tdarena.core.records import MatchPlan
+from tdarena.process.launch import Launch
 from tdarena.runner.pools.messages import Report
 
 

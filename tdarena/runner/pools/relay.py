@@ -14,21 +14,21 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from tdarena.bots import cache, copies
-from tdarena.bots.entrant import Builder, Entrant
-from tdarena.bots.files import FileStore
-from tdarena.bots.slot import Slot
-from tdarena.errors import ArenaError, MachineError
+from tdarena.build.program import Builder, Entrant
+from tdarena.build.slot import Slot
+from tdarena.core.records import MatchPlan
+from tdarena.core.settings import is_confined
 from tdarena.games.registry import load_game
-from tdarena.launch import Launch
-from tdarena.nurseries import background, plain_nursery
 from tdarena.process.cores import usable_cores
-from tdarena.records import MatchPlan
+from tdarena.process.launch import Launch
 from tdarena.runner.pools import bundles
 from tdarena.runner.pools.link import WorkerLink, check_start_up
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Inbox
-from tdarena.settings import is_confined
+from tdarena.support.errors import ArenaError, MachineError
+from tdarena.support.nurseries import background, plain_nursery
+from tdarena.versions import cache, copies
+from tdarena.versions.file_store import FileStore
 
 T = TypeVar("T")
 

@@ -12,14 +12,14 @@ import trio
 from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.errors import ArenaError, MachineError
-from tdarena.match import Setup
+from tdarena.core.match import Setup
+from tdarena.core.records import MatchPlan, MatchRecord
 from tdarena.process.cores import pin
-from tdarena.records import MatchPlan, MatchRecord
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, Report, framed
 from tdarena.runner.pools.variables import restore_variables
 from tdarena.runner.pools.watchdog import Watchdog
+from tdarena.support.errors import ArenaError, MachineError
 
 #: The longest that a finished match waits to be reported.
 _REPORT_SECONDS = 0.25

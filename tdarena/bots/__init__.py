@@ -1,1 +1,0 @@
-"""From a bot's spec to a program that can be started."""

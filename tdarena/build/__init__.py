@@ -1,0 +1,1 @@
+"""From a version to a program that can be started."""

@@ -1,0 +1,130 @@
+"""A folder of the cache that one run has to itself, for the copies that its bots play from.
+
+A copy is written afresh for each run and deleted after it, so nothing that a bot writes reaches
+the next. What a build made is kept by content. It may hold its own path, so it is used again only
+at that path; slots are numbered so that the next run gets the same paths.
+"""
+
+import contextlib
+import itertools
+import os
+from pathlib import Path
+from typing import IO
+
+import trio
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tdarena.build.command import run_build
+from tdarena.process.sandbox import NOBODY, Sandbox
+from tdarena.support.errors import MachineError
+from tdarena.versions import cache, copies, pruning, stored
+from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import FileStore, scan
+from tdarena.versions.snapshot import Manifest
+from tdarena.versions.unplayable import Unplayable
+
+#: A build that leaves more than this is run again each time.
+_MOST_BUILT_MB = 1000
+_MOST_BUILT_FILES = 50_000
+
+
+class _Built(Struct):
+    files: Manifest
+    log: str
+
+
+class Slot:
+    def __init__(self) -> None:
+        self._lock: IO[str] | None = None
+        self._folder = Path()
+        self._taken: set[str] = set()
+
+    def _claim(self) -> None:
+        for number in itertools.count():
+            self._folder = cache.cache_folder("copies") / str(number)
+            if lock := cache.try_lock(self._folder):
+                self._lock = lock
+                copies.remove(self._folder)
+                self._folder.mkdir(mode=0o700)
+                return
+
+    @property
+    def _is_ours(self) -> bool:
+        """Not if the cache has been deleted under us."""
+        return self._lock is not None and os.fstat(self._lock.fileno()).st_nlink > 0
+
+    def reserve(self, bot: Bot, sandbox: Sandbox | None) -> Path:
+        """A path for a new copy, named for all that its build depends on."""
+        assert bot.snapshot
+        if not self._is_ours:
+            self._let_go()
+            self._claim()
+        confined = sandbox and (sandbox.shown, sandbox.path, sandbox.build_network)
+        laid_out = (bot.snapshot.files, bot.snapshot.home, bot.snapshot.linked)
+        lender = bot.snapshot.top if bot.snapshot.linked else None
+        key = cache.digest_of(laid_out, lender, bot.build, bot.env, confined)[:24]
+        name = next(it for n in itertools.count() if (it := f"{key}-{n}") not in self._taken)
+        self._taken.add(name)
+        return self._folder / name
+
+    async def make_copy(self, bot: Bot, top: Path, build_ms: int, sandbox: Sandbox | None) -> str:
+        """Write a stored version at a reserved path, built. Gives what its build said."""
+        record = cache.cache_folder("builds") / cache.digest_of(str(top))
+        try:
+            if bot.build and (built := cache.read_record(record, _Built)):
+                with contextlib.suppress(copies.LostFile):
+                    await trio.to_thread.run_sync(_write, bot, top, sandbox, built.files)
+                    cache.mark_used(record)
+                    return built.log
+            await trio.to_thread.run_sync(_write, bot, top, sandbox)
+            if not bot.build:
+                return ""
+            log = await run_build(stored.in_copy(bot, top), build_ms, sandbox, top)
+        except (Unplayable, OSError):
+            if self._is_ours:
+                raise
+            raise MachineError(
+                f"The cache was deleted while {bot.name} was made ready. Run the command again."
+            ) from None
+        await trio.to_thread.run_sync(_keep_built, top, log, record)
+        return log
+
+    def release(self, top: Path) -> None:
+        self._taken.discard(top.name)
+        if self._is_ours:
+            copies.remove(top)
+
+    def close(self) -> None:
+        # Tidying up must never cost a result.
+        with contextlib.suppress(OSError):
+            if self._is_ours:
+                copies.remove(self._folder)
+        self._let_go()
+        with contextlib.suppress(OSError):
+            pruning.prune()
+
+    def _let_go(self) -> None:
+        if self._lock:
+            self._lock.close()
+        self._lock = None
+
+
+def _write(bot: Bot, top: Path, sandbox: Sandbox | None, built: Manifest | None = None) -> None:
+    assert bot.snapshot
+    snapshot = bot.snapshot if built is None else replace(bot.snapshot, files=built, linked=())
+    copies.remove(top)
+    copies.write_files(snapshot, top, bot.commit, bot.place or bot.name)
+    (top / snapshot.home).mkdir(parents=True, exist_ok=True)
+    if sandbox:
+        copies.open_up(top, NOBODY if os.geteuid() == 0 else None)
+
+
+def _keep_built(top: Path, log: str, record: Path) -> None:
+    with contextlib.suppress(OSError, RecursionError):  # it only saves time
+        copies.open_up(top)
+        sizes = [path.lstat().st_size for path in copies.everything_in(top)]
+        if len(sizes) <= _MOST_BUILT_FILES and sum(sizes) <= _MOST_BUILT_MB << 20:
+            files = scan(top)
+            FileStore.of_cache().add_all(files, top)
+            cache.write_record(record, _Built(files, log))

@@ -1,0 +1,1 @@
+"""Running a contest: a league's versions as they are handed in, and appeals."""

@@ -1,0 +1,143 @@
+"""An appeal that is upheld: a match is played again or its deal is voided.
+
+It needs no tournament file. The game, the limits and the versions are those that the run keeps.
+"""
+
+import contextlib
+from collections.abc import AsyncIterator, Collection
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tdarena.config.tournament import Surroundings, Tournament
+from tdarena.core.records import AT_START, MatchRecord, Outcome
+from tdarena.formats.planner import Field
+from tdarena.formats.registry import AnyPlanner, options_of, planner_of
+from tdarena.games.registry import load_game
+from tdarena.replays.faults import log_faults
+from tdarena.replays.stored_game import game_as_played
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.admission import Entrants
+from tdarena.runner.plans import Plans
+from tdarena.runner.played import as_it_played
+from tdarena.runner.runner import Runner
+from tdarena.runner.watcher import Watcher
+from tdarena.store.amendments import Amendment
+from tdarena.store.run import Run
+from tdarena.store.writer import RunWriter, sole_runner
+from tdarena.support.errors import InputError
+
+
+async def amend(
+    folder: Path, number: int, is_void: bool, reason: str, machines: Machines, watcher: Watcher
+) -> None:
+    """The amendment is stored whole or not at all."""
+    with Run(folder) as read:  # a refusal leaves the folder as it was
+        _appealed(read, number)
+    with sole_runner(read.folder), RunWriter(read.folder) as run:
+        old, was_finished = _appealed(run, number), run.is_finished
+        plan, record = old.plan, None
+        if is_void:
+            of_deal = run.outcomes_of_deal(plan.deal)
+            of_table = [it for it in of_deal if set(it.plan.bots) == set(plan.bots)]
+            amendment = Amendment("void", number, reason, of_table)
+        else:
+            async with _playing(run, set(plan.bots), machines._replace(jobs=1), watcher) as runner:
+                record = await runner.play_again(plan)
+            _check_all_started(old, record)
+            amendment = Amendment("replay", number, reason, [old], record.outcome)
+        run.amend(amendment, record, planner_of(run.settings).summing_notes)
+        log_faults(run.folder, [record.outcome] if record else [])
+        if plan.round:
+            await _settle_rounds(run, was_finished, machines, watcher)
+
+
+def _appealed(run: Run, number: int) -> Outcome:
+    if not planner_of(run.settings).is_for_files:
+        raise InputError(
+            f"{run.folder} is no tournament between bots, so its results cannot be amended. Give "
+            "its command again, with another --out."
+        )
+    try:
+        return run.record(number).outcome
+    except InputError:
+        if any(it.kind != "replay" and number in it.matches for it in run.amendments()):
+            raise InputError(
+                f"Match {number} has been set aside by an amendment already."
+            ) from None
+        raise
+
+
+def _check_all_started(old: Outcome, record: MatchRecord) -> None:
+    """One that started then and does not now has lost something on this machine since."""
+    absent = {fault.seat for fault in old.faults if fault.move == AT_START}
+    for fault in record.outcome.faults:
+        if fault.move == AT_START and fault.seat not in absent:
+            said = "".join(f"\n  | {line}" for line in fault.output.splitlines())
+            raise InputError(
+                f"Nothing is amended, since {old.plan.bots[fault.seat]} does not start now: it "
+                f"{fault.detail}. Put back what it needs, or use --void.{said}"
+            )
+
+
+async def _settle_rounds(
+    run: RunWriter, was_finished: bool, machines: Machines, watcher: Watcher
+) -> None:
+    """Score the tables anew. A knockout may then need extra deals, or other later rounds."""
+    plans = Plans(_planner(run), run)
+    await plans.fill(1)
+    if not was_finished:
+        return  # what is left to play is for the run's own command
+    if not plans.are_done:
+        watcher.say("That changes the bracket, so it is played on from there.")
+        try:
+            async with _playing(run, run.playing, machines, watcher) as runner:
+                await runner.play()
+        except InputError as error:
+            raise InputError(
+                f"The amendment is stored, but the bracket is not finished: {error} Then run its "
+                "tournament file again."
+            ) from None
+    run.finish()
+
+
+def _planner(run: RunWriter) -> AnyPlanner:
+    field = Field.of(run.settings, run.playing)
+    return planner_of(run.settings)(field, options_of(run.settings), run)
+
+
+@contextlib.asynccontextmanager
+async def _playing(
+    run: RunWriter, names: Collection[str], machines: Machines, watcher: Watcher
+) -> AsyncIterator[Runner]:
+    """A runner for which these bots are ready, each as the version that played."""
+    active = ActiveRun(_tournament(run, names), run.folder, watcher)
+    with Entrants(active.tournament, run.folder) as active.entrants:
+        played_as = {entry.name: entry.fingerprint for entry in run.entries}
+        now = active.entrants.fingerprints
+        active.entrants.resume(run, redo=[name for name in now if now[name] == played_as[name]])
+        for name, fingerprint in active.entrants.fingerprints.items():
+            if fingerprint != played_as[name]:
+                raise InputError(
+                    f"{name} has changed since it played, and {run.folder} does not hold that "
+                    "version. Put it back as it was."
+                )
+        await active.prepare()
+        for error in active.entrants.unplayable:
+            raise InputError(f"{error.bot} cannot play now: {error.reason}")
+        async with active.playing(run, _planner(run), machines) as runner:
+            yield runner
+
+
+def _tournament(run: Run, names: Collection[str]) -> Tournament:
+    around = Surroundings.of(run)
+    foreign = around.foreign(run.folder)
+    entries = (entry for entry in run.entries if entry.name in names)
+    spec = game_as_played(run)
+    return Tournament(
+        settings=replace(run.settings, game=spec),
+        game=load_game(spec),
+        entrants=[as_it_played(entry, run.folder, foreign)[0] for entry in entries],
+        sandbox=around.sandbox,
+        private=tuple(map(Path, around.private)),
+    )

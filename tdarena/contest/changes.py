@@ -1,0 +1,91 @@
+"""Noticing that an entrant's files have changed, and that they are at rest again."""
+
+import fcntl
+import os
+import signal
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from tdarena.submissions.submission import Submission
+from tdarena.versions import sources
+from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import Stamp
+
+
+class Sighting(NamedTuple):
+    """An entrant at one moment. It is cheap to take, and only says when to read the content."""
+
+    described: Bot | Submission
+    files: dict[str, Stamp]
+
+    @classmethod
+    def of(cls, described: Bot | Submission, foreign: Collection[str]) -> "Sighting":
+        if isinstance(described, Submission):
+            listing = sources.Listing("/")
+            for path in described.paths:
+                listing.add(str(path.absolute()))
+        elif described.snapshot or described.kind == "builtin":
+            return cls(described, {})
+        else:
+            listing = sources.list_files(described, foreign)
+        files = listing.files.items()
+        return cls(described, {os.path.join(listing.folder, name): it for name, it in files})
+
+    def being_written(self) -> str | None:
+        """One of its files that some program has open for writing."""
+        return next(filter(_is_open_for_writing, self.files), None)
+
+
+Sightings = dict[str, Sighting]
+
+
+def sightings_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) -> Sightings:
+    return {described.name: Sighting.of(described, foreign) for described in entrants}
+
+
+def due(
+    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+) -> dict[str, Sighting | None]:
+    """Those that are not as they were `taken`, and were the same `before`. None: it has gone."""
+    changed = _changed(taken, before, now)
+    return {name: it for name, it in changed.items() if not (it and it.being_written())}
+
+
+def still_written(
+    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+) -> Iterator[str]:
+    """A warning for each that would be due, but for a file that is open."""
+    for name, sighting in _changed(taken, before, now).items():
+        if path := sighting and sighting.being_written():
+            yield f"{name} is not taken in while {path} is still being written."
+
+
+def _changed(
+    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+) -> dict[str, Sighting | None]:
+    return {
+        name: sighting
+        for name in {**now, **taken}
+        if (sighting := now.get(name)) == before.get(name)
+        and (sighting != taken.get(name) or (name in taken and not sighting))
+    }
+
+
+def _is_open_for_writing(path: str) -> bool:
+    """Linux refuses a read lease on such a file. It tells only root and the file's owner."""
+    if sys.platform != "linux":
+        return False
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return False
+    try:
+        # A writer that comes while we hold the lease sets off a signal, by default a fatal one.
+        fcntl.fcntl(descriptor, fcntl.F_SETSIG, signal.SIGURG)
+        fcntl.fcntl(descriptor, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    finally:
+        os.close(descriptor)
+    return False

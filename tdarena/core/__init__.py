@@ -1,0 +1,1 @@
+"""One match and its record, with no I/O."""

@@ -1,0 +1,82 @@
+"""A run's resolved settings. They are stored as JSON, so a new field needs a default."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import sha256
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
+ProtocolName = Literal["json", "uci", "gtp", "text"]
+
+DAY_MS = 86_400_000
+SANDBOX_MEMORY_MB = 1024
+
+
+class Limits(Struct, frozen=True, forbid_unknown_fields=True):
+    move_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 1000
+    bank_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 0
+    start_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 10_000
+    memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] | None = None
+    cores: Annotated[int, Meta(ge=1, le=4096)] = 1
+    build_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 300_000
+    game_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 20_000
+    increment_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 0
+
+    @property
+    def has_bank(self) -> bool:
+        return bool(self.bank_ms or self.increment_ms)
+
+    def but(self, own: Mapping[str, int]) -> "Limits":
+        """For a bot that has some limits of its `own`."""
+        return structs.replace(self, **own) if own else self
+
+    def bank_after(self, bank_us: int, took_us: int) -> int:
+        """What a bank holds after a move."""
+        return max(0, bank_us - max(0, took_us - self.move_ms * 1000)) + self.increment_ms * 1000
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    name: str
+    #: What loads the game: its name, or `/path/to/file.py:Class`.
+    game: str
+    game_name: str
+    #: Of a plugged-in game's file.
+    game_hash: str | None = None
+    rules_version: int
+    has_chance: bool
+    rules: dict[str, Any]
+    players: int
+    teams: list[list[int]]
+    seed: int
+    #: Whether the seed was drawn, and so is kept from the entrants until the run is over.
+    secret: bool
+    format: str = "round-robin"
+    #: The format's own keys, which its planner reads.
+    options: dict[str, Any] = {}
+    deals: int = 100
+    opening: int = 0
+    isolation: Isolation = "reuse"
+    limits: Limits = Limits()
+    #: Entrants that are rated but take no prize, and groups of entrants that never share a table.
+    house: tuple[str, ...] = ()
+    apart: tuple[tuple[str, ...], ...] = ()
+
+    @property
+    def team_of(self) -> list[int]:
+        return team_of_seats(self.teams)
+
+
+def is_confined(isolation: object) -> bool:
+    return isolation in ("sandbox", "sandbox-reuse")
+
+
+def team_of_seats(teams: Sequence[Sequence[int]]) -> list[int]:
+    """For each seat, the index of its side."""
+    sides = {seat: index for index, team in enumerate(teams) for seat in team}
+    return [sides[seat] for seat in range(len(sides))]
+
+
+def seed_hash(seed: int) -> str:
+    """What a run publishes in place of its seed: the SHA-256 of its decimal digits."""
+    return sha256(str(seed).encode()).hexdigest()

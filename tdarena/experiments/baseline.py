@@ -1,0 +1,58 @@
+"""Giving a baseline from git the untracked files that it had, and keeping those for later tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from tdarena.experiments.history import Trial, TrialBot, best_bot, read_history
+from tdarena.support.errors import InputError
+from tdarena.versions import commits, pruning
+from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import FileStore
+from tdarena.versions.sources import RUN_MARK
+
+
+def as_it_was(
+    bot: Bot, path: str | None, best: TrialBot | None, trials: Sequence[Trial], history: Path
+) -> Bot:
+    """`bot` with the kept files that an earlier test recorded for its commit, if one did.
+
+    `path` is its place in its repository, and `best` the record that it was named as, if any.
+    """
+    records = [
+        it
+        for trial in trials
+        for it in trial.bots
+        if (it.path, it.commit, it.dirty) == (path, bot.commit, False) and it.kept
+    ]
+    if not records or not bot.snapshot:
+        return bot
+    # The first, since weights that were ruined later lay on the same commit.
+    record = best if best and best.kept else min(records, key=lambda it: it.borrowed)
+    is_todays = all(bot.snapshot.hashes.get(name) == it for name, it in record.kept.items())
+    if is_todays and any(it.borrowed for it in records):
+        return bot
+    runs = (*history.parent.glob(f"*/{RUN_MARK}"), *Path("results").glob(f"*/{RUN_MARK}"))
+    try:
+        return commits.with_kept_files(
+            bot, record.kept, [FileStore.of_run(it.parent) for it in runs]
+        )
+    except FileNotFoundError as error:
+        raise InputError(
+            f"{bot.place}: {history} says that this commit had another {error} than today's, and "
+            "that one is neither in the cache nor in a run's folder. Put it back for one test, or "
+            "start another history with --history. On a fresh machine each night, keep the "
+            "folder that TDARENA_CACHE names."
+        ) from None
+
+
+def keep_for_later(history: Path, trial: Trial, run: Path | None) -> None:
+    """Put a test's kept files in the cache, and pin there those of the history's best commits."""
+    cached, trials = FileStore.of_cache(), read_history(history)
+    if run:
+        for digest in {digest for bot in trial.bots for digest in bot.kept.values()}:
+            cached.adopt(digest, FileStore.of_run(run))
+    lines = {
+        (it.baseline.path, it.contest) for it in trials if it.baseline.kept or it.candidate.kept
+    }
+    best = (best_bot(trials, path, contest) for path, contest in lines)
+    pruning.pin(history, {digest for bot in best if bot for digest in bot.kept.values()})

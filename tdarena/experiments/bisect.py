@@ -1,0 +1,144 @@
+"""Running one bisection, from a line of commits to what it found."""
+
+import time
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from tdarena.experiments.commit_line import Commit, CommitLine
+from tdarena.experiments.regress import lopsided_rivals
+from tdarena.experiments.swings import Swing, gap_between, worst_swings
+from tdarena.formats.bisect import BisectPlanner
+from tdarena.replays.faults import first_fault_told
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.watcher import Watcher
+from tdarena.stats.ratings import Interval
+from tdarena.store import database
+from tdarena.store.run import Run
+from tdarena.store.writer import RunWriter
+from tdarena.support.errors import InputError
+from tdarena.support.text import counted
+from tdarena.versions.bot import Bot
+from tdarena.versions.unplayable import BuildFailed, Unplayable
+
+#: Of the worst deals, so many are searched for a position in which the two chose differently.
+_DEALS_SEARCHED = 20
+
+Reason = Literal["commit", "skipped", "spread", "no loss", "repeats", "budget"]
+
+
+class Bisected(Struct, kw_only=True):
+    reason: Reason
+    #: The commits of the likeliest step. There are several if all but the last were stepped over.
+    among: list[Commit]
+    chance: float
+    #: The newer's lead across that step, and the bad end's over the good one.
+    step: Interval | None
+    whole: Interval | None
+    least_loss: float
+    rivals: tuple[str, ...]
+    deals: int
+    run: Path
+    seed: int
+    #: The older and the newer version of the step, and the two ends.
+    step_names: tuple[str, str]
+    end_names: tuple[str, str]
+    skipped: list[tuple[Commit, str]]
+    swing: Swing | None = None
+    #: The first fault of the commit that is named or, if none is, of the bad end.
+    trouble: str = ""
+
+
+def first_bots(line: CommitLine, folder: Path) -> list[Bot]:
+    """The two ends, and on a resume the commits that have joined them."""
+    known = []
+    if (folder / database.FILE).exists():
+        with Run(folder) as run:
+            known = run.playing
+    ends = (line.commits[0], line.commits[-1])
+    named = zip(line.commits, line.names, strict=True)
+    return [line.bot_at(commit) for commit, name in named if commit in ends or name in known]
+
+
+async def bisect(
+    active: ActiveRun, line: CommitLine, machines: Machines, minutes: float | None
+) -> Bisected:
+    async with active.opened() as run:
+        planner, say = BisectPlanner(active.field, active.options, run), active.watcher.say
+        commits = counted(len(line.commits) - 1, "commit")
+        rivals = ", ".join(planner.options.against)
+        field = f", by how each does against {rivals}" if rivals else ""
+        say(f"Bisecting {commits} from {line.names[0]} to {line.names[-1]}{field}.")
+        say(f"Run: {active.folder}")
+        say(f"Seed: {run.settings.seed}")
+        deadline = time.monotonic() + 60 * (minutes or float("inf"))
+        async with active.playing(run, planner, machines) as runner:
+            while not planner.is_done and (left := deadline - time.monotonic()) > 0:
+                if planner.wanted is None:
+                    await runner.play(left / 60)
+                else:
+                    await _build(active, run, line, planner, planner.wanted)
+        run.finish()
+        _check_yardsticks(run, planner, active.watcher)
+        return _conclude(run, line, planner)
+
+
+async def _build(
+    active: ActiveRun, run: RunWriter, line: CommitLine, planner: BisectPlanner, version: int
+) -> None:
+    try:
+        bot = line.bot_at(line.commits[version])
+        entrant = await active.entrants.add(bot, bot.name)
+    except BuildFailed:
+        planner.skip(version, "it does not build")
+    except InputError as error:
+        planner.skip(version, error.reason if isinstance(error, Unplayable) else str(error))
+    else:
+        run.begin(run.settings, active.entrants.entries(run.entries), active.planned)
+        await active.admit([entrant])
+        planner.admit(version)
+
+
+def _check_yardsticks(run: Run, planner: BisectPlanner, watcher: Watcher) -> None:
+    """Give no answer by a good commit or by rivals that are no measure."""
+    if bot := planner.broken:
+        who = "rival" if bot in planner.options.against else "good commit"
+        raise InputError(
+            f"The {who} {bot} keeps faulting, so it is no measure of anything. Choose another. "
+            f"{first_fault_told(run.folder, bot, *planner.first_fault[bot])}"
+        )
+    if planner.rivals.are_lopsided and not planner.answer:
+        raise lopsided_rivals(planner.deals)
+    skipped = {planner.names[version] for version in planner.skipped}
+    for bot, count in planner.spoilers.most_common():
+        if bot not in skipped:
+            watcher.warn(f"{bot} faulted in {counted(count, 'deal')}, which did not count.")
+
+
+def _conclude(run: Run, line: CommitLine, planner: BisectPlanner) -> Bisected:
+    names, ends = planner.names, planner.bisection.ends
+    _, _, step, chance = planner.bisection.belief()
+    reason: Reason = "commit" if step.newer - step.older == 1 else "skipped"
+    found = Bisected(
+        reason=reason if planner.answer == "step" else planner.answer or "budget",
+        among=[line.describe(it + 1) for it in range(*step)],
+        chance=chance,
+        step=gap_between(run, planner.matchup(step), planner.deals_of[step]),
+        whole=gap_between(run, planner.matchup(ends), planner.deals_of[ends]),
+        least_loss=planner.options.least_loss,
+        rivals=planner.options.against,
+        deals=planner.deals,
+        run=run.folder,
+        seed=run.settings.seed,
+        step_names=(names[step.older], names[step.newer]),
+        end_names=(names[0], names[-1]),
+        skipped=[(line.describe(it), why) for it, why in sorted(planner.skipped.items())],
+    )
+    if planner.answer == "step":
+        swings = worst_swings(run, planner.matchup(step), planner.deals_of[step], _DEALS_SEARCHED)
+        found.swing = next((it for it in swings if it.fork), None)
+    suspect = names[step.newer if planner.answer == "step" else -1]
+    if fault := planner.first_fault.get(suspect):
+        found.trouble = f"{suspect} faulted. {first_fault_told(run.folder, suspect, *fault)}"
+    return found

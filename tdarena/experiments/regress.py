@@ -1,0 +1,259 @@
+"""Running one test, from the two specs to the recorded verdict."""
+
+import datetime
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from tdarena.build.program import Entrant
+from tdarena.core.settings import Settings
+from tdarena.experiments import baseline, history, skipping
+from tdarena.experiments.ancestry import ancestries
+from tdarena.experiments.history import Trial, TrialBot
+from tdarena.experiments.swings import Swing, gap_between, worst_swings
+from tdarena.formats.sprt import SprtPlanner
+from tdarena.ratings.evidence import Evidence
+from tdarena.replays import faults
+from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.admission import Entrants
+from tdarena.runner.watcher import Watcher
+from tdarena.stats.sprt import Question
+from tdarena.store.run import Run
+from tdarena.support.errors import InputError
+from tdarena.support.text import printable
+from tdarena.versions import git, sources, specs
+from tdarena.versions.bot import Bot
+from tdarena.versions.unplayable import BuildFailed
+
+BEST = "@:best"
+
+
+class Terms(NamedTuple):
+    question: Question
+    max_faults: int
+    max_minutes: float | None
+    history: Path
+    skip_tested: bool
+    #: The specs of the rivals, if the two are compared by their results against others.
+    against: Sequence[str] = ()
+
+
+class Origin(NamedTuple):
+    #: Where the bot lies in its working tree, if it has one.
+    path: Path | None
+    #: What its spec sets, and the end of the spec that does so.
+    params: dict[str, Any]
+    params_text: str
+    #: The start of its spec, if that is `uci:` or the like.
+    protocol_text: str
+
+
+class Verdict(msgspec.Struct):
+    trial: Trial
+    run: Path | None = None
+    #: Whether the trial is an earlier one, repeated.
+    skipped: bool = False
+    deals_to_go: int | None = None
+    #: How many deals repeated another, with this many random moves to open each.
+    repeats: int = 0
+    opening: int = 0
+    all_level: bool = False
+    swings: list[Swing] = []
+    #: What the failed build said, or the first fault with its hint.
+    trouble: str = ""
+    #: After a failure that spans several commits: how many, and the command that bisects them.
+    commits: int = 0
+    bisect: str | None = None
+
+
+def find_bots(
+    words: Sequence[str], settings: Settings, terms: Terms, watcher: Watcher
+) -> tuple[list[Bot], list[Origin]]:
+    """The candidate, the baseline and any rivals, and where each of the first two comes from."""
+    resolved, origins, best = [], [], None
+    trials = history.read_history(terms.history)
+    for word in words:
+        _, unnamed = specs.split_name(word)
+        whole = specs.without_protocol(unnamed)
+        spec, params = specs.split_params(whole, Path.cwd())
+        pinned = None if os.path.exists(spec) else specs.split_ref(spec, Path.cwd())
+        path = pinned[0] if pinned else Path(spec).absolute() if os.path.exists(spec) else None
+        best = None
+        if pinned and spec.endswith(BEST):
+            in_repository = git.path_in_repository(pinned[0])
+            best = history.best_bot(trials, in_repository, history.contest_of(settings))
+            if not best:
+                watcher.warn(
+                    f"{terms.history} has no earlier test of this bot, so :best is HEAD~1."
+                )
+            at_best = f"{spec.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
+            word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
+        resolved.append(word)
+        origins.append(Origin(path, params, whole.removeprefix(spec), unnamed.removesuffix(whole)))
+    ours, theirs, *rivals = specs.from_command_line([*resolved, *terms.against])
+    if theirs.commit and path:
+        in_repository = git.path_in_repository(path)
+        theirs = baseline.as_it_was(theirs, in_repository, best, trials, terms.history)
+    return [ours, theirs, *rivals], origins
+
+
+async def try_candidate(
+    active: ActiveRun, bots: Sequence[Bot], origins: Sequence[Origin], terms: Terms, on: Machines
+) -> Verdict:
+    settings = active.settings
+    foreign = {os.path.realpath(path) for path in (*active.tournament.private, active.folder)}
+    entrants = [Entrant(bot, foreign) for bot in bots]
+    rivals = {rival.name: rival.proof() for rival in entrants[2:]}
+    # A gain that comes from params on the command line is not the commit's.
+    is_retuned = origins[0].params != origins[1].params
+    candidate, theirs = (
+        _trial_bot(entrant, origin.path, foreign, is_retuned and bool(origin.params))
+        for entrant, origin in zip(entrants[:2], origins, strict=True)
+    )
+    trial = Trial(
+        date=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
+        verdict="undecided",
+        reason="budget",
+        seed=settings.seed,
+        game=settings.game_name,
+        players=settings.players,
+        candidate=candidate,
+        baseline=theirs,
+        against=list(rivals),
+        question=terms.question,
+        contest=history.contest_of(settings),
+        conditions=history.conditions_of(settings, terms.max_faults, list(rivals.values())),
+    )
+    past = history.read_history(terms.history)
+    proofs = [candidate.proof, theirs.proof, *rivals.values()]
+    unproven = [entrant for entrant, proof in zip(entrants, proofs, strict=True) if not proof]
+    if terms.skip_tested and unproven:
+        active.watcher.warn(skipping.why_unproven(unproven[0]))
+    elif terms.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
+        was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
+        if was_uncommitted and candidate.commit and not candidate.dirty:
+            # Tested first and committed since: only with its commit can it become the best.
+            history.record(terms.history, replace(earlier, candidate=candidate))
+        baseline.keep_for_later(terms.history, trial, None)
+        return Verdict(earlier, skipped=True)
+    try:
+        verdict, is_news = await _play(active, trial, terms, on)
+    except BuildFailed as failure:
+        if failure.bot != candidate.name:
+            raise
+        failed = replace(trial, verdict="fail", reason="build")
+        verdict, is_news = Verdict(failed, trouble=str(failure)), True
+    if is_news or not any(replace(it, date=trial.date) == verdict.trial for it in past):
+        history.record(terms.history, verdict.trial)
+    baseline.keep_for_later(terms.history, trial, verdict.run)
+    return verdict
+
+
+async def _play(
+    active: ActiveRun, trial: Trial, terms: Terms, machines: Machines
+) -> tuple[Verdict, bool]:
+    """The verdict, and whether any match was played for it."""
+    async with active.opened() as run:
+        names = trial.candidate.name, trial.baseline.name
+        sprt, stored = SprtPlanner(active.field, active.options, run), run.count()
+        field = f", by how each does against {', '.join(trial.against)}" if trial.against else ""
+        active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}{field}.")
+        active.watcher.say(f"Run: {active.folder}")
+        active.watcher.say(f"Seed: {run.settings.seed}")
+        async with active.playing(run, sprt, machines) as runner:
+            await runner.play(terms.max_minutes)
+        run.finish()
+        ours, theirs = (_as_played(bot, active.entrants) for bot in trial.bots)
+        if not active.entrants.doubts.unsteady.isdisjoint(trial.against):
+            ours = replace(ours, proof=None)
+        trial = replace(trial, candidate=ours, baseline=theirs)
+        return _conclude(run, sprt, trial, active.watcher), run.count() > stored
+
+
+def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Verdict:
+    _check_others(run, sprt, watcher)
+    if sprt.stop != "repeats" and (weighing := Evidence(run).weighing).has_many_repeats:
+        watcher.warn(weighing.warning(run))
+
+    counted = set(range(1, sprt.deals + 1)) - sprt.spoilt
+    if sprt.stop != "faults" and (gap := gap_between(run, sprt.matchup, counted)):
+        trial = replace(trial, elo=gap.elo, low=gap.low, high=gap.high)
+    test = sprt.test
+    trial = replace(
+        trial,
+        verdict="fail" if sprt.stop == "faults" else test.verdict or "undecided",
+        reason=sprt.stop or "budget",
+        llr=round(test.llr, 4),
+        deals=sprt.deals,
+        faults=sprt.faults,
+        seed=run.settings.seed,
+    )
+    return Verdict(
+        trial,
+        run.folder,
+        deals_to_go=test.deals_to_go() if trial.reason == "budget" else None,
+        repeats=sprt.repeats.count,
+        opening=run.settings.opening,
+        all_level=set(test.counts) == {0.5},
+        swings=list(worst_swings(run, sprt.matchup, counted)) if test.verdict == "fail" else [],
+        trouble=_first_fault(run, sprt, sprt.candidate) if sprt.faults else "",
+    )
+
+
+def _check_others(run: Run, sprt: SprtPlanner, watcher: Watcher) -> None:
+    """Give no verdict by a baseline or by rivals that are no measure."""
+    is_spoilt = sprt.stop == "spoilt" or (sprt.stop != "faults" and not sprt.test.deals)
+    for bot, count in sprt.spoilers.most_common():
+        who = f"The {'baseline' if bot == sprt.baseline else 'rival'} {bot}"
+        spoilt = f"{who} faulted in {count:,} of {sprt.deals:,} deals"
+        if is_spoilt:
+            raise InputError(
+                f"{spoilt}, so it is no measure of anything. Mend it, or choose another. "
+                f"{_first_fault(run, sprt, bot)}"
+            )
+        watcher.warn(f"{spoilt}, which are left out.")
+    if sprt.stop == "rivals":
+        raise lopsided_rivals(sprt.deals)
+
+
+def lopsided_rivals(deals: int) -> InputError:
+    return InputError(
+        f"--against: each rival won or lost nearly all of {deals:,} deals, so they cannot tell "
+        "two versions apart. Name rivals that are nearer to the bot in strength."
+    )
+
+
+def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
+    return faults.first_fault_told(run.folder, bot, *sprt.first_fault[bot])
+
+
+def _trial_bot(
+    entrant: Entrant, path: Path | None, foreign: Collection[str], is_retuned: bool
+) -> TrialBot:
+    bot = entrant.described
+    kept = {
+        n: it for n, it in sources.kept_hashes(bot, entrant.hashes).items() if n == printable(n)
+    }
+    borrowed = bool(bot.snapshot and bot.snapshot.is_borrowed and bot.snapshot.untracked)
+    known = TrialBot(bot.name, entrant.fingerprint, kept=kept, borrowed=borrowed)
+    known = replace(known, proof=entrant.proof())
+    if not path:
+        return known
+    state = (bot.commit, False) if bot.commit else git.working_commit(path, bot.sources, foreign)
+    if not state:
+        return known
+    commit, dirty = state
+    ancestry = ancestries(path if path.is_dir() else path.parent, [commit]).get(commit)
+    order, depth = ancestry or (None, None)
+    known = replace(known, path=git.path_in_repository(path), commit=commit)
+    return replace(known, dirty=dirty or is_retuned, order=order, depth=depth)
+
+
+def _as_played(bot: TrialBot, entrants: Entrants) -> TrialBot:
+    """A verdict on files that changed meanwhile is never repeated."""
+    is_same = entrants.fingerprints[bot.name] == bot.fingerprint
+    return bot if is_same and bot.name not in entrants.doubts.unsteady else replace(bot, proof=None)

@@ -1,0 +1,255 @@
+"""A bot's strength from commit to commit, fitted to all its tests together.
+
+Tests compare versions. Those that tests link, directly or through others, are a chain, and have
+one scale. Nothing is known across the gap between two chains, so a later one is drawn from where
+the trend stood before it, and is marked.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from tdarena.experiments.ancestry import ancestries
+from tdarena.experiments.history import Trial, TrialBot
+from tdarena.stats.differences import Difference, Levels
+
+#: The standard error of a result whose interval is open at both ends.
+_VAGUE = 1000.0
+
+
+class Point(Struct, frozen=True):
+    """One commit, or one set of changes that no commit has."""
+
+    bot: TrialBot
+    #: Above the origin. The interval holds the error within its chain only.
+    elo: float
+    low: float
+    high: float
+    #: From 0, the origin's.
+    chain: int
+    #: Commits since the point before, if that is known, and whether the strength clearly moved.
+    commits: int | None
+    has_moved: bool
+
+
+class Trend(Struct, frozen=True):
+    title: str
+    #: In the order of the commits, as are the `tests`, each with its candidate's point.
+    points: list[Point]
+    tests: list[tuple[Trial, Point | None]]
+    #: The first baseline, which stands at 0.
+    origin: TrialBot | None
+    #: How many commits could not be put in order.
+    unordered: int
+
+
+class _Sighting(NamedTuple):
+    """What tells two bots of the tests apart, whatever they were called."""
+
+    path: str | None
+    commit: str | None
+    dirty: bool
+    kept: frozenset[tuple[str, str]]
+    fingerprint: str
+    proof: str | None
+
+    @property
+    def source(self) -> Hashable:
+        return self.path, self.commit, self.dirty, self.kept
+
+
+def trends(trials: Sequence[Trial], near: Iterable[Path] = ()) -> list[Trend]:
+    """One for each bot, game and set of rules. Commits are also sought in the folders `near`."""
+    for folder in near:
+        trials = _with_ancestry(trials, folder)
+    return [_trend(title, tests) for title, tests in _series(trials).items()]
+
+
+def _with_ancestry(trials: Sequence[Trial], folder: Path) -> list[Trial]:
+    lacking = {it.commit for trial in trials for it in trial.bots if it.commit and it.order is None}
+    found = ancestries(folder, lacking)
+
+    def filled(bot: TrialBot) -> TrialBot:
+        return replace(bot, **found[bot.commit]._asdict()) if bot.commit in found else bot
+
+    return [
+        replace(it, candidate=filled(it.candidate), baseline=filled(it.baseline)) for it in trials
+    ]
+
+
+def _series(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
+    grouped: defaultdict[tuple[str, str], list[Trial]] = defaultdict(list)
+    name_at: dict[str, str] = {}
+    for trial in trials:
+        bot = trial.candidate.path
+        if bot in (None, "."):
+            # A whole repository is named after its folder, which each clone may call otherwise.
+            commits = [it.commit for it in trial.bots if it.commit and it.path == bot]
+            own_name = trial.candidate.name.partition("@")[0]
+            bot = next((name_at[it] for it in commits if it in name_at), own_name)
+            name_at |= dict.fromkeys(commits, bot)
+        grouped[str(bot), trial.contest].append(trial)
+    titled: dict[str, list[Trial]] = {}
+    for (bot, contest), tests in grouped.items():
+        title = f"{bot} at {tests[0].game}, {tests[0].players} seats"
+        titled[f"{title}, rules {contest[:6]}" if title in titled else title] = tests
+    return titled
+
+
+def _trend(title: str, trials: list[Trial]) -> Trend:
+    bots = {_sighting(bot): bot for trial in trials for bot in trial.bots}
+    ranks, version_of = _ranks(trials), _versions(trials)
+    # A test that was resumed, or recorded again with its commit, is one piece of evidence.
+    measured = {
+        (it.seed, it.conditions, tuple(version_of[_sighting(bot)] for bot in it.bots)): it
+        for it in trials
+        if it.is_measured
+    }
+    differences = [_difference(a, b, trial) for (_, _, (a, b)), trial in measured.items()]
+    chain_of = _groups((it.a, it.b) for it in differences)
+    own = {_sighting(it.candidate) for it in trials}
+    paths = {it.path for it in own if it.path}
+    own |= {it for it in bots if it.path in paths}
+    line = sorted((it for it in own if version_of[it] in chain_of), key=ranks.__getitem__)
+    shown_as = _shown_as(line, version_of)
+    line = [it for it in line if shown_as[it] == it]
+    origin, points = None, {}
+    if line:
+        baselines = (_sighting(it.baseline) for it in trials if it.is_measured)
+        first_chain = chain_of[version_of[line[0]]]
+        origin = min(
+            (it for it in baselines if chain_of[version_of[it]] == first_chain),
+            key=ranks.__getitem__,
+        )
+        versions = [(bots[it], version_of[it]) for it in line]
+        points = dict(
+            zip(line, _points(versions, version_of[origin], differences, chain_of), strict=True)
+        )
+    tests = [
+        (it, points[shown_as[_sighting(it.candidate)]] if it.is_measured else None)
+        for it in sorted(trials, key=lambda it: ranks[_sighting(it.candidate)])
+    ]
+    unordered = {it.commit for it in own if it.commit and bots[it].order is None}
+    return Trend(title, list(points.values()), tests, origin and bots[origin], len(unordered))
+
+
+def _points(
+    line: list[tuple[TrialBot, int]],
+    origin: int,
+    differences: list[Difference],
+    chain_of: dict[Hashable, int],
+) -> list[Point]:
+    # For each chain: its number, one of its versions, and where that stands.
+    starts = {chain_of[origin]: (0, origin, 0.0)}
+    # Tying the chains together leaves every difference within one as it is.
+    ties = {chain_of[it.a]: Difference(it.a, origin, 0.0, _VAGUE) for it in differences}
+    del ties[chain_of[origin]]
+    index = {version: at for at, version in enumerate(chain_of)}
+    levels = Levels(
+        len(index),
+        [it._replace(a=index[it.a], b=index[it.b]) for it in (*differences, *ties.values())],
+    )
+    points: list[Point] = []
+    for (bot, version), (last_bot, last) in zip(line, [line[0], *line], strict=False):
+        here = (len(starts), version, points[-1].elo if points else 0.0)
+        chain, start, base = starts.setdefault(chain_of[version], here)
+        _, _, above, error = levels.between(index[version], index[start])
+        elo, low, high = (round(base + above + z * error, 2) + 0.0 for z in (0, -1.96, 1.96))
+        step = levels.between(index[version], index[last])
+        commits = None
+        if points and bot.depth is not None and last_bot.depth is not None:
+            commits = max(0, bot.depth - last_bot.depth)
+        has_moved = chain_of[last] == chain_of[version] and abs(step.elo) > 1.96 * step.error
+        points.append(Point(bot, elo, low, high, chain, commits, has_moved))
+    return points
+
+
+def _difference(a: int, b: int, trial: Trial) -> Difference:
+    elo = trial.elo or 0.0
+    margins = [abs(end - elo) for end in (trial.low, trial.high) if end is not None]
+    error = max(*margins, 0.1) / 1.96 if margins else _VAGUE
+    return Difference(a, b, elo, min(error, _VAGUE))
+
+
+def _sighting(bot: TrialBot) -> _Sighting:
+    kept = frozenset(bot.kept.items())
+    return _Sighting(bot.path, bot.commit, bot.dirty, kept, bot.fingerprint, bot.proof)
+
+
+def _ranks(trials: list[Trial]) -> dict[_Sighting, tuple[float, bool, int]]:
+    """Keys that sort by commit. What has no known commit stays where its first test was."""
+    ranks: dict[_Sighting, tuple[float, bool, int]] = {}
+    last: tuple[float, bool] = (-math.inf, False)
+
+    def rank(bot: TrialBot, otherwise: tuple[float, bool]) -> tuple[float, bool]:
+        order, dirty = otherwise if bot.order is None else (bot.order, bot.dirty)
+        return ranks.setdefault(_sighting(bot), (order, dirty, len(ranks)))[:2]
+
+    for trial in trials:
+        order = trial.candidate.order
+        base = rank(trial.baseline, last if order is None else min(last, (order, False)))
+        last = rank(trial.candidate, max(last, base))
+    return ranks
+
+
+def _versions(trials: list[Trial]) -> dict[_Sighting, int]:
+    """A number for each, shared by those with one content or of one commit."""
+    # Where a fingerprint has clearly beaten itself, the bot is made of more than it covers.
+    partial = {
+        it.candidate.fingerprint
+        for it in trials
+        if it.candidate.fingerprint == it.baseline.fingerprint and it.is_clear
+    }
+
+    def content(it: _Sighting) -> Hashable:
+        return (it.fingerprint, it.proof or it) if it.fingerprint in partial else it.fingerprint
+
+    # A commit that was tested with several contents, as with new weights, is no one version.
+    tested: defaultdict[Hashable, set[Hashable]] = defaultdict(set)
+    for trial in trials:
+        ours, theirs = map(_sighting, trial.bots)
+        tested[ours.source] |= {content(it) for it in (ours, theirs) if it.source == ours.source}
+    sightings = list(dict.fromkeys(_sighting(bot) for trial in trials for bot in trial.bots))
+    links: list[tuple[Hashable, Hashable]] = [(it, content(it)) for it in sightings]
+    links += [
+        (it, it.source)
+        for it in sightings
+        if it.commit and not it.dirty and len(tested[it.source]) < 2
+    ]
+    groups = _groups(links)
+    return {it: groups[it] for it in sightings}
+
+
+def _shown_as(
+    line: list[_Sighting], version_of: dict[_Sighting, int]
+) -> dict[_Sighting, _Sighting]:
+    """One point a version and commit. Changes that were committed later are shown as that."""
+    shown_as = {}
+    later: dict[int, _Sighting] = {}
+    for it in reversed(line):
+        same = later.get(version_of[it])
+        if not same or not (it.dirty or it.commit in (None, same.commit)):
+            later[version_of[it]] = same = it
+        shown_as[it] = same
+    return shown_as
+
+
+def _groups(links: Iterable[tuple[Hashable, Hashable]]) -> dict[Hashable, int]:
+    """A number for each end of a link, shared by all that links connect."""
+    neighbours = defaultdict(list)
+    for a, b in links:
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    groups: dict[Hashable, int] = {}
+    for number, first in enumerate(neighbours):
+        waiting = [first]
+        while waiting:
+            if (it := waiting.pop()) not in groups:
+                groups[it] = number
+                waiting += neighbours[it]
+    return groups

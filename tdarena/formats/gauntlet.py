@@ -1,0 +1,67 @@
+"""Each challenger against each of the other bots.
+
+A table is two bots, who alternate if there are more seats. So the cost grows only in step with
+the field, and a late entrant changes nobody else's tables.
+"""
+
+from collections.abc import Sequence
+from itertools import product
+
+from tdarena.core.records import Round
+from tdarena.formats.draws.deals import shared_deals
+from tdarena.formats.draws.seating import rotations
+from tdarena.formats.planner import Field, Options, Schedule, Scheduled
+from tdarena.support.errors import InputError, check_is_bot
+from tdarena.support.toml_keys import Place
+
+
+class GauntletOptions(Options, frozen=True):
+    challengers: tuple[str, ...] = ()
+
+
+class Gauntlet(Scheduled[GauntletOptions]):
+    format = "gauntlet"
+    options_type = GauntletOptions
+
+    def schedule(self) -> Schedule:
+        challengers, rest = _camps(self.field, self.options)
+        return shared_deals(self.field, lambda: product(rest, challengers))
+
+    @classmethod
+    def count(cls, field: Field, options: GauntletOptions, drawn: Sequence[Round]) -> int:
+        challengers, rest = _camps(field, options)
+        tables = list(filter(field.may_meet, product(challengers, rest)))
+        for bot in sorted(set(field.bots).difference(*tables)):
+            raise InputError(f"apart leaves {bot} nobody to meet. Add bots, or keep fewer apart.")
+        return len(tables) * rotations(2, field.teams) * field.deals
+
+    @classmethod
+    def check(cls, options: GauntletOptions, names: Sequence[str], place: Place) -> None:
+        if not options.challengers:
+            raise InputError(f'{place("format")} is a gauntlet, so add challengers = ["NAME"].')
+        for challenger in options.challengers:
+            check_is_bot(challenger, names, place("challengers"))
+
+    @classmethod
+    def lacking(cls, field: Field, options: GauntletOptions) -> str | None:
+        has_challenger = any(name in field.bots for name in options.challengers)
+        return super().lacking(field, options) or (
+            None if has_challenger else "None of the challengers"
+        )
+
+    @classmethod
+    def fixed_keys(cls, then: GauntletOptions, now: GauntletOptions) -> Sequence[str]:
+        return ()
+
+
+def _camps(field: Field, options: GauntletOptions) -> tuple[list[str], list[str]]:
+    challengers = sorted(set(field.bots).intersection(options.challengers))
+    rest = sorted(set(field.bots).difference(options.challengers))
+    if not challengers:
+        raise InputError("The gauntlet has no challenger that can play. Name one in `challengers`.")
+    if not rest:
+        raise InputError(
+            "Every bot that can play is in `challengers`, so they have nobody to meet. "
+            'Leave some out of it, or use format = "round-robin".'
+        )
+    return challengers, rest

@@ -1,0 +1,217 @@
+"""What a planner is given, and what it gives.
+
+A planner knows nothing of processes, or of which matches are stored. A resume makes it anew and
+asks it for its deals again; those that the store has are not played, but observed at once.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Container, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+
+from msgspec import Struct
+
+from tdarena.core.records import Lineup, Outcome, Round, SeatParams, TableDeal
+from tdarena.core.settings import Settings
+from tdarena.support.toml_keys import Place
+
+
+class Field(Struct, frozen=True):
+    """Who plays, and how much."""
+
+    #: The entrants, best seeded first.
+    bots: tuple[str, ...]
+    #: The seats of each side.
+    teams: Sequence[Sequence[int]]
+    deals: int
+    seed: int
+    #: Without it, deals can repeat one another move for move.
+    has_chance: bool = True
+    #: Entrants that take no prize, and groups of which no two share a table.
+    house: frozenset[str] = frozenset()
+    apart: tuple[frozenset[str], ...] = ()
+
+    @classmethod
+    def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
+        keys = settings.teams, settings.deals, settings.seed, settings.has_chance
+        apart = tuple(map(frozenset, settings.apart))
+        return cls(tuple(bots), *keys, frozenset(settings.house), apart)
+
+    def may_meet(self, entrants: Sequence[str]) -> bool:
+        return all(len(group.intersection(entrants)) < 2 for group in self.apart)
+
+
+class Deal(NamedTuple):
+    """One table's matches on one deal: a lineup for each distinct rotation."""
+
+    round: int
+    number: int
+    lineups: Sequence[Lineup]
+    #: For each lineup, its seats' own params; nothing if no seat has any.
+    params: Sequence[SeatParams] = ()
+    #: The number of its first match, if that is not to be the next free one.
+    match: int | None = None
+
+
+class PlayedDeal(NamedTuple):
+    deal: Deal
+    #: One for each of its lineups, in their order; or none, if the deal was voided.
+    outcomes: Sequence[Outcome]
+
+
+class Past(Protocol):
+    """What a planner may read and keep between resumes. It keeps things in `next` only."""
+
+    def rounds(self) -> list[Round]:
+        """The rounds drawn so far, in order."""
+
+    def save_round(self, drawn: Round) -> None:
+        """Keep a round, in place of any with its number."""
+
+    def discard_rounds_after(self, number: int) -> None:
+        """Set their matches aside, since an amendment changed what they were drawn from."""
+
+    def voided(self) -> Container[TableDeal]:
+        """What amendments have struck out. It has no outcomes, and is not played again."""
+
+    def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
+        """The stored outcomes of one round, or of all."""
+
+
+class Options(Struct, frozen=True, omit_defaults=True):
+    """A format's own keys of the tournament file. They are stored with the run."""
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class Planner(ABC, Generic[OptionsT]):
+    """A run is over when `is_done`, or when there is no next deal and none is under way."""
+
+    #: Its name in tournament files and in the store.
+    format: ClassVar[str]
+    options_type: ClassVar[type[Options]] = Options
+    #: False for the planner of a command such as `regress`, which no tournament file can name.
+    is_for_files: ClassVar[bool] = True
+    #: Whether it may set `is_done` while deals are under way. Its deals are then stored only as
+    #: it observes them, so that what is stored does not depend on which finished first.
+    may_stop_early: ClassVar[bool] = False
+    #: Whether a changed bot joins as a new version, and the run goes on until it is closed.
+    has_versions: ClassVar[bool] = False
+    #: The notes in which it sums up stored outcomes, and which an amendment therefore deletes.
+    summing_notes: ClassVar[Sequence[str]] = ()
+    #: Why a run may have more matches than `count` says.
+    beyond_count: ClassVar[str] = ""
+    #: What to tell the user about a bot that a finished run left with no rating.
+    cure_for_unrated: ClassVar[str] = ""
+    #: Why its matches say nothing of any one version's strength, if they do not.
+    why_no_ratings: ClassVar[str] = ""
+    #: What its site leads with: ratings, the bracket that decides it, or the course of a search.
+    shown_as: ClassVar[Literal["standings", "bracket", "tuning"]] = "standings"
+    #: What its site calls it, if not by `format`.
+    title: ClassVar[str] = ""
+
+    def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
+        self.field = field
+        self.options = options
+        self.past = past
+
+    @abstractmethod
+    def next(self) -> Deal | None:
+        """The next deal, or None if there is none until more have been observed."""
+
+    def keeps(self, played: PlayedDeal) -> bool:
+        """If it `may_stop_early`: whether to store a deal that it is about to observe."""
+        return True
+
+    def observe(self, played: PlayedDeal) -> None:
+        """Told of every deal once it is whole, in the order in which `next` gave them."""
+
+    @property
+    def is_done(self) -> bool:
+        return False
+
+    def planned(self) -> int | None:
+        """How many matches it has planned so far, if that grows as it goes and is not `count`."""
+        return None
+
+    def status(self) -> str | None:
+        """What to show in place of the time left, for a run that stops when it knows enough."""
+        return None
+
+    @classmethod
+    @abstractmethod
+    def count(cls, field: Field, options: OptionsT, drawn: Sequence[Round]) -> int:
+        """The matches of the whole run, as far as that is known, given the rounds `drawn`."""
+
+    @classmethod
+    def defaults_for_submissions(cls) -> dict[str, Any]:
+        """Keys that a tournament file has unless it says otherwise, if it has submissions."""
+        return {"isolation": "sandbox"}
+
+    @classmethod
+    def names_entrants(cls, options: OptionsT) -> bool:
+        """If it has versions: whether the standings call each by the name of its entrant."""
+        return False
+
+    @classmethod
+    def check(cls, options: OptionsT, names: Sequence[str], place: Place) -> None:
+        """Raise `InputError` if a tournament file's options do not fit its bots."""
+
+    @classmethod
+    def lacking(cls, field: Field, options: OptionsT) -> str | None:
+        """Who must be able to play and cannot, as the subject of a sentence."""
+        return "Fewer than two entrants" if len(field.bots) < 2 else None
+
+    @classmethod
+    def command(cls, options: OptionsT, deals: int) -> list[str] | None:
+        """If no file can name it: the command that plays its run, less the game's options.
+
+        The first item has blanks for the bots, and each other is an option with its value.
+        """
+        return None
+
+    @classmethod
+    def cure_for_size(cls, field: Field) -> str:
+        return "Lower deals"
+
+    @classmethod
+    def fixed_keys(cls, then: OptionsT, now: OptionsT) -> Sequence[str]:
+        """Which of its options, and `deals`, may not change from `then` to `now` on a resume."""
+        return then.__struct_fields__
+
+    @classmethod
+    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
+        """Why the run in `folder`, which has had the `known` bots, cannot go on with others."""
+        return None
+
+
+#: After a None, a schedule is not resumed until every deal that it has yielded is stored.
+Schedule = Iterator[Deal | None]
+
+
+class Scheduled(Planner[OptionsT]):
+    """A planner that is written as a generator."""
+
+    def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
+        super().__init__(field, options, past)
+        self._schedule = self.schedule()
+        self._unobserved = 0
+        self._is_waiting = False
+
+    @abstractmethod
+    def schedule(self) -> Schedule: ...
+
+    def next(self) -> Deal | None:
+        if self._is_waiting and self._unobserved:
+            return None
+        for deal in self._schedule:
+            self._is_waiting = deal is None
+            if deal:
+                self._unobserved += 1
+            if self._unobserved:
+                return deal
+        return None
+
+    def observe(self, played: PlayedDeal) -> None:
+        self._unobserved -= 1

@@ -1,0 +1,87 @@
+"""Every choice of bots plays, or with `tables` a balanced sample of the choices."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Annotated
+
+from msgspec import Meta
+
+from tdarena.core.records import Round, Table
+from tdarena.formats.draws.apart import check_all_have_a_table, count_tables
+from tdarena.formats.draws.deals import DealNumbers, deal_count, own_deals, shared_deals
+from tdarena.formats.draws.seating import rotations
+from tdarena.formats.planner import Field, Options, Schedule, Scheduled
+from tdarena.games import Dice
+
+
+class RoundRobinOptions(Options, frozen=True):
+    tables: Annotated[int, Meta(ge=1, le=10**6)] | None = None
+
+
+class RoundRobin(Scheduled[RoundRobinOptions]):
+    format = "round-robin"
+    options_type = RoundRobinOptions
+    cure_for_unrated = "Raise tables."
+
+    def schedule(self) -> Schedule:
+        field, wanted = self.field, self.options.tables
+        if len(field.bots) < 2:
+            return
+        if wanted is None:
+            yield from shared_deals(field, lambda: combinations(sorted(field.bots), _size(field)))
+            return
+        stored = next(iter(self.past.rounds()), Round(0, []))
+        drawn = _extended(stored, field, wanted)
+        if drawn != stored:
+            self.past.save_round(drawn)
+        yield from own_deals(field, drawn)
+
+    @classmethod
+    def count(cls, field: Field, options: RoundRobinOptions, drawn: Sequence[Round]) -> int:
+        if len(field.bots) < 2:
+            return 0
+        check_all_have_a_table(field, _size(field))
+        if options.tables and drawn:  # late entrants add tables, and those who left take some away
+            present, sample = set(field.bots), _extended(drawn[0], field, options.tables).tables
+            played = (it.bots for it in sample if present.issuperset(it.bots))
+            sizes = Counter(map(len, filter(field.may_meet, played)))
+        else:
+            every = count_tables(field, _size(field))
+            sizes = Counter({_size(field): min(every, options.tables or every)})
+        return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
+
+    @classmethod
+    def cure_for_size(cls, field: Field) -> str:
+        if len(field.bots) <= len(field.teams):
+            return super().cure_for_size(field)
+        return "Lower deals, or set tables = N to play a balanced sample of N tables"
+
+    @classmethod
+    def fixed_keys(cls, then: RoundRobinOptions, now: RoundRobinOptions) -> Sequence[str]:
+        """A sample may grow, but it has other deals than a full round robin."""
+        return ["tables"] if (then.tables is None) != (now.tables is None) else []
+
+
+def _size(field: Field) -> int:
+    return min(len(field.bots), len(field.teams))
+
+
+def _extended(stored: Round, field: Field, wanted: int) -> Round:
+    """The stored sample, with the tables and deals that the field now calls for."""
+    from tdarena.formats.draws.sample import more_tables
+
+    kept = [table.bots for table in stored.tables]
+    known = set(stored.byes).union(*kept)
+    late = set(field.bots) - known if kept else set()
+    dice = Dice(field.seed, "tables", len(kept))
+    added = more_tables(field, _size(field), kept, wanted, late, dice)
+    tables = [Table(table.bots, list(table.deals)) for table in stored.tables]
+    tables += [Table(bots, []) for bots in added]
+    numbers = DealNumbers([stored])
+    for table in tables:
+        if (missing := field.deals - deal_count(table)) > 0:
+            table.deals.append(numbers.take(missing))
+    # Noted so that a resume can tell a bot that too small a sample left out from a late one.
+    unseated = known.union(field.bots).difference(*kept, *added)
+    return Round(0, tables, byes=tuple(sorted(unseated)))

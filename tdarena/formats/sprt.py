@@ -1,0 +1,150 @@
+"""The SPRT of `regress`: a candidate against a baseline, deal after deal, until it knows.
+
+Deals are judged in schedule order. Taking them as they finish would favour the quick ones, and
+with them one verdict.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from msgspec.structs import asdict
+
+from tdarena.core.records import Fault, Outcome, Round
+from tdarena.formats.draws.matchup import Matchup
+from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.stats.repeats import Repeats, course_of
+from tdarena.stats.rivals import Rivals
+from tdarena.stats.sprt import GAIN, Question, Sprt
+
+#: The other bots keep faulting once they have spoilt this many deals, and this share of all.
+_SPOILT_DEALS = 3
+_SPOILT_SHARE = 0.05
+
+
+class SprtOptions(Options, frozen=True):
+    """All are unset in a run of store format 1, which did not keep them."""
+
+    candidate: str = ""
+    baseline: str = ""
+    question: Question | None = None
+    max_faults: int = 0
+    against: tuple[str, ...] = ()
+
+    @property
+    def matchup(self) -> Matchup:
+        return Matchup(self.candidate, self.baseline, self.against)
+
+
+class SprtPlanner(Planner[SprtOptions]):
+    format = "regress"
+    title = "regression test"
+    options_type = SprtOptions
+    is_for_files = False
+    may_stop_early = True
+
+    def __init__(self, field: Field, options: SprtOptions, past: Past) -> None:
+        super().__init__(field, options, past)
+        self.candidate = options.candidate
+        self.baseline = options.baseline
+        self.matchup = options.matchup
+        self._question = options.question or Question()
+        self.test = Sprt(self._question)
+        self.repeats = Repeats()
+        self._rivals = Rivals(len(options.against))
+        self._tables = self.matchup.tables(field.teams)
+        self._given = 0
+        self._played: list[Sequence[Outcome]] = []
+        #: Deals that have been judged, and those of them that another bot's faults spoilt.
+        self.deals = 0
+        self.spoilt: set[int] = set()
+        self.spoilers: Counter[str] = Counter()
+        self.faults = 0
+        #: For each bot, its first fault and the match that it was in.
+        self.first_fault: dict[str, tuple[int, Fault]] = {}
+
+    @property
+    def stop(self) -> Literal["faults", "spoilt", "strength", "repeats", "rivals", "budget"] | None:
+        """Why no more deals are needed."""
+        if self.faults > self.options.max_faults:
+            return "faults"
+        if len(self.spoilt) >= max(_SPOILT_DEALS, _SPOILT_SHARE * self.deals):
+            return "spoilt"
+        if self.test.verdict:
+            return "strength"
+        if self.repeats.is_saturated:
+            return "repeats"
+        if self._rivals.are_lopsided:
+            return "rivals"
+        return "budget" if self.deals >= self.field.deals else None
+
+    @property
+    def is_done(self) -> bool:
+        return self.stop is not None
+
+    def next(self) -> Deal | None:
+        earlier, table = divmod(self._given, len(self._tables))
+        if earlier >= self.field.deals:
+            return None
+        self._given += 1
+        return Deal(0, earlier + 1, self._tables[table])
+
+    def observe(self, played: PlayedDeal) -> None:
+        self._played.append(played.outcomes)
+        if len(self._played) == len(self._tables):
+            self._judge([outcome for table in self._played for outcome in table])
+            self._played.clear()
+
+    def _judge(self, deal: Sequence[Outcome]) -> None:
+        self.deals += 1
+        faulted = []
+        for outcome in deal:
+            for fault in outcome.faults:
+                faulted.append(bot := outcome.plan.bots[fault.seat])
+                self.first_fault.setdefault(bot, (outcome.plan.number, fault))
+        self.faults += faulted.count(self.candidate)
+        if others := sorted(set(faulted) - {self.candidate}):
+            self.spoilt.add(self.deals)  # or another's fault would count as strength
+            self.spoilers.update(others)
+            return
+        self.repeats.add(None if self.field.has_chance else course_of(deal))
+        if self.matchup.rivals:
+            self._rivals.add(self.matchup.scores_by_rival(deal))
+            self.test.aim(*map(self._rivals.equivalent, (self._question.elo0, self._question.elo1)))
+        self.test.add(self.matchup.score(deal), self.repeats.design_effect)
+
+    def status(self) -> str:
+        low, high = self.test.question.bounds
+        return f"LLR {self.test.llr:+.2f} ({low:+.2f} to {high:+.2f})"
+
+    @classmethod
+    def count(cls, field: Field, options: SprtOptions, drawn: Sequence[Round]) -> int:
+        return field.deals * sum(map(len, options.matchup.tables(field.teams)))
+
+    @classmethod
+    def command(cls, options: SprtOptions, deals: int) -> list[str]:
+        start, question = "tdarena regress CANDIDATE BASELINE", options.question
+        budget = f"--max-deals {deals}"
+        if question is None:
+            unknown = "# This run does not record its question. Add any --gain, --elo0 or the like."
+            return [f"{unknown}\n{start}", budget]
+        usual = GAIN if (question.elo0, question.elo1) == (GAIN.elo0, GAIN.elo1) else Question()
+        flags = ["--gain"] if usual == GAIN else []
+        flags += [
+            f"--{key} {value:.15g}"
+            for key, value in asdict(question).items()
+            if value != getattr(usual, key)
+        ]
+        flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
+        flags += ["--against RIVAL"] * len(options.against)
+        return [start, *flags, budget]
+
+    @classmethod
+    def fixed_keys(cls, then: SprtOptions, now: SprtOptions) -> Sequence[str]:
+        """Another question can be put to the same deals."""
+        return ["candidate", "baseline", "against"] if then.candidate else []
+
+    @classmethod
+    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
+        return None if set(now) == set(known) else f"{folder} tested {' and '.join(known)}."

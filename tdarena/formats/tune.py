@@ -1,0 +1,266 @@
+"""The planner of `tune`: a search for better params, then a check of the best on new deals.
+
+Every deal is a duel of two sets of params. They meet each other, or each meets the same rival.
+A batch of duels is planned from a fixed number of earlier ones, never from whatever has finished,
+so the answer is the same at any `--jobs`.
+"""
+
+import json
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from tdarena.core.records import Fault, Outcome, Round, Table
+from tdarena.core.settings import team_of_seats
+from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.stats.ranges import Number, ParamRange
+from tdarena.stats.sprt import deal_score
+
+#: The rounds of a run.
+SEARCH, CHECK = 1, 2
+#: The share of the deals, and of the time, that is kept for the check.
+_CHECKED = 0.2
+#: A batch has at least so many deals, or this share of those before it.
+_BATCH, _BATCH_SHARE = 32, 1 / 12
+#: The least that each round plays, however short the time.
+FEWEST_DEALS = 5
+_SHOWN_PARAMS = 4
+
+
+class TuneOptions(Options, frozen=True, dict=True):
+    bot: str
+    #: Each `NAME=LOW..HIGH`. As text, so that a resume tells 0..1 from 0.0..1.0.
+    param: tuple[str, ...]
+    #: The bot's own values, for those that it has.
+    start: dict[str, Number]
+    against: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, bot: str, ranges: Sequence[ParamRange], against: Sequence[str]) -> Self:
+        param = tuple(f"{it.name}={it.low}..{it.high}" for it in ranges)
+        start = {it.name: it.start for it in ranges if it.start is not None}
+        return cls(bot, param, start, tuple(against))
+
+    @cached_property
+    def ranges(self) -> list[ParamRange]:
+        ranges = []
+        for name, ends in (it.split("=") for it in self.param):
+            low, high = map(json.loads, ends.split(".."))
+            ranges.append(ParamRange(name, low, high, self.start.get(name)))
+        return ranges
+
+
+class Faulted(NamedTuple):
+    """A fault of the bot that is tuned."""
+
+    match: int
+    fault: Fault
+    params: dict[str, Any]
+
+
+class Duel(NamedTuple):
+    """A deal that has been played. Its seats are named "first", "second" and "rival NAME"."""
+
+    outcomes: Sequence[Outcome]
+    lineups: Sequence[Sequence[str]]
+    #: Each set of params' first fault.
+    faults: tuple[Faulted | None, Faulted | None]
+    rival_faulted: bool
+
+    def score(self, role: str) -> float:
+        matches = zip(self.lineups, (outcome.places for outcome in self.outcomes), strict=True)
+        return deal_score((match for match in matches if role in match[0]), role)
+
+
+class TunePlanner(Planner[TuneOptions]):
+    format = "tune"
+    options_type = TuneOptions
+    is_for_files = False
+    why_no_ratings = "its bot had other params from match to match"
+    shown_as = "tuning"
+
+    def __init__(self, field: Field, options: TuneOptions, past: Past) -> None:
+        from tdarena.stats.search import Search
+
+        super().__init__(field, options, past)
+        ranges = options.ranges
+        self.search = Search(
+            [it.first_place for it in ranges], [it.grain for it in ranges], field.seed
+        )
+        self._most_searched = field.deals - max(FEWEST_DEALS, round(_CHECKED * field.deals))
+        #: The deals of each round. One that the clock ended is stored, so a resume ends it there.
+        self.lengths = {SEARCH: self._most_searched, CHECK: field.deals - self._most_searched}
+        self.lengths |= {it.number: it.tables[0].deals[0][1] for it in past.rounds()}
+        self._deadlines = {SEARCH: math.inf, CHECK: math.inf}
+        self._given = {SEARCH: 0, CHECK: 0}
+        self._batch: deque[Sequence[Sequence[float]]] = deque()
+        #: How many duels the next batch is planned from.
+        self._needed = 0
+        #: For each duel of the search, the mean score against its rival.
+        self._rival_scores: list[float] = []
+        self.searched = self.level = self.rival_faults = 0
+        self.faulted: list[Faulted] = []
+        #: The params that seemed best after so many deals.
+        self.course = [(0, self._params(self.search.start.tolist()))]
+        self.best: dict[str, Number] | None = None
+        self.checks: list[Duel] = []
+
+    def limit_time(self, minutes: float) -> None:
+        now = time.monotonic()
+        self._deadlines = {SEARCH: now + 60 * minutes * (1 - _CHECKED), CHECK: now + 60 * minutes}
+
+    @property
+    def always_faults(self) -> bool:
+        return len(self.faulted) == 2 * self.searched and self.searched > 0
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.best == {it.name: it.start for it in self.options.ranges}
+
+    def next(self) -> Deal | None:
+        # The clock is read once. A batch that was planned and never begun would leave no trace in
+        # the store, so a resume would not plan it, and would end at other params.
+        self._heed_clock(SEARCH)
+        if self._has_more(SEARCH) and not self._batch:
+            self._plan_batch()
+        if self._has_more(SEARCH):
+            if not self._batch:
+                return None
+            first, second = map(self._params, self._batch.popleft())
+            return self._deal(SEARCH, first, second)
+        if self.searched < self._given[SEARCH] or self.always_faults:
+            return None
+        if self.best is None:
+            for _ in range(2):  # each step goes only a part of the way
+                self._advance(self.searched)
+            self.best = self._params(self.search.best().tolist())
+            self.course.append((self.searched, self.best))
+        self._heed_clock(CHECK)
+        if self.is_unchanged or not self._has_more(CHECK):
+            return None
+        return self._deal(CHECK, self.best, {})
+
+    def _has_more(self, round: int) -> bool:
+        return self._given[round] < self.lengths[round]
+
+    def _heed_clock(self, round: int) -> None:
+        given = self._given[round]
+        if (
+            FEWEST_DEALS <= given < self.lengths[round]
+            and time.monotonic() > self._deadlines[round]
+        ):
+            self.lengths[round] = given
+            dealt = [(self._first_deal(round), given)]
+            self.past.save_round(Round(round, [Table((self.options.bot,), dealt)]))
+
+    def _first_deal(self, round: int) -> int:
+        return 1 if round == SEARCH else self._most_searched + 1
+
+    def _plan_batch(self) -> None:
+        given = self._given[SEARCH]
+        # A bot that has done nothing but fault is judged by a whole batch.
+        if self.searched < (given if self.always_faults else self._needed):
+            return
+        if given:
+            self._advance(self._needed)
+            self.course.append((self._needed, self._params(self.search.best().tolist())))
+        if self.search.is_settled or self.always_faults:
+            self.lengths[SEARCH] = given
+            return
+        count = min(max(_BATCH, int(given * _BATCH_SHARE)), self._most_searched - given)
+        self._batch.extend(self.search.propose(count).tolist())
+        # The next is planned while half of this one is under way, so that no worker waits.
+        self._needed = given + (count + 1) // 2
+
+    def _advance(self, count: int) -> None:
+        sensitivity = 1.0
+        if self.options.against:
+            # Against a rival that is far stronger or weaker, better params hardly show.
+            share = sum(self._rival_scores[:count]) / count
+            sensitivity = max(0.1, 2 * share * (1 - share))
+        self.search.advance(count, sensitivity)
+
+    def _params(self, point: Sequence[float]) -> dict[str, Number]:
+        return {it.name: it.value_at(at) for it, at in zip(self.options.ranges, point, strict=True)}
+
+    def _roles(self, number: int) -> list[list[str]]:
+        """Who holds each seat, in each match of a deal."""
+        against, sides = self.options.against, team_of_seats(self.field.teams)
+        pairs = [("first", "second")]
+        if against:
+            pairs = [(role, f"rival {against[number % len(against)]}") for role in pairs[0]]
+        return [
+            [alone if side == own else others for side in sides]
+            for alone, others in pairs
+            for own in range(len(self.field.teams))
+        ]
+
+    def _deal(self, round: int, first: dict[str, Number], second: dict[str, Number]) -> Deal:
+        number = self._first_deal(round) + self._given[round]
+        self._given[round] += 1
+        params, roles = {"first": first, "second": second}, self._roles(number)
+        lineups = [
+            tuple(self.options.bot if it in params else it.removeprefix("rival ") for it in seats)
+            for seats in roles
+        ]
+        return Deal(
+            round, number, lineups, [tuple(params.get(it, {}) for it in seats) for seats in roles]
+        )
+
+    def observe(self, played: PlayedDeal) -> None:
+        roles = self._roles(played.deal.number)
+        faults: dict[str, Faulted] = {}
+        for seats, outcome in zip(roles, played.outcomes, strict=True):
+            for fault in outcome.faults:
+                found = Faulted(outcome.plan.number, fault, outcome.plan.seat(fault.seat).params)
+                faults.setdefault(seats[fault.seat], found)
+        own = faults.pop("first", None), faults.pop("second", None)
+        duel = Duel(played.outcomes, roles, own, rival_faulted=bool(faults))
+        self.rival_faults += duel.rival_faulted
+        if played.deal.round == CHECK:
+            self.checks.append(duel)
+            return
+        score = duel.score("first")
+        if self.options.against:
+            other = duel.score("second")
+            self._rival_scores.append((score + other) / 2)
+            score = 0.5 if duel.rival_faulted else (1 + score - other) / 2
+        self.search.tell(score, (own[0] is not None, own[1] is not None))
+        self.faulted += filter(None, own)
+        self.searched += 1
+        self.level += score == 0.5
+
+    def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> bool:
+        """Go through a stored run as far as its deals are whole. Gives whether it is at its end."""
+        while deal := self.next():
+            stored = outcomes_of_deal(deal.number)
+            keys = [(it.plan.bots, it.plan.params) for it in stored]
+            wanted = list(zip(deal.lineups, deal.params, strict=True))
+            if any(key not in keys for key in wanted):
+                return False
+            self.observe(PlayedDeal(deal, [stored[keys.index(key)] for key in wanted]))
+        return True
+
+    def status(self) -> str:
+        if self.best is not None:
+            return f"checking the best params, deal {len(self.checks):,} of {self.lengths[CHECK]:,}"
+        values = [f"{name} {value}" for name, value in self.course[-1][1].items()]
+        shown = ", ".join(values[:_SHOWN_PARAMS]) + (", …" if len(values) > _SHOWN_PARAMS else "")
+        if self._deadlines[SEARCH] < math.inf:
+            return f"searching, deal {self.searched:,}, now at {shown}"
+        return f"searching, deal {self.searched:,} of {self.lengths[SEARCH]:,}, now at {shown}"
+
+    @classmethod
+    def count(cls, field: Field, options: TuneOptions, drawn: Sequence[Round]) -> int:
+        return field.deals * len(field.teams) * (2 if options.against else 1)
+
+    @classmethod
+    def lacking(cls, field: Field, options: TuneOptions) -> str | None:
+        return None
+
+    @classmethod
+    def fixed_keys(cls, then: TuneOptions, now: TuneOptions) -> Sequence[str]:
+        return ["deals", *then.__struct_fields__]

@@ -1,0 +1,91 @@
+"""How to build and run what has no bot.toml."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from tdarena.layouts.files import (
+    COMPILED,
+    INTERPRETERS,
+    OTHER_LANGUAGES,
+    RECOGNISED,
+    command_for,
+    files_in,
+    first_line,
+    is_native,
+    is_program,
+)
+from tdarena.layouts.layout import Layout, Unclear, listed, several_programs
+from tdarena.layouts.mains import MAIN_STEMS, Candidates, is_named_main
+from tdarena.layouts.projects import project_layout
+from tdarena.layouts.sources import java_mains, source_layout
+
+__all__ = [
+    "COMPILED",
+    "RECOGNISED",
+    "command_for",
+    "first_line",
+    "is_native",
+    "is_program",
+    "layout_of",
+    "recognise",
+]
+
+
+def recognise(folder: Path) -> dict[str, Any] | None:
+    """The keys that a bot.toml would hold, for a folder of the user's own."""
+    try:
+        layout = layout_of(folder, is_own=True) or layout_of(folder, "src", is_own=True)
+    except Unclear:
+        return None
+    return {"run": layout.run, "build": layout.build or None} if layout else None
+
+
+def layout_of(folder: Path, inner: str = "", *, is_own: bool = False) -> Layout | None:
+    """By the files in `folder`, or in its `inner` one; None if they are no program's.
+
+    Raises `Unclear`. Who runs a bot of their own sees what plays, so for them `bot` comes before
+    `main`, and that before `run`.
+    """
+    files = files_in(folder / inner)
+    candidates = Candidates(files)
+    mains = candidates.mains()
+    is_named = bool(mains) and all(map(is_named_main, mains))
+    if is_own and is_named:
+        stem = min((path.stem.lower() for path in mains), key=MAIN_STEMS.index)
+        mains = [path for path in mains if path.stem.lower() == stem]
+    scripts = [it for it in mains if it.suffix.lower() in INTERPRETERS or _has_shebang(it)]
+    rivals = [it.name for it in scripts if it.suffix != ".jar" and candidates.reads_input(it)]
+    # A script with a main file's name may be there to start what the project builds.
+    is_settled = is_named and scripts and (is_own or not rivals)
+    if not inner and not is_settled and (project := project_layout(folder)):
+        if rivals:
+            raise several_programs([project.main, *rivals])
+        return project
+    if not inner and not any(map(candidates.reads_input, mains)) and not is_named:
+        packaged = java_mains(folder)
+        mains = [path for path in packaged if is_named_main(path)] or packaged or mains
+    if len(mains) > 1:
+        raise several_programs([path.relative_to(folder) for path in mains])
+    if not (is_named or any(map(candidates.reads_input, mains))):
+        _refuse_other_languages(files)
+    if not mains:
+        return None
+    others = [it for it in candidates.starts() if it != mains[0] and candidates.reads_input(it)]
+    return source_layout(mains[0], folder)._replace(others=tuple(path.name for path in others))
+
+
+def _has_shebang(path: Path) -> bool:
+    return first_line(path).startswith(b"#!")
+
+
+def _refuse_other_languages(files: list[Path]) -> None:
+    for path in files:
+        if kind := OTHER_LANGUAGES.get(path.suffix.lower()):
+            language, tool = kind
+            names = [it.name for it in files if OTHER_LANGUAGES.get(it.suffix.lower()) == kind]
+            absent = "" if shutil.which(tool) else f", and {tool}, which is not installed here"
+            raise Unclear(
+                f"it is {language} ({listed(names)}), which needs a bot.toml that says how to "
+                f"build and run it{absent}."
+            )

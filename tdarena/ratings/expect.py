@@ -1,0 +1,140 @@
+"""The `[expect]` table: a gate on a whole tournament."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+
+from tdarena.ratings.standings import Row, Standings
+from tdarena.support.text import counted, interval
+
+
+class Expectation(msgspec.Struct, frozen=True):
+    above: str | None = None
+    by: Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)] = 0
+    max_faults: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    wins: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
+    against: str | None = None
+    #: Whether to judge the measured value, and not its whole interval.
+    estimate: bool = False
+    name: str = ""
+
+
+Verdict = Literal["pass", "fail", "undecided"]
+_Z = 1.96
+
+
+class Finding(NamedTuple):
+    verdict: Verdict
+    sentence: str
+
+
+def verdict_of(findings: Iterable[Finding]) -> Verdict:
+    verdicts = {finding.verdict for finding in findings}
+    return "fail" if "fail" in verdicts else "undecided" if "undecided" in verdicts else "pass"
+
+
+def judge(
+    expected: Mapping[str, Sequence[Expectation]], standings: Standings, rotations: int
+) -> Iterator[Finding]:
+    """`rotations` is the number of matches that a table plays on one deal."""
+    for name, thresholds in expected.items():
+        found = (findings_for(name, it, standings, rotations) for it in thresholds)
+        yield from dict.fromkeys(chain.from_iterable(found))
+
+
+def findings_for(name: str, it: Expectation, standings: Standings, rotations: int) -> list[Finding]:
+    row = next((row for row in standings.rows if row.name == name), None)
+    if row is None:
+        faults = _faults(name, standings)
+        said = f"{name} is not rated.{faults}" if faults else f"{name} did not play."
+        return [Finding("fail", said)]
+    findings = []
+    if it.max_faults is not None:
+        count = sum(group.count for group in standings.faults if group.rated_as == name)
+        said = f"{name} had {counted(count, 'fault')}, with at most {it.max_faults} allowed."
+        findings.append(Finding("pass" if count <= it.max_faults else "fail", said))
+    if it.above is not None:
+        findings.append(_gap(row, it.above, it, standings))
+    if it.wins is not None:
+        findings.append(_share(row, it.wins, it, standings, rotations))
+    return findings
+
+
+def _share(
+    row: Row, least: float, it: Expectation, standings: Standings, rotations: int
+) -> Finding:
+    name, matches = row.name, float(row.tally.matches)
+    share, faults = row.tally.wins / max(1, matches), _faults(name, standings)
+    wanted = f"{name} should win {least * 100:g}% of its matches"
+    if it.against is not None:
+        wanted = f"{name} should take {least * 100:g}% of the points from {it.against}"
+    if least and row.tally.faulted_matches >= row.tally.matches:
+        return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
+    if it.against is not None:
+        if not (met := standings.ratings.versus(name, it.against)):
+            return Finding("undecided", f"{wanted}, but the two did not meet.{faults}")
+        share, matches = met[0], min(met[1], matches)
+    # The matches of a deal share its luck, so a deal counts as one trial; so do all its repeats.
+    trials = max(1.0, matches / rotations * standings.distinct_share)
+    low, high = _wilson(share, trials)
+    ends = interval(low, high, ".1%")
+    measured = f"{wanted}, and has {share:.1%} (95% interval {ends}).{faults}"
+    return _judged(
+        measured, (share, share) if it.estimate else (low, high), least, faults, standings
+    )
+
+
+def _wilson(share: float, trials: float) -> tuple[float, float]:
+    lent = _Z**2 / trials
+    centre = (share + lent / 2) / (1 + lent)
+    reach = math.sqrt(lent * share * (1 - share) + lent**2 / 4) / (1 + lent)
+    return max(0.0, centre - reach), min(1.0, centre + reach)
+
+
+def _gap(row: Row, other: str, it: Expectation, standings: Standings) -> Finding:
+    name, by = row.name, it.by
+    wanted = f"{name} should be above {other}"
+    if by:
+        margin = f"at least {by:g} Elo above" if by > 0 else f"at most {-by:g} Elo below"
+        wanted = f"{name} should be {margin} {other}"
+    faults = _faults(name, standings) + _faults(other, standings)
+    if row.tally.faulted_matches >= row.tally.matches:
+        return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
+    rated = any(each.name == other for each in standings.rows)
+    gap = standings.ratings.difference(name, other) if rated else None
+    if gap is None:
+        return Finding("undecided", f"{wanted}, but no results link the two.{faults}")
+    ends = interval(gap.low, gap.high, "+.0f")
+    measured = f"{wanted}, and is {gap.elo:+.0f} (95% interval {ends}).{faults}"
+    judged = (gap.elo, gap.elo) if it.estimate else (gap.low, gap.high)
+    return _judged(measured, judged, by, faults, standings)
+
+
+def _judged(
+    measured: str,
+    ends: tuple[float | None, float | None],
+    least: float,
+    faults: str,
+    standings: Standings,
+) -> Finding:
+    low, high = ends
+    if low is not None and low >= least:
+        return Finding("pass", measured)
+    if high is not None and high < least:
+        return Finding("fail", measured)
+    cure = "More deals would narrow that."
+    if faults:
+        cure = "A fault loses its match, so mend those first."
+    elif standings.has_many_repeats:
+        cure = "The deals repeat, so raise opening to narrow that."
+    return Finding("undecided", f"{measured} {cure}")
+
+
+def _faults(name: str, standings: Standings) -> str:
+    """A sentence to add, if the bot had any."""
+    groups = (it for it in standings.faults if it.rated_as == name)
+    kinds = " and ".join(counted(it.count, f"{it.first.kind} fault") for it in groups)
+    return f" {name} had {kinds}." if kinds else ""

@@ -1,0 +1,46 @@
+"""The names that the bots of some runs are rated under."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Literal
+
+from tdarena.formats.registry import options_of, planner_of
+from tdarena.store.run import Entry, Run
+
+#: What a league calls an entrant's current version: `ada`, or `ada.3`. None leaves it to the run.
+Naming = Literal["entrant", "version"] | None
+
+
+def names_in(runs: Sequence[Run], naming: Naming, warnings: list[str]) -> list[dict[str, str]]:
+    """For each run, the name to rate each bot under. Empty where all keep their own."""
+    if len(runs) > 1:
+        return _pooled(runs, warnings)
+    settings = runs[0].settings
+    if naming is None and runs[0].progress.is_open_ended:
+        naming = "entrant" if planner_of(settings).names_entrants(options_of(settings)) else None
+    return [_by_entrant(runs[0].entries) if naming == "entrant" else {}]
+
+
+def _by_entrant(entries: Sequence[Entry]) -> dict[str, str]:
+    current = {it.name: it.entrant for it in entries if it.entrant and it.is_current}
+    # An entrant may be called `ada.1`, as one of ada's old versions is.
+    taken = set(current.values())
+    others = {it.name: f"{it.name} (old)" if it.name in taken else it.name for it in entries}
+    return others | current if current else {}
+
+
+def _pooled(runs: Sequence[Run], warnings: list[str]) -> list[dict[str, str]]:
+    """Two versions never share a row."""
+    rated = [[entry for entry in run.entries if entry.is_rated] for run in runs]
+    versions = defaultdict(set)
+    for entry in (entry for entries in rated for entry in entries):
+        versions[entry.name].add(entry.fingerprint)
+    split = {name for name, fingerprints in versions.items() if len(fingerprints) > 1}
+    warnings += [
+        f"{name} differs between the runs, so each version is rated apart."
+        for name in sorted(split)
+    ]
+    return [
+        {e.name: f"{e.name}#{e.fingerprint!s:.7}" if e.name in split else e.name for e in entries}
+        for entries in rated
+    ]

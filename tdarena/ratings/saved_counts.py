@@ -1,0 +1,69 @@
+"""A league's counts, kept beside its store so that its standings need read only the new matches.
+
+The file only saves time. One that is missing, damaged or out of date is passed over.
+"""
+
+import contextlib
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+import tdarena
+from tdarena.ratings.counts import Counts
+from tdarena.ratings.evidence import Column
+from tdarena.stats.results import Results
+from tdarena.store.run import Run
+
+FILE = "counts.cache"
+#: So many matches are read in less time than the standings take to start.
+MOST_BEHIND = 20_000
+_DIGEST_BYTES = 16
+
+
+def counts_of(run: Run, earlier: Counts | None = None) -> Counts:
+    """Of all its matches. `earlier` counts are brought up to date, if they can be."""
+    counts = earlier if earlier and earlier.cursor.can_go_on(run) else _load(run)
+    counts.read(run)
+    return counts
+
+
+def save_counts(folder: Path) -> None:
+    """Bring the file up to date, if it is far behind. Only the league's runner does."""
+    with Run(folder) as run:
+        counts = _load(run)
+        if run.count() - counts.cursor.matches < MOST_BEHIND:
+            return
+        counts.read(run)
+    data = msgspec.msgpack.encode(counts, enc_hook=_encode)
+    partial = folder / f"{FILE}.partial"
+    try:
+        partial.write_bytes(_digest(data) + data)
+        partial.replace(folder / FILE)
+    except OSError:
+        partial.unlink(missing_ok=True)  # a full disk needs the room more
+
+
+def _load(run: Run) -> Counts:
+    if run.progress.is_open_ended:
+        with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
+            whole = memoryview((run.folder / FILE).read_bytes())
+            if whole[:_DIGEST_BYTES] == _digest(data := whole[_DIGEST_BYTES:]):
+                counts = msgspec.msgpack.decode(data, type=Counts, dec_hook=_decode)
+                if counts.cursor.can_go_on(run):
+                    return counts
+    return Counts()
+
+
+def _digest(data: bytes | memoryview) -> bytes:
+    """Another version of tdarena may count differently."""
+    return blake2b(data, digest_size=_DIGEST_BYTES, key=tdarena.__version__.encode()).digest()
+
+
+def _encode(value: Results | Column) -> bytes:
+    return value.tobytes()
+
+
+def _decode(kind: type, data: bytes) -> Any:
+    return Results.frombytes(data) if kind is Results else Column(data)

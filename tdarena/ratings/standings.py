@@ -1,0 +1,312 @@
+"""Standings: ratings, counts and faults, from runs or from a results file."""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tdarena.core.records import Fault, Round
+from tdarena.formats.registry import planner_of
+from tdarena.ratings.counts import Counts, Totals
+from tdarena.ratings.evidence import Weighing, copies_warning
+from tdarena.ratings.finishes import finishes
+from tdarena.ratings.imports import Remarks, read_results
+from tdarena.ratings.naming import Naming, names_in
+from tdarena.ratings.saved_counts import counts_of
+from tdarena.stats.results import Results
+from tdarena.store.amendments import Amendment
+from tdarena.store.run import Entry, Run
+from tdarena.support.errors import InputError
+from tdarena.support.text import counted
+
+if TYPE_CHECKING:
+    from tdarena.stats.ratings import Rating, Ratings
+
+Anchor = tuple[str, float] | None
+
+
+@dataclass(slots=True)
+class Row:
+    rank: int
+    name: str
+    elo: float
+    low: float | None
+    high: float | None
+    group: int
+    #: Whether it is outside its group's main block, so that its rating is only a bound.
+    outside: bool
+    #: The chance that it is stronger than the next row's bot.
+    ahead: float | None
+    tally: Totals
+    #: In a league: whose version it is, and its number.
+    entrant: str | None = None
+    version: int | None = None
+    is_house: bool = False
+    #: Its place in a knockout's bracket, once that is known.
+    finish: int | None = None
+
+
+@dataclass(slots=True)
+class FaultGroup:
+    """One bot's faults of one kind, with the first as their example."""
+
+    #: As its run and its log name it.
+    bot: str
+    #: The name of its row, which in a league may be its entrant's.
+    rated_as: str
+    run: Path
+    match: int
+    first: Fault
+    count: int = 0
+
+
+@dataclass(slots=True)
+class Standings:
+    rows: list[Row]
+    ratings: Ratings
+    matches: int
+    faults: list[FaultGroup] = field(default_factory=list)
+    unplayable: list[tuple[Path, Entry]] = field(default_factory=list)
+    #: Those of a single run of a format that has rounds.
+    rounds: list[Round] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    #: A league's versions that are rated but off the board. They have no rank.
+    retired: list[Row] = field(default_factory=list)
+    amendments: list[Amendment] = field(default_factory=list)
+    has_bracket: bool = False
+    has_house: bool = False
+    has_times: bool = True
+    has_many_repeats: bool = False
+    #: Of the deals played, the share that repeat no other.
+    distinct_share: float = 1.0
+    #: How a results file's columns were read.
+    reading: str = ""
+
+    @property
+    def has_draws(self) -> bool:
+        return any(row.tally.draws for row in self.rows)
+
+    @property
+    def winner(self) -> str | None:
+        return self.rounds[-1].winner if self.rounds else None
+
+
+class _Pool:
+    """The counts of some runs together, under the names that their bots are rated by."""
+
+    def __init__(self) -> None:
+        self.results = Results()
+        self.totals_of: defaultdict[str, Totals] = defaultdict(Totals)
+        self.faults: dict[tuple[str, str], FaultGroup] = {}
+
+    def add(self, run: Path, counts: Counts, renamed: dict[str, str]) -> None:
+        """All but its results."""
+        for bot, totals in counts.totals_of.items():
+            self.totals_of[renamed.get(bot, bot)].add(totals)
+        for (bot, kind), own in counts.faults.items():
+            group = FaultGroup(bot, renamed.get(bot, bot), run, own.match, own.first)
+            self.faults.setdefault((group.rated_as, kind), group).count += own.count
+
+    def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
+        from tdarena.stats.ratings import rate  # late, so that numpy loads as the workers start
+
+        ratings = rate(self.results, anchor if len(self.results) else None)
+        shown = [it for it in ratings.bots if it.name not in retired]
+        rows: list[Row] = []
+        placed: Counter[int] = Counter()
+        for it, following in zip(shown, [*shown[1:], None], strict=False):
+            placed[it.group] += 1
+            is_tied = placed[it.group] > 1 and rows[-1].elo == it.elo
+            rank = rows[-1].rank if is_tied else placed[it.group]
+            ahead = ratings.chance_stronger(it.name, following.name) if following else None
+            rows.append(self._row(it, rank, ahead))
+        faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
+        off_board = [self._row(it, 0, None) for it in ratings.bots if it.name in retired]
+        return Standings(rows, ratings, len(self.results), faults, retired=off_board)
+
+    def _row(self, it: Rating, rank: int, ahead: float | None) -> Row:
+        totals = self.totals_of[it.name]
+        return Row(rank, it.name, it.elo, it.low, it.high, it.group, it.outside, ahead, totals)
+
+
+def read_anchor(text: str) -> tuple[str, float]:
+    name, _, elo = text.rpartition("=")
+    with contextlib.suppress(ValueError):
+        if name and abs(float(elo)) < 1e9:
+            return name, float(elo)
+    raise InputError("--anchor: write BOT=ELO, such as random=0.")
+
+
+def standings_of(
+    runs: Sequence[Run],
+    anchor: Anchor = None,
+    naming: Naming = None,
+    counted_runs: Sequence[Counts] = (),
+) -> Standings:
+    """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
+    pool = _Pool()
+    warnings = _check_pool(runs)
+    names = names_in(runs, naming, warnings)
+    has_many_repeats, distinct_share, capped = False, 1.0, 0
+    for index, run in enumerate(runs):
+        counts, renamed = counted_runs[index] if counted_runs else counts_of(run), names[index]
+        results, weighing = counts.results, counts.courses.weigh()
+        if weighing.repeats:
+            results = results.reweighed(counts.courses.matches, weighing.joins, weighing.weights)
+        pool.results.pool(results, renamed, index, len(runs))
+        pool.add(run.folder, counts, renamed)
+        unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in pool.totals_of]
+        warnings += _warnings(run, counts, weighing, unrated)
+        distinct_share = min(distinct_share, 1 - weighing.repeats / max(1, weighing.compared))
+        has_many_repeats |= weighing.has_many_repeats
+        capped += counts.capped
+    entries = [
+        (renamed.get(entry.name, entry.name), entry)
+        for run, renamed in zip(runs, names, strict=True)
+        for entry in run.entries
+    ]
+    retired = {name for name, it in entries if it.status == "retired"}
+    retired -= {name for name, it in entries if it.status == "playing"}
+    standings = pool.standings(_as_rated(anchor, entries), retired)
+    versions = {name: it for name, it in entries if it.entrant}
+    for row in (*standings.rows, *standings.retired):
+        if entry := versions.get(row.name):
+            row.entrant, row.version = entry.entrant, entry.version
+    standings.has_many_repeats = has_many_repeats
+    standings.distinct_share = distinct_share
+    if capped:
+        stopped = counted(capped, "match", "matches")
+        warnings.append(f"The game's max_moves stopped {stopped}, each placed as it then stood.")
+    standings.warnings = warnings
+    standings.unplayable = [
+        (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
+    ]
+    if len(runs) == 1:
+        standings.rounds = [drawn for drawn in runs[0].rounds() if drawn.number]
+        if standings.rounds and not runs[0].is_finished:
+            standings.rounds[-1].winner = None
+        standings.amendments = runs[0].amendments()
+        if planner_of(runs[0].settings).shown_as == "bracket":
+            _add_finishes(standings, runs[0])
+    house = {entrant for run in runs for entrant in run.settings.house}
+    in_house = {name for name, entry in entries if entry.owner in house}
+    for row in standings.rows:
+        row.is_house = row.name in in_house
+    standings.has_house = bool(in_house)
+    return standings
+
+
+def _add_finishes(standings: Standings, run: Run) -> None:
+    standings.has_bracket = True
+    places = finishes(standings.rounds, run.playing)
+    for row in standings.rows:
+        row.finish = places.get(row.name)
+    for drawn in standings.rounds:
+        for table, group in itertools.product(drawn.tables, run.settings.apart):
+            if len(met := [bot for bot in group if bot in table.bots]) > 1:
+                standings.warnings.append(
+                    f"{' and '.join(met)} are to be kept apart, but the bracket had to seat them "
+                    f"together in round {drawn.number}."
+                )
+
+
+def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
+    """In a league, an entrant's name stands for its current version."""
+    if not anchor or any(name == anchor[0] for name, _ in entries):
+        return anchor
+    names = (name for name, it in entries if it.is_current and anchor[0] in (it.name, it.entrant))
+    return next(names, anchor[0]), anchor[1]
+
+
+def standings_of_file(
+    path: Path, anchor: Anchor = None, columns: dict[str, str] | None = None
+) -> Standings:
+    counts, remarks = Counts(), Remarks()
+    for match in read_results(path, columns or {}, remarks):
+        out = [seat for seat, faulted in enumerate(match.faulted) if faulted]
+        counts.add(match.deal, match.bots, match.places, match.teams, out)
+        if any(match.faulted):
+            for bot, faulted in zip(match.bots, match.faulted, strict=True):
+                counts.totals_of[bot].faults += faulted
+    pool = _Pool()
+    pool.results = counts.results
+    pool.add(path, counts, {})
+    standings = pool.standings(anchor)
+    standings.has_times = False
+    standings.reading, standings.warnings = remarks.reading, remarks.warnings
+    spellings: dict[str, str] = {}
+    for name in pool.totals_of:
+        first = spellings.setdefault(re.sub(r"<.*?>|&\w+;|^\W+|\W+$", "", name) or name, name)
+        if first != name:
+            standings.warnings.append(
+                f'"{first}" and "{name}" are rated as two bots. Are they one?'
+            )
+    return standings
+
+
+def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) -> list[str]:
+    warnings = []
+    if counts.absent:
+        warnings.append(
+            f"No bot started in {counted(counts.unstarted, 'match', 'matches')} among "
+            f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
+        )
+    unrated = [bot for bot in unrated if bot not in counts.absent]
+    if planner_of(run.settings).shown_as == "bracket":
+        unrated = [bot for bot in unrated if bot not in run.settings.house]
+    if run.progress.is_open_ended:
+        needed, deals = run.settings.deals, counts.deals_of
+        if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
+            told = f"Not placed yet, with under {counted(needed, 'deal')}: {', '.join(unplaced)}."
+            cure = " One that apart leaves no rival waits for more entrants."
+            warnings.append(told + (cure if run.settings.apart else ""))
+    elif not run.is_finished:
+        done = f"{run.count():,} of {run.progress.planned:,} matches"
+        warnings.append(f"{run.folder} is not finished: it holds {done}.")
+    elif unrated:
+        cure = planner_of(run.settings).cure_for_unrated
+        warnings.append(
+            f"Not rated, having met none of the bots still in {run.folder}: "
+            f"{', '.join(unrated)}. {cure}".rstrip()
+        )
+    if weighing.has_many_repeats:
+        warnings.append(weighing.warning(run))
+    # Finding copies takes every match, which a league's standings must not need.
+    if not run.progress.is_open_ended and (copies := copies_warning(run)):
+        warnings.append(copies)
+    return warnings
+
+
+def no_ratings(run: Run) -> str | None:
+    """What to say beside rows that are asked for of a run that rates nothing."""
+    why = planner_of(run.settings).why_no_ratings
+    return f"The ratings and wins of {run.folder} mean nothing, since {why}." if why else None
+
+
+def _check_pool(runs: Sequence[Run]) -> list[str]:
+    first, warnings = runs[0], []
+    for run in runs if runs[1:] else ():
+        if why := planner_of(run.settings).why_no_ratings:
+            raise InputError(f"{run.folder} cannot be pooled, since {why}. Leave it out.")
+    for index, run in enumerate(runs[1:], 1):
+        if run.settings.game_name != first.settings.game_name:
+            raise InputError(
+                f"{first.folder} is of {first.settings.game_name} and {run.folder} of "
+                f"{run.settings.game_name}. Only runs of one game can be pooled."
+            )
+        if any(run.path.samefile(other.path) for other in runs[:index]):
+            raise InputError(f"{run.folder} is named twice, and would count double. Name it once.")
+        if run.settings.rules != first.settings.rules:
+            warnings.append(f"{first.folder} and {run.folder} were played under different rules.")
+        if any(run.settings.seed == other.settings.seed for other in runs[:index]):
+            warnings.append(
+                f"{run.folder} has the seed of another of these runs. Matches that they share "
+                "count twice, which makes the intervals too narrow."
+            )
+    return warnings

@@ -1,1 +1,0 @@
-"""The nightly test: is a candidate weaker than its baseline?"""

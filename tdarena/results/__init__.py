@@ -1,1 +1,0 @@
-"""What stored matches come to: standings, evidence, checks, and results from elsewhere."""

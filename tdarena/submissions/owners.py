@@ -1,0 +1,60 @@
+"""Whose on the roster a hand-in is."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from tdarena.submissions.file_names import version_of
+from tdarena.submissions.hand_ins import HandIn
+from tdarena.submissions.roster import Person, spellings, usual_id
+from tdarena.support.spreadsheet import BadCell
+from tdarena.support.text import plain
+
+_MOST_WORDS = 12
+
+
+class Owners:
+    def __init__(self, people: list[Person]) -> None:
+        self._people = people
+        self._by_id = {key: person for person in people for key in person.ids}
+        self._by_name = defaultdict[str, list[Person]](list)
+        for person in people:
+            for spelling in spellings(person.id) | spellings(person.real_name):
+                self._by_name[spelling].append(person)
+
+    def of(self, hand_in: HandIn) -> list[Person]:
+        """Those who fit best: one, several or none."""
+        return next(filter(None, self._fits(hand_in)), [])
+
+    def _fits(self, hand_in: HandIn) -> Iterator[list[Person]]:
+        label = hand_in.label
+        if hand_in.course:
+            yield self._with_ids(hand_in.course.number)
+        yield self._with_ids(label, hand_in.shown.rstrip("/"))
+        yield self._with_names(label)
+        if not hand_in.course:
+            yield self._with_ids(stem := version_of(label).stem) or self._with_names(stem)
+        # An id among other words, as in `hw3-s1234567`. Of a student's name, only a number is one.
+        words = list(re.finditer(r"[^\W_]+", label))[:_MOST_WORDS]
+        for length in range(len(words) - 1, 0, -1):
+            spans = zip(words, words[length - 1 :], strict=False)
+            parts = [label[first.start() : last.end()] for first, last in spans]
+            yield self._with_ids(*(it for it in parts if _may_be_id(it, hand_in)))
+        yield [person for person in self._people if plain(person.name) == plain(label)]
+
+    def _with_ids(self, *texts: str) -> list[Person]:
+        found: dict[Person, None] = {}
+        for text in texts:
+            try:
+                found[self._by_id[usual_id(text)]] = None
+            except (KeyError, BadCell):
+                continue
+        return list(found)
+
+    def _with_names(self, name: str) -> list[Person]:
+        found = (person for it in sorted(spellings(name)) for person in self._by_name.get(it, ()))
+        return list(dict.fromkeys(found))
+
+
+def _may_be_id(part: str, hand_in: HandIn) -> bool:
+    return len(part) >= 3 and (not hand_in.course or any(map(str.isdigit, part)))

@@ -1,0 +1,1 @@
+"""What any program needs: errors, text, TOML and files."""

@@ -1,0 +1,121 @@
+"""Text from outside: decoded as people save it, and made safe to show."""
+
+import codecs
+import os
+import re
+import shlex
+import unicodedata
+from pathlib import Path
+
+from tdarena.support.errors import InputError
+from tdarena.support.file_limits import MB, RESULTS_BYTES
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+# Controls, the marks that reorder a line, and what XML or UTF-8 cannot carry.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def read_text(path: Path, most: int = RESULTS_BYTES) -> str:
+    """The text of a file that a person saved, in any usual encoding, with `\\n` line ends."""
+    data = read_bytes(path, most)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path}: this is not a text file. If it is a workbook, save it as CSV.")
+    return text_of(data, path)
+
+
+def read_bytes(path: Path, most: int) -> bytes:
+    """A file of at most so many bytes. It may be a pipe, or a device that never ends."""
+    try:
+        with path.open("rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            pieces = [file.read(size)] if size <= most else []
+            while size <= most and (piece := file.read(1 << 16)):
+                pieces.append(piece)
+                size += len(piece)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    if size > most:
+        raise InputError(
+            f"{path} is over {most // MB:,} MB, the limit for such a file. Check that it is the "
+            "one you mean, or shorten it."
+        )
+    return b"".join(pieces)
+
+
+def text_of(data: bytes, path: Path) -> str:
+    """As `read_text`, for bytes that were read from `path` already."""
+    try:
+        text = _decode(data)
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file that can be read. Save it as UTF-8.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    head = data[:200]
+    if head.count(0) > len(head) // 4:
+        return data.decode("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252")
+
+
+def printable(text: str) -> str:
+    """`text` with every control character but the tab and the newline spelled out."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """`text` made printable on a single line, and cut to `width` characters."""
+    line = printable(text).replace("\n", "\\n").replace("\t", "\\t")
+    return line if width is None or len(line) <= width else line[: width - 1] + "…"
+
+
+def command_line(*words: object) -> str:
+    """A command to paste into a shell. Print it bare: quotes around it would undo its own."""
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: object) -> str:
+    text = str(word)
+    if isinstance(word, Path) and text.startswith("-"):
+        text = f"./{text}"
+    if one_line(text) == text:
+        return shlex.quote(text)
+    # The terminal is never sent these characters, so the shell has to spell them.
+    data = text.encode(errors="surrogateescape")
+    spelled = (chr(it) if 32 <= it < 127 and it not in b"'\\" else f"\\{it:03o}" for it in data)
+    return f"$'{''.join(spelled)}'"
+
+
+def plain(text: str) -> str:
+    """`text` without case, spacing or invisible marks. Names that are alike so are one name."""
+    text = _COLOUR.sub("", text)
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+        text = "".join(char for char in text if unicodedata.category(char) != "Cf")
+    return " ".join(text.casefold().split())
+
+
+def interval(low: float | None, high: float | None, spec: str = ".0f") -> str:
+    return " to ".join("open" if end is None else format(end, spec) for end in (low, high))
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 deal`, `1,200 deals`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
