@@ -74,7 +74,7 @@ def measure(folder: Path, entrants: int, versions: int, matches: int) -> list[st
         return f"{time.process_time() - began:.1f} s"
 
     with RunWriter.create(folder, settings) as run:
-        run.begin(settings, entries, 0, is_open_ended=True)
+        run.begin(settings, entries, 0)
         for first in range(1, deals + 1, 2500):
             play(run, first, min(first + 2499, deals))
         at_first = write()

@@ -12,6 +12,8 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 
 from tdarena.config.options import Given, refuse_unknown, take
+from tdarena.config.tournament import Tournament
+from tdarena.experiments.driver import Experiment
 from tdarena.report.progress import ProgressDisplay
 from tdarena.runner.active_run import Machines
 from tdarena.runner.watcher import Watcher
@@ -63,6 +65,10 @@ class Call:
         if not self._out:
             self._made = next(filter(_claim, _names(command, game)))
         return self.folder_named(self._made.name if self._made else "")
+
+    def experiment(self, tournament: Tournament, max_minutes: float | None) -> Experiment:
+        folder = self.new_folder(tournament.settings.format, tournament.settings.game_name)
+        return Experiment(tournament, folder, self.watcher, self.machines, max_minutes)
 
 
 def check_writable(path: Path) -> None:

@@ -13,11 +13,8 @@ from tdarena.config.options import GAME_OPTIONS, Count, for_comparing, take, tou
 from tdarena.experiments.commit_line import CommitLine
 from tdarena.formats.bisect import USUAL_LEAST_LOSS, BisectOptions, BisectPlanner
 from tdarena.formats.registry import as_stored
-from tdarena.runner.active_run import ActiveRun
 from tdarena.support.blocking import run_blocking
-from tdarena.support.errors import InputError
 from tdarena.versions.specs import from_command_line
-from tdarena.versions.unplayable import BuildFailed
 
 
 class _BisectOptions(Struct):
@@ -43,15 +40,6 @@ def bisect(bot: Spec, commits: str, *, game: str, **options: Any) -> Conclusion:
         against = tuple(rival.name for rival in rivals)
         asked = BisectOptions(line.span, line.names, line.weights, own.least_loss, against)
         settings = replace(for_comparing(tournament.settings, options), options=as_stored(asked))
-        folder = call.new_folder("bisect", settings.game_name)
-        entrants = search.first_bots(line, folder)
-        tournament = replace(tournament, settings=settings, entrants=[*entrants, *rivals])
-        active = ActiveRun(tournament, folder, call.watcher)
-        try:
-            found = run_blocking(search.bisect, active, line, call.machines, own.max_minutes)
-        except BuildFailed as failure:
-            if failure.bot in against:
-                raise
-            cure = "Both ends of the range must build. Choose a commit that does."
-            raise InputError(f"{failure}\n{cure}") from None
+        tournament = replace(tournament, settings=settings, entrants=[*rivals])
+        found = run_blocking(search.bisect, call.experiment(tournament, own.max_minutes), line)
     return Conclusion.of(report.as_json(found), report.as_text(found), call.watcher.warnings)

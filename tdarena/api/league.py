@@ -18,12 +18,12 @@ def play_league(
     call: Call,
     terms: LeagueTerms,
 ) -> None:
-    from tdarena.contest.league import LeagueCall
-    from tdarena.contest.run import LeagueRun
+    from tdarena.contest import league
 
     publish = _publisher(folder, Path(terms.report), call) if terms.report else None
-    league = LeagueCall(LeagueRun(tournament, folder, call.watcher), terms, reread, publish)
-    run_blocking(league.play, call.machines)
+    run_blocking(
+        league.play_league, tournament, folder, call.watcher, call.machines, terms, reread, publish
+    )
 
 
 def _publisher(folder: Path, out: Path, call: Call) -> Callable[[], Path]:

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,17 +13,19 @@ from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
 from tdarena.config.flags import game_flags
 from tdarena.config.options import GAME_OPTIONS, Count, Given, for_comparing, take, tournament_of
-from tdarena.experiments.commit_line import span_of
-from tdarena.experiments.regress import Origin, Terms, Verdict, find_bots, try_candidate
-from tdarena.formats.bisect import USUAL_LEAST_LOSS
+from tdarena.experiments.regress import (
+    Terms,
+    Verdict,
+    find_bots,
+    offer_bisect,
+    try_candidate,
+)
 from tdarena.formats.registry import as_stored
 from tdarena.formats.sprt import SprtOptions, SprtPlanner
 from tdarena.report import verdict as report
-from tdarena.runner.active_run import ActiveRun
 from tdarena.stats.sprt import GAIN, Question
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import ArenaError
-from tdarena.support.text import command_line
 
 
 class _RegressOptions(Struct):
@@ -84,7 +85,7 @@ def _test(specs: list[str], game: str, own: _RegressOptions, given: Given, call:
     question = own.question()
     rivals = [own.against] if isinstance(own.against, str) else own.against
     history = Path(own.history)
-    terms = Terms(question, own.max_faults, own.max_minutes, history, own.skip_tested, rivals)
+    terms = Terms(question, own.max_faults, history, own.skip_tested, rivals)
     tournament = tournament_of(game, given, format=SprtPlanner.format, deals=own.max_deals)
     settings = for_comparing(tournament.settings, given)
     bots, origins = find_bots(specs, settings, terms, call.watcher)
@@ -93,24 +94,8 @@ def _test(specs: list[str], game: str, own: _RegressOptions, given: Given, call:
     settings = replace(settings, options=as_stored(asked))
     # The candidate last: if another fails to build too, that is no verdict on the candidate.
     tournament = replace(tournament, settings=settings, entrants=bots[::-1], private=own.written)
-    active = ActiveRun(tournament, call.new_folder("regress", settings.game_name), call.watcher)
-    verdict = run_blocking(try_candidate, active, bots, origins, terms, call.machines)
+    experiment = call.experiment(tournament, own.max_minutes)
+    verdict = run_blocking(try_candidate, experiment, bots, origins, terms)
     against = [word for rival in rivals for word in ("--against", rival)]
-    _offer_bisect(verdict, origins, ["--game", game, *against, *game_flags(given)])
+    offer_bisect(verdict, origins, ["--game", game, *against, *game_flags(given)])
     return verdict
-
-
-def _offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[object]) -> None:
-    trial, (ours, theirs) = verdict.trial, origins
-    # With other params on each side, the loss may lie in no commit.
-    if not (trial.has_lost and ours.path and ours.params == theirs.params):
-        return
-    span, commits = span_of(trial, ours.path) or ("", 0)
-    if commits > 1:
-        bot = Path(ours.protocol_text + os.path.relpath(ours.path) + ours.params_text)
-        if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
-            flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
-        verdict.commits, verdict.bisect = (
-            commits,
-            command_line("tdarena", "bisect", bot, span, *flags),
-        )

@@ -9,7 +9,6 @@ from tdarena.api.call import Call
 from tdarena.config.options import Given, tournament_of
 from tdarena.formats.person import PersonMatch, PersonOptions
 from tdarena.formats.registry import as_stored
-from tdarena.runner.active_run import ActiveRun
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.versions.specs import from_command_line
@@ -27,6 +26,6 @@ def play(
         raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
     with Call({"out": out}) as call:
         folder = call.new_folder("play", tournament.settings.game_name)
-        active = ActiveRun(replace(tournament, entrants=list(bots)), folder, call.watcher)
-        run_blocking(play_person, active, terminal)
+        tournament = replace(tournament, entrants=list(bots))
+        run_blocking(play_person, tournament, folder, call.watcher, terminal)
     return call.watcher.warnings

@@ -8,7 +8,6 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct
 
 from tdarena.config.options import refuse_unknown, take
-from tdarena.formats.registry import planner_of
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError, MachineError
 
@@ -68,6 +67,6 @@ def _write_site(run: Run, out: Path, options: _ReportOptions, warn: Callable[[st
     from tdarena.report.site.tuning import write_tuning
 
     warn_if_published(run.folder, out, warn)
-    if planner_of(run.settings).shown_as == "tuning":
+    if run.settings.kind == "tune":
         return write_tuning(run, out)
     return SiteWriter(out, replays=options.replays, logs=options.logs, warn=warn).write(run)

@@ -15,13 +15,12 @@ from tdarena.config.file import read_tournament
 from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
 from tdarena.config.tournament import Tournament
 from tdarena.contest.terms import LeagueTerms
-from tdarena.formats.registry import planner_of
-from tdarena.formats.self_play import SelfPlay, for_self_play
+from tdarena.formats.self_play import for_self_play
 from tdarena.ratings.expect import Finding, judge
 from tdarena.ratings.grades import grades_of
 from tdarena.ratings.standings import standings_of
 from tdarena.report import grades
-from tdarena.runner.active_run import ActiveRun, play
+from tdarena.runner.tournament import play
 from tdarena.store.run import Run
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
@@ -57,7 +56,7 @@ def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dr
             return read_tournament(Path(file), overrides, fetches=fetches)
 
         tournament = replace(read(fetches=True), redoes_changed=own.redo_changed)
-        is_league = planner_of(tournament.settings).has_versions
+        is_league = tournament.settings.is_league
         if not is_league:
             for_league.refuse(Path(file))
         elif own.redone or own.redo_changed:
@@ -96,9 +95,9 @@ def _warn_of_shortfall(folder: Path, call: Call) -> None:
 
 
 def _play(tournament: Tournament, folder: Path, call: Call, redo: Sequence[str]) -> RunResults:
-    run_blocking(play, ActiveRun(tournament, folder, call.watcher), call.machines, redo)
+    run_blocking(play, tournament, folder, call.watcher, call.machines, redo)
     call.watcher.conclude()
-    if tournament.settings.format == SelfPlay.format:
+    if tournament.settings.kind == "self-play":
         _warn_of_shortfall(folder, call)
     return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 

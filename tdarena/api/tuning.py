@@ -1,8 +1,7 @@
 """`tune`."""
 
-import difflib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,16 +11,15 @@ from msgspec.structs import replace
 from tdarena.api.call import Call
 from tdarena.api.fields import Conclusion
 from tdarena.api.tournaments import Spec
-from tdarena.build.program import check_protocol
 from tdarena.config.options import GAME_OPTIONS, Given, for_comparing, take, tournament_of
 from tdarena.config.ranges import read_ranges
+from tdarena.config.tournament import Tournament
 from tdarena.formats.registry import as_stored
 from tdarena.formats.tune import FEWEST_DEALS, TuneOptions, TunePlanner
-from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.stats.ranges import ParamRange
 from tdarena.support.blocking import run_blocking
-from tdarena.support.errors import InputError, suggest
-from tdarena.support.text import command_line, counted
+from tdarena.support.errors import InputError
+from tdarena.support.text import command_line
 from tdarena.versions import specs
 from tdarena.versions.bot import Bot
 
@@ -43,6 +41,7 @@ def tune(
     bot: Spec, *, game: str, against: Spec | Sequence[Spec] = (), **options: Any
 ) -> Conclusion:
     """Search for the best params of `bot`. The keywords are the options of `tdarena tune`."""
+    from tdarena.experiments import tune as search
     from tdarena.report import tuning as report
     from tdarena.versions.params_file import params_file
 
@@ -51,85 +50,29 @@ def tune(
         rivals = [against] if isinstance(against, str | os.PathLike) else against
         bots = specs.from_command_line([os.fspath(it) for it in (bot, *rivals)])
         file = params_file(bots[0]) if own.write else None
-        active = _active_run(bots, game, own, options, call)
-        tuning = run_blocking(_play, active, bots[0], own.max_minutes, call.machines)
+        ranges = read_ranges(own.param, bots[0].params)
+        experiment = call.experiment(_tournament(bots, ranges, game, own, options), own.max_minutes)
+        tuning = run_blocking(search.tune, experiment, bots[0], ranges)
         if file:
             ending, written = _write(tuning, file)
         else:
-            ending, written = _how_to_write(tuning, bots[0], active.folder), None
-    as_json = report.as_json(tuning, active.folder, active.settings.seed, written)
+            ending, written = _how_to_write(tuning, bots[0], experiment.folder), None
+    as_json = report.as_json(tuning, experiment.folder, tuning.seed, written)
     return Conclusion.of(
-        as_json, report.as_text(tuning, active.folder, ending), call.watcher.warnings
+        as_json, report.as_text(tuning, experiment.folder, ending), call.watcher.warnings
     )
 
 
-def _active_run(
-    bots: list[Bot], game: str, own: _TuneOptions, given: Given, call: Call
-) -> ActiveRun:
-    ranges = read_ranges(own.param, bots[0].params)
+def _tournament(
+    bots: list[Bot], ranges: Sequence[ParamRange], game: str, own: _TuneOptions, given: Given
+) -> Tournament:
     deals = own.max_deals or (_MOST_DEALS if own.max_minutes else _USUAL_DEALS)
     asked = TuneOptions.of(bots[0].name, ranges, [it.name for it in bots[1:]])
     tournament = tournament_of(
         game, given, format=TunePlanner.format, deals=deals, options=as_stored(asked)
     )
     settings = for_comparing(tournament.settings, given)
-    lowest = bots[0].params | {it.name: it.low for it in ranges}
-    check_protocol(replace(bots[0], params=lowest), settings)
-    tournament = replace(tournament, settings=settings, entrants=bots)
-    return ActiveRun(tournament, call.new_folder("tune", settings.game_name), call.watcher)
-
-
-def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:
-    untuned = [name for name in bot.params if all(name != it.name for it in ranges)]
-    for it in ranges:
-        first = it.value_at(it.first_place)
-        if it.start is None:
-            # A param with a default in the bot's code is no slip, so only a near name is offered.
-            near = difflib.get_close_matches(
-                it.name.casefold(), [name.casefold() for name in untuned]
-            )
-            hint = f" {suggest(it.name, untuned)}" if near else ""
-            yield (
-                f"{bot.name} sets no param {it.name}, so the search begins at {first}, and the "
-                f"gain is over the bot without it.{hint}"
-            )
-        elif it.start != first:
-            is_between = it.low < it.start < it.high
-            hint = f" For floats, write {float(it.low)}..{float(it.high)}." if is_between else ""
-            yield (
-                f"{bot.name} has {it.name} = {it.start}, which is not among {it.low}..{it.high}, "
-                f"so the search begins at {first}. The gain is still over {it.start}.{hint}"
-            )
-
-
-async def _play(active: ActiveRun, bot: Bot, minutes: float | None, machines: Machines) -> "Tuning":
-    from tdarena.experiments.tuning import tuning_of
-    from tdarena.report.tuning import first_fault
-
-    async with active.opened() as run:
-        planner = TunePlanner(active.field, active.options, run)
-        for warning in _odd_starts(planner.options.ranges, bot):
-            active.watcher.warn(warning)
-        name, count = planner.options.bot, counted(len(planner.options.ranges), "param")
-        active.watcher.say(f"Tuning {count} of {name} at {run.settings.game_name}.")
-        active.watcher.say(f"Run: {active.folder}")
-        active.watcher.say(f"Seed: {run.settings.seed}")
-        async with active.playing(run, planner, machines) as runner:
-            if minutes:
-                planner.limit_time(minutes)
-            await runner.play()
-        run.finish()
-    if planner.always_faults:
-        raise InputError(
-            f"{name} faulted with all {len(planner.faulted):,} sets of params that were tried. "
-            f"Mend it, or change the ranges. {first_fault(planner.faulted[0], name, active.folder)}"
-        )
-    if planner.rival_faults >= planner.searched + len(planner.checks):
-        raise InputError(
-            "A rival faulted in every deal, so it is no measure of anything. Mend it, or name "
-            f"another with --against. To see: {command_line('tdarena', 'standings', active.folder)}"
-        )
-    return tuning_of(planner, has_chance=active.settings.has_chance)
+    return replace(tournament, settings=settings, entrants=bots)
 
 
 def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:

@@ -29,11 +29,11 @@ def verify(folder: str | os.PathLike[str]) -> Conclusion:
         lines = [f"Verified {stored}: every deal, move and result follows from the seed."]
         if amended := run.amendments():
             lines.append(amendments.listing(amended))
-        end = "the league is closed" if run.progress.is_open_ended else "the run is over"
+        end = "the league is closed" if run.settings.is_league else "the run is over"
         lines.append(f"Seed hash: {seed_hash(seed)}")
         lines.append(f"Seed: {seed if run.is_seed_public else f'secret until {end}'}")
         fields |= {"seed_hash": seed_hash(seed), "seed": seed if run.is_seed_public else None}
         warnings = []
-        if not (run.is_finished or run.progress.is_open_ended):
+        if not (run.is_finished or run.settings.is_league):
             warnings = [f"{run.folder} is not finished: it is to have {run.progress.planned:,}."]
         return Conclusion.of(json.dumps(fields), "\n".join(lines), warnings)

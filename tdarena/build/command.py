@@ -93,14 +93,14 @@ async def run_build(
 def _machines_trouble(
     bot: Bot, status: int | None, said: str, sandbox: Sandbox | None
 ) -> str | None:
-    if not os.path.isdir(bot.folder) and (sandbox or not bot.submitted_as):
+    if not os.path.isdir(bot.folder) and (sandbox or bot.is_trusted):
         return f"its folder {bot.folder} is gone"
     if full := full_disk(bot.folder, said):
         return full
     if sandbox and "bwrap: " in said:
         sandbox.check()
     # A stranger could say these words, or be killed on purpose, to stop the whole run.
-    if bot.submitted_as or sandbox:
+    if sandbox or not bot.is_trusted:
         return None
     if found := _OUT_OF_RESOURCES.search(said):
         return f'it said "{found[0]}"'

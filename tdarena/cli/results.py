@@ -37,15 +37,14 @@ def show_standings(standings: Standings, format: str, versus: bool) -> None:
 
 def show_runs(folders: Sequence[Path], anchor: Anchor, format: str, versus: bool) -> None:
     from tdarena.api.ratings import rate
-    from tdarena.formats.registry import planner_of
-    from tdarena.report.self_play import is_self_play, summary
+    from tdarena.report.self_play import summary
     from tdarena.store.run import Run
 
     if len(folders) == 1 and format == "table":
         with Run(folders[0]) as run:
-            if is_self_play(run) and run.is_finished:
+            if run.settings.kind == "self-play" and run.is_finished:
                 return console.show(summary(run))
-            if planner_of(run.settings).shown_as == "tuning":
+            if run.settings.kind == "tune":
                 return _show_tuning(run)
     show_standings(rate(folders, anchor, {}), format, versus)
 

@@ -54,7 +54,7 @@ def grading_of(
             [Graded(p.id, p.name, p not in absent) for p in listing.people if p.name not in house],
         )
     rivals = {name for it in thresholds for name in (it.above, it.against, *house)}
-    entries = [it for it in entrants if isinstance(it, Submission) or it.submitted_as]
+    entries = [it for it in entrants if not it.is_trusted]
     names = sorted(it.name for it in entries or entrants if it.name not in rivals)
     return Grading(thresholds, [Graded(name, name) for name in names])
 

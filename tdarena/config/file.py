@@ -18,7 +18,7 @@ from tdarena.config.tournament import (
     find_game,
     settle,
 )
-from tdarena.core.settings import Isolation, Limits, Settings
+from tdarena.core.settings import CONTESTS, Isolation, Limits, Settings, kind_of
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
@@ -55,6 +55,10 @@ class _Keys(Struct):
     bots: dict[str, Any] = {}
     expect: dict[str, Any] = {}
 
+    @property
+    def is_league(self) -> bool:
+        return kind_of(self.format) == "league"
+
 
 _AT_THE_TOP = "at the top, above the first [table]"
 _IN_TABLES = {
@@ -79,9 +83,9 @@ def read_tournament(
     names = [entrant.name for entrant in entrants]
     planner.check(options, names, place)
     known = [*names, *seeded_as, *(person.name for person in (listing.people if listing else ()))]
-    may_come_later = bool(intake) and planner.has_versions
+    may_come_later = bool(intake) and keys.is_league
     warnings += check_names(keys.house, keys.apart, known, place, may_come_later=may_come_later)
-    has_strangers = any(isinstance(it, Submission) or it.submitted_as for it in entrants)
+    has_strangers = any(not it.is_trusted for it in entrants)
     settings = _settings(keys, file, *game, has_strangers or bool(intake))
     apart = tuple(tuple(sorted(set(group))) for group in keys.apart)
     settings = structs.replace(settings, house=tuple(sorted(set(house))), apart=apart)
@@ -138,7 +142,9 @@ def _settings(
     for key in keys.rules.keys() & _top_keys().keys() - set(game.rules_type.__struct_fields__):
         raise InputError(f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP}.")
     planner = _formats()[keys.format]
-    defaults = planner.defaults_for_submissions() if has_strangers else {"isolation": "reuse"}
+    defaults: dict[str, Any] = {"isolation": "sandbox" if has_strangers else "reuse"}
+    if has_strangers and keys.is_league:
+        defaults = {"isolation": "sandbox-reuse", "versions": "latest"}
     return settle(
         game_spec,
         game,
@@ -167,7 +173,7 @@ def _listing(intake: Intake | None, keys: _Keys, fetches: bool) -> Listing | Non
 
 
 def _formats() -> dict[str, type[AnyPlanner]]:
-    return {name: planner for name, planner in all_planners().items() if planner.is_for_files}
+    return {name: planner for name, planner in all_planners().items() if kind_of(name) in CONTESTS}
 
 
 def _format_of_options() -> dict[str, str]:
@@ -239,7 +245,7 @@ def _entrants(
         except InputError as error:
             raise InputError(f"{file.place()('seeding')}: {error}") from None
         warnings += left_out
-    awaits_more = listing is not None and _formats()[keys.format].has_versions
+    awaits_more = listing is not None and keys.is_league
     if len(entrants) < 2 and not awaits_more:
         raise InputError(
             f"{file.name}: a tournament needs at least two bots. List them under [bots], such as "

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from tdarena.config.played import as_it_played
 from tdarena.config.tournament import Surroundings
 from tdarena.ratings.naming import Naming, names_in
 from tdarena.ratings.standings import standings_of
-from tdarena.runner.played import as_it_played
 from tdarena.store.run import Run
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
@@ -34,7 +34,7 @@ def seeded(
     takes_its_own = by_name.keys() <= set(house)
     with Run(folder) as earlier:
         if not earlier.is_finished:
-            is_league = earlier.progress.is_open_ended
+            is_league = earlier.settings.is_league
             cure = "Run its file with --close first." if is_league else "Finish it first."
             raise InputError(f"{folder} is not finished, so its order may change. {cure}")
         naming: Naming = None if takes_its_own else "entrant"

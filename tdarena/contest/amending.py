@@ -9,17 +9,17 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tdarena.config.played import as_it_played
 from tdarena.config.tournament import Surroundings, Tournament
 from tdarena.core.records import AT_START, MatchRecord, Outcome
-from tdarena.formats.planner import Field
-from tdarena.formats.registry import AnyPlanner, options_of, planner_of
+from tdarena.formats.draws.head_to_head import HeadToHead
+from tdarena.formats.registry import planner_of
 from tdarena.games.registry import load_game
 from tdarena.replays.faults import log_faults
 from tdarena.replays.stored_game import game_as_played
 from tdarena.runner.active_run import ActiveRun, Machines
-from tdarena.runner.admission import Entrants
-from tdarena.runner.plans import Plans
-from tdarena.runner.played import as_it_played
+from tdarena.runner.admission import Admission
+from tdarena.runner.plans import Plans, planner_for
 from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
 from tdarena.store.amendments import Amendment
@@ -46,14 +46,14 @@ async def amend(
                 record = await runner.play_again(plan)
             _check_all_started(old, record)
             amendment = Amendment("replay", number, reason, [old], record.outcome)
-        run.amend(amendment, record, planner_of(run.settings).summing_notes)
+        run.amend(amendment, record, [HeadToHead.note])
         log_faults(run.folder, [record.outcome] if record else [])
         if plan.round:
             await _settle_rounds(run, was_finished, machines, watcher)
 
 
 def _appealed(run: Run, number: int) -> Outcome:
-    if not planner_of(run.settings).is_for_files:
+    if not run.settings.is_contest:
         raise InputError(
             f"{run.folder} is no tournament between bots, so its results cannot be amended. Give "
             "its command again, with another --out."
@@ -84,7 +84,7 @@ async def _settle_rounds(
     run: RunWriter, was_finished: bool, machines: Machines, watcher: Watcher
 ) -> None:
     """Score the tables anew. A knockout may then need extra deals, or other later rounds."""
-    plans = Plans(_planner(run), run)
+    plans = Plans(planner_for(run, planner_of(run.settings)), run)
     await plans.fill(1)
     if not was_finished:
         return  # what is left to play is for the run's own command
@@ -101,31 +101,28 @@ async def _settle_rounds(
     run.finish()
 
 
-def _planner(run: RunWriter) -> AnyPlanner:
-    field = Field.of(run.settings, run.playing)
-    return planner_of(run.settings)(field, options_of(run.settings), run)
-
-
 @contextlib.asynccontextmanager
 async def _playing(
     run: RunWriter, names: Collection[str], machines: Machines, watcher: Watcher
 ) -> AsyncIterator[Runner]:
     """A runner for which these bots are ready, each as the version that played."""
-    active = ActiveRun(_tournament(run, names), run.folder, watcher)
-    with Entrants(active.tournament, run.folder) as active.entrants:
-        played_as = {entry.name: entry.fingerprint for entry in run.entries}
-        now = active.entrants.fingerprints
-        active.entrants.resume(run, redo=[name for name in now if now[name] == played_as[name]])
-        for name, fingerprint in active.entrants.fingerprints.items():
-            if fingerprint != played_as[name]:
+    with Admission(_tournament(run, names), run.folder, watcher) as admission:
+        played_as = {entry.name: entry.fingerprint or "" for entry in run.entries}
+        versions = []
+        for version in admission.read_field():
+            if version.fingerprint != played_as[version.name]:
+                version = admission.resume(version, played_as[version.name])
+            if version.fingerprint != played_as[version.name]:
                 raise InputError(
-                    f"{name} has changed since it played, and {run.folder} does not hold that "
-                    "version. Put it back as it was."
+                    f"{version.name} has changed since it played, and {run.folder} does not hold "
+                    "that version. Put it back as it was."
                 )
-        await active.prepare()
-        for error in active.entrants.unplayable:
-            raise InputError(f"{error.bot} cannot play now: {error.reason}")
-        async with active.playing(run, _planner(run), machines) as runner:
+            versions.append(version)
+        await admission.admit_field(versions)
+        for name, error in admission.unplayable.items():
+            raise InputError(f"{name} cannot play now: {error.reason}")
+        planner = planner_for(run, planner_of(run.settings))
+        async with ActiveRun(run, admission).playing(planner, machines) as runner:
             yield runner
 
 

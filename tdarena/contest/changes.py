@@ -13,14 +13,14 @@ from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import Stamp
 
 
-class Sighting(NamedTuple):
+class EntrantState(NamedTuple):
     """An entrant at one moment. It is cheap to take, and only says when to read the content."""
 
     described: Bot | Submission
     files: dict[str, Stamp]
 
     @classmethod
-    def of(cls, described: Bot | Submission, foreign: Collection[str]) -> "Sighting":
+    def of(cls, described: Bot | Submission, foreign: Collection[str]) -> "EntrantState":
         if isinstance(described, Submission):
             listing = sources.Listing("/")
             for path in described.paths:
@@ -37,38 +37,38 @@ class Sighting(NamedTuple):
         return next(filter(_is_open_for_writing, self.files), None)
 
 
-Sightings = dict[str, Sighting]
+EntrantStates = dict[str, EntrantState]
 
 
-def sightings_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) -> Sightings:
-    return {described.name: Sighting.of(described, foreign) for described in entrants}
+def states_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) -> EntrantStates:
+    return {described.name: EntrantState.of(described, foreign) for described in entrants}
 
 
 def due(
-    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
-) -> dict[str, Sighting | None]:
+    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
+) -> dict[str, EntrantState | None]:
     """Those that are not as they were `taken`, and were the same `before`. None: it has gone."""
     changed = _changed(taken, before, now)
     return {name: it for name, it in changed.items() if not (it and it.being_written())}
 
 
 def still_written(
-    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
+    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
 ) -> Iterator[str]:
     """A warning for each that would be due, but for a file that is open."""
-    for name, sighting in _changed(taken, before, now).items():
-        if path := sighting and sighting.being_written():
+    for name, state in _changed(taken, before, now).items():
+        if path := state and state.being_written():
             yield f"{name} is not taken in while {path} is still being written."
 
 
 def _changed(
-    taken: Mapping[str, Sighting | None], before: Sightings, now: Sightings
-) -> dict[str, Sighting | None]:
+    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
+) -> dict[str, EntrantState | None]:
     return {
-        name: sighting
+        name: state
         for name in {**now, **taken}
-        if (sighting := now.get(name)) == before.get(name)
-        and (sighting != taken.get(name) or (name in taken and not sighting))
+        if (state := now.get(name)) == before.get(name)
+        and (state != taken.get(name) or (name in taken and not state))
     }
 
 

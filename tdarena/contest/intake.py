@@ -5,20 +5,17 @@ from collections.abc import Mapping, Sequence
 import trio
 from msgspec.structs import replace
 
-from tdarena.build.program import Entrant
-from tdarena.contest.changes import Sighting
+from tdarena.contest.changes import EntrantState
 from tdarena.contest.register import Register, playing
-from tdarena.process.cores import usable_cores
 from tdarena.runner.active_run import ActiveRun
 from tdarena.store import logs
 from tdarena.store.run import Entry
-from tdarena.store.writer import RunWriter
 from tdarena.submissions.anonymity import without_output
-from tdarena.support.nurseries import plain_nursery
 from tdarena.support.text import one_line
 from tdarena.versions import stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import Unplayable
+from tdarena.versions.version import Version
 
 _MOST_LINES = 10
 _NEIGHBOURS = (
@@ -28,51 +25,49 @@ _NEIGHBOURS = (
 
 
 class VersionIntake:
-    def __init__(self, active: ActiveRun, run: RunWriter) -> None:
+    def __init__(self, active: ActiveRun) -> None:
         from tdarena.stats.ratings import MOST_BOTS
 
         self._active = active
-        self._run = run
-        self._watcher = active.watcher
-        shows_all = active.options.versions == "all"
+        self._run = run = active.run
+        self._admission = active.admission
+        self._watcher = active.admission.watcher
+        shows_all = not run.settings.plays_only_latest
         self._register = Register(run.entries, shows_all=shows_all, most_rated=MOST_BOTS)
-        self.foreign = active.entrants.foreign
+        self.foreign = active.admission.foreign
         #: How each entrant of the league looked when it was last read; None if it has not been.
-        self.taken: dict[str, Sighting | None] = dict.fromkeys(self._register.entrants)
-        self._built: dict[str, Entrant] = {}
+        self.taken: dict[str, EntrantState | None] = dict.fromkeys(self._register.entrants)
         #: What each version that cannot play wrote. A reason is published, and so has none of it.
         self._last_words: dict[str, str] = {}
-        self._told: set[str] = set()
-        self._in_pool: set[str] = set()
         #: Old versions that could not be made ready in this call.
         self._sitting_out: set[str] = set()
 
-    def changed(self, sightings: Mapping[str, Sighting | None]) -> list[str]:
+    def changed(self, states: Mapping[str, EntrantState | None]) -> list[str]:
         """The entrants that are not as the league last took them. Nothing is noted."""
         names = []
-        for name, sighting in sightings.items():
-            last, found = self._register.last_handed_in(name), sighting and self._read(sighting)
-            fingerprint = found.fingerprint if isinstance(found, Entrant) else None
+        for name, state in states.items():
+            last, found = self._register.last_handed_in(name), state and self._read(state)
+            fingerprint = found.fingerprint if isinstance(found, Version) else None
             if not last or not found or last.fingerprint != fingerprint:
                 names.append(name)
         return names
 
-    async def take_in(self, sightings: Mapping[str, Sighting | None]) -> None:
+    async def take_in(self, states: Mapping[str, EntrantState | None]) -> None:
         """Note these entrants as they are now. None stands for one that has withdrawn."""
         news: dict[str, tuple[Entry, Bot]] = {}
-        for name, sighting in sightings.items():
+        for name, state in states.items():
             await trio.lowlevel.checkpoint()
-            if not sighting:
+            if not state:
                 self._register.withdraw(name)
                 del self.taken[name]
                 self._watcher.warn(f"{name} has withdrawn. Its matches stay evidence for the rest.")
                 continue
-            found = self._read(sighting)
-            version = self._keep(found) if isinstance(found, Entrant) else None
-            if Sighting.of(sighting.described, self.foreign) != sighting:
+            found = self._read(state)
+            version = self._keep(found) if isinstance(found, Version) else None
+            if EntrantState.of(state.described, self.foreign) != state:
                 self._watcher.warn(f"{name} changed as it was read, so it is not taken in yet.")
                 continue
-            self.taken[name] = sighting
+            self.taken[name] = state
             if version:
                 news[name] = version
             elif isinstance(found, Unplayable):
@@ -81,7 +76,7 @@ class VersionIntake:
                 logs.write_build_log(self._run.folder, entry.name, told)
                 self._last_words[entry.name] = found.log
                 self._tell_broken(entry, found.reason)
-        reasons = await self._try([version for _, version in news.values()])
+        reasons = await self._try(list(news.values()))
         for entry, _ in news.values():
             is_known = any(entry.name == it.name and not it.reason for it in self._run.entries)
             # One that has played is not rejected, which would lose its matches. It sits out.
@@ -92,27 +87,24 @@ class VersionIntake:
                 self._register.accept(entry)
                 self._watcher.say(f"{'Back to' if is_known else 'New version'}: {entry.name}")
         self._run.save_entries(self._register.entries())
-        for warning in (it for it in self._active.entrants.warnings() if it not in self._told):
-            self._told.add(warning)
-            self._watcher.warn(warning)
 
-    def _read(self, sighting: Sighting) -> Entrant | Unplayable:
+    def _read(self, state: EntrantState) -> Version | Unplayable:
         try:
-            return self._active.entrants.read(sighting.described)
+            return self._admission.read(state.described)
         except Unplayable as error:
             return error
 
-    def _keep(self, found: Entrant) -> tuple[Entry, Bot] | None:
+    def _keep(self, found: Version) -> tuple[Entry, Bot] | None:
         """Its entry and its files as the run holds them, unless it is the version that plays."""
         entry = self._register.version(found.name, found.fingerprint, found.described.description())
         if entry.is_current:
             self._register.accept(entry)  # it may have withdrawn since, or sent a broken one
             self._warn_of_other_commit(entry, found)
             return None
-        version = replace(found.version, name=entry.name, place="")
+        version = replace(found.stored, name=entry.name, place="")
         return entry, stored.keep_in_run(self._run.folder, version, found.fingerprint)
 
-    def _warn_of_other_commit(self, entry: Entry, found: Entrant) -> None:
+    def _warn_of_other_commit(self, entry: Entry, found: Version) -> None:
         then, now = entry.described.get("commit"), found.described.commit
         if then and now and then != now and found.described.sources is None:
             self._watcher.warn(
@@ -120,10 +112,14 @@ class VersionIntake:
                 f"{entry.name}. If files outside its folder matter, name them in sources."
             )
 
-    async def _try(self, bots: Sequence[Bot]) -> dict[str, str]:
-        """Build and start these versions. Gives why each that cannot play cannot."""
-        reasons = await self._build([bot for bot in bots if bot.name not in self._built])
-        built = [self._built[bot.name] for bot in bots if bot.name not in reasons]
+    async def _try(self, kept: Sequence[tuple[Entry, Bot]]) -> dict[str, str]:
+        """Admit and start these versions. Gives why each that cannot play cannot."""
+        admission, reasons = self._admission, {}
+        new = [(entry, bot) for entry, bot in kept if entry.name not in admission.programs]
+        versions = [admission.read(bot, entry.owner) for entry, bot in new]
+        for name, error in (await admission.admit(versions)).items():
+            reasons[name], self._last_words[name] = error.reason, error.log
+        built = [entry.name for entry, _ in kept if entry.name not in reasons]
         for name, what in (await self._active.check_start_up(built)).items():
             did, _, output = what.partition("\n")
             reasons[name] = one_line(f"it {without_output(did)}.", 600)
@@ -131,25 +127,10 @@ class VersionIntake:
                 output = f"{output}\nIt {did}.".strip()
             logs.write_build_log(self._run.folder, name, f"{reasons[name]}\n\n{output}")
             self._last_words[name] = output
-            self._active.entrants.retire(self._built.pop(name))
-        for bot in bots:
-            if bot.name in reasons and bot.sources is None and bot.folder and not bot.submitted_as:
+            admission.retire(name)
+        for _, bot in kept:
+            if bot.name in reasons and bot.sources is None and bot.folder and bot.is_trusted:
                 reasons[bot.name] += f" {_NEIGHBOURS}"
-        return reasons
-
-    async def _build(self, bots: Sequence[Bot]) -> dict[str, str]:
-        cores, reasons = trio.CapacityLimiter(usable_cores()), {}
-
-        async def build(bot: Bot) -> None:
-            async with cores:
-                try:
-                    self._built[bot.name] = await self._active.entrants.add(bot, _entrant_of(bot))
-                except Unplayable as error:
-                    reasons[bot.name], self._last_words[bot.name] = error.reason, error.log
-
-        async with plain_nursery() as nursery:
-            for bot in bots:
-                nursery.start_soon(build, bot)
         return reasons
 
     def _tell_broken(self, entry: Entry, reason: str) -> None:
@@ -159,27 +140,21 @@ class VersionIntake:
         said = "".join(f"\n  | {line}" for line in lines)
         self._watcher.warn(f"{entry.name} cannot play: {reason}{rest}{said}")
 
-    async def fill_pool(self) -> tuple[str, ...]:
-        """Give the pool just the versions that play, and name them. No match may be under way."""
-        wanted = {entry.name: entry for entry in playing(self._run.entries)}
-        kept = {
-            name: stored.kept_in_run(self._run.folder, name, entry.fingerprint or "")
-            for name, entry in wanted.items()
-            if name not in self._built and name not in self._sitting_out
-        }
-        lost = {name: "its files are not in the run's folder." for name in kept if not kept[name]}
+    async def admit_playing(self) -> tuple[str, ...]:
+        """Admit just the versions that play, and name them. No match may be under way."""
+        wanted, admitted = playing(self._run.entries), self._admission.programs
+        kept, lost = [], {}
+        for entry in wanted:
+            if entry.name in admitted or entry.name in self._sitting_out:
+                continue
+            if bot := stored.kept_in_run(self._run.folder, entry.name, entry.fingerprint or ""):
+                kept.append((entry, bot))
+            else:
+                lost[entry.name] = "its files are not in the run's folder."
         # It did play once, so the machine may be at fault: it neither forfeits nor loses its place.
-        for name, why in (lost | await self._try([bot for bot in kept.values() if bot])).items():
+        for name, why in (lost | await self._try(kept)).items():
             self._sitting_out.add(name)
             self._watcher.warn(f"{name} keeps its rating, but cannot play now: {why}")
-        retired = [self._built.pop(name) for name in list(self._built) if name not in wanted]
-        joining = [it for name, it in sorted(self._built.items()) if name not in self._in_pool]
-        await self._active.admit(joining, [it.name for it in retired if it.name in self._in_pool])
-        for entrant in retired:
-            self._active.entrants.retire(entrant)
-        self._in_pool = set(self._built)
-        return tuple(name for name in wanted if name in self._built)
-
-
-def _entrant_of(version: Bot) -> str:
-    return version.name.rpartition(".")[0]
+        for name in admitted.keys() - {entry.name for entry in wanted}:
+            self._admission.retire(name)
+        return tuple(entry.name for entry in wanted if entry.name in admitted)

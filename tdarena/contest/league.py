@@ -6,16 +6,20 @@ from pathlib import Path
 
 import trio
 
-from tdarena.contest.changes import Sightings, due, sightings_of, still_written
+from tdarena.config.tournament import Tournament
+from tdarena.contest.changes import EntrantStates, due, states_of, still_written
 from tdarena.contest.intake import VersionIntake
-from tdarena.contest.pacing import Chore
-from tdarena.contest.polling import News, Reread, keep_looking
+from tdarena.contest.pacing import PacedWork
+from tdarena.contest.polling import News, Reread, poll_entrants
 from tdarena.contest.terms import LeagueTerms
 from tdarena.core.settings import seed_hash
 from tdarena.formats.league import League
 from tdarena.ratings.saved_counts import save_counts
 from tdarena.runner.active_run import ActiveRun, Machines
+from tdarena.runner.opening import open_run
+from tdarena.runner.plans import planner_for
 from tdarena.runner.runner import Runner
+from tdarena.runner.watcher import Watcher
 from tdarena.support.errors import ArenaError, InputError
 from tdarena.support.nurseries import background
 from tdarena.support.text import counted
@@ -24,54 +28,62 @@ _PUBLISH_SECONDS = 3
 _COUNT_SECONDS = 120
 
 
-class LeagueCall:
+async def play_league(
+    tournament: Tournament,
+    folder: Path,
+    watcher: Watcher,
+    machines: Machines,
+    terms: LeagueTerms,
+    reread: Reread,
+    publish: Callable[[], Path] | None,
+) -> None:
+    async with open_run(tournament, folder, watcher) as active:
+        await _LeagueCall(active, terms, publish).play(machines, reread)
+
+
+class _LeagueCall:
     def __init__(
-        self,
-        active: ActiveRun,
-        terms: LeagueTerms,
-        reread: Reread,
-        publish: Callable[[], Path] | None,
+        self, active: ActiveRun, terms: LeagueTerms, publish: Callable[[], Path] | None
     ) -> None:
         self._active = active
-        self._watcher = active.watcher
+        self._run = active.run
+        self._tournament = active.admission.tournament
+        self._watcher = active.admission.watcher
         self._terms = terms
-        self._reread = reread
         self._publish = publish
+        self._intake = VersionIntake(active)
+        self._league = planner_for(active.run, League)
         #: Entrants that have changed and come to rest, but are not taken in yet.
         self._news: News = {}
         self._woken = trio.Event()
         self._is_time_up = False
 
-    async def play(self, machines: Machines) -> None:
-        active = self._active
-        async with active.opened() as run:
-            self._run, self._intake = run, VersionIntake(active, run)
-            now = sightings_of(active.tournament.entrants, self._intake.foreign)
-            if run.is_finished:
-                self._refuse_more(now)
-                return await self._conclude()
-            self._announce()
-            if not self._terms.watch:
-                await self._intake.take_in(self._at_rest(now))
-            self._league = League(active.field, active.options, run)
-            async with active.playing(run, self._league, machines) as runner:
-                await self._seat_versions()
-                self._note_matches_owed()
-                async with background() as chores:
-                    chores.start_soon(self._keep_counts)
-                    if self._publish:
-                        await chores.start(self._keep_publishing, self._publish)
-                    if self._terms.watch:
-                        looking = active, self._intake, self._reread, now, self._hear
-                        chores.start_soon(keep_looking, *looking)
-                        await self._watch(runner, chores)
-                    else:
-                        await self._place_and_play_on(runner, chores)
-            if self._terms.close:
-                run.finish()
-            await self._conclude()
-            # Last of all: until the results are out, the call may be interrupted and made again.
-            self._league.end_call()
+    async def play(self, machines: Machines, reread: Reread) -> None:
+        now = states_of(self._tournament.entrants, self._intake.foreign)
+        if self._run.is_finished:
+            self._refuse_more(now)
+            return await self._conclude()
+        self._announce()
+        if not self._terms.watch:
+            await self._intake.take_in(self._at_rest(now))
+        async with self._active.playing(self._league, machines) as runner:
+            await self._seat_versions()
+            self._note_matches_owed()
+            async with background() as tasks:
+                tasks.start_soon(self._keep_counts)
+                if self._publish:
+                    await tasks.start(self._keep_publishing, self._publish)
+                if self._terms.watch:
+                    polling = self._active.admission, self._intake, reread, now, self._hear
+                    tasks.start_soon(poll_entrants, *polling)
+                    await self._watch(runner, tasks)
+                else:
+                    await self._place_and_play_on(runner, tasks)
+        if self._terms.close:
+            self._run.finish()
+        await self._conclude()
+        # Last of all: until the results are out, the call may be interrupted and made again.
+        self._league.end_call()
 
     async def _conclude(self) -> None:
         await trio.to_thread.run_sync(save_counts, self._run.folder)
@@ -80,7 +92,7 @@ class LeagueCall:
         await trio.to_thread.run_sync(self._watcher.conclude, abandon_on_cancel=True)
 
     def _announce(self) -> None:
-        settings, entrants = self._active.settings, self._active.tournament.entrants
+        settings, entrants = self._run.settings, self._tournament.entrants
         self._watcher.say(
             f"{settings.name}: a league of {settings.game_name} among "
             f"{counted(len(entrants), 'entrant')}, at {settings.players} seats."
@@ -88,7 +100,7 @@ class LeagueCall:
         self._watcher.say(f"Run: {self._run.folder}")
         self._watcher.say(f"Seed hash: {seed_hash(settings.seed)}")
 
-    def _refuse_more(self, now: Sightings) -> None:
+    def _refuse_more(self, now: EntrantStates) -> None:
         changed = self._intake.changed({**self._intake.taken, **now})
         if changed or (self._terms.plays_on and not self._terms.close):
             what = f"takes no change to {', '.join(changed)}" if changed else "plays no more"
@@ -98,14 +110,14 @@ class LeagueCall:
                 "league with --out."
             )
 
-    def _at_rest(self, now: Sightings) -> News:
+    def _at_rest(self, now: EntrantStates) -> News:
         for warning in still_written(self._intake.taken, now, now):
             self._watcher.warn(warning)
         return due(self._intake.taken, now, now)
 
     async def _seat_versions(self) -> None:
-        bots = await self._intake.fill_pool()
-        self._league.change_bots(bots)
+        bots = await self._intake.admit_playing()
+        self._league.change_bots(bots, {entry.name: entry.owner for entry in self._run.entries})
         if len(bots) < 2 and not self._terms.watch:
             broken = (it for it in self._run.entries if it.status == "unplayable")
             said = "".join(f"\n\n{entry.name}: {entry.reason}" for entry in broken)
@@ -120,16 +132,16 @@ class LeagueCall:
                 "of any of its own. --max-matches 0 drops them."
             )
 
-    async def _place_and_play_on(self, runner: Runner, chores: trio.Nursery) -> None:
+    async def _place_and_play_on(self, runner: Runner, tasks: trio.Nursery) -> None:
         self._league.goal = "placed"
         await runner.play()
         is_timed = self._terms.max_minutes and self._league.owed is None
         self._league.goal = "endless" if is_timed else "owed"
-        chores.start_soon(self._keep_time)
+        tasks.start_soon(self._keep_time)
         await runner.play()
 
-    async def _watch(self, runner: Runner, chores: trio.Nursery) -> None:
-        chores.start_soon(self._keep_time)
+    async def _watch(self, runner: Runner, tasks: trio.Nursery) -> None:
+        tasks.start_soon(self._keep_time)
         while not self._is_time_up:
             self._league.goal, stored = "settled", self._run.count()
             await runner.play()
@@ -169,7 +181,7 @@ class LeagueCall:
         self, publish: Callable[[], Path], task_status: trio.TaskStatus[None]
     ) -> None:
         """A site that cannot be written stops the call at its start, but not in mid-contest."""
-        shown, publishing = self._run.changes, Chore(_PUBLISH_SECONDS)
+        shown, publishing = self._run.changes, PacedWork(_PUBLISH_SECONDS)
         self._watcher.say(f"Site: {await trio.to_thread.run_sync(publish)}")
         task_status.started()
         trouble = None

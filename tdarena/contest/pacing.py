@@ -11,7 +11,7 @@ T = TypeVar("T")
 _SHARE = 0.1
 
 
-class Chore:
+class PacedWork:
     def __init__(self, seconds: float) -> None:
         """It is repeated after `seconds`, or later if it is costly."""
         self._seconds = seconds

@@ -7,10 +7,10 @@ from functools import partial
 from msgspec.structs import replace
 
 from tdarena.config.tournament import Tournament
-from tdarena.contest.changes import Sighting, Sightings, due, sightings_of, still_written
+from tdarena.contest.changes import EntrantState, EntrantStates, due, states_of, still_written
 from tdarena.contest.intake import VersionIntake
-from tdarena.contest.pacing import Chore
-from tdarena.runner.active_run import ActiveRun
+from tdarena.contest.pacing import PacedWork
+from tdarena.runner.admission import Admission
 from tdarena.support.errors import InputError
 
 #: An entry must stay the same for this long to be taken in.
@@ -19,27 +19,27 @@ _FETCH_SECONDS = 60
 
 #: Gives the tournament as it is now, fetching its repositories if told to.
 Reread = Callable[[bool], Tournament]
-News = dict[str, Sighting | None]
+News = dict[str, EntrantState | None]
 
 
-async def keep_looking(
-    active: ActiveRun,
+async def poll_entrants(
+    admission: Admission,
     intake: VersionIntake,
     reread: Reread,
-    before: Sightings,
+    before: EntrantStates,
     found: Callable[[News], None],
 ) -> None:
     """Tell `found` of those that have changed and come to rest, until they are taken in."""
-    fetched_at, told = time.monotonic(), set(active.tournament.warnings)
-    looking = Chore(_LOOK_SECONDS)
+    fetched_at = time.monotonic()
+    looking = PacedWork(_LOOK_SECONDS)
 
-    def look(fetches: bool) -> tuple[Sightings, list[str]]:
+    def look(fetches: bool) -> tuple[EntrantStates, list[str]]:
         try:
             tournament = reread(fetches)
-            now = sightings_of(tournament.entrants, intake.foreign)
+            now = states_of(tournament.entrants, intake.foreign)
         except (InputError, OSError) as error:
             return before, [f"No change is taken in until this is mended: {error}"]
-        return now, [*tournament.warnings, *_other_settings(active.tournament, tournament)]
+        return now, [*tournament.warnings, *_other_settings(admission.tournament, tournament)]
 
     while True:
         await looking.pause()
@@ -47,9 +47,7 @@ async def keep_looking(
             fetched_at = time.monotonic()
         now, warnings = await looking.do(partial(look, fetches), may_abandon=True)
         for warning in (*warnings, *still_written(intake.taken, before, now)):
-            if warning not in told:
-                told.add(warning)
-                active.watcher.warn(warning)
+            admission.watcher.warn_once(warning)
         if news := due(intake.taken, before, now):
             found(news)
         before = now

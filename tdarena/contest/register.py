@@ -1,12 +1,12 @@
 """A league's versions: their numbers, which of them play, and which are only evidence."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from tdarena.store.run import Entry
+from tdarena.store.run import Entry, Run
 
 
 class Register:
@@ -101,6 +101,13 @@ class Register:
         if not is_rated:
             return replace(entry, status="withdrawn")
         return replace(entry, status="playing" if self._plays(entry) else "retired")
+
+
+def new_versions(run: Run | None, fingerprints: Mapping[str, str]) -> list[str]:
+    """The names that these entrants' contents would get, unless they are the current ones."""
+    register = Register(run.entries if run else (), shows_all=True, most_rated=0)
+    entries = (register.version(name, it, {}) for name, it in fingerprints.items())
+    return [entry.name for entry in entries if not entry.is_current]
 
 
 def playing(entries: Sequence[Entry]) -> list[Entry]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from hashlib import sha256
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, structs
 
 Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
+#: Every format that is not named here is a tournament.
+RunKind = Literal["tournament", "league", "regress", "bisect", "tune", "self-play", "play"]
+#: The kinds that a tournament file can describe.
+CONTESTS = ("tournament", "league")
 ProtocolName = Literal["json", "uci", "gtp", "text"]
 
 DAY_MS = 86_400_000
@@ -65,6 +69,32 @@ class Settings(Struct, frozen=True, kw_only=True):
     @property
     def team_of(self) -> list[int]:
         return team_of_seats(self.teams)
+
+    @property
+    def kind(self) -> RunKind:
+        return kind_of(self.format)
+
+    @property
+    def is_league(self) -> bool:
+        """Whether a changed bot joins as a new version, and the run goes on until it is closed."""
+        return self.kind == "league"
+
+    @property
+    def is_contest(self) -> bool:
+        return self.kind in CONTESTS
+
+    @property
+    def has_bracket(self) -> bool:
+        return self.format == "knockout"
+
+    @property
+    def plays_only_latest(self) -> bool:
+        """Whether it is a league with one version of each entrant, which goes by their name."""
+        return self.is_league and self.options.get("versions") == "latest"
+
+
+def kind_of(format: str) -> RunKind:
+    return next((kind for kind in get_args(RunKind) if kind == format), "tournament")
 
 
 def is_confined(isolation: object) -> bool:

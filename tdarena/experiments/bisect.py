@@ -1,26 +1,24 @@
 """Running one bisection, from a line of commits to what it found."""
 
-import time
 from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tdarena.experiments.commit_line import Commit, CommitLine
-from tdarena.experiments.regress import lopsided_rivals
+from tdarena.experiments.driver import Experiment, against_rivals, lopsided_rivals
 from tdarena.experiments.swings import Swing, gap_between, worst_swings
 from tdarena.formats.bisect import BisectPlanner
 from tdarena.replays.faults import first_fault_told
-from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.runner.watcher import Watcher
 from tdarena.stats.ratings import Interval
 from tdarena.store import database
 from tdarena.store.run import Run
-from tdarena.store.writer import RunWriter
 from tdarena.support.errors import InputError
 from tdarena.support.text import counted
 from tdarena.versions.bot import Bot
-from tdarena.versions.unplayable import BuildFailed, Unplayable
+from tdarena.versions.unplayable import BuildFailed
 
 #: Of the worst deals, so many are searched for a position in which the two chose differently.
 _DEALS_SEARCHED = 20
@@ -50,7 +48,7 @@ class Bisected(Struct, kw_only=True):
     trouble: str = ""
 
 
-def first_bots(line: CommitLine, folder: Path) -> list[Bot]:
+def _first_bots(line: CommitLine, folder: Path) -> list[Bot]:
     """The two ends, and on a resume the commits that have joined them."""
     known = []
     if (folder / database.FILE).exists():
@@ -61,43 +59,26 @@ def first_bots(line: CommitLine, folder: Path) -> list[Bot]:
     return [line.bot_at(commit) for commit, name in named if commit in ends or name in known]
 
 
-async def bisect(
-    active: ActiveRun, line: CommitLine, machines: Machines, minutes: float | None
-) -> Bisected:
-    async with active.opened() as run:
-        planner, say = BisectPlanner(active.field, active.options, run), active.watcher.say
-        commits = counted(len(line.commits) - 1, "commit")
-        rivals = ", ".join(planner.options.against)
-        field = f", by how each does against {rivals}" if rivals else ""
-        say(f"Bisecting {commits} from {line.names[0]} to {line.names[-1]}{field}.")
-        say(f"Run: {active.folder}")
-        say(f"Seed: {run.settings.seed}")
-        deadline = time.monotonic() + 60 * (minutes or float("inf"))
-        async with active.playing(run, planner, machines) as runner:
-            while not planner.is_done and (left := deadline - time.monotonic()) > 0:
-                if planner.wanted is None:
-                    await runner.play(left / 60)
-                else:
-                    await _build(active, run, line, planner, planner.wanted)
-        run.finish()
-        _check_yardsticks(run, planner, active.watcher)
-        return _conclude(run, line, planner)
-
-
-async def _build(
-    active: ActiveRun, run: RunWriter, line: CommitLine, planner: BisectPlanner, version: int
-) -> None:
+async def bisect(experiment: Experiment, line: CommitLine) -> Bisected:
+    """The experiment's entrants are the rivals, if there are any."""
+    rivals = experiment.tournament.entrants
+    entrants = [*_first_bots(line, experiment.folder), *rivals]
+    commits = dict(zip(line.names, line.commits, strict=True))
+    experiment = experiment._replace(
+        tournament=replace(experiment.tournament, entrants=entrants),
+        bot_named=lambda name: line.bot_at(commits[name]),
+    )
+    span = f"{counted(len(commits) - 1, 'commit')} from {line.names[0]} to {line.names[-1]}"
+    heading = f"Bisecting {span}{against_rivals([rival.name for rival in rivals])}."
     try:
-        bot = line.bot_at(line.commits[version])
-        entrant = await active.entrants.add(bot, bot.name)
-    except BuildFailed:
-        planner.skip(version, "it does not build")
-    except InputError as error:
-        planner.skip(version, error.reason if isinstance(error, Unplayable) else str(error))
-    else:
-        run.begin(run.settings, active.entrants.entries(run.entries), active.planned)
-        await active.admit([entrant])
-        planner.admit(version)
+        async with experiment.played(BisectPlanner, heading) as (active, planner):
+            _check_yardsticks(active.run, planner, experiment.watcher)
+            return _conclude(active.run, line, planner)
+    except BuildFailed as failure:
+        if failure.bot not in commits:
+            raise
+        cure = "Both ends of the range must build. Choose a commit that does."
+        raise InputError(f"{failure}\n{cure}") from None
 
 
 def _check_yardsticks(run: Run, planner: BisectPlanner, watcher: Watcher) -> None:
@@ -106,12 +87,12 @@ def _check_yardsticks(run: Run, planner: BisectPlanner, watcher: Watcher) -> Non
         who = "rival" if bot in planner.options.against else "good commit"
         raise InputError(
             f"The {who} {bot} keeps faulting, so it is no measure of anything. Choose another. "
-            f"{first_fault_told(run.folder, bot, *planner.first_fault[bot])}"
+            f"{first_fault_told(run.folder, *planner.faults.first[bot])}"
         )
     if planner.rivals.are_lopsided and not planner.answer:
         raise lopsided_rivals(planner.deals)
     skipped = {planner.names[version] for version in planner.skipped}
-    for bot, count in planner.spoilers.most_common():
+    for bot, count in planner.faults.spoilt_by.most_common():
         if bot not in skipped:
             watcher.warn(f"{bot} faulted in {counted(count, 'deal')}, which did not count.")
 
@@ -139,6 +120,6 @@ def _conclude(run: Run, line: CommitLine, planner: BisectPlanner) -> Bisected:
         swings = worst_swings(run, planner.matchup(step), planner.deals_of[step], _DEALS_SEARCHED)
         found.swing = next((it for it in swings if it.fork), None)
     suspect = names[step.newer if planner.answer == "step" else -1]
-    if fault := planner.first_fault.get(suspect):
-        found.trouble = f"{suspect} faulted. {first_fault_told(run.folder, suspect, *fault)}"
+    if fault := planner.faults.first.get(suspect):
+        found.trouble = f"{suspect} faulted. {first_fault_told(run.folder, *fault)}"
     return found

@@ -2,32 +2,34 @@
 
 import datetime
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.build.program import Entrant
 from tdarena.core.settings import Settings
 from tdarena.experiments import baseline, history, skipping
 from tdarena.experiments.ancestry import ancestries
+from tdarena.experiments.commit_line import span_of
+from tdarena.experiments.driver import Experiment, against_rivals, lopsided_rivals
 from tdarena.experiments.history import Trial, TrialBot
 from tdarena.experiments.swings import Swing, gap_between, worst_swings
+from tdarena.formats.bisect import USUAL_LEAST_LOSS
 from tdarena.formats.sprt import SprtPlanner
 from tdarena.ratings.evidence import Evidence
 from tdarena.replays import faults
-from tdarena.runner.active_run import ActiveRun, Machines
-from tdarena.runner.admission import Entrants
+from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
 from tdarena.stats.sprt import Question
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
-from tdarena.support.text import printable
+from tdarena.support.text import command_line, printable
 from tdarena.versions import git, sources, specs
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import BuildFailed
+from tdarena.versions.version import Version, read_version
 
 BEST = "@:best"
 
@@ -35,7 +37,6 @@ BEST = "@:best"
 class Terms(NamedTuple):
     question: Question
     max_faults: int
-    max_minutes: float | None
     history: Path
     skip_tested: bool
     #: The specs of the rivals, if the two are compared by their results against others.
@@ -102,17 +103,17 @@ def find_bots(
 
 
 async def try_candidate(
-    active: ActiveRun, bots: Sequence[Bot], origins: Sequence[Origin], terms: Terms, on: Machines
+    experiment: Experiment, bots: Sequence[Bot], origins: Sequence[Origin], terms: Terms
 ) -> Verdict:
-    settings = active.settings
-    foreign = {os.path.realpath(path) for path in (*active.tournament.private, active.folder)}
-    entrants = [Entrant(bot, foreign) for bot in bots]
-    rivals = {rival.name: rival.proof() for rival in entrants[2:]}
+    settings = experiment.tournament.settings
+    foreign = experiment.tournament.surroundings.foreign(experiment.folder)
+    versions = [read_version(bot, foreign) for bot in bots]
+    rivals = {rival.name: rival.proof() for rival in versions[2:]}
     # A gain that comes from params on the command line is not the commit's.
     is_retuned = origins[0].params != origins[1].params
     candidate, theirs = (
-        _trial_bot(entrant, origin.path, foreign, is_retuned and bool(origin.params))
-        for entrant, origin in zip(entrants[:2], origins, strict=True)
+        _trial_bot(version, origin.path, is_retuned and bool(origin.params))
+        for version, origin in zip(versions[:2], origins, strict=True)
     )
     trial = Trial(
         date=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
@@ -130,9 +131,9 @@ async def try_candidate(
     )
     past = history.read_history(terms.history)
     proofs = [candidate.proof, theirs.proof, *rivals.values()]
-    unproven = [entrant for entrant, proof in zip(entrants, proofs, strict=True) if not proof]
+    unproven = [version for version, proof in zip(versions, proofs, strict=True) if not proof]
     if terms.skip_tested and unproven:
-        active.watcher.warn(skipping.why_unproven(unproven[0]))
+        experiment.watcher.warn(skipping.why_unproven(unproven[0]))
     elif terms.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
         was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
         if was_uncommitted and candidate.commit and not candidate.dirty:
@@ -141,7 +142,7 @@ async def try_candidate(
         baseline.keep_for_later(terms.history, trial, None)
         return Verdict(earlier, skipped=True)
     try:
-        verdict, is_news = await _play(active, trial, terms, on)
+        verdict, is_news = await _play(experiment, trial)
     except BuildFailed as failure:
         if failure.bot != candidate.name:
             raise
@@ -153,25 +154,16 @@ async def try_candidate(
     return verdict
 
 
-async def _play(
-    active: ActiveRun, trial: Trial, terms: Terms, machines: Machines
-) -> tuple[Verdict, bool]:
+async def _play(experiment: Experiment, trial: Trial) -> tuple[Verdict, bool]:
     """The verdict, and whether any match was played for it."""
-    async with active.opened() as run:
-        names = trial.candidate.name, trial.baseline.name
-        sprt, stored = SprtPlanner(active.field, active.options, run), run.count()
-        field = f", by how each does against {', '.join(trial.against)}" if trial.against else ""
-        active.watcher.say(f"Testing {names[0]} against {names[1]} at {trial.game}{field}.")
-        active.watcher.say(f"Run: {active.folder}")
-        active.watcher.say(f"Seed: {run.settings.seed}")
-        async with active.playing(run, sprt, machines) as runner:
-            await runner.play(terms.max_minutes)
-        run.finish()
-        ours, theirs = (_as_played(bot, active.entrants) for bot in trial.bots)
-        if not active.entrants.doubts.unsteady.isdisjoint(trial.against):
-            ours = replace(ours, proof=None)
-        trial = replace(trial, candidate=ours, baseline=theirs)
-        return _conclude(run, sprt, trial, active.watcher), run.count() > stored
+    ours, theirs = (bot.name for bot in trial.bots)
+    heading = f"Testing {ours} against {theirs} at {trial.game}{against_rivals(trial.against)}."
+    async with experiment.played(SprtPlanner, heading) as ((run, admission), sprt):
+        candidate, baseline = (_as_played(bot, admission) for bot in trial.bots)
+        if not admission.file_warnings.unsteady.isdisjoint(trial.against):
+            candidate = replace(candidate, proof=None)
+        trial = replace(trial, candidate=candidate, baseline=baseline)
+        return _conclude(run, sprt, trial, experiment.watcher), run.added > 0
 
 
 def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Verdict:
@@ -189,7 +181,7 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         reason=sprt.stop or "budget",
         llr=round(test.llr, 4),
         deals=sprt.deals,
-        faults=sprt.faults,
+        faults=sprt.faults.of_bot[sprt.candidate],
         seed=run.settings.seed,
     )
     return Verdict(
@@ -200,14 +192,14 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         opening=run.settings.opening,
         all_level=set(test.counts) == {0.5},
         swings=list(worst_swings(run, sprt.matchup, counted)) if test.verdict == "fail" else [],
-        trouble=_first_fault(run, sprt, sprt.candidate) if sprt.faults else "",
+        trouble=_first_fault(run, sprt, sprt.candidate) if trial.faults else "",
     )
 
 
 def _check_others(run: Run, sprt: SprtPlanner, watcher: Watcher) -> None:
     """Give no verdict by a baseline or by rivals that are no measure."""
     is_spoilt = sprt.stop == "spoilt" or (sprt.stop != "faults" and not sprt.test.deals)
-    for bot, count in sprt.spoilers.most_common():
+    for bot, count in sprt.faults.spoilt_by.most_common():
         who = f"The {'baseline' if bot == sprt.baseline else 'rival'} {bot}"
         spoilt = f"{who} faulted in {count:,} of {sprt.deals:,} deals"
         if is_spoilt:
@@ -220,30 +212,25 @@ def _check_others(run: Run, sprt: SprtPlanner, watcher: Watcher) -> None:
         raise lopsided_rivals(sprt.deals)
 
 
-def lopsided_rivals(deals: int) -> InputError:
-    return InputError(
-        f"--against: each rival won or lost nearly all of {deals:,} deals, so they cannot tell "
-        "two versions apart. Name rivals that are nearer to the bot in strength."
-    )
-
-
 def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
-    return faults.first_fault_told(run.folder, bot, *sprt.first_fault[bot])
+    return faults.first_fault_told(run.folder, *sprt.faults.first[bot])
 
 
-def _trial_bot(
-    entrant: Entrant, path: Path | None, foreign: Collection[str], is_retuned: bool
-) -> TrialBot:
-    bot = entrant.described
+def _trial_bot(version: Version, path: Path | None, is_retuned: bool) -> TrialBot:
+    bot = version.described
     kept = {
-        n: it for n, it in sources.kept_hashes(bot, entrant.hashes).items() if n == printable(n)
+        n: it for n, it in sources.kept_hashes(bot, version.hashes).items() if n == printable(n)
     }
     borrowed = bool(bot.snapshot and bot.snapshot.is_borrowed and bot.snapshot.untracked)
-    known = TrialBot(bot.name, entrant.fingerprint, kept=kept, borrowed=borrowed)
-    known = replace(known, proof=entrant.proof())
+    known = TrialBot(bot.name, version.fingerprint, kept=kept, borrowed=borrowed)
+    known = replace(known, proof=version.proof())
     if not path:
         return known
-    state = (bot.commit, False) if bot.commit else git.working_commit(path, bot.sources, foreign)
+    state = (
+        (bot.commit, False)
+        if bot.commit
+        else git.working_commit(path, bot.sources, version.foreign)
+    )
     if not state:
         return known
     commit, dirty = state
@@ -253,7 +240,24 @@ def _trial_bot(
     return replace(known, dirty=dirty or is_retuned, order=order, depth=depth)
 
 
-def _as_played(bot: TrialBot, entrants: Entrants) -> TrialBot:
+def _as_played(bot: TrialBot, admission: Admission) -> TrialBot:
     """A verdict on files that changed meanwhile is never repeated."""
-    is_same = entrants.fingerprints[bot.name] == bot.fingerprint
-    return bot if is_same and bot.name not in entrants.doubts.unsteady else replace(bot, proof=None)
+    is_same = admission.version(bot.name).fingerprint == bot.fingerprint
+    is_steady = bot.name not in admission.file_warnings.unsteady
+    return bot if is_same and is_steady else replace(bot, proof=None)
+
+
+def offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[object]) -> None:
+    trial, (ours, theirs) = verdict.trial, origins
+    # With other params on each side, the loss may lie in no commit.
+    if not (trial.has_lost and ours.path and ours.params == theirs.params):
+        return
+    span, commits = span_of(trial, ours.path) or ("", 0)
+    if commits > 1:
+        bot = Path(ours.protocol_text + os.path.relpath(ours.path) + ours.params_text)
+        if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
+            flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
+        verdict.commits, verdict.bisect = (
+            commits,
+            command_line("tdarena", "bisect", bot, span, *flags),
+        )

@@ -2,20 +2,20 @@
 
 from collections.abc import Sequence
 
-from tdarena.build.program import Entrant
 from tdarena.experiments.history import Trial, TrialBot
 from tdarena.versions.repository import MOST_FILES, MOST_MB, repository_of
+from tdarena.versions.version import Version
 
 
-def why_unproven(entrant: Entrant) -> str:
+def why_unproven(version: Version) -> str:
     """For a bot that has no proof."""
-    if not entrant.hashes:
-        return f"The command of {entrant.name} names no file, so it is always tested."
+    if not version.hashes:
+        return f"The command of {version.name} names no file, so it is always tested."
     where = "is in no git repository"
-    if repository_of(entrant.described):
+    if repository_of(version.described):
         where = f"is in a repository of over {MOST_FILES:,} files or {MOST_MB:,} MB"
     return (
-        f"{entrant.name} {where} and has not declared its sources, so it is always tested. If its "
+        f"{version.name} {where} and has not declared its sources, so it is always tested. If its "
         "folder is all that it is made of, add sources = [] to its bot.toml."
     )
 

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from tdarena.core.records import Outcome, Round
-from tdarena.core.settings import team_of_seats
+from tdarena.core.settings import Settings, team_of_seats
+from tdarena.formats.draws.faults import Faulted
 from tdarena.formats.planner import Field
 from tdarena.formats.registry import options_of
-from tdarena.formats.tune import Duel, Faulted, TunePlanner
+from tdarena.formats.tune import Duel, TunePlanner
 from tdarena.stats.ranges import Number
 from tdarena.stats.ratings import Interval, rate
 from tdarena.stats.repeats import course_of
@@ -37,6 +38,7 @@ class TunedParam(Struct):
 class Tuning(Struct):
     bot: str
     against: Sequence[str]
+    seed: int
     params: list[TunedParam]
     searched: int
     checked: int
@@ -62,12 +64,13 @@ class Tuning(Struct):
         return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
 
 
-def tuning_of(planner: TunePlanner, *, has_chance: bool) -> Tuning:
+def tuning_of(planner: TunePlanner, settings: Settings) -> Tuning:
     checks = [duel for duel in planner.checks if not duel.rival_faulted]
-    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), has_chance)
+    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), settings.has_chance)
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
+        seed=settings.seed,
         params=_params(planner),
         searched=planner.searched,
         checked=len(planner.checks),
@@ -149,4 +152,4 @@ def stored_tuning(run: Run) -> Tuning:
             f"{run.folder} lacks deals that this tdarena's search would have played. Open it with "
             "the version that made it, or repeat its tune command to play them."
         )
-    return tuning_of(planner, has_chance=settings.has_chance)
+    return tuning_of(planner, settings)

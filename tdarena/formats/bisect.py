@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from tdarena.core.records import AT_START, Fault, Outcome, Round
+from tdarena.core.records import AT_START, Outcome, Round
+from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.stats.repeats import course_of
@@ -46,8 +46,6 @@ class BisectPast(Past, Protocol):
 class BisectPlanner(Planner[BisectOptions]):
     format = "bisect"
     options_type = BisectOptions
-    is_for_files = False
-    title = "bisection"
     past: BisectPast
 
     def __init__(self, field: Field, options: BisectOptions, past: BisectPast) -> None:
@@ -60,10 +58,7 @@ class BisectPlanner(Planner[BisectOptions]):
         self._admitted = {index for index, name in enumerate(self.names) if name in field.bots}
         #: Why each version that was stepped over could not play.
         self.skipped: dict[int, str] = {}
-        #: For each bot, its first fault and the match that it was in.
-        self.first_fault: dict[str, tuple[int, Fault]] = {}
-        #: For each bot, how many deals were left out for its faults.
-        self.spoilers: Counter[str] = Counter()
+        self.faults = FaultCount()
         #: The good end or a rival, if it keeps faulting. Then there is no answer.
         self.broken: str | None = None
         #: The numbers of the deals that count, for each pair.
@@ -109,16 +104,16 @@ class BisectPlanner(Planner[BisectOptions]):
         return Pair(*sorted(versions)) if len(versions) == 2 else None
 
     @property
-    def wanted(self) -> int | None:
-        """A version that must be admitted or skipped before there are more deals."""
-        return self._wanted[0] if self._wanted else None
+    def wanted(self) -> Sequence[str]:
+        """One at a time, since a version that is skipped changes the plan."""
+        return [self.names[version] for version in self._wanted[:1]]
 
-    def admit(self, version: int) -> None:
-        self._admitted.add(version)
+    def admit(self, bot: str) -> None:
+        self._admitted.add(self.names.index(bot))
         self._plan()
 
-    def skip(self, version: int, why: str) -> None:
-        self._step_over(version, why)
+    def skip(self, bot: str, why: str) -> None:
+        self._step_over(self.names.index(bot), why)
         self._plan()
 
     def _step_over(self, version: int, why: str) -> None:
@@ -142,11 +137,11 @@ class BisectPlanner(Planner[BisectOptions]):
             self._plan()
 
     def _weigh_batch(self) -> None:
-        faulty = {number: self._faults(deal) for number, (_, deal) in self._batch.items()}
+        faulty = {number: self.faults.add(deal) for number, (_, deal) in self._batch.items()}
         excused = self._excuse(faulty.values())
         for number, (pair, deal) in self._batch.items():
             if spoilers := sorted(excused.intersection(faulty[number])):
-                self.spoilers.update(spoilers)
+                self.faults.spoilt_by.update(spoilers)
             elif self.skipped.keys().isdisjoint(pair):
                 matchup, course = (
                     self.matchup(pair),
@@ -159,22 +154,13 @@ class BisectPlanner(Planner[BisectOptions]):
         if self.options.against:
             self.bisection.seek(self.rivals.equivalent(self.options.least_loss))
 
-    def _faults(self, deal: Sequence[Outcome]) -> dict[str, Fault]:
-        """One for each bot that had any."""
-        faults = {}
-        for outcome in deal:
-            for fault in outcome.faults:
-                faults[bot := outcome.plan.bots[fault.seat]] = fault
-                self.first_fault.setdefault(bot, (outcome.plan.number, fault))
-        return faults
-
-    def _excuse(self, faulty: Collection[dict[str, Fault]]) -> set[str]:
+    def _excuse(self, faulty: Collection[dict[str, Faulted]]) -> set[str]:
         """The bots whose faults are no part of the loss. A version with many is stepped over."""
         bad, yardsticks = self.names[-1], {self.names[0], *self.options.against}
         deals = Counter(self.names[it] for pair, _ in self._batch.values() for it in pair)
         deals.update(self.options.against * len(self._batch))
         faults = Counter(bot for it in faulty for bot in it)
-        absent = Counter(bot for it in faulty for bot in it if it[bot].move == AT_START)
+        absent = Counter(bot for it in faulty for bot in it if it[bot].fault.move == AT_START)
         self._bad_deals += deals[bad]
         self._bad_faults += faults[bad]
         self._does_bad_start &= absent[bad] < max(1, deals[bad])
@@ -204,16 +190,5 @@ class BisectPlanner(Planner[BisectOptions]):
         return field.deals * len(field.teams) * (2 * len(options.against) or 1)
 
     @classmethod
-    def command(cls, options: BisectOptions, deals: int) -> list[str]:
-        flags = ["--against RIVAL"] * len(options.against)
-        if options.least_loss != USUAL_LEAST_LOSS:
-            flags.append(f"--least-loss {options.least_loss:g}")
-        return [f"tdarena bisect BOT {options.span}", *flags, f"--max-deals {deals}"]
-
-    @classmethod
     def fixed_keys(cls, then: BisectOptions, now: BisectOptions) -> Sequence[str]:
         return ["span", "least_loss", "against"]
-
-    @classmethod
-    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
-        return None if set(now) == set(known) else f"{folder} bisected another bot."

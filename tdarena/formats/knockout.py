@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -27,9 +26,7 @@ class KnockoutOptions(Options, frozen=True):
 
 class Knockout(Scheduled[KnockoutOptions]):
     format = "knockout"
-    shown_as = "bracket"
     options_type = KnockoutOptions
-    beyond_count = "and more if a table is level"
 
     def schedule(self) -> Schedule:
         return _rounds(_without_house(self.field), self.options, self.past)
@@ -54,15 +51,6 @@ class Knockout(Scheduled[KnockoutOptions]):
     @classmethod
     def fixed_keys(cls, then: KnockoutOptions, now: KnockoutOptions) -> Sequence[str]:
         return ["deals", "house", "third_place"] if then.third_place else ["deals", "house"]
-
-    @classmethod
-    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
-        if not (late := [name for name in now if name not in known]):
-            return None
-        return (
-            f"{', '.join(late)} cannot join the knockout in {folder}, whose bracket is drawn. "
-            "Leave that out to resume."
-        )
 
 
 def _without_house(field: Field) -> Field:

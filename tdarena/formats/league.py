@@ -7,8 +7,8 @@ its own, and so is played at one table, once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Protocol, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol, TypeVar
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -81,16 +81,9 @@ class LeaguePast(Past, Protocol):
     def save_note(self, name: str, value: object) -> None: ...
 
 
-def _entrant_of(version: str) -> str:
-    return version.rpartition(".")[0]
-
-
 class League(Planner[LeagueOptions]):
     format = "league"
     options_type = LeagueOptions
-    has_versions = True
-    summing_notes = (HeadToHead.note,)
-    beyond_count = "at the least, to place every version"
     past: LeaguePast
 
     def __init__(self, field: Field, options: LeagueOptions, past: LeaguePast) -> None:
@@ -121,9 +114,11 @@ class League(Planner[LeagueOptions]):
     def end_call(self) -> None:
         self._keep(replace(self._batch, owed=None))
 
-    def change_bots(self, bots: Sequence[str]) -> None:
-        seatable = (it for it in bots if any(self._may_meet(it, bot) for bot in bots if bot != it))
-        self.field = replace(self.field, bots=tuple(seatable if self.field.apart else bots))
+    def change_bots(self, bots: Sequence[str], entrants: Mapping[str, str]) -> None:
+        """`bots` are the versions that play now, and `entrants` says whose each version is."""
+        field = replace(self.field, entrants=entrants)
+        seatable = (a for a in bots if any(field.may_meet((a, b)) for b in bots if b != a))
+        self.field = replace(field, bots=tuple(seatable if field.apart else bots))
         if self.field.bots != self._batch.bots:
             self.cut_batch_short()
 
@@ -153,9 +148,6 @@ class League(Planner[LeagueOptions]):
     def _seats(self) -> int:
         return min(len(self.field.bots), len(self.field.teams))
 
-    def _may_meet(self, *versions: str) -> bool:
-        return self.field.may_meet([*map(_entrant_of, versions)])
-
     def _begin_batch(self) -> None:
         batch, teams = self._batch, self.field.teams
         self._last_wanted = batch.last_deal
@@ -165,7 +157,7 @@ class League(Planner[LeagueOptions]):
     def _deals_of(self, batch: Batch) -> Iterator[Deal]:
         number = batch.first_deal
         for bots, deals in batch.tables:
-            for deal in range(number, number + deals * self._may_meet(*bots)):
+            for deal in range(number, number + deals * self.field.may_meet(bots)):
                 if deal <= self._last_wanted and all(bot in self.field.bots for bot in bots):
                     yield Deal(0, deal, lineups(bots, self.field.teams, deal))
             number += deals
@@ -226,7 +218,7 @@ class League(Planner[LeagueOptions]):
         # A deal's comparisons, which weigh sides / 2 in each match, shared among the pairs.
         weight = rotations(seats, teams) * sides / (seats * (seats - 1))
         seed = Dice(self.field.seed, "league", self._sums.last_deal).below(1 << 64)
-        entrants = [*map(_entrant_of, bots)]
+        entrants = [*map(self.field.entrant_of, bots)]
         house = [entrant in self.field.house for entrant in entrants]
         apart = [[it if it in group else "" for it in entrants] for group in self.field.apart]
         tally = self._sums.tally(names, sides)
@@ -237,18 +229,6 @@ class League(Planner[LeagueOptions]):
         """The fewest that place all of `field`."""
         seats = min(max(2, len(field.bots)), len(field.teams))
         return -(-len(field.bots) * field.deals // seats) * rotations(seats, field.teams)
-
-    @classmethod
-    def defaults_for_submissions(cls) -> dict[str, Any]:
-        return {"isolation": "sandbox-reuse", "versions": "latest"}
-
-    @classmethod
-    def lacking(cls, field: Field, options: LeagueOptions) -> None:
-        """More may come."""
-
-    @classmethod
-    def names_entrants(cls, options: LeagueOptions) -> bool:
-        return options.versions == "latest"
 
     @classmethod
     def fixed_keys(cls, then: LeagueOptions, now: LeagueOptions) -> Sequence[str]:

@@ -18,7 +18,6 @@ class PersonMatch(Scheduled[PersonOptions]):
 
     format = "play"
     options_type = PersonOptions
-    is_for_files = False
 
     def schedule(self) -> Schedule:
         bots, seats = self.field.bots, sum(map(len, self.field.teams))
@@ -29,11 +28,3 @@ class PersonMatch(Scheduled[PersonOptions]):
     @classmethod
     def count(cls, field: Field, options: PersonOptions, drawn: Sequence[Round]) -> int:
         return 1
-
-    @classmethod
-    def lacking(cls, field: Field, options: PersonOptions) -> str | None:
-        return None if field.bots else "No bot"
-
-    @classmethod
-    def command(cls, options: PersonOptions, deals: int) -> list[str]:
-        return ["tdarena play GAME BOT", f"--seat {options.seat}"]

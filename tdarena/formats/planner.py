@@ -4,10 +4,11 @@ A planner knows nothing of processes, or of which matches are stored. A resume m
 asks it for its deals again; those that the store has are not played, but observed at once.
 """
 
+import math
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
 
 from msgspec import Struct
 
@@ -30,6 +31,8 @@ class Field(Struct, frozen=True):
     #: Entrants that take no prize, and groups of which no two share a table.
     house: frozenset[str] = frozenset()
     apart: tuple[frozenset[str], ...] = ()
+    #: In a league, whose version each bot is.
+    entrants: Mapping[str, str] = {}
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
@@ -37,7 +40,11 @@ class Field(Struct, frozen=True):
         apart = tuple(map(frozenset, settings.apart))
         return cls(tuple(bots), *keys, frozenset(settings.house), apart)
 
-    def may_meet(self, entrants: Sequence[str]) -> bool:
+    def entrant_of(self, bot: str) -> str:
+        return self.entrants.get(bot, bot)
+
+    def may_meet(self, bots: Sequence[str]) -> bool:
+        entrants = [*map(self.entrant_of, bots)] if self.entrants else bots
         return all(len(group.intersection(entrants)) < 2 for group in self.apart)
 
 
@@ -91,30 +98,19 @@ class Planner(ABC, Generic[OptionsT]):
     #: Its name in tournament files and in the store.
     format: ClassVar[str]
     options_type: ClassVar[type[Options]] = Options
-    #: False for the planner of a command such as `regress`, which no tournament file can name.
-    is_for_files: ClassVar[bool] = True
     #: Whether it may set `is_done` while deals are under way. Its deals are then stored only as
     #: it observes them, so that what is stored does not depend on which finished first.
     may_stop_early: ClassVar[bool] = False
-    #: Whether a changed bot joins as a new version, and the run goes on until it is closed.
-    has_versions: ClassVar[bool] = False
-    #: The notes in which it sums up stored outcomes, and which an amendment therefore deletes.
-    summing_notes: ClassVar[Sequence[str]] = ()
-    #: Why a run may have more matches than `count` says.
-    beyond_count: ClassVar[str] = ""
-    #: What to tell the user about a bot that a finished run left with no rating.
-    cure_for_unrated: ClassVar[str] = ""
-    #: Why its matches say nothing of any one version's strength, if they do not.
-    why_no_ratings: ClassVar[str] = ""
-    #: What its site leads with: ratings, the bracket that decides it, or the course of a search.
-    shown_as: ClassVar[Literal["standings", "bracket", "tuning"]] = "standings"
-    #: What its site calls it, if not by `format`.
-    title: ClassVar[str] = ""
 
     def __init__(self, field: Field, options: OptionsT, past: Past) -> None:
         self.field = field
         self.options = options
         self.past = past
+        #: By `time.monotonic`, when the runner is to stop asking for deals.
+        self.deadline = math.inf
+
+    def limit_time(self, minutes: float) -> None:
+        self.deadline = time.monotonic() + 60 * minutes
 
     @abstractmethod
     def next(self) -> Deal | None:
@@ -131,6 +127,17 @@ class Planner(ABC, Generic[OptionsT]):
     def is_done(self) -> bool:
         return False
 
+    @property
+    def wanted(self) -> Sequence[str]:
+        """Bots that must each be admitted or skipped before there are more deals."""
+        return ()
+
+    def admit(self, bot: str) -> None:
+        """Told that a bot which it wanted is ready to play."""
+
+    def skip(self, bot: str, why: str) -> None:
+        """Told that a bot which it wanted cannot play."""
+
     def planned(self) -> int | None:
         """How many matches it has planned so far, if that grows as it goes and is not `count`."""
         return None
@@ -145,45 +152,21 @@ class Planner(ABC, Generic[OptionsT]):
         """The matches of the whole run, as far as that is known, given the rounds `drawn`."""
 
     @classmethod
-    def defaults_for_submissions(cls) -> dict[str, Any]:
-        """Keys that a tournament file has unless it says otherwise, if it has submissions."""
-        return {"isolation": "sandbox"}
-
-    @classmethod
-    def names_entrants(cls, options: OptionsT) -> bool:
-        """If it has versions: whether the standings call each by the name of its entrant."""
-        return False
-
-    @classmethod
     def check(cls, options: OptionsT, names: Sequence[str], place: Place) -> None:
         """Raise `InputError` if a tournament file's options do not fit its bots."""
 
     @classmethod
     def lacking(cls, field: Field, options: OptionsT) -> str | None:
-        """Who must be able to play and cannot, as the subject of a sentence."""
-        return "Fewer than two entrants" if len(field.bots) < 2 else None
+        """Who must be able to play and cannot, as the subject of a sentence.
 
-    @classmethod
-    def command(cls, options: OptionsT, deals: int) -> list[str] | None:
-        """If no file can name it: the command that plays its run, less the game's options.
-
-        The first item has blanks for the bots, and each other is an option with its value.
+        It is asked only of a tournament.
         """
-        return None
-
-    @classmethod
-    def cure_for_size(cls, field: Field) -> str:
-        return "Lower deals"
+        return "Fewer than two entrants" if len(field.bots) < 2 else None
 
     @classmethod
     def fixed_keys(cls, then: OptionsT, now: OptionsT) -> Sequence[str]:
         """Which of its options, and `deals`, may not change from `then` to `now` on a resume."""
         return then.__struct_fields__
-
-    @classmethod
-    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
-        """Why the run in `folder`, which has had the `known` bots, cannot go on with others."""
-        return None
 
 
 #: After a None, a schedule is not resumed until every deal that it has yielded is stored.

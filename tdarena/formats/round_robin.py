@@ -22,7 +22,6 @@ class RoundRobinOptions(Options, frozen=True):
 class RoundRobin(Scheduled[RoundRobinOptions]):
     format = "round-robin"
     options_type = RoundRobinOptions
-    cure_for_unrated = "Raise tables."
 
     def schedule(self) -> Schedule:
         field, wanted = self.field, self.options.tables
@@ -50,12 +49,6 @@ class RoundRobin(Scheduled[RoundRobinOptions]):
             every = count_tables(field, _size(field))
             sizes = Counter({_size(field): min(every, options.tables or every)})
         return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
-
-    @classmethod
-    def cure_for_size(cls, field: Field) -> str:
-        if len(field.bots) <= len(field.teams):
-            return super().cure_for_size(field)
-        return "Lower deals, or set tables = N to play a balanced sample of N tables"
 
     @classmethod
     def fixed_keys(cls, then: RoundRobinOptions, now: RoundRobinOptions) -> Sequence[str]:

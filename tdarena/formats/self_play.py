@@ -18,8 +18,6 @@ MOST_REPEATS = 50
 
 class SelfPlay(Planner[Options]):
     format = "self-play"
-    is_for_files = False
-    why_no_ratings = "its bot met only itself"
     may_stop_early = True
 
     def __init__(self, field: Field, options: Options, past: Past) -> None:
@@ -63,14 +61,6 @@ class SelfPlay(Planner[Options]):
     @classmethod
     def count(cls, field: Field, options: Options, drawn: Sequence[Round]) -> int:
         return field.deals
-
-    @classmethod
-    def command(cls, options: Options, deals: int) -> list[str]:
-        return ["tdarena match GAME BOT", f"--deals {deals}"]
-
-    @classmethod
-    def lacking(cls, field: Field, options: Options) -> str | None:
-        return None
 
 
 def for_self_play(settings: Settings, opening: int | None) -> Settings:

@@ -4,19 +4,16 @@ Deals are judged in schedule order. Taking them as they finish would favour the 
 with them one verdict.
 """
 
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal
 
-from msgspec.structs import asdict
-
-from tdarena.core.records import Fault, Outcome, Round
+from tdarena.core.records import Outcome, Round
+from tdarena.formats.draws.faults import FaultCount
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.stats.repeats import Repeats, course_of
 from tdarena.stats.rivals import Rivals
-from tdarena.stats.sprt import GAIN, Question, Sprt
+from tdarena.stats.sprt import Question, Sprt
 
 #: The other bots keep faulting once they have spoilt this many deals, and this share of all.
 _SPOILT_DEALS = 3
@@ -39,9 +36,7 @@ class SprtOptions(Options, frozen=True):
 
 class SprtPlanner(Planner[SprtOptions]):
     format = "regress"
-    title = "regression test"
     options_type = SprtOptions
-    is_for_files = False
     may_stop_early = True
 
     def __init__(self, field: Field, options: SprtOptions, past: Past) -> None:
@@ -59,15 +54,12 @@ class SprtPlanner(Planner[SprtOptions]):
         #: Deals that have been judged, and those of them that another bot's faults spoilt.
         self.deals = 0
         self.spoilt: set[int] = set()
-        self.spoilers: Counter[str] = Counter()
-        self.faults = 0
-        #: For each bot, its first fault and the match that it was in.
-        self.first_fault: dict[str, tuple[int, Fault]] = {}
+        self.faults = FaultCount()
 
     @property
     def stop(self) -> Literal["faults", "spoilt", "strength", "repeats", "rivals", "budget"] | None:
         """Why no more deals are needed."""
-        if self.faults > self.options.max_faults:
+        if self.faults.of_bot[self.candidate] > self.options.max_faults:
             return "faults"
         if len(self.spoilt) >= max(_SPOILT_DEALS, _SPOILT_SHARE * self.deals):
             return "spoilt"
@@ -98,15 +90,9 @@ class SprtPlanner(Planner[SprtOptions]):
 
     def _judge(self, deal: Sequence[Outcome]) -> None:
         self.deals += 1
-        faulted = []
-        for outcome in deal:
-            for fault in outcome.faults:
-                faulted.append(bot := outcome.plan.bots[fault.seat])
-                self.first_fault.setdefault(bot, (outcome.plan.number, fault))
-        self.faults += faulted.count(self.candidate)
-        if others := sorted(set(faulted) - {self.candidate}):
+        if others := sorted(self.faults.add(deal).keys() - {self.candidate}):
             self.spoilt.add(self.deals)  # or another's fault would count as strength
-            self.spoilers.update(others)
+            self.faults.spoilt_by.update(others)
             return
         self.repeats.add(None if self.field.has_chance else course_of(deal))
         if self.matchup.rivals:
@@ -123,28 +109,6 @@ class SprtPlanner(Planner[SprtOptions]):
         return field.deals * sum(map(len, options.matchup.tables(field.teams)))
 
     @classmethod
-    def command(cls, options: SprtOptions, deals: int) -> list[str]:
-        start, question = "tdarena regress CANDIDATE BASELINE", options.question
-        budget = f"--max-deals {deals}"
-        if question is None:
-            unknown = "# This run does not record its question. Add any --gain, --elo0 or the like."
-            return [f"{unknown}\n{start}", budget]
-        usual = GAIN if (question.elo0, question.elo1) == (GAIN.elo0, GAIN.elo1) else Question()
-        flags = ["--gain"] if usual == GAIN else []
-        flags += [
-            f"--{key} {value:.15g}"
-            for key, value in asdict(question).items()
-            if value != getattr(usual, key)
-        ]
-        flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
-        flags += ["--against RIVAL"] * len(options.against)
-        return [start, *flags, budget]
-
-    @classmethod
     def fixed_keys(cls, then: SprtOptions, now: SprtOptions) -> Sequence[str]:
         """Another question can be put to the same deals."""
         return ["candidate", "baseline", "against"] if then.candidate else []
-
-    @classmethod
-    def objection(cls, known: Sequence[str], now: Sequence[str], folder: Path) -> str | None:
-        return None if set(now) == set(known) else f"{folder} tested {' and '.join(known)}."

@@ -30,7 +30,6 @@ class SwissOptions(Options, frozen=True):
 class Swiss(Scheduled[SwissOptions]):
     format = "swiss"
     options_type = SwissOptions
-    cure_for_unrated = "Raise rounds."
 
     def schedule(self) -> Schedule:
         return _rounds(self.field, count_rounds(self.field, self.options), self.past)

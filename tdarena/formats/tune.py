@@ -11,10 +11,11 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from tdarena.core.records import Fault, Outcome, Round, Table
+from tdarena.core.records import Lineup, Outcome, Round, Table
 from tdarena.core.settings import team_of_seats
+from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.stats.ranges import Number, ParamRange
 from tdarena.stats.sprt import deal_score
@@ -53,14 +54,6 @@ class TuneOptions(Options, frozen=True, dict=True):
         return ranges
 
 
-class Faulted(NamedTuple):
-    """A fault of the bot that is tuned."""
-
-    match: int
-    fault: Fault
-    params: dict[str, Any]
-
-
 class Duel(NamedTuple):
     """A deal that has been played. Its seats are named "first", "second" and "rival NAME"."""
 
@@ -78,9 +71,6 @@ class Duel(NamedTuple):
 class TunePlanner(Planner[TuneOptions]):
     format = "tune"
     options_type = TuneOptions
-    is_for_files = False
-    why_no_ratings = "its bot had other params from match to match"
-    shown_as = "tuning"
 
     def __init__(self, field: Field, options: TuneOptions, past: Past) -> None:
         from tdarena.stats.search import Search
@@ -102,6 +92,8 @@ class TunePlanner(Planner[TuneOptions]):
         #: For each duel of the search, the mean score against its rival.
         self._rival_scores: list[float] = []
         self.searched = self.level = self.rival_faults = 0
+        self.faults = FaultCount()
+        #: The first fault of each set of params that the search tried.
         self.faulted: list[Faulted] = []
         #: The params that seemed best after so many deals.
         self.course = [(0, self._params(self.search.start.tolist()))]
@@ -186,14 +178,14 @@ class TunePlanner(Planner[TuneOptions]):
     def _params(self, point: Sequence[float]) -> dict[str, Number]:
         return {it.name: it.value_at(at) for it, at in zip(self.options.ranges, point, strict=True)}
 
-    def _roles(self, number: int) -> list[list[str]]:
+    def _roles(self, number: int) -> list[Lineup]:
         """Who holds each seat, in each match of a deal."""
         against, sides = self.options.against, team_of_seats(self.field.teams)
         pairs = [("first", "second")]
         if against:
             pairs = [(role, f"rival {against[number % len(against)]}") for role in pairs[0]]
         return [
-            [alone if side == own else others for side in sides]
+            tuple(alone if side == own else others for side in sides)
             for alone, others in pairs
             for own in range(len(self.field.teams))
         ]
@@ -212,11 +204,7 @@ class TunePlanner(Planner[TuneOptions]):
 
     def observe(self, played: PlayedDeal) -> None:
         roles = self._roles(played.deal.number)
-        faults: dict[str, Faulted] = {}
-        for seats, outcome in zip(roles, played.outcomes, strict=True):
-            for fault in outcome.faults:
-                found = Faulted(outcome.plan.number, fault, outcome.plan.seat(fault.seat).params)
-                faults.setdefault(seats[fault.seat], found)
+        faults = self.faults.add(played.outcomes, roles)
         own = faults.pop("first", None), faults.pop("second", None)
         duel = Duel(played.outcomes, roles, own, rival_faulted=bool(faults))
         self.rival_faults += duel.rival_faulted
@@ -256,10 +244,6 @@ class TunePlanner(Planner[TuneOptions]):
     @classmethod
     def count(cls, field: Field, options: TuneOptions, drawn: Sequence[Round]) -> int:
         return field.deals * len(field.teams) * (2 if options.against else 1)
-
-    @classmethod
-    def lacking(cls, field: Field, options: TuneOptions) -> str | None:
-        return None
 
     @classmethod
     def fixed_keys(cls, then: TuneOptions, now: TuneOptions) -> Sequence[str]:

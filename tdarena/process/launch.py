@@ -18,6 +18,11 @@ def file_hash(path: str | os.PathLike[str]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def is_text(path: str) -> bool:
+    """Whether it is UTF-8. Any other name cannot be sent to a worker."""
+    return path == path.encode(errors="replace").decode()
+
+
 class Watched(Struct, array_like=True):
     """A file of code as it was when the run began."""
 

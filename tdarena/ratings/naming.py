@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
-from tdarena.formats.registry import options_of, planner_of
 from tdarena.store.run import Entry, Run
 
 #: What a league calls an entrant's current version: `ada`, or `ada.3`. None leaves it to the run.
@@ -15,9 +14,8 @@ def names_in(runs: Sequence[Run], naming: Naming, warnings: list[str]) -> list[d
     """For each run, the name to rate each bot under. Empty where all keep their own."""
     if len(runs) > 1:
         return _pooled(runs, warnings)
-    settings = runs[0].settings
-    if naming is None and runs[0].progress.is_open_ended:
-        naming = "entrant" if planner_of(settings).names_entrants(options_of(settings)) else None
+    if naming is None and runs[0].settings.plays_only_latest:
+        naming = "entrant"
     return [_by_entrant(runs[0].entries) if naming == "entrant" else {}]
 
 

@@ -46,7 +46,7 @@ def save_counts(folder: Path) -> None:
 
 
 def _load(run: Run) -> Counts:
-    if run.progress.is_open_ended:
+    if run.settings.is_league:
         with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
             whole = memoryview((run.folder / FILE).read_bytes())
             if whole[:_DIGEST_BYTES] == _digest(data := whole[_DIGEST_BYTES:]):

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tdarena.core.records import Fault, Round
-from tdarena.formats.registry import planner_of
 from tdarena.ratings.counts import Counts, Totals
 from tdarena.ratings.evidence import Weighing, copies_warning
 from tdarena.ratings.finishes import finishes
@@ -27,6 +26,12 @@ from tdarena.support.text import counted
 
 if TYPE_CHECKING:
     from tdarena.stats.ratings import Rating, Ratings
+
+_CURES_FOR_UNRATED = {"round-robin": "Raise tables.", "swiss": "Raise rounds."}
+_WHY_NO_RATINGS = {
+    "tune": "its bot had other params from match to match",
+    "self-play": "its bot met only itself",
+}
 
 Anchor = tuple[str, float] | None
 
@@ -192,7 +197,7 @@ def standings_of(
         if standings.rounds and not runs[0].is_finished:
             standings.rounds[-1].winner = None
         standings.amendments = runs[0].amendments()
-        if planner_of(runs[0].settings).shown_as == "bracket":
+        if runs[0].settings.has_bracket:
             _add_finishes(standings, runs[0])
     house = {entrant for run in runs for entrant in run.settings.house}
     in_house = {name for name, entry in entries if entry.owner in house}
@@ -258,9 +263,9 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
             f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
         )
     unrated = [bot for bot in unrated if bot not in counts.absent]
-    if planner_of(run.settings).shown_as == "bracket":
+    if run.settings.has_bracket:
         unrated = [bot for bot in unrated if bot not in run.settings.house]
-    if run.progress.is_open_ended:
+    if run.settings.is_league:
         needed, deals = run.settings.deals, counts.deals_of
         if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
             told = f"Not placed yet, with under {counted(needed, 'deal')}: {', '.join(unplaced)}."
@@ -270,7 +275,7 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
         done = f"{run.count():,} of {run.progress.planned:,} matches"
         warnings.append(f"{run.folder} is not finished: it holds {done}.")
     elif unrated:
-        cure = planner_of(run.settings).cure_for_unrated
+        cure = _CURES_FOR_UNRATED.get(run.settings.format, "")
         warnings.append(
             f"Not rated, having met none of the bots still in {run.folder}: "
             f"{', '.join(unrated)}. {cure}".rstrip()
@@ -278,21 +283,21 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
     if weighing.has_many_repeats:
         warnings.append(weighing.warning(run))
     # Finding copies takes every match, which a league's standings must not need.
-    if not run.progress.is_open_ended and (copies := copies_warning(run)):
+    if not run.settings.is_league and (copies := copies_warning(run)):
         warnings.append(copies)
     return warnings
 
 
 def no_ratings(run: Run) -> str | None:
     """What to say beside rows that are asked for of a run that rates nothing."""
-    why = planner_of(run.settings).why_no_ratings
+    why = _WHY_NO_RATINGS.get(run.settings.kind)
     return f"The ratings and wins of {run.folder} mean nothing, since {why}." if why else None
 
 
 def _check_pool(runs: Sequence[Run]) -> list[str]:
     first, warnings = runs[0], []
     for run in runs if runs[1:] else ():
-        if why := planner_of(run.settings).why_no_ratings:
+        if why := _WHY_NO_RATINGS.get(run.settings.kind):
             raise InputError(f"{run.folder} cannot be pooled, since {why}. Leave it out.")
     for index, run in enumerate(runs[1:], 1):
         if run.settings.game_name != first.settings.game_name:

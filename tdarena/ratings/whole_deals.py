@@ -55,7 +55,7 @@ class Cursor(Struct):
 
     def can_go_on(self, run: Run) -> bool:
         """Whether all that was read still stands."""
-        if not run.progress.is_open_ended or self.origin != _origin(run):
+        if not run.settings.is_league or self.origin != _origin(run):
             return False
         rated = _rated(run)
         if any((bot in rated) != was for bot, was in self.was_rated.items()):
@@ -65,7 +65,7 @@ class Cursor(Struct):
 
     def read(self, run: Run) -> Iterator[list[Outcome]]:
         """The `whole_deals` that it has not yet given. Take them all, or drop the cursor."""
-        if not run.progress.is_open_ended:
+        if not run.settings.is_league:
             yield from whole_deals(run)
             return
         rated, spans = _rated(run), [*self.gaps, (self.last_deal + 1, _NO_END)]

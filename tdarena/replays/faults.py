@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from tdarena.core.records import AFTER_PLAY, AT_START, Fault, Outcome
+from tdarena.core.records import AFTER_PLAY, AT_START, Fault, MatchPlan, Outcome
 from tdarena.store import logs
 from tdarena.support.text import command_line
 
@@ -45,11 +45,18 @@ def explain(run: Path, match: int, fault: Fault) -> str:
     return textwrap.indent("\n".join(lines), "  ")
 
 
-def first_fault_told(run: Path, bot: str, match: int, fault: Fault) -> str:
-    return (
-        f"The first fault ({fault.kind}) was {what_happened(match, fault)}.\n"
-        f"{explain(run, match, fault)}\n{log_line(run, bot)}"
-    )
+def first_fault_told(run: Path, plan: MatchPlan, fault: Fault) -> str:
+    return f"The first fault ({fault.kind}) was {_in_full(run, plan, fault)}"
+
+
+def first_fault_with_params(run: Path, plan: MatchPlan, fault: Fault) -> str:
+    params = ",".join(f"{name}={value}" for name, value in plan.params[fault.seat].items())
+    return f"The first ({fault.kind}), with {params}, was {_in_full(run, plan, fault)}"
+
+
+def _in_full(run: Path, plan: MatchPlan, fault: Fault) -> str:
+    log = log_line(run, plan.bots[fault.seat])
+    return f"{what_happened(plan.number, fault)}.\n{explain(run, plan.number, fault)}\n{log}"
 
 
 def log_line(run: Path, bot: str) -> str:

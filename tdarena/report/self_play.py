@@ -1,14 +1,10 @@
 """What one bot's matches against itself came to. There is nothing to rate."""
 
-from tdarena.formats.self_play import MOST_REPEATS, SelfPlay
+from tdarena.formats.self_play import MOST_REPEATS
 from tdarena.ratings.standings import standings_of
 from tdarena.report.standings import troubles
 from tdarena.store.run import Run
 from tdarena.support.text import command_line, counted
-
-
-def is_self_play(run: Run) -> bool:
-    return run.settings.format == SelfPlay.format
 
 
 def shortfall(run: Run) -> str | None:

@@ -10,7 +10,7 @@ from tdarena.store.shown import note_shown
 def note(
     run: Run, deals: Collection[int], warn: Callable[[str], None], *, seed: bool = False
 ) -> None:
-    if run.progress.is_open_ended:
+    if run.settings.is_league:
         return  # it plays no deal twice, and nothing at all once its seed is out
     try:
         note_shown(run, deals, seed=seed)

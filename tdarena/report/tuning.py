@@ -1,12 +1,11 @@
 """What `tune` found, in words and as JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 
 from tdarena.experiments.tuning import TOLERANCE, TunedParam, Tuning
-from tdarena.formats.tune import Faulted
 from tdarena.replays import faults
 from tdarena.report.tables import table
 from tdarena.support.text import counted, interval
@@ -89,23 +88,10 @@ def remarks(tuning: Tuning) -> Iterator[str]:
         )
 
 
-def _settings(params: Mapping[str, object]) -> str:
-    return ",".join(f"{name}={value}" for name, value in params.items())
-
-
 def fault_count(tuning: Tuning) -> str:
     if found := tuning.best_faults:
         return f"The best params faulted in {counted(len(found), 'deal')} of the check."
     return f"The bot faulted with {len(tuning.faults):,} of the {2 * tuning.searched:,} sets tried."
-
-
-def first_fault(found: Faulted, bot: str, run: Path) -> str:
-    match, fault, params = found
-    return (
-        f"The first ({fault.kind}), with {_settings(params)}, was "
-        f"{faults.what_happened(match, fault)}.\n"
-        f"{faults.explain(run, match, fault)}\n{faults.log_line(run, bot)}"
-    )
 
 
 def as_text(tuning: Tuning, run: Path, ending: str) -> str:
@@ -115,7 +101,7 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
     parts += [table(HEADERS, [row(it) for it in tuning.params], left={0}), LEGEND]
     parts.append("\n".join(remarks(tuning)))
     if found := tuning.best_faults or tuning.faults:
-        parts.append(f"{fault_count(tuning)} {first_fault(found[0], tuning.bot, run)}")
+        parts.append(f"{fault_count(tuning)} {faults.first_fault_with_params(run, *found[0])}")
     return "\n\n".join(filter(None, [*parts, ending]))
 
 

@@ -1,202 +1,218 @@
-"""Getting every entrant of a run ready to play, and saying what is in doubt about its files."""
+"""The one way into a run for a bot, and out of it: it is read, admitted, and retired."""
 
+import contextlib
 import os
-import tempfile
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-import msgspec
 import trio
+from msgspec.structs import replace
 
-from tdarena.build.program import Builder, Entrant, check_builtin, check_protocol
+from tdarena.build.program import Builder, Program
 from tdarena.build.slot import Slot
 from tdarena.config.tournament import Tournament
 from tdarena.core.settings import is_confined
+from tdarena.games.registry import source_of
+from tdarena.process.cores import usable_cores
+from tdarena.process.launch import Launch
 from tdarena.process.sandbox import Sandbox
-from tdarena.runner.file_warnings import Doubts
+from tdarena.replays.stored_game import game_folder
+from tdarena.runner.file_warnings import FileWarnings
+from tdarena.runner.suitability import check_suits
+from tdarena.runner.watcher import Watcher
 from tdarena.store import logs
-from tdarena.store.run import Entry, Run
+from tdarena.store.run import Entry
 from tdarena.submissions.explaining import explained, warnings_about
 from tdarena.submissions.submission import Submission, Taken, take_in
 from tdarena.support.nurseries import plain_nursery
 from tdarena.versions import copies, pruning
 from tdarena.versions.bot import Bot
 from tdarena.versions.cache import cache_folder, digest_of
+from tdarena.versions.resuming import Resumption
 from tdarena.versions.unplayable import Unplayable
+from tdarena.versions.version import Version, read_version
 
 
-class Entrants:
-    """A named bot that is unplayable stops everything. A submission that is, is set aside.
+class Admission:
+    """Use it in a `with`. The bots' copies last until that ends."""
 
-    Their copies last until the `with` block ends.
-    """
-
-    def __init__(self, tournament: Tournament, folder: Path, *, reads_all: bool = True) -> None:
-        """Without `reads_all`, none is read or made ready until it is asked for."""
+    def __init__(self, tournament: Tournament, folder: Path, watcher: Watcher) -> None:
         pruning.bound()
-        self._tournament = tournament
-        self._folder = folder
-        self.ready: list[Entrant] = []
-        self.unplayable: list[Unplayable] = []
-        #: By name, what was last taken from each submission.
-        self.taken: dict[str, Taken] = {}
-        self.doubts = Doubts()
+        self.tournament = tournament
+        self.folder = folder
+        self.watcher = watcher
         #: Real paths that are no part of any bot.
-        self.foreign = {os.path.realpath(path) for path in (*tournament.private, folder)}
-        self._slot = Slot()
-        with ExitStack() as stack:
-            stack.callback(self._slot.close)
-            self._staging = stack.enter_context(scratch_folder())
-            for described in tournament.entrants if reads_all else ():
-                try:
-                    self.ready.append(self.read(described))
-                except Unplayable as error:
-                    if not isinstance(described, Submission):
-                        raise
-                    self.unplayable.append(error)
-            self._stack = stack.pop_all()
+        self.foreign = tournament.surroundings.foreign(folder)
+        #: By name: the bots that are admitted, and those of the field that cannot play.
+        self.programs: dict[str, Program] = {}
+        self.unplayable: dict[str, Unplayable] = {}
+        #: By entrant, what was last taken from each submission.
+        self.taken: dict[str, Taken] = {}
+        self.file_warnings = FileWarnings(watcher.warn)
+        self._records: dict[str, Resumption] = {}
+        self._has_begun = False
+        self._stack = contextlib.ExitStack()
+        self._slot = self._stack.enter_context(contextlib.closing(Slot()))
+        self._staging = self._stack.enter_context(copies.scratch_folder())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        with self._stack:
+            self.leave()
+
+    @cached_property
+    def builder(self) -> Builder:
+        settings = self.tournament.settings
+        # Played from a copy, so that an edit cannot change the game in mid-run.
+        spec = source_of(settings.game).copy_to(game_folder(self.folder))
+        sandbox = self._open_sandbox() if is_confined(settings.isolation) else None
+        return Builder(self.tournament.game, spec, self._slot, sandbox, settings.limits.build_ms)
+
+    def _open_sandbox(self) -> Sandbox:
+        hidden = [*self.foreign, str(cache_folder(""))]
+        for bot in self.tournament.entrants:
+            if isinstance(bot, Bot) and bot.kind != "builtin" and bot.is_trusted:
+                hidden.append(os.path.join(bot.folder, bot.run[-1] if bot.kind == "file" else ""))
+        return self.tournament.sandbox.open(hidden)
+
+    def version(self, name: str) -> Version:
+        return self._records[name].version
 
     @property
-    def fingerprints(self) -> dict[str, str]:
-        return {entrant.name: entrant.fingerprint for entrant in self.ready}
+    def versions(self) -> list[Version]:
+        """Of the bots that are admitted."""
+        return list(map(self.version, self.programs))
 
-    def read(self, described: Bot | Submission) -> Entrant:
+    def read(self, described: Bot | Submission, entrant: str = "") -> Version:
         """A bot as it is now. Nothing is built or stored. Raises `Unplayable`."""
         if isinstance(described, Submission):
             staging = self._staging / digest_of(described.name)[:16]
             copies.remove(staging)
             self.taken[described.name] = taken = take_in(described, staging)
             described = taken.bot
-        if described.kind == "builtin":
-            check_builtin(described, self._tournament.game)
-        check_protocol(described, self._tournament.settings)
-        return Entrant(described, self.foreign)
+        check_suits(described, self.tournament.game, self.tournament.settings)
+        return read_version(described, self.foreign, entrant)
 
-    def resume(self, run: Run, redo: Collection[str]) -> None:
-        """Give each bot that is still the version which played in `run` its fingerprint there."""
-        played_as = {entry.name: entry.fingerprint for entry in run.entries}
-        for entrant in self.ready:
-            name = entrant.name
-            if (fingerprint := played_as.get(name)) and name not in redo and run.has_played(name):
-                self.doubts.since_last_run(entrant, entrant.resume(run.folder, fingerprint))
+    def read_field(self) -> list[Version]:
+        """The tournament's bots. A submission that cannot be read is set aside as unplayable."""
+        versions = []
+        for described in self.tournament.entrants:
+            try:
+                versions.append(self.read(described))
+            except Unplayable as error:
+                self._set_aside(error, is_trusted=described.is_trusted)
+        return versions
 
-    async def prepare(self, game_spec: str, jobs: int) -> Builder:
-        """Open the sandbox if there is one, build every bot and look its program up."""
-        settings = self._tournament.settings
-        sandbox = self._sandbox() if is_confined(settings.isolation) else None
-        build_ms = settings.limits.build_ms
-        self._builder = Builder(self._tournament.game, game_spec, self._slot, sandbox, build_ms)
-        failures = await self._build(self.ready, jobs)
-        for entrant in [it for it in self.ready if it.name in failures]:
-            if not entrant.bot.submitted_as:
-                raise failures[entrant.name]
-            self.ready.remove(entrant)
-            self.unplayable.append(failures[entrant.name])
-        for entrant in self.ready:
-            self.doubts.in_build(entrant, entrant.check_own_build())
-        self.doubts.beside(self.ready, {it.name: it.changed_beside() for it in self.ready}, "since")
-        self.doubts.lacking_files(self.ready)
-        self.doubts.shared_kept_files(self.ready)
-        return self._builder
+    def _set_aside(self, error: Unplayable, *, is_trusted: bool) -> None:
+        if is_trusted:
+            raise error
+        self.unplayable[error.bot] = error
 
-    async def _build(self, entrants: Sequence[Entrant], jobs: int) -> dict[str, Unplayable]:
-        cores, failures = trio.CapacityLimiter(jobs), {}
+    def resume(self, version: Version, played_as: str) -> Version:
+        """With the fingerprint that it has in the run, if it is still that version."""
+        self._records[version.name] = record = Resumption(version, self.folder)
+        self.file_warnings.since_last_run(version, record.resume(played_as))
+        return record.version
 
-        async def prepare(entrant: Entrant) -> None:
-            async with cores:
-                try:
-                    await entrant.prepare(self._builder)
-                except Unplayable as error:
-                    taken = self.taken.get(entrant.name)
-                    sandbox = self._builder.sandbox
-                    failures[entrant.name] = explained(error, taken, sandbox) if taken else error
-                    entrant.release(self._builder)
+    async def admit_field(self, versions: Sequence[Version]) -> None:
+        """A bot of the user's own that cannot play stops everything. A stranger's is set aside."""
+        failures = await self.admit(versions)
+        for version in (version for version in versions if version.name in failures):
+            self._set_aside(failures[version.name], is_trusted=version.is_trusted)
 
-        async with plain_nursery() as nursery:
-            for entrant in entrants:
-                nursery.start_soon(prepare, entrant)
+    async def admit(self, versions: Sequence[Version]) -> dict[str, Unplayable]:
+        """Build these versions, and look their programs up. Gives why any cannot play."""
+        built, failures = await self._build(versions)
+        for version in versions:
+            record = self._records.get(version.name)
+            if not record or record.version is not version:
+                self._records[version.name] = Resumption(version, self.folder)
+        joining = [version for version in versions if version.name in built]
+        self.programs |= {version.name: built[version.name] for version in joining}
+        self._check(joining)
+        if self._has_begun:
+            self._keep(built, failures.values())
         return failures
 
-    def warnings(self) -> Iterator[str]:
-        """Of the submissions that are ready."""
-        return warnings_about(self.ready, self.taken, bool(self._tournament.sandbox.read))
+    async def _build(
+        self, versions: Sequence[Version]
+    ) -> tuple[dict[str, Program], dict[str, Unplayable]]:
+        builder, cores = self.builder, trio.CapacityLimiter(usable_cores())
+        built, failures = {}, {}
 
-    async def add(self, version: Bot, read_as: str) -> Entrant:
-        """Keep and build one more stored version, in a run that has begun. Raises `Unplayable`."""
-        if taken := self.taken.get(read_as):
-            submission = taken.submission._replace(name=version.name)
-            self.taken[version.name] = taken._replace(submission=submission)
-        entrant = Entrant(version, self.foreign)
-        entrant.keep_in(self._folder)
-        for error in (await self._build([entrant], 1)).values():
-            self._log_failure(error)
-            raise error
-        self._start_logs(entrant)
-        self.ready.append(entrant)
-        return entrant
+        async def build(version: Version) -> None:
+            async with cores:
+                try:
+                    built[version.name] = await builder.build(version)
+                except Unplayable as error:
+                    taken = self.taken.get(version.entrant)
+                    told = explained(error, taken, builder.sandbox) if taken else error
+                    failures[version.name] = told
 
-    def retire(self, entrant: Entrant) -> None:
-        """Delete the copy of a version that will play no more."""
-        self.ready.remove(entrant)
-        entrant.release(self._builder)
+        async with plain_nursery() as nursery:
+            for version in versions:
+                nursery.start_soon(build, version)
+        return built, failures
 
-    def _sandbox(self) -> Sandbox:
-        hidden = [*self.foreign, str(cache_folder(""))]
-        for bot in self._tournament.entrants:
-            if isinstance(bot, Bot) and bot.kind != "builtin" and not bot.submitted_as:
-                hidden.append(os.path.join(bot.folder, bot.run[-1] if bot.kind == "file" else ""))
-        return self._tournament.sandbox.open(hidden)
+    def _check(self, joining: Sequence[Version]) -> None:
+        warnings, has_libraries = self.file_warnings, bool(self.tournament.sandbox.read)
+        for warning in warnings_about(self.versions, self.taken, has_libraries):
+            self.watcher.warn_once(warning)
+        for version in joining:
+            if version.tree:
+                version.tree.refuse_if_overwritten()
+                warnings.in_build(version, version.tree.rewritten_by_build())
+        beside = {version.name: self._records[version.name].changed_beside() for version in joining}
+        warnings.beside(joining, beside, "since")
+        for version in (version for version in joining if version.is_trusted):
+            warnings.lacking_files(version, self.programs[version.name].launch.folder or "")
+        warnings.shared_kept_files(self.versions)
+
+    def retire(self, name: str) -> None:
+        """Delete the copy of a version that is in no match, and will play no more."""
+        self.builder.release(self.programs.pop(name))
 
     def entries(self, before: list[Entry]) -> list[Entry]:
-        """Today's entrants in their order, then those that have withdrawn."""
-        known = {entry.name: entry for entry in before}
-        entries = {}
-        for entrant in self.ready:
-            described = entrant.described.description()
-            entries[entrant.name] = Entry(entrant.name, "playing", entrant.fingerprint, described)
-        for error in self.unplayable:
-            played_as = known[error.bot].fingerprint if error.bot in known else None
-            entries[error.bot] = Entry(error.bot, "unplayable", played_as, reason=error.reason)
+        """Today's bots in their order, then those that have withdrawn."""
+        known = {entry.name: entry.fingerprint for entry in before}
+        entries = {
+            it.name: Entry(it.name, "playing", it.fingerprint, it.described.description())
+            for it in self.versions
+        }
+        for name, error in self.unplayable.items():
+            entries[name] = Entry(name, "unplayable", known.get(name), reason=error.reason)
         gone = (entry for entry in before if entry.name not in entries and entry.fingerprint)
-        return [*entries.values(), *(msgspec.structs.replace(e, status="withdrawn") for e in gone)]
+        return [*entries.values(), *(replace(entry, status="withdrawn") for entry in gone)]
 
     def begin(self) -> None:
-        """Put the versions and their builds' words in the run's folder."""
-        for entrant in self.ready:
-            entrant.keep_in(self._folder)
-            self._start_logs(entrant)
-        for error in self.unplayable:
-            self._log_failure(error)
+        """From now on the run's folder holds each version, and what its build said."""
+        self._has_begun = True
+        self._keep(self.programs, self.unplayable.values())
 
-    def _start_logs(self, entrant: Entrant) -> None:
-        logs.start_log(self._folder, entrant.name)
-        if entrant.build_log:
-            logs.write_build_log(self._folder, entrant.name, entrant.build_log)
+    def _keep(self, names: Iterable[str], failures: Iterable[Unplayable]) -> None:
+        for name in names:
+            self._records[name].keep()
+            logs.start_log(self.folder, name)
+            if said := self.programs[name].log:
+                logs.write_build_log(self.folder, name, said)
+        for error in failures:
+            logs.write_build_log(self.folder, error.bot, f"{error.reason}\n\n{error.log}")
 
-    def _log_failure(self, error: Unplayable) -> None:
-        logs.write_build_log(self._folder, error.bot, f"{error.reason}\n\n{error.log}")
+    def launch(self, name: str) -> Launch:
+        """How to start a bot. From here until `leave`, changes to its own folder are noted."""
+        program, record = self.programs[name], self._records[name]
+        if program.copy or not record.version.tree:
+            return program.launch
+        return replace(program.launch, watched=record.begin_playing(record.version.tree))
 
     def leave(self) -> None:
-        """Stop watching the bots' folders, once none of them is playing."""
-        changes = {entrant.name: entrant.leave() for entrant in self.ready}
-        for entrant in self.ready:
-            own = changes[entrant.name]
-            self.doubts.during_run(entrant, [*own.written, *own.lost])
-        self.doubts.beside(self.ready, {name: it.beside for name, it in changes.items()}, "during")
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="tdarena-"))
-    try:
-        yield folder
-    finally:
-        copies.remove(folder)
+        """Warn of what changed in the bots' folders, once none of them is playing."""
+        changes = {name: self._records[name].end_playing() for name in self.programs}
+        for name, own in changes.items():
+            self.file_warnings.during_run(self.version(name), [*own.written, *own.lost])
+        beside = {name: own.beside for name, own in changes.items()}
+        self.file_warnings.beside(self.versions, beside, "during")

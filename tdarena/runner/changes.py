@@ -69,7 +69,7 @@ def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str])
     if changed := [name for name in changed_bots(run, fingerprints) if name not in redo]:
         again = " ".join(command_line("--redo", name) for name in changed)
         again = again if len(changed) < 3 else "--redo-changed"
-        has_redo = planner_of(run.settings).is_for_files
+        has_redo = run.settings.is_contest
         cure = f" Add {again} to play those matches again." if has_redo else ""
         raise InputError(
             f"{', '.join(changed)} changed since playing in {run.folder}: the command, env, params "
@@ -101,5 +101,12 @@ def check_field(
                 "the entry that played, or remove it to withdraw the bot."
             )
     known = [entry.name for entry in run.entries if entry.fingerprint]
-    if objection := planner_of(run.settings).objection(known, playing, run.folder):
-        raise InputError(f"{objection} {_afresh(run)}")
+    late, kind = [name for name in playing if name not in known], run.settings.kind
+    if late and run.settings.has_bracket:
+        raise InputError(
+            f"{', '.join(late)} cannot join the knockout in {run.folder}, whose bracket is drawn. "
+            f"Leave that out to resume. {_afresh(run)}"
+        )
+    if kind in ("regress", "bisect") and set(playing) != set(known):
+        did = f"tested {' and '.join(known)}" if kind == "regress" else "bisected another bot"
+        raise InputError(f"{run.folder} {did}. {_afresh(run)}")

@@ -3,15 +3,18 @@
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 import trio
 
 from tdarena.core.records import MatchPlan, MatchRecord, Outcome, TableDeal
-from tdarena.formats.planner import Deal, PlayedDeal
-from tdarena.formats.registry import AnyPlanner
+from tdarena.formats.planner import Deal, Field, PlayedDeal
+from tdarena.formats.registry import AnyPlanner, options_of
 from tdarena.runner.plan_queue import PlanQueue, ReuseQueue
 from tdarena.store.shown import read_shown
 from tdarena.store.writer import RunWriter
+
+PlannerT = TypeVar("PlannerT", bound=AnyPlanner)
 
 #: A resume may go through a million stored deals, and must be open to interruption meanwhile.
 _DEALS_BETWEEN_CHECKPOINTS = 256
@@ -31,6 +34,10 @@ class _OpenDeal:
     @property
     def is_whole(self) -> bool:
         return self.is_void or len(self.outcomes) == len(self.deal.lineups)
+
+
+def planner_for(run: RunWriter, kind: type[PlannerT]) -> PlannerT:
+    return kind(Field.of(run.settings, run.playing), options_of(run.settings), run)
 
 
 class Plans:

@@ -1,21 +1,19 @@
 """Keeping a pool of workers busy with a planner's deals, and storing what they report."""
 
-import math
 import os
 import time
 from collections.abc import Sequence
 
-import trio
-
+from tdarena.build.program import Program
 from tdarena.core.records import MatchPlan, MatchRecord, Outcome
 from tdarena.formats.registry import AnyPlanner
 from tdarena.replays.determinism import SpotCheck
 from tdarena.replays.faults import log_faults
+from tdarena.runner.admission import Admission
 from tdarena.runner.losses import Losses
 from tdarena.runner.plans import Plans
 from tdarena.runner.pools.messages import Report
 from tdarena.runner.pools.pool import Pool
-from tdarena.runner.watcher import Watcher
 from tdarena.store import logs
 from tdarena.store.writer import LOCK, RunWriter
 
@@ -24,23 +22,38 @@ _TICK_SECONDS = 0.25
 
 
 class Runner:
-    def __init__(self, run: RunWriter, planner: AnyPlanner, pool: Pool, watcher: Watcher) -> None:
+    def __init__(
+        self, run: RunWriter, planner: AnyPlanner, pool: Pool, admission: Admission
+    ) -> None:
         self._run = run
         self._plans = Plans(planner, run)
         self._pool = pool
-        self._watcher = watcher
+        self._admission = admission
+        self._watcher = admission.watcher
+        #: The bots that the pool has been given.
+        self._seated: dict[str, Program] = {}
         self._batch_size = 1
         self._losses = Losses(run.settings)
         self._spot_check = SpotCheck(run)
         self._heartbeat_at = 0.0
         self._has_warned_of_shown = False
 
-    async def play(self, minutes: float | None = None) -> None:
-        """Play until the planner has nothing more, or for so long. It may be called again."""
-        deadline = trio.current_time() + 60 * (minutes or math.inf)
+    async def _seat(self) -> None:
+        """Give the pool just the bots that are admitted now."""
+        now, before = dict(self._admission.programs), self._seated
+        joining = [name for name in now if before.get(name) is not now[name]]
+        retired = [name for name in before if now.get(name) is not before[name]]
+        self._seated = now
+        if joining or retired:
+            bots = [(self._admission.version(it), self._admission.launch(it)) for it in joining]
+            await self._pool.admit(bots, retired)
+
+    async def play(self) -> None:
+        """Play until the planner has nothing more, or its time is up. It may be called again."""
+        await self._seat()
         while True:
             await self._plans.fill(1)
-            if self._plans.are_done or trio.current_time() > deadline:
+            if self._plans.are_done or time.monotonic() > self._plans.planner.deadline:
                 return
             await self._feed()
             self._warn_of_shown_deals()
@@ -57,6 +70,7 @@ class Runner:
 
     async def play_again(self, plan: MatchPlan) -> MatchRecord:
         """Play one match, apart from the planner. It is not stored."""
+        await self._seat()
         waiting = [plan]
         while True:
             if waiting and self._pool.loads():

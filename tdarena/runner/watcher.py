@@ -19,6 +19,10 @@ class Watcher:
     def warn(self, message: str) -> None:
         self.warnings.append(message)
 
+    def warn_once(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warn(message)
+
     def update(
         self, new: Sequence[Outcome], done: int, planned: int, status: Callable[[], str | None]
     ) -> None:

@@ -63,8 +63,6 @@ class Progress(msgspec.Struct, frozen=True):
     planned: int = 0
     #: How many matches were stored when the run finished; None until then.
     finished_with: int | None = None
-    #: Whether it has no planned end, and goes on until it is closed.
-    is_open_ended: bool = False
 
 
 def seal_of(record: MatchRecord, seed: int) -> bytes:
@@ -142,7 +140,7 @@ class Run:
 
     @property
     def is_seed_public(self) -> bool:
-        return self.is_finished or not (self.settings.secret or self.progress.is_open_ended)
+        return self.is_finished or not (self.settings.secret or self.settings.is_league)
 
     def count(self) -> int:
         return int(next(self._rows("SELECT count(*) FROM matches"))[0])

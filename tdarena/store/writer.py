@@ -61,6 +61,9 @@ def sole_runner(folder: Path) -> Iterator[None]:
 
 
 class RunWriter(Run):
+    #: How many matches have been stored since it was opened.
+    added = 0
+
     @classmethod
     def create(cls, folder: Path, settings: Settings) -> "RunWriter":
         facts = {
@@ -117,16 +120,10 @@ class RunWriter(Run):
         self._database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
 
     def begin(
-        self,
-        settings: Settings,
-        entries: list[Entry],
-        planned: int,
-        redo: Sequence[str] = (),
-        *,
-        is_open_ended: bool = False,
+        self, settings: Settings, entries: list[Entry], planned: int, redo: Sequence[str] = ()
     ) -> None:
         """Take the settings and entrants as they are now, and set aside the matches to `redo`."""
-        progress = Progress(planned, is_open_ended=is_open_ended)
+        progress = Progress(planned)
         with self._transaction():
             if not self.has_begun:
                 self._database.execute("DELETE FROM rounds")
@@ -201,6 +198,7 @@ class RunWriter(Run):
     def add(self, records: Sequence[MatchRecord]) -> None:
         with self._transaction():
             self._insert(records)
+        self.added += len(records)
 
     def _insert(self, records: Sequence[MatchRecord]) -> None:
         rows, transcripts = [], []

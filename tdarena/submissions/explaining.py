@@ -5,43 +5,46 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from tdarena.build.program import Entrant
 from tdarena.layouts.layout import listed
 from tdarena.process.sandbox import Sandbox
 from tdarena.submissions.anonymity import NO_PROGRAM
 from tdarena.submissions.search import is_document
 from tdarena.submissions.submission import Taken, UnplayableEntry
 from tdarena.versions.unplayable import NoProgram, Unplayable
+from tdarena.versions.version import Version
 
 
 def explained(error: Unplayable, taken: Taken, sandbox: Sandbox | None) -> Unplayable:
     """A submission's failure to build, with what the organiser must offer for it."""
+    submission = taken.submission._replace(name=error.bot)
     reason = f"{error.reason} {taken.lacks}".strip()
-    if isinstance(error, NoProgram) and taken.submission.private is not None:
-        return UnplayableEntry(taken.submission.name, NO_PROGRAM, reason, error.log)
+    if isinstance(error, NoProgram) and submission.private is not None:
+        return UnplayableEntry(error.bot, NO_PROGRAM, reason, error.log)
     for tool in taken.tools:
         if not shutil.which(tool, path=sandbox.path if sandbox else None):
             offer = ", or offer its folder with [sandbox] read" if sandbox else ""
             reason = f"its build needs {tool}, which was not found. Install it{offer}."
-    return taken.submission.refusal(reason, Path(taken.bot.folder), error.log)
+    return submission.refusal(reason, Path(taken.bot.folder), error.log)
 
 
 def warnings_about(
-    ready: Sequence[Entrant], taken: Mapping[str, Taken], has_libraries: bool
+    ready: Sequence[Version], taken: Mapping[str, Taken], has_libraries: bool
 ) -> Iterator[str]:
     by_content = defaultdict(list)
-    for entrant in (it for it in ready if it.name in taken):
+    for version in (version for version in ready if version.entrant in taken):
         # The files may have been renamed, and each entrant writes a report of their own.
-        files = sorted(digest for name, digest in entrant.hashes.items() if not is_document(name))
-        by_content[tuple(files)].append(entrant.name)
-        if not_run := taken[entrant.name].not_run:
+        files = sorted(digest for name, digest in version.hashes.items() if not is_document(name))
+        by_content[tuple(files)].append(version.name)
+        if not_run := taken[version.entrant].not_run:
             yield (
-                f"{entrant.name} plays the file that is named as the main one, and not "
+                f"{version.name} plays the file that is named as the main one, and not "
                 f"{listed(not_run)}. If that is wrong, remove it or add a bot.toml."
             )
         # A build that has worked has found what it needs.
-        if (lacks := taken[entrant.name].lacks) and not (has_libraries or entrant.bot.build):
-            yield f"{entrant.name} may not start. {lacks}"
+        if (lacks := taken[version.entrant].lacks) and not (
+            has_libraries or version.described.build
+        ):
+            yield f"{version.name} may not start. {lacks}"
     for *others, last in by_content.values():
         if others:
             yield f"{', '.join(others)} and {last} handed in the same files, byte for byte."

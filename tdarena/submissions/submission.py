@@ -40,6 +40,10 @@ class Submission(NamedTuple):
     private: tuple[str, ...] | None = None
 
     @property
+    def is_trusted(self) -> bool:
+        return False
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         """The files and folders that make it up. While these are unchanged, so is it."""
         if self.picks and self.path.is_dir():

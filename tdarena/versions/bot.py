@@ -37,6 +37,11 @@ class Bot(Struct, frozen=True, kw_only=True):
     #: Where the user named it, for messages.
     place: str = ""
 
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it is the user's own, and not a stranger's."""
+        return self.submitted_as is None
+
     def description(self) -> dict[str, Any]:
         """What a run's store says of it. Its files are listed beside the store."""
         described: dict[str, Any] = to_builtins(structs.replace(self, snapshot=None))

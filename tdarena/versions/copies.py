@@ -3,7 +3,9 @@
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from tdarena.support.errors import InputError
@@ -89,3 +91,12 @@ def remove(folder: Path) -> None:
     if folder.exists():
         open_up(folder)
         shutil.rmtree(folder)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="tdarena-"))
+    try:
+        yield folder
+    finally:
+        remove(folder)

@@ -1,36 +1,101 @@
-"""What a run notes of each version that plays in it, to tell on a resume whether it is the same."""
+"""A version in a run's folder: keeping it there, and knowing it again on a resume."""
 
-from collections.abc import Collection
+import contextlib
+import time
 from pathlib import Path
-from typing import Any
 
-from msgspec import Struct
+from msgspec.structs import replace
 
-from tdarena.store import logs
+from tdarena.process.launch import Watched
+from tdarena.store.writer import LOCK
 from tdarena.versions import cache, sources, stored
-from tdarena.versions.bot import Bot
-from tdarena.versions.working_tree import GONE, WorkingTree, differing, written_in_run
+from tdarena.versions.file_store import FileStore
+from tdarena.versions.migration import notes_of_format_1
+from tdarena.versions.notes import RunNotes
+from tdarena.versions.version import Version
+from tdarena.versions.working_tree import GONE, Changes, WorkingTree, differing, written_in_run
 
 
-class RunNotes(Struct):
-    #: A digest of its command, build, `env` and `params`.
-    command: str
-    hashes: dict[str, str]
-    #: What else could matter, as the hash of a list in the run's files. None if that is unknown.
-    beside: str | None = None
-    #: What its build wrote.
-    outputs: dict[str, str] = {}
-    #: Files that changed while it played, as they were left.
-    left: dict[str, str] = {}
-    #: When it began to play. It is still set if the run was killed.
-    began_ns: int | None = None
+class Resumption:
+    """One version's record in one run."""
+
+    def __init__(self, version: Version, run: Path) -> None:
+        self.version = version
+        self._run = run.absolute()
+        self._command = sources.fingerprint(version.described, {})
+        self._notes = RunNotes(self._command, version.hashes)
+        self._is_resumed = self._is_kept = self._is_playing = False
+
+    def _path(self, fingerprint: str) -> Path:
+        return stored.record_path(self._run, self.version.name, fingerprint, "notes.json")
+
+    def resume(self, played_as: str) -> list[str]:
+        """Go on under the fingerprint that it has in the run, if it is still that version.
+
+        Gives the files that may have changed even so.
+        """
+        version, tree = self.version, self.version.tree
+        notes = cache.read_record(self._path(played_as), RunNotes)
+        if not notes and version.is_trusted:
+            notes = notes_of_format_1(self._run, version, played_as)
+        if not notes or notes.command != self._command:
+            return []
+        touched = _settle_killed_run(notes, tree, self._run / LOCK) if tree else []
+        written = _own_writing(notes, tree) if tree else []
+        if written is None or (not tree and notes.hashes != version.hashes):
+            return []
+        self.version = replace(version, fingerprint=played_as)
+        self._notes, self._is_resumed = notes, True
+        return sorted({*touched, *written})
+
+    def changed_beside(self) -> list[str]:
+        """Once a resumed bot is built: what has changed that is no part of its version."""
+        if not self._is_resumed:
+            return []
+        notes, tree = self._notes, self.version.tree
+        outputs = tree.outputs if tree else {}
+        rebuilt = [name for name, was in notes.outputs.items() if outputs.get(name, was) != was]
+        path = FileStore.of_run(self._run).path(notes.beside) if notes.beside else None
+        then = cache.read_record(path, dict[str, str]) if path else None
+        now = self.version.hashes_beside()
+        return (differing(then, now) if then is not None and now is not None else []) or rebuilt
+
+    def keep(self) -> None:
+        """Let the run hold this version, and its notes."""
+        version, self._is_kept = self.version, True
+        if self._is_resumed and stored.kept_in_run(self._run, version.name, version.fingerprint):
+            return
+        held = stored.keep_in_run(self._run, version.stored, version.fingerprint)
+        self.version = replace(version, stored=held)
+        if beside := version.hashes_beside():
+            self._notes.beside = FileStore.of_run(self._run).add_bytes(cache.encode(beside))
+        self._notes.outputs |= version.tree.outputs if version.tree else {}
+        self._save()
+
+    def _save(self) -> None:
+        if self._is_kept and self._run.is_dir():
+            cache.write_record(self._path(self.version.fingerprint), self._notes)
+
+    def begin_playing(self, tree: WorkingTree) -> tuple[Watched, ...]:
+        """Note how its own folder is. Gives the files that must not change from here on."""
+        self._is_playing, self._notes.began_ns = True, time.time_ns()
+        self._save()
+        return tree.watch(self._run / LOCK if self._is_kept else None)
+
+    def end_playing(self) -> Changes:
+        """Say what changed in its own folder while it played there."""
+        changes = Changes({}, [], [])
+        if self.version.tree and self._is_playing:
+            self._is_playing = False
+            with contextlib.suppress(OSError):  # the next run takes it for one that was killed
+                changes = self.version.tree.unwatch()
+                self._notes.left |= changes.written
+                self._notes.began_ns = None
+                self._save()
+        return changes
 
 
-def notes_path(run: Path, name: str, fingerprint: str) -> Path:
-    return stored.record_path(run, name, fingerprint, "notes.json")
-
-
-def settle_killed_run(notes: RunNotes, tree: WorkingTree, heartbeat: Path) -> list[str]:
+def _settle_killed_run(notes: RunNotes, tree: WorkingTree, heartbeat: Path) -> list[str]:
     """Note what was written before the run was killed. Gives the files that may have been."""
     if notes.began_ns is None:
         return []
@@ -43,7 +108,7 @@ def settle_killed_run(notes: RunNotes, tree: WorkingTree, heartbeat: Path) -> li
     return [name for name in touched if name not in notes.outputs]
 
 
-def own_writing(notes: RunNotes, tree: WorkingTree) -> list[str] | None:
+def _own_writing(notes: RunNotes, tree: WorkingTree) -> list[str] | None:
     """The files that differ from the run's version, if the bot or its build may have written all.
 
     None if any must be somebody's edit.
@@ -62,49 +127,3 @@ def own_writing(notes: RunNotes, tree: WorkingTree) -> list[str] | None:
             return None
         written.append(name)
     return written
-
-
-class _OldWatch(Struct):
-    hashes: dict[str, str]
-    began_ns: int
-
-
-class _OldLedger(Struct):
-    #: Each file's stamp, its hash when it was a source if it ever was, and whether it was built.
-    written: dict[str, tuple[Any, str | None, bool]] = {}
-    watch: _OldWatch | None = None
-
-
-def notes_of_format_1(
-    run: Path, bot: Bot, fingerprint: str, on_disk: dict[str, str], made: Collection[str]
-) -> RunNotes | None:
-    """The notes for a run of store format 1, if the bot's files are those that it played.
-
-    Its fingerprints left out the files that the run's ledger lists as written, and all beside
-    the bot's folder or in a tool's cache. `made` are the files that are products today.
-    """
-    path = run / "ledgers" / f"{logs.bot_folder(run, bot.name).name}.json"
-    ledger = cache.read_record(path, _OldLedger) or _OldLedger()
-    seen = {n: it for n, it in on_disk.items() if bot.kind != "folder" or not _was_unseen(bot, n)}
-    hashes = {name: it for name, it in seen.items() if name not in ledger.written}
-    hashes |= {name: was for name, (_, was, _) in ledger.written.items() if was}
-    objects = {name for name in hashes if bot.build and name.endswith((".o", ".class"))}
-    tried = [
-        {n: it for n, it in hashes.items() if n not in out} for out in ((), made, {*made, *objects})
-    ]
-    for then in [*tried, *([ledger.watch.hashes] if ledger.watch else [])]:
-        if sources.fingerprint(bot, then) == fingerprint:
-            unseen = {n: it for n, it in on_disk.items() if n not in seen or n in objects}
-            unseen = {name: it for name, it in unseen.items() if name not in made}
-            notes = RunNotes(sources.fingerprint(bot, {}), unseen | then)
-            for name, (_, _, is_built) in ledger.written.items():
-                if name in on_disk:
-                    (notes.outputs if is_built else notes.left)[name] = on_disk[name]
-            notes.began_ns = ledger.watch.began_ns if ledger.watch else None
-            return notes
-    return None
-
-
-def _was_unseen(bot: Bot, name: str) -> bool:
-    folders = [Path(bot.folder, parent) for parent in Path(name).parents[:-1]]
-    return name.startswith(("../", "/")) or any((it / "CACHEDIR.TAG").exists() for it in folders)

@@ -73,7 +73,7 @@ def self_contained(bot: Bot, hidden: Collection[str] | None = None) -> Bot:
     for name in snapshot.linked:
         installed = scan(Path(snapshot.top, name)).items()
         files |= {f"{name}/{path}": file for path, file in installed if "__pycache__" not in path}
-    if hidden is not None and not bot.submitted_as:
+    if hidden is not None and bot.is_trusted:
         files = _own_files(bot, snapshot, files, hidden)
         if all(is_within(name, snapshot.home) for name in files):
             files = {os.path.relpath(name, snapshot.home): it for name, it in files.items()}

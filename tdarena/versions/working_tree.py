@@ -8,7 +8,7 @@ that changed while they played. The second only ever lets a run resume, with a w
 import contextlib
 import os
 import time
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,8 +16,7 @@ import trio
 from msgspec import Struct
 from msgspec.structs import replace
 
-from tdarena.build.command import run_build
-from tdarena.process.launch import Watched
+from tdarena.process.launch import Watched, is_text
 from tdarena.versions import cache, repository, sources
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import Stamp, hash_of, stamp_of
@@ -143,7 +142,7 @@ class WorkingTree:
         hashes = {n: repository.hash_or_unreadable(self.path(n), it) for n, it in files.items()}
         return {name: it for name, it in hashes.items() if products.get(self.path(name)) != it}
 
-    async def build(self, limit_ms: int, *, force: bool) -> str:
+    async def build(self, run_build: Callable[[], Awaitable[str]], *, force: bool) -> str:
         """Build it, unless it is proven that nothing has changed. Gives what the build said."""
         async with self._sole_builder():
             beside = self.hashes_beside()
@@ -157,7 +156,7 @@ class WorkingTree:
             with self._notes() as notes:
                 notes.builds[self._recipe] = replace(last, inputs=None)
             try:
-                said = await run_build(self._bot, limit_ms, None)
+                said = await run_build()
             except BaseException:
                 with contextlib.suppress(OSError):
                     self._note_build(before, last, None)
@@ -209,6 +208,12 @@ class WorkingTree:
         now = self._hashes(stamps)
         return [name for name, digest in self.outputs.items() if now.get(name) != digest]
 
+    def refuse_if_overwritten(self) -> None:
+        """Call when all are built. Two bots of one folder must not end up as one program."""
+        for name in self.overwritten():
+            reason = f"another bot's build overwrote its {name}. Give each build its own output."
+            raise Unplayable(self._bot.name, reason, place=self._bot.place)
+
     def rewritten_by_build(self) -> list[str]:
         """Files of the version that had changed when its build ended."""
         return [n for n, it in self.outputs.items() if self.hashes.get(n, it) != it]
@@ -230,6 +235,7 @@ class WorkingTree:
         return tuple(
             Watched(self.path(name), it.size, it.mtime_ns, hashes.get(name) or self.hashes[name])
             for name, it in code.items()
+            if is_text(self.path(name))
         )
 
     def unwatch(self) -> Changes:

@@ -12,7 +12,6 @@ from tdarena.config.tournament import Tournament
 from tdarena.games.registry import BUILT_IN
 from tdarena.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
 from tdarena.protocols.registry import CODECS
-from tdarena.runner.admission import scratch_folder
 from tdarena.submissions.file_names import stem_of
 from tdarena.submissions.hand_ins import tidy
 from tdarena.submissions.members import archive_suffix
@@ -20,6 +19,7 @@ from tdarena.submissions.search import NOT_TAKEN
 from tdarena.submissions.submission import Submission, take_in
 from tdarena.support.errors import InputError
 from tdarena.versions.bot import Bot
+from tdarena.versions.copies import scratch_folder
 from tdarena.versions.specs import from_command_line, split_name
 from tdarena.versions.unplayable import Unplayable
 

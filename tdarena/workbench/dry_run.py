@@ -6,20 +6,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tdarena.config.tournament import Tournament
-from tdarena.contest.run import check_league, new_versions
+from tdarena.contest.register import new_versions
 from tdarena.core.records import AT_START, Fault
-from tdarena.runner.active_run import ActiveRun
-from tdarena.runner.admission import scratch_folder
+from tdarena.runner.admission import Admission
+from tdarena.runner.opening import admit_field, as_resumed
+from tdarena.runner.tournament import announce
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
 from tdarena.store.run import Run
 from tdarena.submissions.submission import Submission, UnplayableEntry
 from tdarena.support.errors import InputError
 from tdarena.support.text import counted
+from tdarena.versions.copies import scratch_folder
 from tdarena.versions.unplayable import Unplayable
 from tdarena.workbench.entry_trials import try_entries
 
 _MOST_LOG_LINES = 10
+_BEYOND_COUNT = {
+    "knockout": "and more if a table is level",
+    "league": "at the least, to place every version",
+}
 
 
 class Obstacle(NamedTuple):
@@ -50,26 +56,25 @@ async def dry_run(
     with contextlib.ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         run = stack.enter_context(Run(folder)) if (folder / database.FILE).exists() else None
-        active = ActiveRun(tournament, scratch / "run", watcher)
-        active.folder.mkdir()
-        has_versions = active.planner_type.has_versions
-        if run and has_versions:
-            check_league(active, run)
-            if run.is_finished:
-                raise InputError(f"{folder} is closed, and would play nothing. Name a new --out.")
-        await active.make_ready(None if has_versions else run, redo, stack)
-        active.announce()
-        if has_versions and (news := new_versions(run, active.entrants.fingerprints)):
+        tournament = as_resumed(tournament, run)
+        is_league = tournament.settings.is_league
+        if run and is_league and run.is_finished:
+            raise InputError(f"{folder} is closed, and would play nothing. Name a new --out.")
+        admission = stack.enter_context(Admission(tournament, scratch, watcher))
+        planned = (await admit_field(admission, None if is_league else run, redo)).planned
+        announce(admission, planned)
+        fingerprints = {version.name: version.fingerprint for version in admission.versions}
+        if is_league and (news := new_versions(run, fingerprints)):
             watcher.say(f"It would take in {', '.join(news)}.")
-        taken = active.entrants.taken
+        taken = admission.taken
         entries = {
             it.name: list(taken[it.name].account) if it.name in taken else [f"from: {it.shown}"]
             for it in tournament.entrants
             if isinstance(it, Submission)
         }
-        obstacles = list(map(_unbuilt, active.entrants.unplayable))
-        built = [it for it in active.entrants.ready if it.name in entries]
-        for name, trial in (await try_entries(built, active.settings, active.builder)).items():
+        obstacles = list(map(_unbuilt, admission.unplayable.values()))
+        built = [name for name in admission.programs if name in entries]
+        for name, trial in (await try_entries(admission, built)).items():
             if trial.fault:
                 obstacles.append(_faulted(name, trial.fault, taken[name].lacks))
             else:
@@ -77,11 +82,11 @@ async def dry_run(
         troubled = {it.name for it in obstacles}
         return DryRun(
             folder,
-            tuple(name for name in active.field.bots if name not in troubled),
+            tuple(name for name in admission.programs if name not in troubled),
             sorted(obstacles),
             entries,
-            active.planned,
-            active.planner_type.beyond_count,
+            planned,
+            _BEYOND_COUNT.get(tournament.settings.format, ""),
             run.count() if run else 0,
             watcher.warnings,
         )

@@ -1,43 +1,45 @@
 """Bots that play outside a run, in this process."""
 
 import contextlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
-from tdarena.build.program import Builder, Entrant
 from tdarena.config.tournament import Tournament
-from tdarena.core.settings import Settings
-from tdarena.runner.admission import Entrants, scratch_folder
+from tdarena.runner.admission import Admission
+from tdarena.runner.watcher import Watcher
 from tdarena.support.nurseries import background
+from tdarena.versions.copies import scratch_folder
 
-Pool = TypeVar("Pool", bound=PlayerPool)
+PoolT = TypeVar("PoolT", bound=PlayerPool)
 
 
 @contextlib.asynccontextmanager
-async def open_pool(tournament: Tournament, kind: type[Pool]) -> AsyncIterator[Pool]:
-    """A pool of the tournament's bots, built and watched. No process of theirs outlives it."""
-    with scratch_folder() as scratch, contextlib.ExitStack() as stack:
-        entrants = stack.enter_context(Entrants(tournament, scratch / "run"))
-        builder = await entrants.prepare(tournament.settings.game, 1)
-        for error in entrants.unplayable:
+async def open_pool(tournament: Tournament, kind: type[PoolT]) -> AsyncIterator[PoolT]:
+    """A pool of the tournament's bots. No process of theirs outlives it."""
+    with scratch_folder() as scratch, Admission(tournament, scratch, Watcher()) as admission:
+        await admission.admit_field(admission.read_field())
+        for error in admission.unplayable.values():
             raise error
-        stack.callback(entrants.leave)
-        async with watched_pool(entrants.ready, tournament.settings, builder, kind) as pool:
+        async with pool_of(admission, admission.programs, kind) as pool:
             yield pool
 
 
 @contextlib.asynccontextmanager
-async def watched_pool(
-    built: Sequence[Entrant], settings: Settings, builder: Builder, kind: type[Pool]
-) -> AsyncIterator[Pool]:
-    with contextlib.ExitStack() as stack:
-        launches = {it.name: replace(it.launch(builder), watched=()) for it in built}
-        pool = kind(settings, launches, builder.sandbox)
-        stack.callback(pool.kill_all)
+async def pool_of(
+    admission: Admission, names: Iterable[str], kind: type[PoolT], seed: int | None = None
+) -> AsyncIterator[PoolT]:
+    """A pool of some bots that are admitted. `seed` takes the place of the tournament's."""
+    settings, builder = admission.tournament.settings, admission.builder
+    settings = replace(settings, game=builder.game_spec, seed=seed or settings.seed)
+    launches = {name: replace(admission.launch(name), watched=()) for name in names}
+    pool = kind(settings, launches, builder.sandbox)
+    try:
         async with background() as nursery:
             nursery.start_soon(pool.watch)
             yield pool
         await pool.close()
+    finally:
+        pool.kill_all()

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import trio
-from msgspec.structs import replace
 
 from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
+from tdarena.config.tournament import Tournament
 from tdarena.core.match import Match, Setup, deal_seed
 from tdarena.core.records import Fault, MatchPlan, MatchRecord
 from tdarena.core.seating import Moved
@@ -19,13 +19,15 @@ from tdarena.games.freeform import Refused
 from tdarena.replays.faults import log_faults, replay_command
 from tdarena.report.match_text import describe_event
 from tdarena.report.tables import table
-from tdarena.runner.active_run import ActiveRun
+from tdarena.runner.opening import open_run
+from tdarena.runner.plans import planner_for
+from tdarena.runner.watcher import Watcher
 from tdarena.store import database, logs
 from tdarena.store.run import Entry
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line, plain
 from tdarena.workbench import person
-from tdarena.workbench.own_pool import watched_pool
+from tdarena.workbench.own_pool import pool_of
 
 
 class Terminal(NamedTuple):
@@ -99,27 +101,24 @@ class _Opponent(BotPlayer):
         self.listener.hear_note(self.seat, self.notes[len(self.times)])
 
 
-async def play_person(active: ActiveRun, terminal: Terminal) -> None:
+async def play_person(
+    tournament: Tournament, folder: Path, watcher: Watcher, terminal: Terminal
+) -> None:
     """Play the match of a `PersonMatch`, and store it as a run of its own."""
-    _refuse_clashes(active.folder, [bot.name for bot in active.tournament.entrants])
-    async with active.opened() as run:
-        run.begin(active.settings, [*run.entries, Entry(YOU, "playing", None)], active.planned)
-        logs.start_log(run.folder, YOU)
-        deal = PersonMatch(active.field, active.options, run).next()
+    _refuse_clashes(folder, [bot.name for bot in tournament.entrants])
+    async with open_run(tournament, folder, watcher) as (run, admission):
+        deal = planner_for(run, PersonMatch).next()
         assert deal
+        run.save_entries([*run.entries, Entry(YOU, "playing", None)])
+        logs.start_log(run.folder, YOU)
         plan = MatchPlan(1, deal.round, deal.number, deal.lineups[0], len(deal.lineups))
-        bots, builder = active.entrants, active.builder
-        settings = replace(active.settings, game=builder.game_spec)
-        try:
-            async with watched_pool(bots.ready, settings, builder, PlayerPool) as pool:
-                record = await _play(plan, pool, terminal)
-                run.add([record])
-                run.finish()
-        finally:
-            bots.leave()
+        async with pool_of(admission, admission.programs, PlayerPool) as pool:
+            record = await _play(plan, pool, terminal)
+            run.add([record])
+            run.finish()
         logs.write_output(run.folder, pool.take_logs())
         log_faults(run.folder, [record.outcome])
-    terminal.say(f"\nTo see it again: {replay_command(active.folder, plan.number)}")
+    terminal.say(f"\nTo see it again: {replay_command(folder, plan.number)}")
 
 
 def _refuse_clashes(folder: Path, names: Sequence[str]) -> None:

@@ -4,12 +4,13 @@ import shutil
 import pytest
 import trio
 
-from tdarena.build.program import Builder, Entrant
+from tdarena.build.program import Builder
 from tdarena.build.slot import Slot
 from tdarena.games.tiger import Tiger
 from tdarena.support.errors import InputError
 from tdarena.versions.specs import from_command_line
 from tdarena.versions.unplayable import Unplayable
+from tdarena.versions.version import read_version
 from tests.command import script, wait_until
 
 
@@ -22,8 +23,8 @@ def names(*words):
     return [bot.name for bot in from_command_line(words)]
 
 
-def entrant(spec):
-    return Entrant(from_command_line([spec])[0])
+def version(spec):
+    return read_version(from_command_line([spec])[0])
 
 
 def builder(arena, build_ms=60_000):
@@ -58,31 +59,31 @@ def test_a_command_line_is_never_run_by_a_shell(arena):
 def test_a_fingerprint_follows_the_sources_and_nothing_else(arena):
     arena.write("mine/bot.py", script())
     arena.write("mine/data/weights.bin", "1")
-    first = entrant("mine").fingerprint
+    first = version("mine").fingerprint
     for cache in ("__pycache__/x.pyc", ".git/HEAD", "env/pyvenv.cfg", "node_modules/x.js", "x.log"):
         arena.write(f"mine/{cache}", "x")
     os.utime("mine/bot.py", (0, 0))
     shutil.copytree("mine", "moved")
-    assert entrant("mine").fingerprint == entrant("moved").fingerprint == first
+    assert version("mine").fingerprint == version("moved").fingerprint == first
     arena.write("mine/data/weights.bin", "2")
-    assert entrant("mine").fingerprint != first
+    assert version("mine").fingerprint != first
 
 
 def test_a_lone_file_and_a_command_line_are_known_by_their_own_files(arena):
     arena.write("bot.py", script())
     specs = "bot.py", "python3 bot.py"
-    first = [entrant(spec).fingerprint for spec in specs]
+    first = [version(spec).fingerprint for spec in specs]
     arena.write("neighbour.py", "")
-    assert [entrant(spec).fingerprint for spec in specs] == first
+    assert [version(spec).fingerprint for spec in specs] == first
     arena.write("bot.py", script("legal[-1]"))
-    assert not {entrant(spec).fingerprint for spec in specs} & set(first)
+    assert not {version(spec).fingerprint for spec in specs} & set(first)
 
 
 def test_a_package_that_python_runs_is_the_bots_source(arena):
     arena.write("pack/inner/brain.py", "")
-    first = entrant("python3 -m pack.inner").fingerprint
+    first = version("python3 -m pack.inner").fingerprint
     arena.write("pack/inner/brain.py", "changed")
-    assert entrant("python3 -m pack.inner").fingerprint != first
+    assert version("python3 -m pack.inner").fingerprint != first
 
 
 @pytest.mark.slow
@@ -106,8 +107,8 @@ def test_a_build_runs_again_only_when_its_sources_change_or_its_products_go(aren
     )
 
     def builds():
-        prepared = entrant("mine")
-        trio.run(prepared.prepare, builder(arena))
+        prepared = version("mine")
+        trio.run(builder(arena).build, prepared)
         return len(arena.read("builds")), prepared.fingerprint
 
     count, first = builds()
@@ -150,13 +151,13 @@ def test_a_failed_build_shows_the_compilers_words_and_is_tried_again(arena):
 def test_a_build_has_a_time_limit(arena):
     arena.write("mine/bot.toml", 'build = "yes"\nrun = "true"')
     with pytest.raises(Unplayable, match="build_ms = 300"):
-        trio.run(entrant("mine").prepare, builder(arena, build_ms=300))
+        trio.run(builder(arena, build_ms=300).build, version("mine"))
 
 
 def test_what_a_build_says_is_bounded(arena):
     arena.write("mine/bot.toml", 'build = "yes | head -c 1000000; false"\nrun = "true"')
     with pytest.raises(Unplayable, match="status 1") as failure:
-        trio.run(entrant("mine").prepare, builder(arena))
+        trio.run(builder(arena).build, version("mine"))
     assert 1000 < len(failure.value.log) < 70_000
 
 
@@ -172,4 +173,4 @@ def test_a_build_does_not_outlive_a_runner_that_is_killed(arena):
 def test_a_build_whose_program_is_missing_says_so(arena):
     arena.write("mine/bot.toml", 'build = ["no-such-compiler"]\nrun = "true"')
     with pytest.raises(Unplayable, match=r"(?s)not installed.*no-such-compiler"):
-        trio.run(entrant("mine").prepare, builder(arena))
+        trio.run(builder(arena).build, version("mine"))

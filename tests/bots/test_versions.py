@@ -9,10 +9,14 @@ import pytest
 import trio
 
 from tdarena import api
-from tdarena.build.program import Entrant
+from tdarena.build.program import Builder
+from tdarena.build.slot import Slot
 from tdarena.config.options import tournament_of
-from tdarena.runner.admission import Entrants
+from tdarena.games.tiger import Tiger
+from tdarena.runner.admission import Admission
+from tdarena.runner.watcher import Watcher
 from tdarena.versions.specs import from_command_line
+from tdarena.versions.version import read_version
 from tests.bots.pausing import paused, pausing_bot
 from tests.command import script
 from tests.experiments.repository import GOOD, commit, git
@@ -296,7 +300,8 @@ def test_a_fault_on_a_full_disk_is_not_stored_but_mere_words_are(arena, monkeypa
     arena.match("bot", RIVAL)
     assert arena.faults() == [("bot", "crash")] * 2
     monkeypatch.setattr("tdarena.process.launch._NEARLY_FULL", float("inf"))
-    launch = Entrant(from_command_line(["bot"])[0]).launch(None)
+    version = read_version(from_command_line(["bot"])[0])
+    launch = trio.run(Builder(Tiger, "tiger", Slot(), None, 1000).build, version).launch
     with pytest.raises(api.MachineError, match=r"bot failed, but the disk of .* is full"):
         launch.check_fault_is_own("OSError: No space left on device")
 
@@ -368,7 +373,7 @@ def test_a_program_in_a_tools_cache_is_part_of_the_version(arena):
     fingerprints = set()
     for text in ("old", "new"):
         arena.write("bot/target/release/bot", text)
-        fingerprints.add(Entrant(from_command_line(["bot"])[0]).fingerprint)
+        fingerprints.add(read_version(from_command_line(["bot"])[0]).fingerprint)
     assert len(fingerprints) == 2
 
 
@@ -396,16 +401,16 @@ def test_a_working_tree_is_taken_as_a_version_that_later_edits_do_not_touch(aren
     arena.write("bot/bot.toml", RUNS + 'build = "cp source bot.py"')
     (bot,) = from_command_line(["bot"])
     os.mkdir("run")
-    with Entrants(tournament_of("tiger", {}), arena.folder / "run") as entrants:
-        builder = trio.run(entrants.prepare, "tiger", 1)
+    with Admission(tournament_of("tiger", {}), arena.folder / "run", Watcher()) as admission:
         fingerprints = []
         for text in ("first", "second", "first"):
             arena.write("bot/source", text)
-            fingerprints.append(entrants.read(bot).fingerprint)
-        entrant = trio.run(entrants.add, entrants.read(bot).version, bot.name)
+            fingerprints.append(admission.read(bot).fingerprint)
+        version = admission.read(admission.read(bot).stored)
+        assert not trio.run(admission.admit, [version])
         arena.write("bot/source", "third")
-        copy = arena.folder / entrant.launch(builder).folder
+        copy = arena.folder / admission.launch("bot").folder
         assert (copy / "bot.py").read_text() == "first"
-    assert fingerprints[0] == fingerprints[2] == entrant.fingerprint != fingerprints[1]
+    assert fingerprints[0] == fingerprints[2] == version.fingerprint != fingerprints[1]
     assert not copy.exists()
     assert not os.path.exists("bot/bot.py")

@@ -160,7 +160,7 @@ def test_a_disk_that_fills_leaves_the_history_whole(tmp_path):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 40,) * 2)
 
-    again = "import pathlib; from tdarena.regress.history import *\n"
+    again = "import pathlib; from tdarena.experiments.history import *\n"
     again += "path = pathlib.Path('history.jsonl'); record(path, read_history(path)[0])"
     done = subprocess.run(
         [sys.executable, "-Bc", again], cwd=tmp_path, preexec_fn=fill_the_disk, capture_output=True

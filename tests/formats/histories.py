@@ -71,11 +71,12 @@ def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag
         return Outcome(MatchPlan(deal, 0, deal, bots, seats), places, (), found, (), b"")
 
     while not planner.is_done:
-        if planner.wanted in unbuilt:
-            planner.skip(planner.wanted, "it does not build")
-        elif planner.wanted is not None:
-            built.add(names[planner.wanted])
-            planner.admit(planner.wanted)
+        for name in planner.wanted:
+            if int(name) in unbuilt:
+                planner.skip(name, "it does not build")
+            else:
+                built.add(name)
+                planner.admit(name)
         for deal in list(filter(None, (planner.next() for _ in range(lag)))):
             outcomes = [
                 past.get((deal.number, bots)) or play(bots, deal.number) for bots in deal.lineups

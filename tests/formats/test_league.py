@@ -47,7 +47,7 @@ def outcome(deal, bots, elo):
 def call(past, elo, matches=None, *, seats=2, goal="owed", podium=3, stop_after=math.inf):
     field = Field(tuple(elo), [[seat] for seat in range(seats)], 10, seed=1)
     league = League(field, LeagueOptions(podium=podium), past)
-    league.change_bots(field.bots)
+    league.change_bots(field.bots, {})
     league.begin_call(matches)
     league.goal = goal
     while deal := league.next():

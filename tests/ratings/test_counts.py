@@ -42,7 +42,7 @@ def league(request, tmp_path, monkeypatch):
         options={"versions": "latest"},
     )  # fmt: skip
     with RunWriter.create(tmp_path, settings) as writer:
-        writer.begin(settings, ENTRIES, 0, is_open_ended=True)
+        writer.begin(settings, ENTRIES, 0)
         yield writer
 
 
@@ -68,9 +68,9 @@ def told(run, counts):
 def check(folder, earlier=None):
     with Run(folder) as run:
         counts, at_once = counts_of(run, earlier), Counts()
-        run.progress = replace(progress := run.progress, is_open_ended=False)
+        run.settings = replace(settings := run.settings, format="round-robin")
         at_once.read(run)
-        run.progress = progress
+        run.settings = settings
         assert told(run, counts) == told(run, at_once)
     return counts
 
@@ -111,7 +111,7 @@ def test_counts_that_no_longer_hold_are_passed_over(league, read, mishap):
         league.save_entries([replace(ENTRIES[0], status="withdrawn"), *ENTRIES[1:]])
     elif mishap == "set aside":
         again = [it for it in league.records() if BOTS[0] in it.outcome.plan.bots]
-        league.begin(league.settings, ENTRIES, 0, BOTS[:1], is_open_ended=True)
+        league.begin(league.settings, ENTRIES, 0, BOTS[:1])
         league.add([replace(it, outcome=replace(it.outcome, places=(1, 1))) for it in again])
     elif mishap == "older store":
         with league._transaction() as store:

@@ -15,8 +15,8 @@ import tarfile
 from pathlib import Path
 
 from tests.command import wait_until
-from tests.machine import ROOT
 from tests.experiments.repository import git
+from tests.machine import ROOT
 from tests.released.cases import HOME, RELEASES, SLOW, archive_of, empty_home, spelled
 
 RELEASE, PYTHON = sys.argv[1], os.path.abspath(sys.argv[2])

@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tdarena.core.settings import CONTESTS, kind_of
 from tdarena.formats.registry import all_planners
 from tests.command import script, wait_until
 from tests.machine import ROOT, need_sandbox
@@ -43,7 +44,7 @@ def starts(arena, bot="a"):
 
 
 def test_every_format_is_tried():
-    assert {name for name, it in all_planners().items() if it.is_for_files} == set(FORMATS)
+    assert {name for name in all_planners() if kind_of(name) in CONTESTS} == set(FORMATS)
 
 
 @pytest.mark.slow

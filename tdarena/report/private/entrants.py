@@ -55,7 +55,7 @@ def write_private(
             _write(folder / "README.txt", censor(text))
         deals = {bad.deal for own in results.values() for bad in own.worst()}
         shown.note(run, deals, warn)
-    if deals and not (run.is_finished or run.progress.is_open_ended):
+    if deals and not (run.is_finished or run.settings.is_league):
         warn(
             f"{run.folder} is not finished, and these folders show deals that other tables may "
             "still play. To send them now, use --replays 0."

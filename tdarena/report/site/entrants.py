@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from tdarena.formats.registry import options_of, planner_of
 from tdarena.ratings.standings import Row, Standings
 from tdarena.report.site.axis import Axis
 from tdarena.report.site.pages import bot_page
@@ -48,7 +47,7 @@ class Entrants:
         self.histories = {name: VersionHistory(name, own) for name, own in versions.items()}
         ranked = dict.fromkeys(row.entrant for row in standings.rows if row.entrant)
         self.plotted = [self.histories[name] for name in ranked]
-        self.shows_one_version = planner_of(run.settings).names_entrants(options_of(run.settings))
+        self.shows_one_version = run.settings.plays_only_latest
         currents = {name: it.current.entry for name, it in self.histories.items()}
         #: For each bot, the one whose page tells of it.
         self._shown_by = {

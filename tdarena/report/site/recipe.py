@@ -4,8 +4,12 @@ from typing import Any
 
 import msgspec
 
-from tdarena.formats.registry import options_of, planner_of
+from tdarena.core.settings import Settings
+from tdarena.formats.bisect import USUAL_LEAST_LOSS
+from tdarena.formats.registry import options_of
+from tdarena.formats.sprt import SprtOptions
 from tdarena.games.registry import source_of
+from tdarena.stats.sprt import GAIN, Question
 from tdarena.store.run import Run
 from tdarena.support.text import command_line
 from tdarena.support.toml_text import pairs, rule_pairs
@@ -25,7 +29,7 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
         "isolation": settings.isolation,
     }
     limits = msgspec.structs.asdict(settings.limits)
-    if start := planner_of(settings).command(options_of(settings), settings.deals):
+    if start := _start_of_command(settings):
         return _command(start, keys | limits, settings.rules)
     keys |= {
         "format": settings.format,
@@ -44,6 +48,40 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
 def _bots(run: Run) -> dict[str, Any]:
     own = {it.owner: it.described.get("limits") for it in run.entries if it.status == "playing"}
     return {name: {"run": _BLANK, "limits": it} if it else _BLANK for name, it in own.items()}
+
+
+def _start_of_command(settings: Settings) -> list[str]:
+    """The command with blanks for the bots, and then each of its own options with its value."""
+    options, budget = options_of(settings), f"--max-deals {settings.deals}"
+    match settings.kind:
+        case "regress":
+            return [*_regress(options), budget]
+        case "bisect":
+            flags = ["--against RIVAL"] * len(options.against)
+            if options.least_loss != USUAL_LEAST_LOSS:
+                flags.append(f"--least-loss {options.least_loss:g}")
+            return [f"tdarena bisect BOT {options.span}", *flags, budget]
+        case "self-play":
+            return ["tdarena match GAME BOT", f"--deals {settings.deals}"]
+        case "play":
+            return ["tdarena play GAME BOT", f"--seat {options.seat}"]
+    return []
+
+
+def _regress(options: SprtOptions) -> list[str]:
+    start, question = "tdarena regress CANDIDATE BASELINE", options.question
+    if question is None:
+        unknown = "# This run does not record its question. Add any --gain, --elo0 or the like."
+        return [f"{unknown}\n{start}"]
+    usual = GAIN if (question.elo0, question.elo1) == (GAIN.elo0, GAIN.elo1) else Question()
+    flags = ["--gain"] if usual == GAIN else []
+    flags += [
+        f"--{key} {value:.15g}"
+        for key, value in msgspec.structs.asdict(question).items()
+        if value != getattr(usual, key)
+    ]
+    flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
+    return [start, *flags, *["--against RIVAL"] * len(options.against)]
 
 
 def _command(start: list[str], options: dict[str, Any], rules: dict[str, Any]) -> str:

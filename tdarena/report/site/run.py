@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tdarena.core.settings import seed_hash
-from tdarena.formats.registry import planner_of
 from tdarena.ratings.counts import Counts
 from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.standings import Standings, standings_of
@@ -29,6 +28,8 @@ from tdarena.store.run import Run
 
 #: Of a log, its end is published.
 _LOG_BYTES = 64 << 10
+
+_FORMAT_TITLES = {"regress": "regression test", "bisect": "bisection"}
 
 
 class SiteWriter:
@@ -58,7 +59,7 @@ class SiteWriter:
     def _files(self, run: Run) -> Iterator[File]:
         """Each comes after those that it needs, as far as that can be."""
         # With no replays it is to show no deal, and the seed gives them all.
-        shows_seed = run.is_seed_public and (self._most > 0 or run.progress.is_open_ended)
+        shows_seed = run.is_seed_public and (self._most > 0 or run.settings.is_league)
         standings, survey = self._read(run)
         entrants = Entrants(run, standings)
         censor = Censor(run, shows_seed=shows_seed)
@@ -66,7 +67,7 @@ class SiteWriter:
         tables = [table for drawn in reversed(wins.values()) for table in drawn.values()]
         chosen = selection.choose(run, standings, survey, tables, self._most)
         self._replays.update(run, chosen, censor)
-        if self._replays.encoded and not (run.is_finished or run.progress.is_open_ended):
+        if self._replays.encoded and not (run.is_finished or run.settings.is_league):
             self._warn(
                 f"{run.folder} is not finished, and its replays show deals that other tables may "
                 "still play. To publish it now, use --replays 0."
@@ -136,15 +137,14 @@ class SiteWriter:
 def _front_page(
     pages: Pages, run: Run, standings: Standings, censor: Censor, shows_seed: bool
 ) -> File:
-    planner = planner_of(run.settings)
     # The page has its own words for an unfinished run, and names no folder.
     warnings = (it for it in standings.warnings if not it.startswith(f"{run.folder} is not "))
     seeded = (name for name in run.playing if name not in run.settings.house)
     return pages.page(
         "index.html",
         "index.html",
-        planner=planner,
-        is_bracket=planner.shown_as == "bracket",
+        format=_FORMAT_TITLES.get(run.settings.format, run.settings.format),
+        is_bracket=run.settings.has_bracket,
         warnings=[it.replace(f" in {run.folder}:", " in the run:") for it in warnings],
         amendments=[censor(amendments.describe(it)) for it in standings.amendments],
         medallists=podium(standings),

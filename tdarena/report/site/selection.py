@@ -43,7 +43,7 @@ def choose(
         _in_turn([_in_turn(faults), finals]),
         # A league's matches are too many to go through again, and some are of unfinished deals.
         _first_meetings(survey, list(ranks))
-        if run.progress.is_open_ended
+        if run.settings.is_league
         else _among_the_best(run, ranks, most),
     )
     chosen: dict[int, None] = {}

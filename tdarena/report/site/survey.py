@@ -100,7 +100,7 @@ class Survey:
         for deal, tables in itertools.groupby(played, lambda it: it[0].plan.deal):
             outcomes = [outcome for table in tables for outcome in table]
             self._add_deal(deal, outcomes)
-            if run.progress.is_open_ended:
+            if run.settings.is_league:
                 numbers = sorted(it.plan.number for it in outcomes)
                 for pair in itertools.combinations(sorted(set(outcomes[0].plan.bots)), 2):
                     self.first_meetings.setdefault(pair, numbers)

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 import tdarena
-from tdarena.build.program import Entrant
 from tdarena.config.tournament import SandboxKeys
 from tdarena.core.settings import Settings
 from tdarena.games.registry import source_of
@@ -18,6 +17,7 @@ from tdarena.support.errors import MachineError
 from tdarena.versions import copies, stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import FileStore, copy_checked
+from tdarena.versions.version import Version
 
 _BUNDLE_BYTES = 32 << 20
 
@@ -55,12 +55,12 @@ def build_id() -> str:
 
 
 def pack_bots(
-    entrants: Sequence[Entrant], files: dict[str, Path], sandbox: Sandbox | None
+    versions: Sequence[Version], files: dict[str, Path], sandbox: Sandbox | None
 ) -> list[Bot]:
     """The bots as they are shipped. `files` is told where each of their files is, by its hash."""
     cached, shipped = FileStore.of_cache(), []
-    for entrant in entrants:
-        bot = entrant.version
+    for version in versions:
+        bot = version.stored
         if bot.snapshot:
             bot = stored.self_contained(bot, sandbox.hidden if sandbox else None)
             for name in stored.store_files(bot, cached, even_from_git=True):

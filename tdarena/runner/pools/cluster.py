@@ -14,7 +14,6 @@ from typing import Any
 import msgspec
 import trio
 
-from tdarena.build.program import Entrant
 from tdarena.config.tournament import SandboxKeys
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
@@ -28,6 +27,7 @@ from tdarena.support.errors import InputError, MachineError
 from tdarena.support.nurseries import background
 from tdarena.support.text import command_line
 from tdarena.versions import cache
+from tdarena.versions.version import Version
 
 _POLL_SECONDS = 0.5
 _SCHEDULER_SECONDS = 30
@@ -96,13 +96,13 @@ class ClusterPool(Pool):
             function, *arguments, abandon_on_cancel=True, limiter=self._threads
         )
 
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
+    async def admit(self, bots: Sequence[tuple[Version, Launch]], retired: Sequence[str]) -> None:
         settings = self._brief.settings
         files: dict[str, Path] = {}
         shipment = bundles.Shipment(
             settings,
             bundles.pack_game(settings.game, files),
-            bundles.pack_bots([entrant for entrant, _ in bots], files, self._brief.sandbox),
+            bundles.pack_bots([version for version, _ in bots], files, self._brief.sandbox),
             self._offered,
             self._brief.pin,
             non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),

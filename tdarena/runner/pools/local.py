@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import trio
 
-from tdarena.build.program import Entrant
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
 from tdarena.runner.pools.link import WorkerLink
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Pool
 from tdarena.support.nurseries import plain_nursery
+from tdarena.versions.version import Version
 
 
 class LocalPool(Pool):
@@ -28,7 +28,7 @@ class LocalPool(Pool):
     def _running(self) -> list[WorkerLink]:
         return [link for link in self._workers if link and not link.is_gone]
 
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
+    async def admit(self, bots: Sequence[tuple[Version, Launch]], retired: Sequence[str]) -> None:
         launches = [launch for _, launch in bots]
         self._launches = [it for it in self._launches if it.name not in retired] + launches
         for link in self._running:

@@ -7,10 +7,10 @@ from typing import ClassVar
 
 import trio
 
-from tdarena.build.program import Entrant
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
 from tdarena.runner.pools.messages import Report
+from tdarena.versions.version import Version
 
 
 class Inbox:
@@ -41,7 +41,7 @@ class Pool(ABC):
         self._inbox = Inbox()
 
     @abstractmethod
-    async def admit(self, bots: Sequence[tuple[Entrant, Launch]], retired: Sequence[str]) -> None:
+    async def admit(self, bots: Sequence[tuple[Version, Launch]], retired: Sequence[str]) -> None:
         """Let these bots play, and end those that have retired, which must be in no match."""
 
     @abstractmethod

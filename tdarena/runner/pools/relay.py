@@ -14,7 +14,7 @@ import msgspec
 import trio
 from msgspec.structs import replace
 
-from tdarena.build.program import Builder, Entrant
+from tdarena.build.program import Builder, Program
 from tdarena.build.slot import Slot
 from tdarena.core.records import MatchPlan
 from tdarena.core.settings import is_confined
@@ -29,6 +29,7 @@ from tdarena.support.errors import ArenaError, MachineError
 from tdarena.support.nurseries import background, plain_nursery
 from tdarena.versions import cache, copies
 from tdarena.versions.file_store import FileStore
+from tdarena.versions.version import read_version
 
 T = TypeVar("T")
 
@@ -48,7 +49,7 @@ class _Station:
         self._token = token
         self._jobs = jobs
         self._builder: Builder | None = None
-        self._entrants: dict[str, Entrant] = {}
+        self._programs: dict[str, Program] = {}
         self._launches: list[Launch] = []
         self._links: list[WorkerLink] = []
         self._idle: list[WorkerLink] = []
@@ -108,12 +109,11 @@ class _Station:
     async def admit(self, shipment: bundles.Shipment) -> None:
         self._builder = builder = self._builder or self._set_up(shipment)
         launches, retired = [], shipment.retired
-        for name in self._entrants.keys() & retired:
-            self._entrants.pop(name).release(builder)
+        for name in self._programs.keys() & retired:
+            builder.release(self._programs.pop(name))
         for bot in shipment.bots:
-            self._entrants[bot.name] = entrant = Entrant(bot)
-            await entrant.prepare(builder)
-            launches.append(entrant.launch(builder))
+            self._programs[bot.name] = program = await builder.build(read_version(bot))
+            launches.append(program.launch)
         starters = [it for it in launches if it.name not in shipment.non_starters]
         for name, why in (await check_start_up(self._brief, starters)).items():
             raise MachineError(f"{name} starts on the runner's machine, but there it {why}")

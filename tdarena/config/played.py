@@ -6,12 +6,12 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.build.program import Entrant
 from tdarena.store.run import Entry
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
 from tdarena.versions import stored
 from tdarena.versions.bot import Bot
+from tdarena.versions.version import read_version
 
 
 def as_it_played(
@@ -27,10 +27,10 @@ def as_it_played(
         raise InputError(f"{run} has lost the files of {entry.name}. Restore its versions folder.")
     if not kept or bot.kind == "builtin":
         return Submission(bot.name, Path(bot.submitted_as)) if bot.submitted_as else bot, False
-    if bot.submitted_as or bot.commit or entry.entrant:
+    if not bot.is_trusted or bot.commit or entry.entrant:
         return kept, False
     # In its own folder it still has whatever it reads from around that, which a copy lacks.
     with contextlib.suppress(InputError):
-        if Entrant(bot, foreign).fingerprint == entry.fingerprint:
+        if read_version(bot, foreign).fingerprint == entry.fingerprint:
             return bot, False
     return kept, True
