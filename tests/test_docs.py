@@ -12,7 +12,8 @@ from tests.experiments.repository import GOOD, WEAK, commit, git
 from tests.machine import ROOT, need, need_engines, need_sandbox
 from tests.submissions.entries import SHELL, write, zip_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md")), ROOT / "results/README.md"]
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [*sorted(ROOT.glob("*.md")), *MANUAL, ROOT / "results/README.md", ROOT / "tests/README.md"]
 
 
 def blocks(page, language):
@@ -34,9 +35,9 @@ def shell(arena, commands, folder="."):
 
 @pytest.mark.slow
 def test_the_first_bot_goes_from_nothing_to_beating_random(arena):
-    start, rematch, debugging = blocks("docs/first-bot.md", "sh")
+    start, rematch, debugging = blocks("docs/guides/first-bot.md", "sh")
     shell(arena, start)
-    (choose,) = blocks("docs/first-bot.md", "python")
+    (choose,) = blocks("docs/guides/first-bot.md", "python")
     kit = arena.read("mybot/bot.py")
     arena.write(
         "mybot/bot.py", kit[: kit.index("def choose")] + choose + kit[kit.index("def main") :]
@@ -50,8 +51,10 @@ def test_the_first_bot_goes_from_nothing_to_beating_random(arena):
 @pytest.mark.slow
 def test_the_transcript_is_real(arena):
     need("jq")
-    sent = "".join(shell(arena, commands) for commands in blocks("docs/protocol.md", "sh"))
-    lines = blocks("docs/protocol.md", "text")[0].splitlines()
+    sent = "".join(
+        shell(arena, commands) for commands in blocks("docs/reference/protocol.md", "sh")
+    )
+    lines = blocks("docs/reference/protocol.md", "text")[0].splitlines()
     assert all(line[2:] in sent.splitlines() for line in lines if line.startswith(">"))
     replies = [json.loads(line[2:]) for line in lines if line.startswith("<")]
     own = [move for seat, move in arena.matches("results/transcript")[0]["moves"] if seat == 1]
@@ -62,13 +65,13 @@ def test_the_transcript_is_real(arena):
 def test_a_competition_goes_from_the_folder_to_the_site(arena):
     need_sandbox()
     download = {f"student_{id}_900_bot.sh": f"{SHELL}# {id}" for id in (123456, 123457)}
-    (roster,) = blocks("docs/competition.md", "csv")
+    (roster,) = blocks("docs/guides/competition.md", "csv")
     write(arena.folder, {"download.zip": zip_of(download), "roster.csv": roster})
     for name, text in zip(
-        ("qualifier", "final"), blocks("docs/competition.md", "toml"), strict=True
+        ("qualifier", "final"), blocks("docs/guides/competition.md", "toml"), strict=True
     ):
         arena.write(f"{name}.toml", re.sub(r"deals = \d+", "deals = 1", text))
-    assert "Winner: " in shell(arena, "".join(blocks("docs/competition.md", "sh")))
+    assert "Winner: " in shell(arena, "".join(blocks("docs/guides/competition.md", "sh")))
     assert (arena.folder / "site/index.html").exists()
 
 
@@ -76,7 +79,7 @@ def test_a_competition_goes_from_the_folder_to_the_site(arena):
 def test_the_nightly_job(arena):
     for source in (WEAK, GOOD):
         commit(arena, {"bots/mine/bot.py": source})
-    shown = shell(arena, "".join(blocks("docs/nightly.md", "sh")), "repo")
+    shown = shell(arena, "".join(blocks("docs/guides/nightly.md", "sh")), "repo")
     assert shown.count("PASS") == 2
     assert "Trend" in shown
 
@@ -90,7 +93,7 @@ def test_the_cron_line_finds_the_bots_tools_from_crons_bare_path(arena):
     for source in (WEAK, GOOD):
         commit(arena, {"bots/mine/bot.py": source, "bots/mine/bot.toml": keys})
     git(arena.folder, "clone", "repo", "mybot")
-    (line,) = (it for it in blocks("docs/nightly.md", "text") if it.startswith("0 3 * * * "))
+    (line,) = (it for it in blocks("docs/guides/nightly.md", "text") if it.startswith("0 3 * * * "))
     arena.env = {"HOME": str(arena.folder), "PATH": "/usr/bin:/bin", "TEST_MARK": arena.mark}
     assert "\nPASS: mine is not 10 Elo weaker" in shell(arena, line.removeprefix("0 3 * * * "))
 
@@ -103,7 +106,9 @@ def test_each_example_tournament_is_ready_to_play(arena, path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", ["plug-in-games", "referees", "openspiel", "engines"])
+@pytest.mark.parametrize(
+    "page", ["games/plug-in-games", "games/referees", "games/openspiel", "reference/engines"]
+)
 def test_each_way_to_add_a_game(arena, page):
     need("node")
     need_engines("stockfish", "gnugo")
@@ -114,19 +119,50 @@ def test_each_way_to_add_a_game(arena, page):
 
 def test_the_referee_s_transcript_is_real():
     need("node")
-    lines = blocks("docs/referees.md", "text")[0].splitlines(keepends=True)
+    lines = blocks("docs/games/referees.md", "text")[0].splitlines(keepends=True)
     sent, replies = ("".join(it[2:] for it in lines if it[0] == mark) for mark in "><")
     command = ["node", ROOT / "docs/examples/pig.js"]
     assert subprocess.run(command, input=sent, capture_output=True, text=True).stdout == replies
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def links(page):
+    """The file and the anchor of each link that stays in the repository."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page))
+    return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in found]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_each_link_leads_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings
-            ]
+    broken = [
+        f"{path}#{anchor}"
+        for path, anchor in links(page)
+        if not path.exists() or (anchor and anchor not in anchors(path))
+    ]
+    assert broken == []
+
+
+def test_each_page_is_in_the_index():
+    index = ROOT / "docs/README.md"
+    assert set(MANUAL) - {path for path, _ in links(index)} == {index}
+
+
+def test_each_page_that_the_code_names_exists():
+    kinds = {".py", ".toml", ".js", ".html", ".sh", ".c", ".cpp", ".java", ".rs", ".md"}
+    named = {
+        (page, str(path.relative_to(ROOT)))
+        for folder in ("tdarena", "bots", "benchmarks", "tournaments", "docs")
+        for path in (ROOT / folder).rglob("*")
+        if path.suffix in kinds
+        for page in re.findall(r"\bdocs/[\w/-]+\.md", path.read_text())
+    }
+    assert named
+    assert [(page, source) for page, source in named if not (ROOT / page).exists()] == []

@@ -1,4 +1,4 @@
-"""docs/improving.md, run as it is printed."""
+"""docs/guides/improving.md, run as it is printed."""
 
 import json
 import re
@@ -16,7 +16,7 @@ def test_a_bot_goes_through_the_whole_loop(arena):
     shutil.copytree(ROOT / "docs/examples", arena.folder / "docs/examples")
     for role in ("AUTHOR", "COMMITTER"):
         arena.env |= {f"GIT_{role}_NAME": "Test", f"GIT_{role}_EMAIL": "test@example.invalid"}
-    commands = "".join(blocks("docs/improving.md", "sh"))
+    commands = "".join(blocks("docs/guides/improving.md", "sh"))
     # The person at `play` makes one move, and leaves.
     shown = shell(arena, f"echo 1 | {{\n{commands}}}")
     told = [

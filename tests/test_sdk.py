@@ -160,7 +160,9 @@ def test_a_bot_starts_without_the_arenas_heavy_libraries():
 
 
 def test_the_manuals_bots_play_legal_moves():
-    bots = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "sdk.md").read_text(), re.DOTALL)
+    bots = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs/reference/sdk.md").read_text(), re.DOTALL
+    )
     assert len(bots) == 2
     for source in bots:
         assert replies(source)[1]["move"] in ACT["legal"]

@@ -1,4 +1,6 @@
-"""The commands as functions. The names in `__all__` are public, and docs/python.md describes them.
+"""The commands as functions.
+
+The names in `__all__` are public, and docs/reference/python.md describes them.
 
 Keywords are the commands' options, with `_` for `-`. Nothing is printed unless `progress=True`.
 """

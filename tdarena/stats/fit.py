@@ -1,4 +1,4 @@
-"""The Bradley-Terry fit and its covariance. The letters are those of docs/ratings.md."""
+"""The Bradley-Terry fit and its covariance. The letters are those of docs/reference/ratings.md."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""How large and how deep a file that we read may be. docs/limits.md states the same figures."""
+"""How large and how deep a file that we read may be, as docs/reference/limits.md states."""
 
 MB = 1 << 20
 

@@ -210,7 +210,7 @@ def test_a_format_is_one_file(arena, monkeypatch):
 
 @pytest.mark.slow
 def test_the_manual_puts_the_standings_in_a_data_frame(arena):
-    page = (ROOT / "docs/python.md").read_text()
+    page = (ROOT / "docs/reference/python.md").read_text()
     shown, said = python(arena, re.search(r"```python\n(.*?)```", page, re.DOTALL)[1])
     assert re.fullmatch(
         r" +name +elo +low +high\n0 +greedy .*\n1 +random .*\nMatch \d+ had \d+ moves.\nfail -.*\n",

@@ -99,7 +99,7 @@ def test_a_search_process_plays_the_same_whatever_the_hash_seed(spec):
 
 
 def test_the_manual_gives_each_default_effort():
-    section = (ROOT / "docs" / "built-in-bots.md").read_text().split("## ")[1]
+    section = (ROOT / "docs/reference/built-in-bots.md").read_text().split("## ")[1]
     modules = [strategy_module(load_game(name)) for name in BUILT_IN]
     efforts = [import_module(name).EFFORT for name in [*modules, "tdarena.builtin.tree_search"]]
     assert list(map(int, re.findall(r"\| (\d+) \|$", section, re.MULTILINE))) == efforts

@@ -158,6 +158,6 @@ def test_a_range_is_of_floats_if_it_is_written_so(word, ends):
 @pytest.mark.slow
 def test_the_manuals_example_gains_and_regress_confirms_it(arena):
     shutil.copytree(ROOT / "docs/examples", arena.folder / "docs/examples")
-    shown = shell(arena, blocks("docs/tuning.md", "sh")[0])
+    shown = shell(arena, blocks("docs/reference/tuning.md", "sh")[0])
     assert shown.startswith("A gain: ")
     assert "\nPASS: " in shown

@@ -277,7 +277,7 @@ def test_without_the_extra_the_message_names_it(monkeypatch):
 def test_the_manual_lists_the_games_whose_moves_are_told():
     from tdarena.games.openspiel.engine import _OPEN_MOVES
 
-    page = (ROOT / "docs/openspiel.md").read_text()
+    page = (ROOT / "docs/games/openspiel.md").read_text()
     listed = page.partition("told as they are:")[2].partition("\n\n")[0]
     assert set(re.findall(r"`(\w+)`", listed)) == _OPEN_MOVES <= set(pyspiel.registered_names())
 

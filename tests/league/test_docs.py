@@ -1,4 +1,4 @@
-"""docs/league.md, run as it is printed but for its lengths."""
+"""docs/reference/league.md, run as it is printed but for its lengths."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.machine import need_sandbox
 from tests.test_docs import blocks, shell
 
 pytestmark = pytest.mark.slow
-PAGE = "docs/league.md"
+PAGE = "docs/reference/league.md"
 
 
 def test_keep_a_pool_of_versions(arena):

@@ -224,7 +224,7 @@ def test_apparmors_refusal_comes_with_the_profile_that_the_docs_give(arena, word
     )
     assert last.startswith("No bot was run unconfined.")
     documented = commands.replace(f"{arena.folder}/bin/bwrap", "/usr/bin/bwrap")
-    assert f"```sh\n{documented}\n```" in (ROOT / "docs/machines.md").read_text()
+    assert f"```sh\n{documented}\n```" in (ROOT / "docs/reference/machines.md").read_text()
 
 
 GVISOR = """\
