@@ -24,7 +24,7 @@ from tdarena.runner.tournament import play
 from tdarena.store.run import Run
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
-from tdarena.versions.cache import replacing
+from tdarena.support.files import replacing
 from tdarena.versions.specs import from_command_line
 from tdarena.workbench import dry_run as dry
 

@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from tdarena.build.command import run_build
 from tdarena.process.sandbox import NOBODY, Sandbox
 from tdarena.support.errors import MachineError
+from tdarena.support.files import try_lock
 from tdarena.versions import cache, copies, pruning, stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import FileStore, scan
@@ -36,14 +37,14 @@ class _Built(Struct):
 
 class Slot:
     def __init__(self) -> None:
-        self._lock: IO[str] | None = None
+        self._lock: IO[bytes] | None = None
         self._folder = Path()
         self._taken: set[str] = set()
 
     def _claim(self) -> None:
         for number in itertools.count():
             self._folder = cache.cache_folder("copies") / str(number)
-            if lock := cache.try_lock(self._folder):
+            if lock := try_lock(self._folder.with_suffix(".lock")):
                 self._lock = lock
                 copies.remove(self._folder)
                 self._folder.mkdir(mode=0o700)

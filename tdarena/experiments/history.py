@@ -1,11 +1,9 @@
 """The record of past tests: a text file with one JSON object a line, oldest first."""
 
-import contextlib
-import fcntl
 import hashlib
 import io
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +13,7 @@ from tdarena.core.settings import Settings
 from tdarena.stats.sprt import Question
 from tdarena.support.errors import InputError, MachineError
 from tdarena.support.file_limits import HISTORY_BYTES
+from tdarena.support.files import locked, replacing
 from tdarena.support.text import read_bytes, text_of
 
 FORMAT_VERSION = 1
@@ -131,36 +130,21 @@ def _whole_lines(data: bytes) -> bytes:
 def record(path: Path, trial: Trial) -> None:
     """Add a line, or raise `MachineError` and leave every earlier one as it was."""
     line = msgspec.json.encode(trial) + b"\n"
-    partial = path.with_name(f"{path.name}.partial")
     try:
-        with _locked(path) as file:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with locked(path) as file:
             data = file.readall()
             before = text_of(_whole_lines(data), path)
             if data == before.encode() and (not before or before.endswith("\n")):
                 _append(file, line)
             else:  # an editor saved it in another way, or its end is torn
-                partial.write_bytes(f"{before.rstrip()}\n".lstrip().encode() + line)
-                partial.replace(path)
+                with replacing(path, sole_writer=True) as partial:
+                    partial.write_bytes(f"{before.rstrip()}\n".lstrip().encode() + line)
     except OSError as error:
-        with contextlib.suppress(OSError):
-            partial.unlink()
         raise MachineError(
             f"The verdict, {trial.verdict.upper()}, could not be added to {path} "
             f"({error.strerror}). The earlier tests there are safe. Mend that, and test again."
         ) from None
-
-
-@contextlib.contextmanager
-def _locked(path: Path) -> Iterator[io.FileIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    while True:
-        with path.open("a+b", buffering=0) as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
-            # Whoever held the lock may have put a new file in its place.
-            if os.path.samestat(os.fstat(file.fileno()), path.stat()):
-                file.seek(0)
-                yield file
-                return
 
 
 def _append(file: io.FileIO, line: bytes) -> None:

@@ -15,6 +15,7 @@ from tdarena.ratings.counts import Counts
 from tdarena.ratings.evidence import Column
 from tdarena.stats.results import Results
 from tdarena.store.run import Run
+from tdarena.support.files import replacing
 
 FILE = "counts.cache"
 #: So many matches are read in less time than the standings take to start.
@@ -37,12 +38,8 @@ def save_counts(folder: Path) -> None:
             return
         counts.read(run)
     data = msgspec.msgpack.encode(counts, enc_hook=_encode)
-    partial = folder / f"{FILE}.partial"
-    try:
+    with contextlib.suppress(OSError), replacing(folder / FILE, sole_writer=True) as partial:
         partial.write_bytes(_digest(data) + data)
-        partial.replace(folder / FILE)
-    except OSError:
-        partial.unlink(missing_ok=True)  # a full disk needs the room more
 
 
 def _load(run: Run) -> Counts:

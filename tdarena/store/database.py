@@ -12,6 +12,7 @@ import msgspec
 from tdarena.store import migration
 from tdarena.store.file_system import file_system_of, is_network
 from tdarena.support.errors import InputError, MachineError
+from tdarena.support.files import replacing
 
 FILE = "run.sqlite"
 FORMAT_VERSION = 2
@@ -71,13 +72,16 @@ def explained(path: Path) -> Iterator[None]:
 
 def create(path: Path, facts: dict[str, str]) -> None:
     """Make a store that appears whole or not at all."""
-    partial = path.with_suffix(".partial")
-    for stale in (partial, Path(f"{partial}-journal"), Path(f"{path}-wal"), Path(f"{path}-shm")):
+    for stale in (Path(f"{path}-wal"), Path(f"{path}-shm")):
         stale.unlink(missing_ok=True)
-    with explained(path), contextlib.closing(sqlite3.connect(partial)) as database, database:
+    with (
+        replacing(path, sole_writer=True) as partial,
+        explained(path),
+        contextlib.closing(sqlite3.connect(partial)) as database,
+        database,
+    ):
         database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
         database.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
-    partial.replace(path)
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:
@@ -137,16 +141,13 @@ def _in_wal_mode(path: Path) -> sqlite3.Connection:
 
 def _replace_with_copy(path: Path, original: sqlite3.Connection) -> None:
     """A reader, such as an export in a pager, can hold the file for hours. It keeps the old one."""
-    partial = path.with_suffix(".partial")
-    partial.unlink(missing_ok=True)
-    try:
-        with contextlib.closing(sqlite3.connect(partial)) as copy:
-            shutil.copymode(path, partial)
-            original.backup(copy)
-            copy.execute("PRAGMA journal_mode = WAL")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with (
+        replacing(path, sole_writer=True) as partial,
+        contextlib.closing(sqlite3.connect(partial)) as copy,
+    ):
+        shutil.copymode(path, partial)
+        original.backup(copy)
+        copy.execute("PRAGMA journal_mode = WAL")
 
 
 def _has_log(path: Path) -> bool:

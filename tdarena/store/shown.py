@@ -1,12 +1,12 @@
 """What reports have shown of a run's deals. It is noted beside the store, which they only read."""
 
-import fcntl
 from collections.abc import Iterable
 
 import msgspec
 
 from tdarena.core.settings import seed_hash
 from tdarena.store.run import Run
+from tdarena.support.files import locked, replacing
 
 FILE = "shown.json"
 
@@ -37,11 +37,9 @@ def note_shown(run: Run, deals: Iterable[int], *, seed: bool) -> None:
     """Add to what is noted. Raises `OSError`."""
     if not (deals := frozenset(deals)) and not seed:
         return
-    with (run.folder / f"{FILE}.lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locked(run.folder / f"{FILE}.lock"):
         before = read_shown(run)
         now = Shown(before.seed_hash, before.seed or seed, before.deals | deals)
         if now != before:
-            partial = run.folder / f"{FILE}.partial"
-            partial.write_bytes(msgspec.json.encode(now, order="deterministic"))
-            partial.replace(run.folder / FILE)
+            with replacing(run.folder / FILE, sole_writer=True) as partial:
+                partial.write_bytes(msgspec.json.encode(now, order="deterministic"))

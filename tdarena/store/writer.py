@@ -1,7 +1,6 @@
 """Writing a run. Only the runner does, and only one runner at a time."""
 
 import contextlib
-import fcntl
 import itertools
 import os
 import sqlite3
@@ -20,6 +19,7 @@ from tdarena.store import database
 from tdarena.store.amendments import COUNT, Amendment, seal_of_amendment
 from tdarena.store.run import NOTE, OUTCOME, SEATS_BOT, Entry, Progress, Run, seal_of
 from tdarena.support.errors import InputError, MachineError
+from tdarena.support.files import try_lock
 from tdarena.support.text import command_line
 
 LOCK = "runner.lock"
@@ -43,20 +43,18 @@ def sole_runner(folder: Path) -> Iterator[None]:
     """Hold a run's folder, making it if need be. The system lets go however we end."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = (folder / LOCK).open("a")
+        lock = try_lock(folder / LOCK)
     except (FileExistsError, NotADirectoryError, PermissionError, FileNotFoundError) as error:
         raise InputError(
             f"{folder} cannot be a run's folder ({error.strerror}). Name another with --out."
         ) from None
+    if lock is None:
+        raise InputError(
+            f"Another tdarena is already running in {folder}. Wait for it, stop it, or play "
+            "into another folder with --out. To see how it stands: "
+            f"{command_line('tdarena', 'standings', folder)}"
+        )
     with lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(
-                f"Another tdarena is already running in {folder}. Wait for it, stop it, or play "
-                "into another folder with --out. To see how it stands: "
-                f"{command_line('tdarena', 'standings', folder)}"
-            ) from None
         yield
 
 

@@ -19,8 +19,9 @@ from pathlib import Path
 import msgspec
 
 from tdarena.submissions.members import Refused
+from tdarena.support.files import locked, replacing
 from tdarena.support.text import one_line
-from tdarena.versions.cache import cache_folder, locked, read_record, replacing, write_record
+from tdarena.versions.cache import cache_folder, read_record, write_record
 
 MOST_FETCH_MB = 1024
 MOST_FETCH_S = 120
@@ -76,7 +77,7 @@ class Repository:
 
     def fetch(self) -> str | None:
         """Bring the choice up to date. Gives what went wrong, if an earlier choice stands."""
-        with locked(self._home):
+        with locked(Path(f"{self._home}.lock")):
             self._home.mkdir(exist_ok=True)
             before = self.choice()
             if before.settled and (not before.commit or self.archive(before).exists()):

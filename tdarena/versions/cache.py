@@ -1,17 +1,16 @@
 """The cache's folders, and the small records that are kept there and in a run's folder."""
 
 import contextlib
-import fcntl
 import hashlib
 import json
 import os
 import tempfile
-import threading
-from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import TypeVar
 
 import msgspec
+
+from tdarena.support.files import replacing
 
 T = TypeVar("T")
 
@@ -30,38 +29,6 @@ def cache_folder(part: str) -> Path:
         raise PermissionError(f"{folder} cannot be written. Set TDARENA_CACHE to a folder that can")
     (spare / part).mkdir(exist_ok=True)
     return spare / part
-
-
-@contextlib.contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait until no other run is working on `path`. For short work only."""
-    with open(f"{path}.lock", "a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
-
-
-def try_lock(path: Path) -> IO[str] | None:
-    """An open file that holds the lock on `path` until it is closed, unless another has it."""
-    lock = open(f"{path}.lock", "a")  # noqa: SIM115
-    try:
-        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        lock.close()
-        return None
-    return lock
-
-
-@contextlib.contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A file to write, which then takes the place of `path`. Nobody ever finds half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}-{threading.get_ident()}.partial")
-    try:
-        partial.unlink(missing_ok=True)
-        yield partial
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def encode(value: object, *, sort: bool = False) -> bytes:

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from tdarena.process.launch import file_hash
-from tdarena.versions.cache import cache_folder, mark_used, replacing
+from tdarena.support.files import replacing
+from tdarena.versions.cache import cache_folder, mark_used
 from tdarena.versions.snapshot import FileEntry, Manifest
 
 #: From this size, the cache and the runs share a file by a hard link.

@@ -9,6 +9,7 @@ import tomlkit
 
 from tdarena.layouts import recognise
 from tdarena.support.errors import InputError
+from tdarena.support.files import replacing
 from tdarena.support.text import read_text
 from tdarena.versions.bot import Bot
 from tdarena.versions.bot_keys import folder_keys
@@ -44,14 +45,10 @@ def write_params(path: Path, params: Mapping[str, float]) -> None:
     except (tomlkit.exceptions.TOMLKitError, TypeError) as error:
         raise InputError(f"{path} can no longer be read ({error}). Mend it.") from None
     has_crlf = path.exists() and b"\r\n" in path.read_bytes().replace(b"\0", b"")
-    partial = path.with_name(f".{path.name}.partial")
-    try:
+    with replacing(path, sole_writer=True) as partial:
         partial.write_text(document.as_string(), "utf-8", newline="\r\n" if has_crlf else "\n")
         if path.exists():
             shutil.copymode(path, partial)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _implied_toml(folder: Path) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from tdarena.support.errors import InputError
+from tdarena.support.files import try_lock
 from tdarena.versions import cache, copies
 from tdarena.versions.file_store import GROWN, FileStore, stamp_of
 
@@ -58,7 +59,7 @@ def _pinned() -> set[str]:
 def prune() -> None:
     """Drop the copies of killed runs, then what was used longest ago, until the cache fits."""
     for slot in cache.cache_folder("copies").iterdir():
-        if slot.is_dir() and (lock := cache.try_lock(slot)):
+        if slot.is_dir() and (lock := try_lock(slot.with_suffix(".lock"))):
             with lock:
                 copies.remove(slot)
     try:

@@ -17,6 +17,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tdarena.process.launch import Watched, is_text
+from tdarena.support.files import locked, try_lock
 from tdarena.versions import cache, repository, sources
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import Stamp, hash_of, stamp_of
@@ -112,7 +113,7 @@ class WorkingTree:
 
     @contextlib.contextmanager
     def _notes(self) -> Iterator[_TreeNotes]:
-        with cache.locked(self._notes_path()):
+        with locked(self._notes_path().with_suffix(".lock")):
             notes = self._read_notes()
             before = cache.encode(notes)
             yield notes
@@ -167,7 +168,7 @@ class WorkingTree:
     @contextlib.asynccontextmanager
     async def _sole_builder(self) -> AsyncIterator[None]:
         path = cache.cache_folder("trees") / cache.digest_of("build", self._folder)
-        while not (lock := cache.try_lock(path)):
+        while not (lock := try_lock(path.with_suffix(".lock"))):
             await trio.sleep(0.05)
         with lock:
             yield
