@@ -75,13 +75,12 @@ def read_tournament(
     keys, place = _keys(file, overrides), file.place()
     game = _game(keys, file, base)
     _check_top(keys, file)
-    planner = _formats()[keys.format]
-    options = _options(planner, file, {})
+    options = _options(_formats()[keys.format], file, {})
     intake = intake_of(keys.submissions, keys.roster, keys.deadline, base, keys.bots, place)
     listing = _listing(intake, keys, fetches)
     entrants, warnings, seeded_as, house = _entrants(keys, file, base, listing)
     names = [entrant.name for entrant in entrants]
-    planner.check(options, names, place)
+    options.check(names, place)
     known = [*names, *seeded_as, *(person.name for person in (listing.people if listing else ()))]
     may_come_later = bool(intake) and keys.is_league
     warnings += check_names(keys.house, keys.apart, known, place, may_come_later=may_come_later)

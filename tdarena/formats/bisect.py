@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Protocol, Self
 
 from tdarena.core.records import AT_START, Outcome, Round
 from tdarena.formats.draws.faults import FaultCount, Faulted
@@ -36,6 +36,9 @@ class BisectOptions(Options, frozen=True):
     weights: tuple[float, ...] = ()
     least_loss: float = USUAL_LEAST_LOSS
     against: tuple[str, ...] = ()
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        return ["span", "least_loss", "against"]
 
 
 class BisectPast(Past, Protocol):
@@ -179,16 +182,6 @@ class BisectPlanner(Planner[BisectOptions]):
                     self._step_over(self.names.index(bot), f"it faulted in {share}")
         return excused
 
-    def status(self) -> str:
-        belief = self.bisection.belief()
-        if belief.no_loss > belief.chance:
-            return "measuring the loss"
-        return f"{self.names[belief.step.newer]} leads, at {min(belief.chance, 0.99):.0%}"
-
     @classmethod
     def count(cls, field: Field, options: BisectOptions, drawn: Sequence[Round]) -> int:
         return field.deals * len(field.teams) * (2 * len(options.against) or 1)
-
-    @classmethod
-    def fixed_keys(cls, then: BisectOptions, now: BisectOptions) -> Sequence[str]:
-        return ["span", "least_loss", "against"]

@@ -18,6 +18,16 @@ from tdarena.support.toml_keys import Place
 class GauntletOptions(Options, frozen=True):
     challengers: tuple[str, ...] = ()
 
+    def check(self, names: Sequence[str], place: Place) -> None:
+        if not self.challengers:
+            raise InputError(f'{place("format")} is a gauntlet, so add challengers = ["NAME"].')
+        for challenger in self.challengers:
+            check_is_bot(challenger, names, place("challengers"))
+
+    def lacking(self, field: Field) -> str | None:
+        has_challenger = any(name in field.bots for name in self.challengers)
+        return super().lacking(field) or (None if has_challenger else "None of the challengers")
+
 
 class Gauntlet(Scheduled[GauntletOptions]):
     format = "gauntlet"
@@ -34,24 +44,6 @@ class Gauntlet(Scheduled[GauntletOptions]):
         for bot in sorted(set(field.bots).difference(*tables)):
             raise InputError(f"apart leaves {bot} nobody to meet. Add bots, or keep fewer apart.")
         return len(tables) * rotations(2, field.teams) * field.deals
-
-    @classmethod
-    def check(cls, options: GauntletOptions, names: Sequence[str], place: Place) -> None:
-        if not options.challengers:
-            raise InputError(f'{place("format")} is a gauntlet, so add challengers = ["NAME"].')
-        for challenger in options.challengers:
-            check_is_bot(challenger, names, place("challengers"))
-
-    @classmethod
-    def lacking(cls, field: Field, options: GauntletOptions) -> str | None:
-        has_challenger = any(name in field.bots for name in options.challengers)
-        return super().lacking(field, options) or (
-            None if has_challenger else "None of the challengers"
-        )
-
-    @classmethod
-    def fixed_keys(cls, then: GauntletOptions, now: GauntletOptions) -> Sequence[str]:
-        return ()
 
 
 def _camps(field: Field, options: GauntletOptions) -> tuple[list[str], list[str]]:

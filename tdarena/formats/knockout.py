@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count
+from typing import Self
 
 from msgspec.structs import replace
 
@@ -22,6 +23,13 @@ _EXTRA_SETS = 3
 
 class KnockoutOptions(Options, frozen=True):
     third_place: bool = False
+
+    def lacking(self, field: Field) -> str | None:
+        rider = " other than house bots" if field.house else ""
+        return f"Fewer than two entrants{rider}" if len(_without_house(field).bots) < 2 else None
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        return ["deals", "house", "third_place"] if self.third_place else ["deals", "house"]
 
 
 class Knockout(Scheduled[KnockoutOptions]):
@@ -42,15 +50,6 @@ class Knockout(Scheduled[KnockoutOptions]):
             went_out = sum(size - size // 2 for size in sizes)
             left -= went_out
         return sum(rotations(size, field.teams) for size in tables) * field.deals
-
-    @classmethod
-    def lacking(cls, field: Field, options: KnockoutOptions) -> str | None:
-        rider = " other than house bots" if field.house else ""
-        return f"Fewer than two entrants{rider}" if len(_without_house(field).bots) < 2 else None
-
-    @classmethod
-    def fixed_keys(cls, then: KnockoutOptions, now: KnockoutOptions) -> Sequence[str]:
-        return ["deals", "house", "third_place"] if then.third_place else ["deals", "house"]
 
 
 def _without_house(field: Field) -> Field:
@@ -101,7 +100,7 @@ def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Sc
     if drawn is not rounds[-1]:
         # The next round was drawn from these results, so a bot that has left or come back since
         # does not reopen its table.
-        contests = [it for it in contests if it.is_whole or it.is_open]
+        contests = [contest for contest in contests if contest.is_whole or contest.is_open]
     played = Played(past.outcomes(drawn.number), past.voided())
     undecided = [contest for contest in contests if contest.is_level]
     for stage in range(1 + _EXTRA_SETS):

@@ -18,7 +18,6 @@ from tdarena.formats.draws.head_to_head import HeadToHead
 from tdarena.formats.draws.seating import lineups, rotations
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.games import Dice
-from tdarena.support.text import counted
 
 if TYPE_CHECKING:
     from tdarena.stats.matchmaking import Choice, Matchmaker
@@ -139,14 +138,10 @@ class League(Planner[LeagueOptions]):
     def planned(self) -> int:
         return self._planned
 
-    def status(self) -> str:
-        if unplaced := sum(map(bool, self._quotas())):
-            return f"placing {counted(unplaced, 'version')}"
-        return "settling the podium" if self.options.podium else "settling the order"
-
     @property
-    def _seats(self) -> int:
-        return min(len(self.field.bots), len(self.field.teams))
+    def unplaced(self) -> int:
+        """How many versions are still being placed."""
+        return sum(map(bool, self._quotas()))
 
     def _begin_batch(self) -> None:
         batch, teams = self._batch, self.field.teams
@@ -178,7 +173,7 @@ class League(Planner[LeagueOptions]):
         elif any(self._quotas()):
             choices = self._matchmaker(_RETIRED_TO_PLACE).place(self._quotas())
         else:
-            owed_deals = (owed or 0) // rotations(self._seats, self.field.teams)
+            owed_deals = (owed or 0) // rotations(self.field.table_size, self.field.teams)
             choices, purpose = self._settle(owed_deals), "owed" if owed_deals else "settling"
         if choices or last.tables:
             tables = [(tuple(bots[bot] for bot in table), deals) for table, deals in choices]
@@ -196,7 +191,7 @@ class League(Planner[LeagueOptions]):
     def _quotas(self) -> list[int]:
         """How many deals each version is to play next, to be placed."""
         played = (self._sums.deals.get(bot, 0) for bot in self.field.bots)
-        return [max(0, min(self.field.deals - it, max(_FIRST_DEALS, it))) for it in played]
+        return [max(0, min(self.field.deals - deals, max(_FIRST_DEALS, deals))) for deals in played]
 
     def _settle(self, owed_deals: int) -> list[Choice]:
         share = int(_BATCH_SHARE * self._sums.whole_deals)
@@ -214,13 +209,13 @@ class League(Planner[LeagueOptions]):
         bots, teams, playing = self.field.bots, self.field.teams, set(self.field.bots)
         retired = [name for name in self._sums.deals if name not in playing]
         names = [*bots, *retired[-most_retired:]]
-        sides, seats = len(teams), self._seats
+        sides, seats = len(teams), self.field.table_size
         # A deal's comparisons, which weigh sides / 2 in each match, shared among the pairs.
         weight = rotations(seats, teams) * sides / (seats * (seats - 1))
         seed = Dice(self.field.seed, "league", self._sums.last_deal).below(1 << 64)
         entrants = [*map(self.field.entrant_of, bots)]
         house = [entrant in self.field.house for entrant in entrants]
-        apart = [[it if it in group else "" for it in entrants] for group in self.field.apart]
+        apart = [[name if name in group else "" for name in entrants] for group in self.field.apart]
         tally = self._sums.tally(names, sides)
         return Matchmaker(tally, len(names), len(bots), seats, weight, seed, house, apart)
 
@@ -229,7 +224,3 @@ class League(Planner[LeagueOptions]):
         """The fewest that place all of `field`."""
         seats = min(max(2, len(field.bots)), len(field.teams))
         return -(-len(field.bots) * field.deals // seats) * rotations(seats, field.teams)
-
-    @classmethod
-    def fixed_keys(cls, then: LeagueOptions, now: LeagueOptions) -> Sequence[str]:
-        return ()

@@ -8,7 +8,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from msgspec import Struct
 
@@ -39,6 +39,11 @@ class Field(Struct, frozen=True):
         keys = settings.teams, settings.deals, settings.seed, settings.has_chance
         apart = tuple(map(frozenset, settings.apart))
         return cls(tuple(bots), *keys, frozenset(settings.house), apart)
+
+    @property
+    def table_size(self) -> int:
+        """How many bots share a table: one for each side, or all if there are fewer."""
+        return min(len(self.bots), len(self.teams))
 
     def entrant_of(self, bot: str) -> str:
         return self.entrants.get(bot, bot)
@@ -86,7 +91,18 @@ class Past(Protocol):
 
 
 class Options(Struct, frozen=True, omit_defaults=True):
-    """A format's own keys of the tournament file. They are stored with the run."""
+    """A format's own keys, and what it asks of a run. They are stored with the run."""
+
+    def check(self, names: Sequence[str], place: Place) -> None:
+        """Raise `InputError` if a tournament file's options do not fit its bots."""
+
+    def lacking(self, field: Field) -> str | None:
+        """Who must be able to play in a tournament and cannot, as the subject of a sentence."""
+        return "Fewer than two entrants" if len(field.bots) < 2 else None
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        """The keys that must be the same in a resumed run: its own, `deals` or `house`."""
+        return ()
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -142,31 +158,10 @@ class Planner(ABC, Generic[OptionsT]):
         """How many matches it has planned so far, if that grows as it goes and is not `count`."""
         return None
 
-    def status(self) -> str | None:
-        """What to show in place of the time left, for a run that stops when it knows enough."""
-        return None
-
     @classmethod
     @abstractmethod
     def count(cls, field: Field, options: OptionsT, drawn: Sequence[Round]) -> int:
         """The matches of the whole run, as far as that is known, given the rounds `drawn`."""
-
-    @classmethod
-    def check(cls, options: OptionsT, names: Sequence[str], place: Place) -> None:
-        """Raise `InputError` if a tournament file's options do not fit its bots."""
-
-    @classmethod
-    def lacking(cls, field: Field, options: OptionsT) -> str | None:
-        """Who must be able to play and cannot, as the subject of a sentence.
-
-        It is asked only of a tournament.
-        """
-        return "Fewer than two entrants" if len(field.bots) < 2 else None
-
-    @classmethod
-    def fixed_keys(cls, then: OptionsT, now: OptionsT) -> Sequence[str]:
-        """Which of its options, and `deals`, may not change from `then` to `now` on a resume."""
-        return then.__struct_fields__
 
 
 #: After a None, a schedule is not resumed until every deal that it has yielded is stored.

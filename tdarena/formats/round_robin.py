@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Meta
 
@@ -18,6 +18,10 @@ from tdarena.games import Dice
 class RoundRobinOptions(Options, frozen=True):
     tables: Annotated[int, Meta(ge=1, le=10**6)] | None = None
 
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        """A sample may grow, but it has other deals than a full round robin."""
+        return ["tables"] if (self.tables is None) != (resumed.tables is None) else []
+
 
 class RoundRobin(Scheduled[RoundRobinOptions]):
     format = "round-robin"
@@ -28,7 +32,8 @@ class RoundRobin(Scheduled[RoundRobinOptions]):
         if len(field.bots) < 2:
             return
         if wanted is None:
-            yield from shared_deals(field, lambda: combinations(sorted(field.bots), _size(field)))
+            bots = sorted(field.bots)
+            yield from shared_deals(field, lambda: combinations(bots, field.table_size))
             return
         stored = next(iter(self.past.rounds()), Round(0, []))
         drawn = _extended(stored, field, wanted)
@@ -40,24 +45,15 @@ class RoundRobin(Scheduled[RoundRobinOptions]):
     def count(cls, field: Field, options: RoundRobinOptions, drawn: Sequence[Round]) -> int:
         if len(field.bots) < 2:
             return 0
-        check_all_have_a_table(field, _size(field))
+        check_all_have_a_table(field, field.table_size)
         if options.tables and drawn:  # late entrants add tables, and those who left take some away
             present, sample = set(field.bots), _extended(drawn[0], field, options.tables).tables
-            played = (it.bots for it in sample if present.issuperset(it.bots))
+            played = (table.bots for table in sample if present.issuperset(table.bots))
             sizes = Counter(map(len, filter(field.may_meet, played)))
         else:
-            every = count_tables(field, _size(field))
-            sizes = Counter({_size(field): min(every, options.tables or every)})
+            every = count_tables(field, field.table_size)
+            sizes = Counter({field.table_size: min(every, options.tables or every)})
         return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
-
-    @classmethod
-    def fixed_keys(cls, then: RoundRobinOptions, now: RoundRobinOptions) -> Sequence[str]:
-        """A sample may grow, but it has other deals than a full round robin."""
-        return ["tables"] if (then.tables is None) != (now.tables is None) else []
-
-
-def _size(field: Field) -> int:
-    return min(len(field.bots), len(field.teams))
 
 
 def _extended(stored: Round, field: Field, wanted: int) -> Round:
@@ -68,7 +64,7 @@ def _extended(stored: Round, field: Field, wanted: int) -> Round:
     known = set(stored.byes).union(*kept)
     late = set(field.bots) - known if kept else set()
     dice = Dice(field.seed, "tables", len(kept))
-    added = more_tables(field, _size(field), kept, wanted, late, dice)
+    added = more_tables(field, field.table_size, kept, wanted, late, dice)
     tables = [Table(table.bots, list(table.deals)) for table in stored.tables]
     tables += [Table(bots, []) for bots in added]
     numbers = DealNumbers([stored])

@@ -5,7 +5,7 @@ with them one verdict.
 """
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, Self
 
 from tdarena.core.records import Outcome, Round
 from tdarena.formats.draws.faults import FaultCount
@@ -32,6 +32,10 @@ class SprtOptions(Options, frozen=True):
     @property
     def matchup(self) -> Matchup:
         return Matchup(self.candidate, self.baseline, self.against)
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        """Another question can be put to the same deals."""
+        return ["candidate", "baseline", "against"] if self.candidate else []
 
 
 class SprtPlanner(Planner[SprtOptions]):
@@ -100,15 +104,6 @@ class SprtPlanner(Planner[SprtOptions]):
             self.test.aim(*map(self._rivals.equivalent, (self._question.elo0, self._question.elo1)))
         self.test.add(self.matchup.score(deal), self.repeats.design_effect)
 
-    def status(self) -> str:
-        low, high = self.test.question.bounds
-        return f"LLR {self.test.llr:+.2f} ({low:+.2f} to {high:+.2f})"
-
     @classmethod
     def count(cls, field: Field, options: SprtOptions, drawn: Sequence[Round]) -> int:
         return field.deals * sum(map(len, options.matchup.tables(field.teams)))
-
-    @classmethod
-    def fixed_keys(cls, then: SprtOptions, now: SprtOptions) -> Sequence[str]:
-        """Another question can be put to the same deals."""
-        return ["candidate", "baseline", "against"] if then.candidate else []

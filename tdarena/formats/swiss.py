@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, count, islice, permutations
-from typing import Annotated
+from typing import Annotated, Self
 
 from msgspec import Meta
 
@@ -26,6 +26,10 @@ _APART = 10**9
 class SwissOptions(Options, frozen=True):
     rounds: Annotated[int, Meta(ge=1, le=10**4)] | None = None
 
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        is_shortened = self.rounds and resumed.rounds and resumed.rounds < self.rounds
+        return ["deals", "rounds"] if is_shortened else ["deals"]
+
 
 class Swiss(Scheduled[SwissOptions]):
     format = "swiss"
@@ -38,14 +42,9 @@ class Swiss(Scheduled[SwissOptions]):
     def count(cls, field: Field, options: SwissOptions, drawn: Sequence[Round]) -> int:
         if not (rounds := count_rounds(field, options)):
             return 0
-        check_all_have_a_table(field, _size(field))
-        tables = len(field.bots) // _size(field)
-        return rounds * tables * rotations(_size(field), field.teams) * field.deals
-
-    @classmethod
-    def fixed_keys(cls, then: SwissOptions, now: SwissOptions) -> Sequence[str]:
-        is_shortened = then.rounds and now.rounds and now.rounds < then.rounds
-        return ["deals", "rounds"] if is_shortened else ["deals"]
+        check_all_have_a_table(field, field.table_size)
+        tables = len(field.bots) // field.table_size
+        return rounds * tables * rotations(field.table_size, field.teams) * field.deals
 
 
 def _rounds(field: Field, wanted: int, past: Past) -> Schedule:
@@ -78,19 +77,15 @@ def count_rounds(field: Field, options: SwissOptions) -> int:
         return 0
     if options.rounds is not None:
         return options.rounds
-    pairs_a_round = bots // _size(field) * math.comb(_size(field), 2)
+    pairs_a_round = bots // field.table_size * math.comb(field.table_size, 2)
     return min((bots - 1).bit_length() + 2, math.ceil(math.comb(bots, 2) / pairs_a_round))
-
-
-def _size(field: Field) -> int:
-    return min(len(field.bots), len(field.teams))
 
 
 def _draw(field: Field, rounds: Sequence[Round], points: dict[str, list[Fraction]]) -> Round:
     # A mean, so that a round sat out neither helps nor harms. The better seed wins a tie.
     means = {bot: sum(own) / len(own) if own else Fraction(1, 2) for bot, own in points.items()}
     ranked = sorted(field.bots, key=lambda bot: -means[bot])
-    size = _size(field)
+    size = field.table_size
     met, width = _meetings(field, ranked, rounds), len(ranked) // size
     spread = [list(range(first, width * size, width)) for first in range(width)]
     tables = [] if rounds else with_fewest_rematches(spread, met)
@@ -131,8 +126,9 @@ def _longest_waiting_first(
     waiting = sorted(range(len(ranked)), key=_rounds_played(ranked, rounds).__getitem__)
     tables: Tables = []
     while True:
-        choices = ([*it] for it in combinations(waiting, size))
-        if not (table := next((it for it in choices if rematches([it], met) < _APART), None)):
+        choices = map(list, combinations(waiting, size))
+        allowed = (table for table in choices if rematches([table], met) < _APART)
+        if not (table := next(allowed, None)):
             return tables
         tables.append(table)
         waiting = [rank for rank in waiting if rank not in table]

@@ -28,7 +28,6 @@ _CHECKED = 0.2
 _BATCH, _BATCH_SHARE = 32, 1 / 12
 #: The least that each round plays, however short the time.
 FEWEST_DEALS = 5
-_SHOWN_PARAMS = 4
 
 
 class TuneOptions(Options, frozen=True, dict=True):
@@ -52,6 +51,9 @@ class TuneOptions(Options, frozen=True, dict=True):
             low, high = map(json.loads, ends.split(".."))
             ranges.append(ParamRange(name, low, high, self.start.get(name)))
         return ranges
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        return ["deals", *self.__struct_fields__]
 
 
 class Duel(NamedTuple):
@@ -103,6 +105,10 @@ class TunePlanner(Planner[TuneOptions]):
     def limit_time(self, minutes: float) -> None:
         now = time.monotonic()
         self._deadlines = {SEARCH: now + 60 * minutes * (1 - _CHECKED), CHECK: now + 60 * minutes}
+
+    @property
+    def is_timed(self) -> bool:
+        return self._deadlines[SEARCH] < math.inf
 
     @property
     def always_faults(self) -> bool:
@@ -232,19 +238,6 @@ class TunePlanner(Planner[TuneOptions]):
             self.observe(PlayedDeal(deal, [stored[keys.index(key)] for key in wanted]))
         return True
 
-    def status(self) -> str:
-        if self.best is not None:
-            return f"checking the best params, deal {len(self.checks):,} of {self.lengths[CHECK]:,}"
-        values = [f"{name} {value}" for name, value in self.course[-1][1].items()]
-        shown = ", ".join(values[:_SHOWN_PARAMS]) + (", …" if len(values) > _SHOWN_PARAMS else "")
-        if self._deadlines[SEARCH] < math.inf:
-            return f"searching, deal {self.searched:,}, now at {shown}"
-        return f"searching, deal {self.searched:,} of {self.lengths[SEARCH]:,}, now at {shown}"
-
     @classmethod
     def count(cls, field: Field, options: TuneOptions, drawn: Sequence[Round]) -> int:
         return field.deals * len(field.teams) * (2 if options.against else 1)
-
-    @classmethod
-    def fixed_keys(cls, then: TuneOptions, now: TuneOptions) -> Sequence[str]:
-        return ["deals", *then.__struct_fields__]

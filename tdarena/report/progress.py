@@ -10,7 +10,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tdarena.formats.registry import AnyPlanner
 from tdarena.report import terminal
+from tdarena.report.status import status_of
 from tdarena.runner.watcher import Watcher
 from tdarena.support.text import one_line
 
@@ -55,9 +57,7 @@ class ProgressDisplay(Watcher):
         super().warn(message)
         terminal.warn(message)
 
-    def update(
-        self, new: Sequence[Outcome], done: int, planned: int, status: Callable[[], str | None]
-    ) -> None:
+    def update(self, new: Sequence[Outcome], done: int, planned: int, planner: AnyPlanner) -> None:
         now = time.monotonic()
         if self._began is None:
             self._began = now
@@ -71,7 +71,7 @@ class ProgressDisplay(Watcher):
         if now < self._due:
             return
         elapsed = now - self._began
-        told = status()
+        told = status_of(planner)
         pace = self._pace(done, planned, self._played / elapsed, told)
         if self._on_terminal:
             self._due = now + _REDRAW_SECONDS

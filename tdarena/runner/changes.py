@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from tdarena.core.settings import Settings
-from tdarena.formats.registry import options_of, planner_of
+from tdarena.formats.registry import options_of
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, counted
@@ -40,7 +40,7 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
     fixed = ["rules_version", "players", "format", "opening", "isolation"]
     yield from _differing("", *({key: getattr(it, key) for key in fixed} for it in (then, now)))
     if then.format == now.format:
-        fixed = list(planner_of(now).fixed_keys(options_of(then), options_of(now)))
+        fixed = list(options_of(then).fixed_keys(options_of(now)))
         keys = ({"deals": it.deals, "house": it.house or None, **it.options} for it in (then, now))
         yield from _differing("", *({key: it.get(key) for key in fixed} for it in keys))
     yield from _differing("[rules] ", then.rules, now.rules)

@@ -105,7 +105,7 @@ async def admit_field(admission: Admission, run: Run | None, redo: Sequence[str]
     await admission.admit_field(versions)
     settings, unplayable = tournament.settings, admission.unplayable.values()
     planner, field = planner_of(settings), Field.of(settings, admission.programs)
-    if settings.kind == "tournament" and (lacking := planner.lacking(field, options_of(settings))):
+    if settings.kind == "tournament" and (lacking := options_of(settings).lacking(field)):
         said = "".join(f"\n\n{error}" for error in unplayable)
         raise InputError(f"{lacking} can play. Mend those that cannot, or add others.{said}")
     if played:

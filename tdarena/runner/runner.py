@@ -130,7 +130,7 @@ class Runner:
         logs.write_output(self._run.folder, (entry for report in reports for entry in report.logs))
         log_faults(self._run.folder, outcomes)
         done, planned = self._plans.stored, self._planned
-        self._watcher.update(outcomes, done, max(done, planned), self._plans.planner.status)
+        self._watcher.update(outcomes, done, max(done, planned), self._plans.planner)
 
     def _take_stock(self, report: Report) -> None:
         if report.failure:

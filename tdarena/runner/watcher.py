@@ -1,9 +1,10 @@
 """Whoever follows a run for the user."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tdarena.core.records import Outcome
+from tdarena.formats.registry import AnyPlanner
 
 
 class Watcher:
@@ -23,10 +24,8 @@ class Watcher:
         if message not in self.warnings:
             self.warn(message)
 
-    def update(
-        self, new: Sequence[Outcome], done: int, planned: int, status: Callable[[], str | None]
-    ) -> None:
-        """Called several times a second, with or without news. `status` is the planner's."""
+    def update(self, new: Sequence[Outcome], done: int, planned: int, planner: AnyPlanner) -> None:
+        """Called several times a second, with or without news."""
 
     def conclude(self) -> None:
         """All is played and stored. The call has not ended until this returns."""
