@@ -65,6 +65,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     #: Entrants that are rated but take no prize, and groups of entrants that never share a table.
     house: tuple[str, ...] = ()
     apart: tuple[tuple[str, ...], ...] = ()
+    #: No user sets these, and a run keeps them for life. The way in which it takes fingerprints of
+    #: bots, and whether its tables play the same deals even in a game with chance.
+    fingerprints: int = 3
+    shares_deals: bool = False
+
+    def continuing(self, stored: "Settings") -> "Settings":
+        """These settings, with what a `stored` run keeps for life."""
+        return structs.replace(
+            self, fingerprints=stored.fingerprints, shares_deals=stored.shares_deals
+        )
 
     @property
     def team_of(self) -> list[int]:

@@ -21,11 +21,10 @@ _SPOILT_SHARE = 0.05
 
 
 class SprtOptions(Options, frozen=True):
-    """All are unset in a run of store format 1, which did not keep them."""
-
-    candidate: str = ""
-    baseline: str = ""
-    question: Question | None = None
+    candidate: str
+    baseline: str
+    #: None if the run did not record it.
+    question: Question | None
     max_faults: int = 0
     against: tuple[str, ...] = ()
 
@@ -35,7 +34,7 @@ class SprtOptions(Options, frozen=True):
 
     def fixed_keys(self, resumed: Self) -> Sequence[str]:
         """Another question can be put to the same deals."""
-        return ["candidate", "baseline", "against"] if self.candidate else []
+        return ["candidate", "baseline", "against"]
 
 
 class SprtPlanner(Planner[SprtOptions]):

@@ -75,7 +75,7 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     """With the stored seed in place of a drawn one. Raises if `run` cannot go on under it."""
     if not run:
         return tournament
-    now, then = tournament.settings, run.settings
+    now, then = tournament.settings.continuing(run.settings), run.settings
     if now.secret and (then.secret or not tournament.wants_secret):
         now = replace(now, seed=then.seed, secret=then.secret)
     if run.has_begun:

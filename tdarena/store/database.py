@@ -11,36 +11,32 @@ import msgspec
 
 from tdarena.store import migration
 from tdarena.store.file_system import file_system_of, is_network
+from tdarena.store.migration import FORMAT_VERSION
 from tdarena.support.errors import InputError, MachineError
 from tdarena.support.files import replacing
 
 FILE = "run.sqlite"
-FORMAT_VERSION = 2
 _APPLICATION_ID = 0x74644172  # "tdAr"
 #: How long a runner waits for readers to let go of a finished store.
 _READER_SECONDS = 0.2
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_CONSTRAINT")
 
-_SCHEMA = f"""
+#: `migration` adds what has come since.
+_FIRST_SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE rounds (number INTEGER PRIMARY KEY, drawn TEXT NOT NULL);
 CREATE TABLE matches (
     number INTEGER PRIMARY KEY, round INTEGER NOT NULL, deal INTEGER NOT NULL,
     bots TEXT NOT NULL, rotations INTEGER NOT NULL, places TEXT NOT NULL, scores TEXT NOT NULL,
-    faults TEXT NOT NULL, efforts TEXT NOT NULL, digest TEXT NOT NULL, capped INTEGER NOT NULL,
-    params TEXT NOT NULL DEFAULT '[]'
+    faults TEXT NOT NULL, efforts TEXT NOT NULL, digest TEXT NOT NULL, capped INTEGER NOT NULL
 );
-CREATE UNIQUE INDEX matches_by_key ON matches (deal, bots, params);
 CREATE TABLE transcripts (number INTEGER PRIMARY KEY, packed BLOB NOT NULL, seal BLOB NOT NULL);
 CREATE TABLE superseded (
     number INTEGER NOT NULL, deal INTEGER NOT NULL, bots TEXT NOT NULL,
-    fingerprints TEXT NOT NULL, outcome TEXT NOT NULL, packed BLOB,
-    params TEXT NOT NULL DEFAULT '[]'
+    fingerprints TEXT NOT NULL, outcome TEXT NOT NULL, packed BLOB
 );
 CREATE INDEX superseded_by_key ON superseded (deal, bots);
-{"".join(f"CREATE TABLE {name} ({columns});" for name, columns in migration.NEW_TABLES.items())}
 """
 
 
@@ -80,7 +76,8 @@ def create(path: Path, facts: dict[str, str]) -> None:
         contextlib.closing(sqlite3.connect(partial)) as database,
         database,
     ):
-        database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_SCHEMA}")
+        database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_FIRST_SCHEMA}")
+        migration.complete_schema(database)
         database.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
 
 
@@ -95,8 +92,8 @@ def open_to_read(path: Path) -> sqlite3.Connection:
         database = sqlite3.connect(uri, uri=True, timeout=30)
         try:
             database.execute("BEGIN")  # one snapshot, however the run goes on meanwhile
-            if _checked_format(database, path) < FORMAT_VERSION:
-                migration.overlay(database)
+            if (stored_format := _checked_format(database, path)) < FORMAT_VERSION:
+                migration.overlay(database, stored_format)
         except BaseException:
             database.close()
             raise
@@ -117,8 +114,8 @@ def open_to_write(path: Path) -> sqlite3.Connection:
             else:
                 # A power cut may lose the last commits, which are played again, but never the file.
                 database.execute("PRAGMA synchronous = NORMAL")
-            if _checked_format(database, path) < FORMAT_VERSION:
-                migration.upgrade(database)
+            if (stored_format := _checked_format(database, path)) < FORMAT_VERSION:
+                migration.upgrade(database, stored_format)
         except BaseException:
             database.close()
             raise

@@ -1,48 +1,103 @@
-"""Stores of format 1, as format 2 has them.
+"""Stores of earlier formats, as today's format has them.
 
 A runner upgrades the file, in one transaction. A reader must leave it alone, so it lays temporary
 tables and views over the old ones instead: SQLite looks a name up among those first.
+
+To add a table or a column, list it here, and new stores have it too. To change a fact, such as
+the settings, edit the step that leads to the newest format. A field whose default is true of old
+runs needs nothing.
 """
 
 import json
 import sqlite3
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-#: Tables that format 2 added, by their columns.
-NEW_TABLES = {
-    "amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL"
-}
-#: In format 1 these were settings of every run. Each is now an option of its own format.
-_OPTIONS = ("tables", "rounds", "challengers")
+FORMAT_VERSION = 3
 
 
-def upgrade(database: sqlite3.Connection) -> None:
+class _Column(NamedTuple):
+    table: str
+    name: str
+    type: str
+    #: In SQL, its value in the rows that were stored without it.
+    default: str
+
+
+#: What has been added since format 1.
+_TABLES = {"amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL"}
+_COLUMNS = [
+    _Column("matches", "params", "TEXT NOT NULL", "'[]'"),
+    _Column("superseded", "params", "TEXT NOT NULL", "'[]'"),
+]
+
+
+def _from_format_1(settings: dict[str, Any], bots: list[dict[str, Any]]) -> None:
+    # These were settings of every run. Each is now an option of its own format.
+    moved = ("tables", "rounds", "challengers")
+    settings["options"] = {key: value for key in moved if (value := settings.pop(key, None))}
+    settings["fingerprints"] = 1
+
+
+def _from_format_2(settings: dict[str, Any], bots: list[dict[str, Any]]) -> None:
+    settings.setdefault("fingerprints", 2)
+    settings["shares_deals"] = True
+    if settings["format"] == "regress" and not settings["options"]:
+        # It was begun in format 1, which kept no question, and listed the baseline first.
+        names = [bot["name"] for bot in bots] or [""]
+        settings["options"] = {"candidate": names[-1], "baseline": names[0], "question": None}
+
+
+_STEPS = {1: _from_format_1, 2: _from_format_2}
+
+
+def upgrade(database: sqlite3.Connection, stored_format: int) -> None:
     with database:
         database.execute("BEGIN IMMEDIATE")
-        for table in ("matches", "superseded"):
-            database.execute(f"ALTER TABLE {table} ADD COLUMN params TEXT NOT NULL DEFAULT '[]'")
-        database.execute("DROP INDEX matches_by_key")
-        database.execute("CREATE UNIQUE INDEX matches_by_key ON matches (deal, bots, params)")
-        for name, columns in NEW_TABLES.items():
-            database.execute(f"CREATE TABLE {name} ({columns})")
-        _move_options(database)
-        database.execute("PRAGMA user_version = 2")
+        if stored_format == 1:
+            database.execute("DROP INDEX matches_by_key")  # it lacks the params
+        complete_schema(database)
+        _update_facts(database, stored_format)
 
 
-def overlay(database: sqlite3.Connection) -> None:
-    for table in ("matches", "superseded"):
-        database.execute(f"CREATE TEMP VIEW {table} AS SELECT *, '[]' AS params FROM main.{table}")
-    for name, columns in NEW_TABLES.items():
-        database.execute(f"CREATE TEMP TABLE {name} ({columns})")
+def complete_schema(database: sqlite3.Connection) -> None:
+    """Add whatever it lacks of today's format."""
+    for name, columns in _TABLES.items():
+        database.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+    for table, name, kind, default in _missing_columns(database):
+        database.execute(f"ALTER TABLE {table} ADD COLUMN {name} {kind} DEFAULT {default}")
+    key = "matches_by_key ON matches (deal, bots, params)"
+    database.execute(f"CREATE UNIQUE INDEX IF NOT EXISTS {key}")
+    database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def overlay(database: sqlite3.Connection, stored_format: int) -> None:
+    for name, columns in _TABLES.items():
+        if not _columns_of(database, name):
+            database.execute(f"CREATE TEMP TABLE {name} ({columns})")
+    missing = list(_missing_columns(database))
+    for table in {column.table for column in missing}:
+        added = ", ".join(f"{it.default} AS {it.name}" for it in missing if it.table == table)
+        database.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}")
     database.execute("CREATE TEMP TABLE facts AS SELECT * FROM main.facts")
-    _move_options(database)
+    _update_facts(database, stored_format)
 
 
-def _move_options(database: sqlite3.Connection) -> None:
-    for (text,) in database.execute("SELECT value FROM facts WHERE name = 'settings'").fetchall():
-        try:
-            settings = dict(json.loads(text))
-        except (ValueError, TypeError):
-            return  # whoever reads the settings will say that they are damaged
-        options = {key: value for key in _OPTIONS if (value := settings.pop(key, None))}
-        upgraded = json.dumps({**settings, "options": options}, separators=(",", ":"))
-        database.execute("UPDATE facts SET value = ? WHERE name = 'settings'", [upgraded])
+def _columns_of(database: sqlite3.Connection, table: str) -> set[str]:
+    return {name for _, name, *_ in database.execute(f"PRAGMA table_info({table})")}
+
+
+def _missing_columns(database: sqlite3.Connection) -> Iterator[_Column]:
+    return (it for it in _COLUMNS if it.name not in _columns_of(database, it.table))
+
+
+def _update_facts(database: sqlite3.Connection, stored_format: int) -> None:
+    texts = dict(database.execute("SELECT name, value FROM facts"))
+    try:
+        facts = {name: json.loads(texts[name]) for name in ("settings", "bots")}
+        for step in range(stored_format, FORMAT_VERSION):
+            _STEPS[step](**facts)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
+        raise sqlite3.DatabaseError("its settings or its bots cannot be read") from error
+    rows = [(json.dumps(value, separators=(",", ":")), name) for name, value in facts.items()]
+    database.executemany("UPDATE facts SET value = ? WHERE name = ?", rows)

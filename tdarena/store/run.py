@@ -68,13 +68,13 @@ class Progress(msgspec.Struct, frozen=True):
 def seal_of(record: MatchRecord, seed: int) -> bytes:
     """Ties a record to the run's seed, so that an edit shows, even one that the rules allow."""
     plan, places, scores, faults, *rest = astuple(record.outcome)
-    faults = [_as_in_format_1(fault, 7) for fault in faults]
-    sealed = (_as_in_format_1(plan, 5), places, scores, faults, *rest), record.transcript
+    faults = [_without_unset_tail(fault, 7) for fault in faults]
+    sealed = (_without_unset_tail(plan, 5), places, scores, faults, *rest), record.transcript
     return blake2b(_pack(sealed), digest_size=8, key=b"%x" % seed).digest()
 
 
-def _as_in_format_1(value: msgspec.Struct, count: int) -> tuple[Any, ...]:
-    """Its first `count` fields, unless a later one is set. So the seals of format 1 still hold."""
+def _without_unset_tail(value: msgspec.Struct, count: int) -> tuple[Any, ...]:
+    """Its first `count` fields, unless a later one is set. So a new field breaks no seal."""
     fields = astuple(value)
     return fields if any(fields[count:]) else fields[:count]
 

@@ -1,16 +1,22 @@
 """What the released commits stored still opens, reads the same and resumes."""
 
+import contextlib
 import functools
 import io
 import json
 import lzma
 import os
+import sqlite3
 import tarfile
 from collections import Counter
 from pathlib import Path
 
 import pytest
 
+from tdarena.formats.registry import options_of
+from tdarena.store.database import Damaged
+from tdarena.store.run import Run
+from tdarena.store.writer import RunWriter
 from tests.machine import linux_only, need, need_openspiel, need_sandbox
 from tests.released.cases import RELEASES, archive_of, empty_home, regress
 
@@ -20,6 +26,8 @@ FIGURES = {
     "bisect": ("reason", "commit", "seed"),
     "tune": ("deals", "seed"),
 }
+#: The store format that each release wrote.
+FORMATS = {"5de8849": 1, "151910b": 2}
 #: The cases whose bots or games have something in the cache.
 CACHED = ("submissions", "built", "writer", "git", "plug-in", "regress")
 CACHED += ("league", "bisect", "final", "patterns")
@@ -111,6 +119,8 @@ def resumes(arena, release, folder, state, cwd):
         assert as_released(found["bots"], rows) == rows
         assert found.get("winner") == released.get("winner")
 
+    with Run(folder / "results" / state) as run:
+        assert (run.settings.fingerprints, run.settings.shares_deals) == (FORMATS[release], True)
     matches = export(arena, folder, state)
     if case.adapts:
         before = exported(folder, state)
@@ -252,3 +262,45 @@ def test_what_a_history_has_tested_is_skipped(arena, release, name):
     assert found["skipped"]
     assert (found["verdict"], found["elo"]) == (released["verdict"], released["elo"])
     assert arena.read(f"{name}/results/history.jsonl") == before
+
+
+def schema_of(store):
+    with contextlib.closing(sqlite3.connect(store)) as database:
+        listed = database.execute("SELECT type, name FROM sqlite_master").fetchall()
+        parts = {n: database.execute(f"PRAGMA {kind}_info({n})").fetchall() for kind, n in listed}
+        return database.execute("PRAGMA user_version").fetchone(), parts
+
+
+@named("regress", "swiss", "gauntlet")
+def test_an_upgraded_store_is_like_a_new_one_and_reads_as_before(arena, release, name):
+    folder = unpack(release, name, arena.folder) / "results/interrupted"
+
+    def contents(kind):
+        with kind(folder) as run:
+            return run.settings, run.entries, run.rounds(), list(run.sealed_records())
+
+    before = contents(Run)
+    assert (before[0].fingerprints, before[0].shares_deals) == (FORMATS[release], True)
+    assert schema_of(folder / "run.sqlite")[0] == (FORMATS[release],)
+    assert contents(RunWriter) == contents(Run) == before
+    RunWriter.create(arena.folder, before[0]).close()
+    assert schema_of(folder / "run.sqlite") == schema_of(arena.folder / "run.sqlite")
+    assert schema_of(folder / "run.sqlite")[0] == (3,)
+
+
+@named("regress")
+def test_a_test_knows_its_candidate_from_its_baseline(arena, release, name):
+    with Run(unpack(release, name, arena.folder) / "results/finished") as run:
+        assert options_of(run.settings).matchup == ("mine", "mine@HEAD~1", ())
+
+
+@named("swiss")
+@pytest.mark.parametrize("settings", ["{", "[]", "{}", "3"])
+def test_a_store_with_damaged_settings_is_not_upgraded(arena, release, name, settings):
+    store = unpack(release, name, arena.folder) / "results/finished/run.sqlite"
+    with contextlib.closing(sqlite3.connect(store)) as database, database:
+        database.execute("UPDATE facts SET value = ? WHERE name = 'settings'", [settings])
+    before = store.read_bytes()
+    with pytest.raises(Damaged, match="its settings or its bots cannot be read"):
+        RunWriter(store.parent)
+    assert store.read_bytes() == before
