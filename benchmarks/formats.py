@@ -9,13 +9,13 @@ python benchmarks/formats.py [MATCHES] [TRIALS]
 import random
 import statistics
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import deepcopy
 
 import msgspec
 from tabulate import tabulate
 
-from tdarena.core.records import MatchPlan, Outcome, Round
+from tdarena.core.records import MatchPlan, Outcome, Round, TableDeal
 from tdarena.formats.planner import Field, PlayedDeal
 from tdarena.formats.registry import AnyPlanner, all_planners
 from tdarena.games import places_by
@@ -42,6 +42,12 @@ class Simulation:
 
     def save_round(self, drawn: Round) -> None:
         self.drawn[drawn.number] = deepcopy(drawn)
+
+    def discard_rounds_after(self, number: int) -> None:
+        raise AssertionError("Nothing is amended here.")
+
+    def voided(self) -> Container[TableDeal]:
+        return ()
 
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         return [each for each in self.played if round in (None, each.plan.round)]
