@@ -26,6 +26,7 @@ from tdarena.store.amendments import Amendment
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter, sole_runner
 from tdarena.support.errors import InputError
+from tdarena.support.text import quoted_lines
 
 
 async def amend(
@@ -73,7 +74,7 @@ def _check_all_started(old: Outcome, record: MatchRecord) -> None:
     absent = {fault.seat for fault in old.faults if fault.move == AT_START}
     for fault in record.outcome.faults:
         if fault.move == AT_START and fault.seat not in absent:
-            said = "".join(f"\n  | {line}" for line in fault.output.splitlines())
+            said = quoted_lines(fault.output.splitlines())
             raise InputError(
                 f"Nothing is amended, since {old.plan.bots[fault.seat]} does not start now: it "
                 f"{fault.detail}. Put back what it needs, or use --void.{said}"

@@ -30,6 +30,11 @@ class Totals:
     slowest_us: int = 0
     cpu_us: int = 0
 
+    @property
+    def mean_us(self) -> float:
+        """Of a move."""
+        return self.total_us / max(1, self.asked)
+
     def add(self, other: "Totals") -> None:
         for name in (it.name for it in fields(self)):
             ours, theirs = getattr(self, name), getattr(other, name)

@@ -16,7 +16,7 @@ from tdarena.core.records import Outcome
 from tdarena.ratings.whole_deals import has_no_start, whole_deals
 from tdarena.stats.repeats import course_of, stable_hash
 from tdarena.store.run import Run
-from tdarena.support.text import counted
+from tdarena.support.text import counted, in_words
 
 #: Short games repeat now and then by chance. Past this share of the deals it is worth a warning.
 _MANY_REPEATS = 0.1
@@ -121,9 +121,9 @@ def copies_warning(run: Run) -> str | None:
         distinct += len(set(seated))
     if distinct == matches:
         return None
-    who = "; ".join(f"{', '.join(same[:-1])} and {same[-1]} are one bot" for same in alike)
+    who = "; ".join(f"{in_words(same)} are one bot" for same in alike)
     return (
-        f"{who}, so {matches - distinct:,} of the {counted(matches, 'match', 'matches')} "
+        f"{who}, so {matches - distinct:,} of the {counted(matches, 'match')} "
         f"{'copies' if matches - distinct == 1 else 'copy'} another move for move."
     )
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from tdarena.ratings.standings import Row, Standings
-from tdarena.support.text import counted, interval
+from tdarena.support.text import counted, with_interval
 
 
 class Expectation(msgspec.Struct, frozen=True):
@@ -80,11 +80,9 @@ def _share(
     # The matches of a deal share its luck, so a deal counts as one trial; so do all its repeats.
     trials = max(1.0, matches / rotations * standings.distinct_share)
     low, high = _wilson(share, trials)
-    ends = interval(low, high, ".1%")
-    measured = f"{wanted}, and has {share:.1%} (95% interval {ends}).{faults}"
-    return _judged(
-        measured, (share, share) if it.estimate else (low, high), least, faults, standings
-    )
+    measured = f"{wanted}, and has {with_interval(f'{share:.1%}', low, high, '.1%')}.{faults}"
+    judged = (share, share) if it.estimate else (low, high)
+    return _judged(measured, judged, least, faults, standings)
 
 
 def _wilson(share: float, trials: float) -> tuple[float, float]:
@@ -107,8 +105,8 @@ def _gap(row: Row, other: str, it: Expectation, standings: Standings) -> Finding
     gap = standings.ratings.difference(name, other) if rated else None
     if gap is None:
         return Finding("undecided", f"{wanted}, but no results link the two.{faults}")
-    ends = interval(gap.low, gap.high, "+.0f")
-    measured = f"{wanted}, and is {gap.elo:+.0f} (95% interval {ends}).{faults}"
+    elo = with_interval(f"{gap.elo:+.0f}", gap.low, gap.high, "+.0f")
+    measured = f"{wanted}, and is {elo}.{faults}"
     judged = (gap.elo, gap.elo) if it.estimate else (gap.low, gap.high)
     return _judged(measured, judged, by, faults, standings)
 

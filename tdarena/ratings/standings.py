@@ -186,7 +186,7 @@ def standings_of(
     standings.has_many_repeats = has_many_repeats
     standings.distinct_share = distinct_share
     if capped:
-        stopped = counted(capped, "match", "matches")
+        stopped = counted(capped, "match")
         warnings.append(f"The game's max_moves stopped {stopped}, each placed as it then stood.")
     standings.warnings = warnings
     standings.unplayable = [
@@ -259,7 +259,7 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
     warnings = []
     if counts.absent:
         warnings.append(
-            f"No bot started in {counted(counts.unstarted, 'match', 'matches')} among "
+            f"No bot started in {counted(counts.unstarted, 'match')} among "
             f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
         )
     unrated = [bot for bot in unrated if bot not in counts.absent]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tdarena.core.records import AFTER_PLAY, AT_START, Fault, MatchPlan, Outcome
 from tdarena.store import logs
-from tdarena.support.text import command_line
+from tdarena.support.text import command_line, quoted_lines
 
 
 def replay_command(run: Path, match: int, seat: int | None = None, *, wire: bool = False) -> str:
@@ -40,7 +40,7 @@ def explain(run: Path, match: int, fault: Fault) -> str:
     """The hint, the bot's last words and the way to debug it, indented."""
     lines = [f"Hint: {fault.hint}"]
     if fault.output:
-        lines += ["Its last output:", textwrap.indent(fault.output, "  | ", lambda _: True)]
+        lines.append(f"Its last output:{quoted_lines(fault.output.splitlines())}")
     lines.append(f"What it was sent: {replay_command(run, match, fault.seat, wire=True)}")
     return textwrap.indent("\n".join(lines), "  ")
 

@@ -17,7 +17,7 @@ def describe(amendment: Amendment) -> str:
     subject, matches = amendment.subject, amendment.matches
     if amendment.kind == "redraw":
         what = f"The rounds after round {subject} were drawn again"
-        what += f", and {counted(len(matches), 'match', 'matches')} set aside."
+        what += f", and {counted(len(matches), 'match')} set aside."
     else:
         old = _result(amendment.old[matches.index(subject)])
         if amendment.new:

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator
 
-import msgspec
-
 from tdarena.experiments.bisect import Bisected
 from tdarena.experiments.commit_line import Commit
-from tdarena.report.standings import chance
+from tdarena.report.figures import chance, elo_gap, json_text
 from tdarena.report.swings import describe_swing
 from tdarena.stats.ratings import Interval
-from tdarena.support.text import counted, interval, one_line, printable
+from tdarena.support.text import counted, one_line, printable
 
 #: A step that is less likely than this is not worth naming.
 _LIKELY = 0.5
@@ -59,9 +57,11 @@ def _facts(found: Bisected) -> Iterator[str]:
     elif not is_located and is_likely:
         yield f"The likeliest is {_named(found.among[-1])}, at {chance(found.chance)}."
     if found.step and is_likely and found.step_names != found.end_names:
-        yield _measure(found.step, *found.step_names)
+        older, newer = found.step_names
+        yield f"{newer} against {older}: {elo_gap(*found.step)}."
     if found.whole:
-        yield _measure(found.whole, *found.end_names)
+        good, bad = found.end_names
+        yield f"{bad} against {good}: {elo_gap(*found.whole)}."
     for commit, why in found.skipped:
         yield one_line(f"Stepped over {commit.hash[:10]}: {why.rstrip('.')}.")
     if found.reason == "commit" and (merged := found.among[0].merged):
@@ -70,11 +70,6 @@ def _facts(found: Bisected) -> Iterator[str]:
 
 def _named(commit: Commit) -> str:
     return f"{commit.hash[:10]} ({one_line(commit.subject, 72)})"
-
-
-def _measure(gap: Interval, older: str, newer: str) -> str:
-    ends = interval(gap.low, gap.high, "+.1f")
-    return f"{newer} against {older}: {gap.elo:+.1f} Elo (95% interval {ends})."
 
 
 def as_json(found: Bisected) -> str:
@@ -96,4 +91,4 @@ def as_json(found: Bisected) -> str:
         "seed": found.seed,
         "run": printable(str(found.run)),
     }
-    return msgspec.json.format(msgspec.json.encode(data)).decode()
+    return json_text(data)

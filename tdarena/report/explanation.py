@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tdarena.core.records import AFTER_PLAY, AT_START, Fault
 from tdarena.core.replay import Frame, Replay
+from tdarena.support.text import in_words
 
 _DEEDS = {
     "timeout": "ran out of time",
@@ -33,8 +34,8 @@ def name_seats(bots: Sequence[str], seats: Iterable[int]) -> str:
     held: dict[str, list[str]] = {}
     for seat in seats:
         held.setdefault(bots[seat], []).append(str(seat))
-    return _listed(
-        bot if bots.count(bot) == 1 else f"{bot} ({'seats' if own[1:] else 'seat'} {_listed(own)})"
+    return in_words(
+        bot if bots.count(bot) == 1 else f"{bot} ({'seats' if own[1:] else 'seat'} {in_words(own)})"
         for bot, own in held.items()
     )
 
@@ -77,7 +78,7 @@ class Explainer:
 
     def _cause(self) -> str:
         game, outcome = self._match.game, self._outcome
-        faults = _listed(name_fault(self._bots, it) for it in outcome.faults)
+        faults = in_words(name_fault(self._bots, it) for it in outcome.faults)
         if outcome.capped:
             cause = f"play was stopped at the game's limit of {game.max_moves:,} moves"
         elif game.to_move():
@@ -100,7 +101,7 @@ class Explainer:
             return f"{name_seats(self._bots, seats)} {'wins' if is_one_bot else 'win'}"
         if len(seats) == len(self._bots):
             return "A draw"
-        return f"{_listed(name_seats(self._bots, [seat]) for seat in seats)} share first place"
+        return f"{in_words(name_seats(self._bots, [seat]) for seat in seats)} share first place"
 
     def _names_at_end(self) -> list[str]:
         names = [name_seats(self._bots, [seat]) for seat in range(len(self._bots))]
@@ -135,8 +136,3 @@ class Explainer:
 
 def _number(value: float) -> str:
     return f"{value:,.10g}"
-
-
-def _listed(items: Iterable[str]) -> str:
-    *most, last = list(items) or [""]
-    return f"{', '.join(most)} and {last}" if most else last

@@ -3,10 +3,9 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-import msgspec
-
 from tdarena.experiments.history import Trial, TrialBot
 from tdarena.experiments.trend import Point, Trend
+from tdarena.report.figures import json_text
 from tdarena.report.tables import markdown_text, table
 from tdarena.support.text import counted, interval, one_line
 
@@ -121,4 +120,4 @@ def as_json(trials: Sequence[Trial], trends: Sequence[Trend]) -> bytes:
         }
         for trend in trends
     ]
-    return msgspec.json.format(msgspec.json.encode({"tests": trials, "trends": lines})) + b"\n"
+    return json_text({"tests": trials, "trends": lines}).encode() + b"\n"

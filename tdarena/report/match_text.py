@@ -11,7 +11,8 @@ from tdarena.core.seating import TimeBank
 from tdarena.games import Event
 from tdarena.protocols.registry import CODECS
 from tdarena.replays.faults import time_taken
-from tdarena.report.tables import duration, table
+from tdarena.report.figures import duration
+from tdarena.report.tables import table
 from tdarena.store.run import Run
 from tdarena.support.text import one_line, printable
 

@@ -13,7 +13,7 @@ from tdarena.core.settings import Limits
 from tdarena.games.freeform import Examples
 from tdarena.games.registry import source_of
 from tdarena.replays.positions import Position, step_at, with_checked_moves
-from tdarena.report.tables import duration
+from tdarena.report.figures import duration
 from tdarena.store.run import Run
 from tdarena.support import toml_text
 from tdarena.support.errors import InputError

@@ -22,8 +22,7 @@ def shortfall(run: Run) -> str | None:
 
 
 def summary(run: Run) -> str:
-    kind = "" if run.settings.has_chance else "different "
-    played = counted(run.count(), f"{kind}match", f"{kind}matches")
+    played = counted(run.count(), "match" if run.settings.has_chance else "different match")
     export = command_line("tdarena", "export", run.folder, "--format", "steps")
     lines = [
         f"{run.playing[0]} played {played} against itself.",

@@ -1,20 +1,16 @@
 """Standings in each of their formats."""
 
-import csv
-import io
 import itertools
 from collections.abc import Iterator
 from typing import Any
-
-import msgspec
 
 from tdarena.core.records import Round
 from tdarena.ratings.standings import Row, Standings
 from tdarena.replays import faults
 from tdarena.report import amendments
-from tdarena.report.tables import duration, fenced, markdown_text, table
+from tdarena.report.figures import chance, duration, json_text, rounded
+from tdarena.report.tables import csv_text, fenced, markdown_text, table
 from tdarena.store import logs
-from tdarena.support.spreadsheet import spreadsheet_safe
 from tdarena.support.text import counted, interval, one_line, printable
 
 NO_RESULTS = "No results yet."
@@ -24,14 +20,13 @@ _STAR = (
 )
 _FIELDS = ("rank", "name", "elo", "low", "high", "matches", "wins", "faults", "group", "ahead")
 _TIME_FIELDS = ("move_ms", "slowest_ms", "cpu_s")
-_VERSION_FIELDS = ("entrant", "version")
 #: More than this many are left to the bots' own files.
 _MOST_FAULTS_EXPLAINED = 12
 
 
 def render(standings: Standings, format: str, *, versus: bool = False) -> str:
     if format == "json":
-        return msgspec.json.format(msgspec.json.encode(_as_data(standings, versus))).decode()
+        return json_text(_as_data(standings, versus))
     if format == "csv":
         return _as_csv(standings, versus)
     return "\n\n".join(_as_text(standings, versus, markdown=format == "markdown"))
@@ -39,17 +34,12 @@ def render(standings: Standings, format: str, *, versus: bool = False) -> str:
 
 def _fields(row: Row, standings: Standings) -> dict[str, Any]:
     tally = row.tally
-    elo, low, high = (None if it is None else round(it, 2) for it in (row.elo, row.low, row.high))
-    ahead = None if row.ahead is None else round(row.ahead, 4)
+    elo, low, high = map(rounded, (row.elo, row.low, row.high))
     values = row.rank, row.name, elo, low, high, tally.matches, tally.wins, tally.faults
-    fields = dict(zip(_FIELDS, (*values, row.group, ahead), strict=True))
+    fields = dict(zip(_FIELDS, (*values, row.group, rounded(row.ahead, 4)), strict=True))
     if standings.has_times:
-        times = (
-            tally.total_us / max(1, tally.asked) / 1e3,
-            tally.slowest_us / 1e3,
-            tally.cpu_us / 1e6,
-        )
-        fields |= zip(_TIME_FIELDS, (round(it, 3) for it in times), strict=True)
+        times = tally.mean_us / 1e3, tally.slowest_us / 1e3, tally.cpu_us / 1e6
+        fields |= zip(_TIME_FIELDS, (round(time, 3) for time in times), strict=True)
     if standings.has_draws:
         fields["draws"] = tally.draws
     if standings.has_bracket:
@@ -84,24 +74,17 @@ def _as_data(standings: Standings, versus: bool) -> dict[str, Any]:
 
 
 def _as_csv(standings: Standings, versus: bool) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    titles = [*_FIELDS, *(_TIME_FIELDS if standings.has_times else ())]
+    titles += ["draws"] if standings.has_draws else []
+    titles += ["finish"] if standings.has_bracket else []
+    titles += ["house"] if standings.has_house else []
+    titles += ["entrant", "version"] if any(row.entrant for row in standings.rows) else []
     rivals = [row.name for row in standings.rows] if versus else []
-    times = _TIME_FIELDS if standings.has_times else ()
-    draws = ["draws"] if standings.has_draws else []
-    versions = _VERSION_FIELDS if any(row.entrant for row in standings.rows) else ()
-    finish = ["finish"] if standings.has_bracket else []
-    house = ["house"] if standings.has_house else []
-    writer.writerow(
-        [*_FIELDS, *times, *draws, *finish, *house, *versions, *(f"vs {name}" for name in rivals)]
-    )
+    rows: list[list[Any]] = [[*titles, *(f"vs {name}" for name in rivals)]]
     for row in standings.rows:
-        fields = _fields(row, standings) | {"name": spreadsheet_safe(row.name)}
-        if versions:
-            fields |= {"entrant": spreadsheet_safe(row.entrant or ""), "version": row.version}
         shares = _shares(standings, row) if versus else {}
-        writer.writerow([*fields.values(), *map(shares.get, rivals)])
-    return text.getvalue().rstrip("\n")
+        rows.append([*map(_fields(row, standings).get, titles), *map(shares.get, rivals)])
+    return csv_text(rows).rstrip("\n")
 
 
 def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[str]:
@@ -123,42 +106,36 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
 
 
 def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
-    has_times, has_draws = standings.has_times, standings.has_draws
-    headers = ["Rank", "Bot", "Elo", "95% interval", "Beats next", "Matches", "Win rate"]
-    headers += ["Draws", "Faults"] if has_draws else ["Faults"]
-    headers += ["Move time", "CPU"] if has_times else []
-    has_versions = any(row.name == row.entrant for row in rows)
-    if has_versions:
-        headers.insert(2, "Version")
-    if standings.has_bracket:
-        headers.insert(2, "Finish")
-    cells = []
-    for row in rows:
-        tally = row.tally
-        times = (tally.total_us / max(1, tally.asked), tally.cpu_us) if has_times else ()
-        cells.append(
-            [
-                row.rank,
-                f"{row.name} (house)" if row.is_house else row.name,
-                *([row.finish or ""] if standings.has_bracket else []),
-                *([row.version] if has_versions else []),
-                f"{'*' * row.outside}{row.elo:.0f}",
-                interval(row.low, row.high),
-                chance(row.ahead),
-                f"{tally.matches:,}",
-                f"{tally.wins / max(1, tally.matches):.1%}",
-                *([f"{tally.draws / max(1, tally.matches):.1%}"] if has_draws else ()),
-                tally.faults,
-                *map(duration, times),
-            ]
-        )
-    return table(headers, cells, left={1}, markdown=markdown)
+    cells = list(map(_cells, rows))
+    is_shown = {
+        "Finish": standings.has_bracket,
+        "Version": any(row.name == row.entrant for row in rows),
+        "Draws": standings.has_draws,
+        "Move time": standings.has_times,
+        "CPU": standings.has_times,
+    }
+    headers = [title for title in cells[0] if is_shown.get(title, True)]
+    shown = [[row[title] for title in headers] for row in cells]
+    return table(headers, shown, left={1}, markdown=markdown)
 
 
-def chance(probability: float | None) -> str:
-    if probability is None:
-        return ""
-    return ">99%" if probability > 0.99 else f"{probability:.0%}"
+def _cells(row: Row) -> dict[str, object]:
+    tally = row.tally
+    return {
+        "Rank": row.rank,
+        "Bot": f"{row.name} (house)" if row.is_house else row.name,
+        "Finish": row.finish or "",
+        "Version": row.version,
+        "Elo": f"{'*' * row.outside}{row.elo:.0f}",
+        "95% interval": interval(row.low, row.high),
+        "Beats next": chance(row.ahead),
+        "Matches": f"{tally.matches:,}",
+        "Win rate": f"{tally.wins / max(1, tally.matches):.1%}",
+        "Draws": f"{tally.draws / max(1, tally.matches):.1%}",
+        "Faults": tally.faults,
+        "Move time": duration(tally.mean_us),
+        "CPU": duration(tally.cpu_us),
+    }
 
 
 def _versus(standings: Standings, markdown: bool) -> str:

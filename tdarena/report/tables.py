@@ -1,8 +1,11 @@
-"""Rows of text as a table, for a terminal or for Markdown."""
+"""Rows of text as a table, for a terminal, for Markdown or as CSV."""
 
+import csv
+import io
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from tdarena.support.spreadsheet import spreadsheet_safe
 from tdarena.support.text import one_line
 
 
@@ -38,7 +41,10 @@ def table(
     )
 
 
-def duration(microseconds: float) -> str:
-    if microseconds >= 1e6:
-        return f"{microseconds / 1e6:,.1f} s"
-    return f"{microseconds / 1000:.{2 if microseconds < 9995 else 0}f} ms"
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """No text in it can be taken for a spreadsheet's formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for row in rows:
+        writer.writerow(spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue()

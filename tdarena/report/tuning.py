@@ -7,8 +7,9 @@ import msgspec
 
 from tdarena.experiments.tuning import TOLERANCE, TunedParam, Tuning
 from tdarena.replays import faults
+from tdarena.report.figures import elo_gap, rounded
 from tdarena.report.tables import table
-from tdarena.support.text import counted, interval
+from tdarena.support.text import counted
 
 HEADERS = ("Param", "Range", "Start", "Best", "Gain", f"Within {TOLERANCE} Elo")
 LEGEND = (
@@ -24,17 +25,14 @@ def headline(tuning: Tuning) -> str:
         return f"No gain: {counted(tuning.searched, 'deal')} found no params better than the start."
     if not tuning.gain:
         return "No gain was measured, as no deal has checked these params."
-    elo, low, high = tuning.gain
     against = f" against {', '.join(tuning.against)}" if tuning.against else ""
-    measured = (
-        f"{elo:+.1f} Elo on the start{against} (95% interval {interval(low, high, '+.1f')}), in "
-        f"{counted(tuning.checked, 'deal')} that the search never saw"
-    )
+    gain = elo_gap(*tuning.gain, over=f" on the start{against}")
+    measured = f"{gain}, in {counted(tuning.checked, 'deal')} that the search never saw"
     if tuning.best_faults:
         return f"No gain to use: the best params found make the bot fault. They are {measured}."
     if tuning.is_gain:
         return f"A gain: the best params are {measured}."
-    if high is not None and high < 0:
+    if tuning.gain.high is not None and tuning.gain.high < 0:
         return f"No gain: the best params found are {measured}."
     return f"No gain is shown: the best params found are {measured}."
 
@@ -106,7 +104,7 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
 
 
 def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
-    elo, low, high = (None if it is None else round(it, 2) for it in tuning.gain or [None] * 3)
+    elo, low, high = map(rounded, tuning.gain or [None] * 3)
     fields = ("range", "start", "gain", "good", "safe")
     found = {
         "params": tuning.best,

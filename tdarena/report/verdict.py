@@ -7,10 +7,11 @@ import msgspec
 
 from tdarena.experiments.history import Trial
 from tdarena.experiments.regress import Verdict
+from tdarena.report.figures import elo_gap, json_text
 from tdarena.report.junit import JunitCase, Problem, junit
 from tdarena.report.swings import describe_swing
 from tdarena.report.tables import fenced, markdown_text
-from tdarena.support.text import counted, interval, printable
+from tdarena.support.text import counted, printable
 
 _BOT_FIELDS = ("name", "fingerprint", "path", "commit", "dirty")
 
@@ -21,8 +22,7 @@ def sentence(verdict: Verdict) -> str:
     rivals = ", ".join(trial.against) or theirs
     measured = f"not measured after {deals}"
     if trial.elo is not None:
-        ends = interval(trial.low, trial.high, "+.1f")
-        measured = f"{trial.elo:+.1f} Elo (95% interval {ends}) after {deals}"
+        measured = f"{elo_gap(trial.elo, trial.low, trial.high)} after {deals}"
     if trial.against:
         theirs += f", by how each did against {rivals}"
         theirs += "," if trial.verdict == "undecided" else ""
@@ -105,7 +105,7 @@ def as_json(verdict: Verdict) -> str:
         "bisect": verdict.bisect and printable(verdict.bisect),
         "trouble": printable(verdict.trouble),
     }
-    return msgspec.json.format(msgspec.json.encode(data)).decode()
+    return json_text(data)
 
 
 def as_junit(verdict: Verdict, seconds: float) -> str:

@@ -84,7 +84,7 @@ def met_before_apart(run: Run, now: Settings) -> Iterator[str]:
     tables = ({*map(owner.get, it.plan.bots)} for it in (run.outcomes() if groups else ()))
     if met := sum(any(len(table & group) > 1 for group in groups) for table in tables):
         yield (
-            f"{counted(met, 'match', 'matches')} seated bots that are now kept apart, and will "
+            f"{counted(met, 'match')} seated bots that are now kept apart, and will "
             f"still count. To strike one out: {command_line('tdarena', 'amend', run.folder)} "
             "MATCH --void --reason TEXT"
         )

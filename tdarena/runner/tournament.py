@@ -38,7 +38,7 @@ def announce(admission: Admission, planned: int) -> None:
     settings, bots = admission.tournament.settings, list(admission.programs)
     who = f"among {len(bots)} bots" if len(bots) != 1 else f"by {bots[0]} alone"
     admission.watcher.say(
-        f"{settings.name}: {counted(planned, 'match', 'matches')} of {settings.game_name} "
+        f"{settings.name}: {counted(planned, 'match')} of {settings.game_name} "
         f"{who}, at {settings.players} seats."
     )
     if planned >= _PLAINLY_LARGE:

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from tdarena.support.errors import InputError
@@ -116,6 +117,22 @@ def interval(low: float | None, high: float | None, spec: str = ".0f") -> str:
     return " to ".join("open" if end is None else format(end, spec) for end in (low, high))
 
 
+def with_interval(estimate: str, low: float | None, high: float | None, spec: str) -> str:
+    return f"{estimate} (95% interval {interval(low, high, spec)})"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
-    """`1 deal`, `1,200 deals`."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """`1 deal`, `1,200 deals`, `2 matches`."""
+    plural = plural or noun + ("es" if noun.endswith("ch") else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def in_words(items: Iterable[str], conjunction: str = "and") -> str:
+    """`a, b and c`."""
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} {conjunction} {last}" if most else last
+
+
+def quoted_lines(lines: Iterable[str], indent: str = "  ") -> str:
+    """What a program wrote, to follow a sentence. Each line is on its own, behind a bar."""
+    return "".join(f"\n{indent}| {line}" for line in lines)

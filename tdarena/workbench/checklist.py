@@ -13,7 +13,7 @@ from tdarena.games import Event
 from tdarena.process.launch import Launch
 from tdarena.protocols.codec import Codec
 from tdarena.protocols.json_lines import JsonLines
-from tdarena.report.tables import duration
+from tdarena.report.figures import duration
 from tdarena.support.text import counted, one_line
 from tdarena.workbench.own_pool import open_pool
 from tdarena.workbench.trial_match import TrialMatch, play_trial

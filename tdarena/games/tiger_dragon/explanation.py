@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from tdarena.games.tiger_dragon.scoring import POINTS, Finish
 from tdarena.games.tiger_dragon.types import TigerDragonRules
+from tdarena.support.text import in_words
 
 
 def of_rules(rules: TigerDragonRules, players: int) -> list[str]:
@@ -38,9 +39,7 @@ def _card(card: str) -> str:
 
 
 def _any_of(tiles: list[str]) -> str:
-    *most, last = tiles
-    listed = f"{', '.join(most)} or {last}" if most else last
-    return f"an {listed}" if tiles[0] == "8" else f"a {listed}"
+    return f"{'an' if tiles[0] == '8' else 'a'} {in_words(tiles, 'or')}"
 
 
 def _bonus(card: str, players: int) -> str:

@@ -10,10 +10,9 @@ from jinja2.bccache import Bucket
 from markupsafe import Markup
 
 import tdarena
+from tdarena.report.figures import chance, duration
 from tdarena.report.site.axis import Axis
 from tdarena.report.site.folder import File
-from tdarena.report.standings import chance
-from tdarena.report.tables import duration
 from tdarena.support.text import counted, interval, printable
 
 
