@@ -5,7 +5,7 @@ python benchmarks/tune.py lopsided   the same, on bowls that are no quadratics
 python benchmarks/tune.py libraries  the same for cmaes and Optuna, once they are installed
 python benchmarks/tune.py coverage   how often the interval holds the true gain
 
-Each prints a table of docs/reference/tuning.md, row by row. All are seeded, and none is timed.
+Each prints a table of docs/internals/tuner.md, row by row. All are seeded, and none is timed.
 """
 
 import itertools

@@ -1,4 +1,4 @@
-"""The Bradley-Terry fit and its covariance. The letters are those of docs/reference/ratings.md."""
+"""The Bradley-Terry fit and its covariance, in the letters of docs/internals/rating-method.md."""
 
 from typing import NamedTuple
 
