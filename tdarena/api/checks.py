@@ -79,7 +79,7 @@ def follow_check(
             if is_mistyped(bot):
                 raise  # a wrong call, and no verdict on a bot
             step = "build and program" if rows or isinstance(bot, Bot) else "entry"
-            note(Item("FAIL", step, f"{error.reason}\n{error.log}"))
+            note(Item("FAIL", step, f"{error.in_full}\n{error.log}"))
             break
     grades = [row.grade for row in rows]
     passed = "FAIL" not in grades

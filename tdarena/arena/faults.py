@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tdarena.core.records import Fault, FaultKind, TimeSpent
+from tdarena.support.problems import Problem
 from tdarena.support.text import one_line
 
 FLUSH = (
@@ -44,6 +45,16 @@ class BotFault(Exception):
         raised = cls(fault.kind, fault.detail, fault.hint, fault.took_ms, fault.spent)
         raised.output = fault.output
         return raised
+
+    def at_start_up(self) -> Problem:
+        return Problem("start-up", f"it {self.detail}.", f"it {self.detail}.")
+
+
+class BrokenProtocol(BotFault):
+    """Its detail may quote what the bot sent, or an option that it was given."""
+
+    def at_start_up(self) -> Problem:
+        return super().at_start_up()._replace(public="it did not start as the protocol asks.")
 
 
 def illegal(move: Any, legal: Sequence[str], hint: str) -> BotFault:

@@ -14,7 +14,7 @@ from typing import Any, cast
 
 import trio
 
-from tdarena.arena.faults import BotFault
+from tdarena.arena.faults import BotFault, BrokenProtocol
 from tdarena.arena.output import Output
 from tdarena.arena.spawn import spawn, tree_of
 from tdarena.core.settings import Limits
@@ -144,7 +144,7 @@ class BotProcess:
                 return None
             return self.codec.receive(data)
         except ProtocolError as error:
-            raise BotFault(error.kind, error.detail, error.hint) from None
+            raise BrokenProtocol(error.kind, error.detail, error.hint) from None
 
     def flush(self) -> None:
         if self._outbox and not self._stdin.closed:

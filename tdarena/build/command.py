@@ -15,6 +15,7 @@ from tdarena.process.sandbox.build_limits import BuildLimits
 from tdarena.process.sandbox.probes import prove_toolchains
 from tdarena.process.supervisor import supervised
 from tdarena.support.errors import MachineError
+from tdarena.support.problems import Problem
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import BuildFailed, Unplayable
 
@@ -70,7 +71,7 @@ async def run_build(
                 _end(build)
             nursery.cancel_scope.deadline = trio.current_time() + _DRAIN_SECONDS
     if limits and (excess := limits.excess()):
-        raise BuildFailed(bot.name, excess, log=str(output), place=bot.place)
+        raise BuildFailed(bot.name, Problem.of("build", excess), log=str(output), place=bot.place)
     if status == 0:
         return str(output)
     if trouble := _machines_trouble(bot, status, str(output), sandbox):
@@ -81,13 +82,15 @@ async def run_build(
     if sandbox:
         await trio.to_thread.run_sync(prove_toolchains, sandbox, bot.folder, bot.build)
     if status == 127:
-        reason = "its build needs a program that is not installed. Install it."
-        raise Unplayable(bot.name, reason, log=str(output), place=bot.place)
-    if status is None:
-        reason = f"its build did not finish within build_ms = {limit_ms}. Raise it under [limits]."
+        reason, cure = "its build needs a program that is not installed.", "Install it."
+    elif status is None:
+        reason = f"its build did not finish within build_ms = {limit_ms}."
+        cure = "Raise it under [limits]."
     else:
-        reason = f"its build failed with status {status}."
-    raise BuildFailed(bot.name, reason, log=str(output), place=bot.place)
+        reason, cure = f"its build failed with status {status}.", ""
+    failure = Unplayable if status == 127 else BuildFailed
+    problem = Problem.of("build", reason, cure=cure)
+    raise failure(bot.name, problem, log=str(output), place=bot.place)
 
 
 def _machines_trouble(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tdarena.layouts import first_line, is_native
 from tdarena.process.sandbox import Sandbox
-from tdarena.support.errors import suggest
+from tdarena.support.errors import nearest
 from tdarena.versions.bot import Bot
 from tdarena.versions.bot_keys import GAMES_FOLDER
 from tdarena.versions.cache import cache_folder
@@ -38,11 +38,11 @@ def _program_problem(bot: Bot, program: str, sandbox: Sandbox | None) -> str | N
                 'put "uci:" or "gtp:" before it. Otherwise give its whole path.'
             )
         if bot.kind == "command" and len(bot.run) == 1:
-            return f'"{program}" is neither a file nor a program. {_nearest(folder, program)}'
+            return f'"{program}" is neither a file nor a program. {_path_cure(folder, program)}'
         return f'the interpreter or program "{program}" was not found on the PATH. Install it.'
     path = folder / program
     if not os.path.exists(path):
-        return f"{program} does not exist. {_nearest(folder, program)}"
+        return f"{program} does not exist. {_path_cure(folder, program)}"
     if sandbox and os.path.isabs(program) and not sandbox.shows(program):
         return f"{program} is outside the sandbox. Offer its folder with [sandbox] read."
     if not path.is_file():
@@ -86,13 +86,13 @@ def _script_problem(folder: Path, program: str, arguments: list[str]) -> str | N
         return None
     path = folder / script
     if not os.path.exists(path) and not (program == "node" and os.path.exists(f"{path}.js")):
-        return f"{script} does not exist. {_nearest(folder, script)}"
+        return f"{script} does not exist. {_path_cure(folder, script)}"
     if _SHELLS.fullmatch(program) and path.is_file() and first_line(path).endswith(b"\r\n"):
         return f"{script} {_CRLF}"
     return None
 
 
-def _nearest(folder: Path, written: str) -> str:
+def _path_cure(folder: Path, written: str) -> str:
     """The path that was probably meant, by mending its first part that does not exist."""
     parts = Path(written).parts
     absent = [n for n in range(len(parts)) if not os.path.exists(folder.joinpath(*parts[: n + 1]))]
@@ -105,9 +105,8 @@ def _nearest(folder: Path, written: str) -> str:
         siblings = []
     if written in ("random", "greedy", "search"):
         return f'Did you mean "builtin:{written}"?'
-    cure = suggest(parts[missing], siblings)
-    if near := re.fullmatch(r'Did you mean "(.*)"\?', cure):
-        return f'Did you mean "{Path(*parts[:missing], near[1], *parts[missing + 1 :])}"?'
+    if meant := nearest(parts[missing], siblings):
+        return f'Did you mean "{Path(*parts[:missing], meant, *parts[missing + 1 :])}"?'
     # A copy in the cache is no place that its author knows.
     is_copy = folder.is_relative_to(cache_folder(""))
     return f"Check the path, which is taken from {'its own folder' if is_copy else folder}."

@@ -18,9 +18,10 @@ from tdarena.process.launch import Launch, is_text, python_command
 from tdarena.process.sandbox import Sandbox, base_pythons
 from tdarena.process.sandbox.probes import prove_toolchains
 from tdarena.process.sandbox.pythons import own_python, prove_own_python, sdk_support
+from tdarena.support.problems import Problem
 from tdarena.versions import sources, stored
 from tdarena.versions.bot import Bot
-from tdarena.versions.unplayable import NoProgram, Unplayable, handling_files_of
+from tdarena.versions.unplayable import Unplayable, handling_files_of
 from tdarena.versions.version import Version
 
 #: Of a copy, whose files are lost all together or not at all.
@@ -109,7 +110,9 @@ class Builder(NamedTuple):
 
     def _look_up(self, bot: Bot, log: str) -> None:
         if reason := why_unstartable(bot, self.sandbox):
-            raise NoProgram(bot.name, reason, log=log, place=bot.place)
+            # The reason names a command or a #! line, which may be /home/ada/bin/python.
+            public = "the program that it names cannot be run. Its log says which, and why."
+            raise Unplayable(bot.name, Problem("program", public, reason), log=log, place=bot.place)
 
 
 def _refuse_bare_command(version: Version) -> None:

@@ -6,10 +6,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tdarena.layouts.layout import listed
 from tdarena.submissions.listing import Intake, Listing
 from tdarena.submissions.members import archive_suffix
 from tdarena.support.errors import InputError
+from tdarena.support.text import listed
 from tdarena.support.toml_keys import Place
 
 

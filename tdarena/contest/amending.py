@@ -121,7 +121,7 @@ async def _playing(
             versions.append(version)
         await admission.admit_field(versions)
         for name, error in admission.unplayable.items():
-            raise InputError(f"{name} cannot play now: {error.reason}")
+            raise InputError(f"{name} cannot play now: {error.in_full}")
         planner = planner_for(run, planner_of(run.settings))
         async with ActiveRun(run, admission).playing(planner, machines) as runner:
             yield runner

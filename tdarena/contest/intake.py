@@ -10,8 +10,6 @@ from tdarena.contest.register import Register, playing
 from tdarena.runner.active_run import ActiveRun
 from tdarena.store import logs
 from tdarena.store.run import Entry
-from tdarena.submissions.anonymity import without_output
-from tdarena.support.text import one_line
 from tdarena.versions import stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import Unplayable
@@ -37,8 +35,6 @@ class VersionIntake:
         self.foreign = active.admission.foreign
         #: How each entrant of the league looked when it was last read; None if it has not been.
         self.taken: dict[str, EntrantState | None] = dict.fromkeys(self._register.entrants)
-        #: What each version that cannot play wrote. A reason is published, and so has none of it.
-        self._last_words: dict[str, str] = {}
         #: Old versions that could not be made ready in this call.
         self._sitting_out: set[str] = set()
 
@@ -72,17 +68,15 @@ class VersionIntake:
                 news[name] = version
             elif isinstance(found, Unplayable):
                 entry = self._register.reject_unread(name, found.reason)
-                told = f"{found.reason}\n\n{found.log}".strip()
-                logs.write_build_log(self._run.folder, entry.name, told)
-                self._last_words[entry.name] = found.log
-                self._tell_broken(entry, found.reason)
-        reasons = await self._try(list(news.values()))
+                logs.write_build_log(self._run.folder, entry.name, found.for_log)
+                self._tell_broken(entry, found)
+        failures = await self._try(list(news.values()))
         for entry, _ in news.values():
             is_known = any(entry.name == it.name and not it.reason for it in self._run.entries)
             # One that has played is not rejected, which would lose its matches. It sits out.
-            if not is_known and (reason := reasons.get(entry.name)):
-                self._register.reject(entry, reason)
-                self._tell_broken(entry, reason)
+            if not is_known and (error := failures.get(entry.name)):
+                self._register.reject(entry, error.reason)
+                self._tell_broken(entry, error)
             else:
                 self._register.accept(entry)
                 self._watcher.say(f"{'Back to' if is_known else 'New version'}: {entry.name}")
@@ -112,33 +106,28 @@ class VersionIntake:
                 f"{entry.name}. If files outside its folder matter, name them in sources."
             )
 
-    async def _try(self, kept: Sequence[tuple[Entry, Bot]]) -> dict[str, str]:
+    async def _try(self, kept: Sequence[tuple[Entry, Bot]]) -> dict[str, Unplayable]:
         """Admit and start these versions. Gives why each that cannot play cannot."""
-        admission, reasons = self._admission, {}
+        admission = self._admission
         new = [(entry, bot) for entry, bot in kept if entry.name not in admission.programs]
-        versions = [admission.read(bot, entry.owner) for entry, bot in new]
-        for name, error in (await admission.admit(versions)).items():
-            reasons[name], self._last_words[name] = error.reason, error.log
-        built = [entry.name for entry, _ in kept if entry.name not in reasons]
-        for name, what in (await self._active.check_start_up(built)).items():
-            did, _, output = what.partition("\n")
-            reasons[name] = one_line(f"it {without_output(did)}.", 600)
-            if without_output(did) != did:
-                output = f"{output}\nIt {did}.".strip()
-            logs.write_build_log(self._run.folder, name, f"{reasons[name]}\n\n{output}")
-            self._last_words[name] = output
+        failures = await admission.admit([admission.read(bot, entry.owner) for entry, bot in new])
+        built = [entry.name for entry, _ in kept if entry.name not in failures]
+        for name, error in (await self._active.check_start_up(built)).items():
+            failures[name] = error
+            logs.write_build_log(self._run.folder, name, error.for_log)
             admission.retire(name)
         for _, bot in kept:
-            if bot.name in reasons and bot.sources is None and bot.folder and bot.is_trusted:
-                reasons[bot.name] += f" {_NEIGHBOURS}"
-        return reasons
+            if bot.name in failures and bot.sources is None and bot.folder and bot.is_trusted:
+                problem = failures[bot.name].problem
+                cure = f"{problem.cure} {_NEIGHBOURS}".strip()
+                failures[bot.name].problem = problem._replace(cure=cure)
+        return failures
 
-    def _tell_broken(self, entry: Entry, reason: str) -> None:
+    def _tell_broken(self, entry: Entry, error: Unplayable) -> None:
         current = self._register.current(entry.entrant or "")
         rest = f" {current.name} plays on." if current and current.name != entry.name else ""
-        lines = self._last_words.pop(entry.name, "").splitlines()[-_MOST_LINES:]
-        said = "".join(f"\n  | {line}" for line in lines)
-        self._watcher.warn(f"{entry.name} cannot play: {reason}{rest}{said}")
+        said = "".join(f"\n  | {line}" for line in error.log.splitlines()[-_MOST_LINES:])
+        self._watcher.warn(f"{entry.name} cannot play: {error.in_full}{rest}{said}")
 
     async def admit_playing(self) -> tuple[str, ...]:
         """Admit just the versions that play, and name them. No match may be under way."""
@@ -150,11 +139,11 @@ class VersionIntake:
             if bot := stored.kept_in_run(self._run.folder, entry.name, entry.fingerprint or ""):
                 kept.append((entry, bot))
             else:
-                lost[entry.name] = "its files are not in the run's folder."
+                lost[entry.name] = Unplayable(entry.name, "its files are not in the run's folder.")
         # It did play once, so the machine may be at fault: it neither forfeits nor loses its place.
-        for name, why in (lost | await self._try(kept)).items():
+        for name, error in (lost | await self._try(kept)).items():
             self._sitting_out.add(name)
-            self._watcher.warn(f"{name} keeps its rating, but cannot play now: {why}")
+            self._watcher.warn(f"{name} keeps its rating, but cannot play now: {error.in_full}")
         for name in admitted.keys() - {entry.name for entry in wanted}:
             self._admission.retire(name)
         return tuple(entry.name for entry in wanted if entry.name in admitted)

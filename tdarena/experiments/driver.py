@@ -57,7 +57,7 @@ class Experiment(NamedTuple):
         except BuildFailed:
             planner.skip(name, "it does not build")
         except InputError as error:
-            planner.skip(name, error.reason if isinstance(error, Unplayable) else str(error))
+            planner.skip(name, error.in_full if isinstance(error, Unplayable) else str(error))
         else:
             run.begin(run.settings, admission.entries(run.entries), run.progress.planned)
             planner.admit(name)

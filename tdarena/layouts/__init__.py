@@ -15,10 +15,13 @@ from tdarena.layouts.files import (
     is_native,
     is_program,
 )
-from tdarena.layouts.layout import Layout, Unclear, listed, several_programs
+from tdarena.layouts.layout import Layout, several_programs
 from tdarena.layouts.mains import MAIN_STEMS, Candidates, is_named_main
+from tdarena.layouts.naming import file_names
 from tdarena.layouts.projects import project_layout
 from tdarena.layouts.sources import java_mains, source_layout
+from tdarena.support.errors import InputError
+from tdarena.support.problems import Problem
 
 __all__ = [
     "COMPILED",
@@ -36,7 +39,7 @@ def recognise(folder: Path) -> dict[str, Any] | None:
     """The keys that a bot.toml would hold, for a folder of the user's own."""
     try:
         layout = layout_of(folder, is_own=True) or layout_of(folder, "src", is_own=True)
-    except Unclear:
+    except InputError:
         return None
     return {"run": layout.run, "build": layout.build or None} if layout else None
 
@@ -44,8 +47,8 @@ def recognise(folder: Path) -> dict[str, Any] | None:
 def layout_of(folder: Path, inner: str = "", *, is_own: bool = False) -> Layout | None:
     """By the files in `folder`, or in its `inner` one; None if they are no program's.
 
-    Raises `Unclear`. Who runs a bot of their own sees what plays, so for them `bot` comes before
-    `main`, and that before `run`.
+    Raises `InputError` if they are not one program. Whoever runs a bot of their own sees what
+    plays, so for them `bot` comes before `main`, and that before `run`.
     """
     files = files_in(folder / inner)
     candidates = Candidates(files)
@@ -85,7 +88,8 @@ def _refuse_other_languages(files: list[Path]) -> None:
             language, tool = kind
             names = [it.name for it in files if OTHER_LANGUAGES.get(it.suffix.lower()) == kind]
             absent = "" if shutil.which(tool) else f", and {tool}, which is not installed here"
-            raise Unclear(
-                f"it is {language} ({listed(names)}), which needs a bot.toml that says how to "
-                f"build and run it{absent}."
+            wording = (
+                f"it is {language} ({{}}), which needs a bot.toml that says how to build and run "
+                f"it{absent}."
             )
+            raise InputError(Problem.of("layout", wording, file_names(names)))

@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from tdarena.layouts.naming import file_names
+from tdarena.support.errors import InputError
+from tdarena.support.problems import Problem
+
 
 class Layout(NamedTuple):
     #: The file that settled it, from the bot's folder.
@@ -20,17 +24,7 @@ class Layout(NamedTuple):
     others: tuple[str, ...] = ()
 
 
-class Unclear(Exception):
-    """What was found in a folder, why that is not one program, and the cure."""
-
-
-def several_programs(names: Sequence[object]) -> Unclear:
-    return Unclear(
-        f"it holds several programs ({listed(names)}), and nothing says which plays. Keep one, or "
-        'add a bot.toml with run = "…".'
-    )
-
-
-def listed(names: Sequence[object], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(str, names[:most])) + more
+def several_programs(paths: Sequence[object]) -> InputError:
+    wording = "it holds several programs ({}), and nothing says which plays."
+    cure = 'Keep one, or add a bot.toml with run = "…".'
+    return InputError(Problem.of("layout", wording, file_names(paths), cure=cure))

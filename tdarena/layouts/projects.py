@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from tdarena.layouts.files import BUILD_FOLDER, files_under, source_text
-from tdarena.layouts.layout import Layout, Unclear, listed, several_programs
+from tdarena.layouts.layout import Layout, several_programs
 from tdarena.layouts.mains import has_main_function, is_named_main
 from tdarena.layouts.sources import java_class, java_mains, source_layout
 from tdarena.support.errors import InputError
+from tdarena.support.problems import Problem
+from tdarena.support.text import listed
 from tdarena.support.toml_keys import TomlFile
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -35,7 +37,7 @@ ln -s "../$made" {_PROGRAM}
 
 
 def project_layout(folder: Path) -> Layout | None:
-    """Raises `Unclear`."""
+    """Raises `InputError` if it is not one program."""
     kinds = {"Cargo.toml": _cargo, "go.mod": _go, "pom.xml": _maven}
     marks = [name for name in kinds if (folder / name).is_file()]
     if len(marks) > 1:
@@ -72,7 +74,8 @@ def _from_the_network(mark: str, names: list[str]) -> str:
 def _one_of(mains: list[Path], folder: Path, lacking: str) -> Path:
     named = [path for path in mains if is_named_main(path)]
     if not mains:
-        raise Unclear(f"{lacking} Add one, or a bot.toml with build and run.")
+        cure = "Add one, or a bot.toml with build and run."
+        raise InputError(Problem.of("layout", lacking, cure=cure))
     if len(named or mains) > 1:
         raise several_programs([path.relative_to(folder) for path in named or mains])
     return (named or mains)[0]
@@ -84,10 +87,7 @@ def _table(keys: Any, name: str) -> dict[str, Any]:
 
 
 def _cargo(folder: Path) -> Layout:
-    try:
-        keys = TomlFile(folder / "Cargo.toml", "Cargo.toml").keys
-    except InputError as error:
-        raise Unclear(str(error)) from None
+    keys = TomlFile(folder / "Cargo.toml", "Cargo.toml").keys
     package = _table(keys, "package")
     declared = keys["bin"] if isinstance(keys.get("bin"), list) else []
     programs = {str(it.get("name")): it.get("path") for it in declared if isinstance(it, dict)}

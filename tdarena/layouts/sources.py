@@ -5,8 +5,9 @@ import shlex
 from pathlib import Path
 
 from tdarena.layouts.files import command_for, files_in, files_under, source_text
-from tdarena.layouts.layout import Layout, listed
+from tdarena.layouts.layout import Layout
 from tdarena.layouts.mains import has_main_function, is_test
+from tdarena.support.text import listed
 
 _PACKAGE = re.compile(r"^[ \t]*package[ \t]+([\w.]+)[ \t]*;", re.MULTILINE)
 _JAVA = ["java", "-XX:+UseSerialGC", "-cp"]

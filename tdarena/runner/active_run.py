@@ -20,6 +20,7 @@ from tdarena.runner.runner import Runner
 from tdarena.store.writer import RunWriter
 from tdarena.support.errors import ArenaError
 from tdarena.support.nurseries import background
+from tdarena.versions.unplayable import Unplayable
 
 
 class Machines(NamedTuple):
@@ -68,7 +69,7 @@ class ActiveRun(NamedTuple):
         await nursery.start(pool.serve)
         return pool
 
-    async def check_start_up(self, names: Sequence[str]) -> dict[str, str]:
+    async def check_start_up(self, names: Sequence[str]) -> dict[str, Unplayable]:
         """Start each bot once, on this machine. Gives those that fail to, with what each did."""
         launches = list(map(self.admission.launch, names))
         return await check_start_up(self._brief(Machines(jobs=1)), launches) if launches else {}

@@ -200,7 +200,7 @@ class Admission:
             if said := self.programs[name].log:
                 logs.write_build_log(self.folder, name, said)
         for error in failures:
-            logs.write_build_log(self.folder, error.bot, f"{error.reason}\n\n{error.log}")
+            logs.write_build_log(self.folder, error.bot, error.for_log)
 
     def launch(self, name: str) -> Launch:
         """How to start a bot. From here until `leave`, changes to its own folder are noted."""

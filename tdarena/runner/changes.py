@@ -97,7 +97,7 @@ def check_field(
     for error in unplayable:
         if error.bot in run.playing and error.bot not in redo and run.has_played(error.bot):
             raise InputError(
-                f"{error.bot} has played in {run.folder}, but now cannot: {error.reason} Put back "
+                f"{error.bot} has played in {run.folder}, but now cannot: {error.in_full} Put back "
                 "the entry that played, or remove it to withdraw the bot."
             )
     known = [entry.name for entry in run.entries if entry.fingerprint]

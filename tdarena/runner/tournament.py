@@ -25,7 +25,7 @@ async def play(
     async with open_run(tournament, folder, watcher, redo) as active:
         run = active.run
         for name, error in active.admission.unplayable.items():
-            watcher.warn(f"{name} does not play: {error.reason}")
+            watcher.warn(f"{name} does not play: {error.in_full}")
         announce(active.admission, run.progress.planned)
         watcher.say(f"Run: {folder}")
         watcher.say(f"Seed hash: {seed_hash(run.settings.seed)}")

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
-from tdarena.submissions.members import Refused, opened, parts_of, reaches_outside
+from tdarena.submissions.members import opened, parts_of, reaches_outside, too_large
 from tdarena.versions.copies import everything_in
 from tdarena.versions.sources import is_clutter
 
@@ -33,10 +33,7 @@ class Budget:
         self._bytes += size
         self._files += 1
         if self._bytes > MOST_MB << 20 or self._files > MOST_FILES or depth > MOST_DEPTH:
-            raise Refused(
-                f"it unpacks to more than {MOST_MB} MB, {MOST_FILES:,} files or {MOST_DEPTH} "
-                "levels. Hand in the sources alone."
-            )
+            raise too_large(f"{MOST_MB} MB, {MOST_FILES:,} files or {MOST_DEPTH} levels")
 
 
 def refuse_links_out_of(folder: Path) -> None:

@@ -3,28 +3,25 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 
-from tdarena.layouts.layout import listed
 from tdarena.process.sandbox import Sandbox
-from tdarena.submissions.anonymity import NO_PROGRAM
 from tdarena.submissions.search import is_document
-from tdarena.submissions.submission import Taken, UnplayableEntry
-from tdarena.versions.unplayable import NoProgram, Unplayable
+from tdarena.submissions.submission import Taken
+from tdarena.support.problems import Problem
+from tdarena.support.text import listed
+from tdarena.versions.unplayable import Unplayable
 from tdarena.versions.version import Version
 
 
 def explained(error: Unplayable, taken: Taken, sandbox: Sandbox | None) -> Unplayable:
     """A submission's failure to build, with what the organiser must offer for it."""
-    submission = taken.submission._replace(name=error.bot)
-    reason = f"{error.reason} {taken.lacks}".strip()
-    if isinstance(error, NoProgram) and submission.private is not None:
-        return UnplayableEntry(error.bot, NO_PROGRAM, reason, error.log)
+    problem = error.problem._replace(private=f"{error.problem.private} {taken.lacks}".strip())
     for tool in taken.tools:
         if not shutil.which(tool, path=sandbox.path if sandbox else None):
             offer = ", or offer its folder with [sandbox] read" if sandbox else ""
-            reason = f"its build needs {tool}, which was not found. Install it{offer}."
-    return submission.refusal(reason, Path(taken.bot.folder), error.log)
+            wording = f"its build needs {tool}, which was not found."
+            problem = Problem.of("build", wording, cure=f"Install it{offer}.")
+    return Unplayable(error.bot, problem, log=error.log)
 
 
 def warnings_about(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tdarena.layouts.files import OTHER_LANGUAGES, RECOGNISED, is_program
 from tdarena.submissions.file_names import CourseName, course_name, stem_of
-from tdarena.submissions.members import Refused, archive_suffix, opened
+from tdarena.submissions.members import archive_suffix, opened
 from tdarena.submissions.search import NOT_TAKEN
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line, plain
@@ -103,15 +103,17 @@ def _in_download(download: Path, stamp: tuple[int, ...]) -> list[_Item]:
         with opened(download) as members:
             for number, member in enumerate(members):
                 if number == MOST_DOWNLOAD_FILES:
-                    raise Refused(f"it has over {MOST_DOWNLOAD_FILES:,} files. Unpack it first.")
+                    raise InputError(f"it has over {MOST_DOWNLOAD_FILES:,} files. Unpack it first.")
                 for parts in (member.parts[:1], member.parts[:2]):
                     if parts and not any(map(_is_passed_over, parts)):
                         is_folder = member.kind == "folder" or parts != member.parts
                         runs = member.is_executable and "." not in parts[-1]
                         items[parts] = _Item("/".join(parts), is_folder, runs)
-    except Refused as error:
-        reason = str(error).replace("Hand it in", "Download it")
-        raise InputError(f"{download}: {reason}") from None
+    except InputError as error:
+        problem = error.problem
+        if problem.kind == "damaged":
+            problem = problem._replace(cure="Download it again.")
+        raise InputError(f"{download}: {problem}") from None
     top = [item for parts, item in items.items() if len(parts) == 1]
     is_wrapped = len(top) == 1 and top[0].is_folder and not course_name(top[0].name, True)
     return [item for parts, item in items.items() if len(parts) == 2] if is_wrapped else top

@@ -1,7 +1,6 @@
 """Who has entered: the hand-ins and the repositories, under their public names."""
 
 import os
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
@@ -10,7 +9,6 @@ from typing import NamedTuple
 
 import trio
 
-from tdarena.layouts.layout import listed
 from tdarena.submissions.file_names import version_of
 from tdarena.submissions.hand_ins import HandIn, hand_ins, tidy
 from tdarena.submissions.owners import Owners
@@ -19,10 +17,12 @@ from tdarena.submissions.roster import Person, Roster, read_roster
 from tdarena.submissions.submission import Submission
 from tdarena.support.blocking import run_blocking
 from tdarena.support.nurseries import plain_nursery
-from tdarena.support.text import plain
+from tdarena.support.problems import Problem
+from tdarena.support.text import listed, plain
 
 _FETCHES_AT_ONCE = 8
 _MOST_NAMED = 100
+_SEVERAL = "it has several hand-ins, and nothing says which plays."
 
 
 class Listing(NamedTuple):
@@ -181,11 +181,7 @@ class _Lister:
             if submission := self._of_person(
                 person, own or ([] if person.git else owned[person.name][:1])
             ):
-                known = [person.id, person.real_name, *(it.label for it in own if it.course)]
-                known += [it.course.number for it in own if it.course]
-                words = set(re.findall(r"[^\W_]{3,}", " ".join(known)))
-                private = sorted(word for word in words if plain(word) not in plain(person.name))
-                yield submission._replace(private=tuple(private))
+                yield submission
 
     def _of_person(self, person: Person, own: list[HandIn]) -> Submission | None:
         if len(own) > 1 and (newest := _newest(own)):
@@ -196,7 +192,7 @@ class _Lister:
             own = [newest]
         if len(own) + bool(person.git) > 1:
             shown = [it.shown for it in own] + ["a repository"] * bool(person.git)
-            problem = "it has several hand-ins, and nothing says which plays. Keep one."
+            problem = Problem.of("hand-in", _SEVERAL, cure="Keep one.")
             self._warnings.append(f"{person.name} handed in {listed(shown)}. Keep one.")
             return self._submission(person.name, own[0])._replace(problem=problem)
         if person.git:
@@ -225,7 +221,8 @@ class _Lister:
         if choice.rests_on_date:
             self._by_date.append(name)
         origin = f"{shown} at {repository.told(choice)}" if choice.commit else shown
-        return Submission(name, repository.archive(choice), origin=origin, problem=choice.problem)
+        problem = Problem.of("hand-in", choice.problem) if choice.problem else None
+        return Submission(name, repository.archive(choice), origin=origin, problem=problem)
 
 
 def _newest(own: list[HandIn]) -> HandIn | None:

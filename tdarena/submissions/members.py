@@ -18,6 +18,9 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any, Literal, NamedTuple
 
+from tdarena.support.errors import InputError
+from tdarena.support.problems import Detail, Problem
+
 #: Longest first.
 SUFFIXES = (
     *(".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst"),
@@ -33,10 +36,6 @@ _MOST_AT_ONCE = 1 << 20
 _ZSTD = b"\x28\xb5\x2f\xfd"
 
 
-class Refused(Exception):
-    """Why a submission cannot be taken, with the cure."""
-
-
 class Member(NamedTuple):
     parts: tuple[str, ...]
     kind: Literal["folder", "file", "link", "hard link"]
@@ -50,8 +49,14 @@ def archive_suffix(name: str) -> str:
     return next((suffix for suffix in SUFFIXES if name.lower().endswith(suffix)), "")
 
 
-def reaches_outside(name: str) -> Refused:
-    return Refused(f'"{name}" reaches outside its folder. Hand in plain files only.')
+def reaches_outside(name: str) -> InputError:
+    wording, cure = '"{}" reaches outside its folder.', "Hand in plain files only."
+    return InputError(Problem.of("hand-in", wording, Detail(name), cure=cure))
+
+
+def too_large(limit: str) -> InputError:
+    wording = f"it unpacks to more than {limit}."
+    return InputError(Problem.of("hand-in", wording, cure="Hand in the sources alone."))
 
 
 def parts_of(name: str) -> tuple[str, ...]:
@@ -74,16 +79,17 @@ def opened(archive: Path) -> Iterator[Iterator[Member]]:
         is_zip = not is_tar and (start[:2] == b"PK" or archive_suffix(archive.name) == ".zip")
         try:
             yield _zip_members(file) if is_zip else _tar_members(stream or file)
-        except (Refused, MemoryError):
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # each decompressor has errors of its own, and more may come
             if isinstance(error, OSError) and error.errno:
                 raise
             if isinstance(error, RuntimeError) and is_zip:
-                reason = "the zip has a password or a rare compression. Zip it plainly."
-                raise Refused(reason) from None
-            kind = "zip" if is_zip else "tar file"
-            raise Refused(f"the {kind} is damaged ({error}). Hand it in again.") from None
+                wording = "the zip has a password or a rare compression."
+                raise InputError(Problem.of("hand-in", wording, cure="Zip it plainly.")) from None
+            wording = f"the {'zip' if is_zip else 'tar file'} is damaged ({{}})."
+            problem = Problem.of("damaged", wording, Detail(str(error)), cure="Hand it in again.")
+            raise InputError(problem) from None
 
 
 def _decompressed(file: IO[bytes], start: bytes) -> Any:
@@ -97,7 +103,8 @@ def _decompressed(file: IO[bytes], start: bytes) -> Any:
         try:
             return importlib.import_module("compression.zstd").ZstdFile(file)
         except ImportError:
-            raise Refused("zstd is read only by Python 3.14 and later. Hand in a zip.") from None
+            wording = "zstd is read only by Python 3.14 and later."
+            raise InputError(Problem.of("hand-in", wording, cure="Hand in a zip.")) from None
     return None
 
 
@@ -171,7 +178,7 @@ class _BoundedStream:
 
     def _check(self, offset: int) -> None:
         if offset > MOST_TAR_GB << 30:
-            raise Refused(f"it unpacks to more than {MOST_TAR_GB} GB. Hand in the sources alone.")
+            raise too_large(f"{MOST_TAR_GB} GB")
 
 
 def _tar_members(stream: IO[bytes]) -> Iterator[Member]:

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import msgspec
 
-from tdarena.submissions.members import Refused
+from tdarena.support.errors import InputError
 from tdarena.support.files import locked, replacing
 from tdarena.support.text import one_line
 from tdarena.versions.cache import cache_folder, read_record, write_record
@@ -87,7 +87,7 @@ class Repository:
                 if choice.commit and not self.archive(choice).exists():
                     with replacing(self.archive(choice)) as tar:
                         self._git("archive", "--format=tar", f"--output={tar}", choice.commit)
-            except Refused as error:
+            except InputError as error:
                 if before.commit and self.archive(before).exists():
                     return str(error)
                 choice = Choice(
@@ -161,13 +161,13 @@ class Repository:
             try:
                 out, said = git.communicate(timeout=MOST_FETCH_S)
             except subprocess.TimeoutExpired:
-                raise Refused(f"git took over {MOST_FETCH_S} s") from None
+                raise InputError(f"git took over {MOST_FETCH_S} s") from None
             finally:
                 atexit.unregister(stop)
                 stop()
         if git.returncode:
             first = said.decode(errors="replace").strip().partition("\n")[0]
-            raise Refused(one_line(first, 200) or f"it is over {MOST_FETCH_MB} MB")
+            raise InputError(one_line(first, 200) or f"it is over {MOST_FETCH_MB} MB")
         return out.decode()
 
 
@@ -182,6 +182,6 @@ def _check_is_whole(git: Path) -> None:
     pointers = (git / "commondir", git / "objects/info/alternates")
     inner = (Path(top, it) for top, folders, files in os.walk(git) for it in folders + files)
     if git.is_symlink() or not git.is_dir() or any(map(Path.exists, pointers)):
-        raise Refused("its .git leads outside its folder")
+        raise InputError("its .git leads outside its folder")
     if any(path.is_symlink() and path.parent.name != "hooks" for path in inner):
-        raise Refused("its .git holds a link")
+        raise InputError("its .git holds a link")

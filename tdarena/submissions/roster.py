@@ -9,12 +9,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tdarena.layouts.layout import listed
 from tdarena.submissions.file_names import version_of
 from tdarena.support import spreadsheet
 from tdarena.support.errors import InputError
 from tdarena.support.spreadsheet import BadCell, Header, quoted, squeezed
-from tdarena.support.text import one_line, plain, read_text
+from tdarena.support.text import listed, one_line, plain, read_text
 
 MOST_MB = 4
 MOST_ROWS = 10_000

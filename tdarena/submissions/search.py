@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 from tdarena.layouts import layout_of
 from tdarena.layouts.files import files_in, files_under
-from tdarena.layouts.layout import Layout, Unclear, listed, several_programs
+from tdarena.layouts.layout import Layout, several_programs
 from tdarena.layouts.mains import Candidates, is_named_main
+from tdarena.layouts.naming import file_names
 from tdarena.layouts.sources import package_layout
 from tdarena.process.launch import file_hash
 from tdarena.submissions import archives
 from tdarena.submissions.editors import mend_sources
-from tdarena.submissions.members import Refused, archive_suffix
+from tdarena.submissions.members import archive_suffix
+from tdarena.support.errors import InputError
+from tdarena.support.problems import Problem
 
 #: Archives that Python cannot read, and programs for Windows.
 NOT_TAKEN = (".gz", ".bz2", ".xz", ".zst", ".rar", ".7z", ".exe")
@@ -38,7 +41,7 @@ class Root(NamedTuple):
     way: str
     #: None for a folder with a bot.toml, and for one with a `problem`.
     layout: Layout | None = None
-    problem: str = ""
+    problem: Problem | None = None
 
     @property
     def main(self) -> str:
@@ -61,14 +64,14 @@ class Search:
         self.mended: list[str] = []
 
     def the_root(self, top: Path, nested: int) -> Root:
-        """`top` came out of `nested` archives. Raises `Refused` or `Unclear`."""
+        """`top` came out of `nested` archives. Raises `InputError`."""
         roots = _distinct(self._in_fresh(top, "", nested))
         if not roots:
-            raise Unclear(self._nothing_found())
+            raise InputError(self._nothing_found())
         if len(roots) > 1:
             raise several_programs([root.main for root in roots])
         if roots[0].problem:
-            raise Unclear(roots[0].problem)
+            raise InputError(roots[0].problem)
         self._refuse_old_copy(roots[0])
         return roots[0]
 
@@ -77,10 +80,10 @@ class Search:
         outside = (way for path, way in self.files.items() if not path.is_relative_to(root.folder))
         others = [way for way in outside if not is_document(Path(way).name)]
         if others and _OLD_FOLDER.search(root.way):
-            raise Unclear(
-                f"its only program, {root.main}, looks like an old copy, and there is none in "
-                f"{listed(others)}. Hand in the one that is to play, at the top."
-            )
+            wording = "its only program, {}, looks like an old copy, and there is none in {}."
+            names = file_names([root.main]), file_names(others)
+            cure = "Hand in the one that is to play, at the top."
+            raise InputError(Problem.of("layout", wording, *names, cure=cure))
 
     def _in_fresh(self, folder: Path, way: str, nested: int) -> list[Root]:
         archives.refuse_links_out_of(folder)
@@ -93,8 +96,8 @@ class Search:
             return [Root(folder, way)]
         try:
             layout = layout_of(folder)
-        except Unclear as problem:
-            return [Root(folder, way, problem=str(problem))]
+        except InputError as error:
+            return [Root(folder, way, problem=error.problem)]
         here = [Root(folder, way, layout)] if layout else []
         if layout and not _is_doubtful(folder, layout):
             return here
@@ -123,10 +126,8 @@ class Search:
         files = [path for path in files_in(folder) if not path.is_symlink()]
         for archive in (path for path in files if archive_suffix(path.name)):
             if nested >= archives.MOST_NESTED:
-                raise Refused(
-                    f"it has archives within archives more than {archives.MOST_NESTED} deep. "
-                    "Hand in one zip."
-                )
+                wording = f"it has archives within archives more than {archives.MOST_NESTED} deep."
+                raise InputError(Problem.of("hand-in", wording, cure="Hand in one zip."))
             target = self._scratch / str(next(self._numbers))
             archives.unpack(archive, target, self._budget)
             roots = self._in_fresh(target, f"{way}{archive.name}/", nested + 1)
@@ -143,19 +144,21 @@ class Search:
             if path in self.files and not (is_document(path.name) or os.path.lexists(goal)):
                 self.files[path.rename(goal)] = self.files.pop(path)
 
-    def _nothing_found(self) -> str:
+    def _nothing_found(self) -> Problem:
         holders = {str(it) for way in self.files.values() for it in PurePath(way).parents}
         names = [way for way in self.files.values() if way not in holders]
         if not names:
-            return "it is empty. Hand in the bot's sources."
+            return Problem.of("layout", "it is empty.", cure="Hand in the bot's sources.")
         for name in names:
             if name.lower().endswith(NOT_TAKEN) and not archive_suffix(name):
-                suffix = Path(name).suffix
-                return f"a {suffix} file is not taken ({name}). Hand in a zip of sources."
-        return (
-            f"it holds no program, only {listed(names)}. Hand in a bot.toml, a project, or a main "
-            "file such as bot.py, bot.js, bot.c, bot.cpp, bot.rs or Bot.java."
+                wording = f"a {Path(name).suffix} file is not taken ({{}})."
+                cure = "Hand in a zip of sources."
+                return Problem.of("hand-in", wording, file_names([name]), cure=cure)
+        cure = (
+            "Hand in a bot.toml, a project, or a main file such as bot.py, bot.js, bot.c, bot.cpp, "
+            "bot.rs or Bot.java."
         )
+        return Problem.of("layout", "it holds no program, only {}.", file_names(names), cure=cure)
 
 
 def _is_real_folder(path: Path) -> bool:

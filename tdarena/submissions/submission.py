@@ -1,23 +1,20 @@
 """From what one entrant handed in to a bot."""
 
 import os
-import re
 import shlex
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tdarena.layouts import is_program
-from tdarena.layouts.layout import Unclear, listed
 from tdarena.layouts.sources import libraries_asked_for
 from tdarena.submissions import archives
-from tdarena.submissions.anonymity import without_names, without_source
-from tdarena.submissions.members import Refused, archive_suffix
+from tdarena.submissions.members import archive_suffix
 from tdarena.submissions.search import Root, Search
 from tdarena.support.errors import InputError
-from tdarena.support.text import one_line, printable
+from tdarena.support.problems import Problem
+from tdarena.support.text import listed, one_line, printable
 from tdarena.versions import copies
 from tdarena.versions.bot import Bot
 from tdarena.versions.bot_keys import BotKeys, folder_keys, in_folder
@@ -35,9 +32,7 @@ class Submission(NamedTuple):
     #: Where it came from, for the organiser's eyes alone.
     origin: str = ""
     #: Why it cannot play, if that is known without opening it.
-    problem: str = ""
-    #: If it plays under a roster's name: the words of its entrant's real name and number.
-    private: tuple[str, ...] | None = None
+    problem: Problem | None = None
 
     @property
     def is_trusted(self) -> bool:
@@ -53,24 +48,6 @@ class Submission(NamedTuple):
     @property
     def shown(self) -> str:
         return printable(self.origin or self.path.name)
-
-    def refusal(self, reason: str, unpacked: Path, log: str = "") -> "UnplayableEntry":
-        """`unpacked` is a folder that holds its files."""
-        public = without_source(reason)
-        if self.private is not None:
-            names = (name for _, *within in os.walk(unpacked) for name in chain(*within))
-            public = without_names(public, names, self.private)
-        return UnplayableEntry(self.name, public, reason, log)
-
-
-class UnplayableEntry(Unplayable):
-    """Its `reason` may be published, so what is private in that is left to its `log`."""
-
-    def __init__(self, bot: str, public: str, in_full: str, output: str) -> None:
-        super().__init__(bot, public, log=output if public == in_full else f"{in_full}\n{output}")
-        self.in_full = in_full
-        #: What its build said.
-        self.output = output
 
 
 class Taken(NamedTuple):
@@ -91,22 +68,20 @@ def take_in(submission: Submission, staging: Path) -> Taken:
     name = submission.name
     try:
         if submission.problem:
-            raise Refused(submission.problem)
+            raise InputError(submission.problem)
         with handling_files_of(name):
             staging.mkdir()
             budget, top = archives.Budget(), staging / "0"
             nested = _unpack(submission, top, budget)
             search = Search(staging, budget)
             root = search.the_root(top, nested)
-            bot = in_folder(root.folder, _keys(root), place="")
+            bot = _bot_in(root)
             _restore_run_bits(bot)
             lacks = (root.layout and root.layout.lacks) or libraries_asked_for(root.folder)
             account = _account(submission, root, search, bot)
-    except (Refused, Unclear, InputError) as error:
-        reason = error.reason if isinstance(error, Unplayable) else str(error).lstrip(": ")
-        reason = re.sub(rf"{re.escape(str(staging))}/\d+/", "", reason)
-        raise submission.refusal(reason, staging) from None
-    bot = replace(bot, name=name, submitted_as=printable(str(submission.path)))
+    except InputError as error:
+        raise Unplayable(name, error.problem) from None
+    bot = replace(bot, name=name, place="", submitted_as=printable(str(submission.path)))
     tools, others = (root.layout.tools, root.layout.others) if root.layout else ((), ())
     return Taken(submission, bot, account, tools, lacks, others)
 
@@ -124,14 +99,20 @@ def _unpack(submission: Submission, top: Path, budget: archives.Budget) -> int:
     return 0
 
 
-def _keys(root: Root) -> BotKeys:
+def _bot_in(root: Root) -> Bot:
     archives.refuse_links_out_of(root.folder)
-    if root.layout:
-        return BotKeys(run=root.layout.run, build=root.layout.build or None)
+    if layout := root.layout:
+        keys = BotKeys(run=layout.run, build=layout.build or None)
+        return in_folder(root.folder, keys, place=layout.main)
     toml = root.folder / "bot.toml"
     if toml.is_file() and toml.stat().st_size > _MOST_TOML_KB << 10:
-        raise Refused(f"its bot.toml is over {_MOST_TOML_KB} KB. Put data in a file.")
-    return folder_keys(root.folder, shown_as="bot.toml")
+        wording = f"its bot.toml is over {_MOST_TOML_KB} KB."
+        raise InputError(Problem.of("bot.toml", wording, cure="Put data in a file."))
+    try:
+        return in_folder(root.folder, folder_keys(root.folder, "bot.toml"), place="bot.toml")
+    except InputError as error:
+        public = "its bot.toml has a mistake. Its log says which."
+        raise InputError(error.problem._replace(kind="bot.toml", public=public)) from None
 
 
 def _restore_run_bits(bot: Bot) -> None:

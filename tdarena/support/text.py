@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from tdarena.support.errors import InputError
@@ -25,12 +25,12 @@ _UNSAFE = re.compile(
 )
 
 
-def read_text(path: Path, most: int = RESULTS_BYTES) -> str:
+def read_text(path: Path, most: int = RESULTS_BYTES, shown_as: str | None = None) -> str:
     """The text of a file that a person saved, in any usual encoding, with `\\n` line ends."""
-    data = read_bytes(path, most)
+    data, name = read_bytes(path, most), Path(shown_as or path)
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{path}: this is not a text file. If it is a workbook, save it as CSV.")
-    return text_of(data, path)
+        raise InputError(f"{name}: this is not a text file. If it is a workbook, save it as CSV.")
+    return text_of(data, name)
 
 
 def read_bytes(path: Path, most: int) -> bytes:
@@ -136,3 +136,8 @@ def in_words(items: Iterable[str], conjunction: str = "and") -> str:
 def quoted_lines(lines: Iterable[str], indent: str = "  ") -> str:
     """What a program wrote, to follow a sentence. Each line is on its own, behind a bar."""
     return "".join(f"\n{indent}| {line}" for line in lines)
+
+
+def listed(names: Sequence[object], most: int = 6) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(str, names[:most])) + more

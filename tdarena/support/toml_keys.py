@@ -40,7 +40,7 @@ _SYNTAX_CURES = (
 class TomlFile:
     def __init__(self, path: Path, shown_as: str | None = None) -> None:
         self.name = shown_as or str(path)
-        text = read_text(path, TOML_BYTES)
+        text = read_text(path, TOML_BYTES, shown_as)
         self._lines = text.split("\n")
         try:
             self.keys = _parse(text)

@@ -14,11 +14,10 @@ from tdarena.runner.tournament import announce
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
 from tdarena.store.run import Run
-from tdarena.submissions.submission import Submission, UnplayableEntry
+from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
 from tdarena.support.text import counted
 from tdarena.versions.copies import scratch_folder
-from tdarena.versions.unplayable import Unplayable
 from tdarena.workbench.entry_trials import try_entries
 
 _MOST_LOG_LINES = 10
@@ -72,7 +71,8 @@ async def dry_run(
             for it in tournament.entrants
             if isinstance(it, Submission)
         }
-        obstacles = list(map(_unbuilt, admission.unplayable.values()))
+        unbuilt = admission.unplayable.values()
+        obstacles = [Obstacle(error.bot, error.in_full, error.log) for error in unbuilt]
         built = [name for name in admission.programs if name in entries]
         for name, trial in (await try_entries(admission, built)).items():
             if trial.fault:
@@ -90,12 +90,6 @@ async def dry_run(
             run.count() if run else 0,
             watcher.warnings,
         )
-
-
-def _unbuilt(error: Unplayable) -> Obstacle:
-    if isinstance(error, UnplayableEntry):
-        return Obstacle(error.bot, error.in_full, error.output)
-    return Obstacle(error.bot, error.reason, error.log)
 
 
 def _faulted(name: str, fault: Fault, lacks: str) -> Obstacle:

@@ -4,7 +4,6 @@ import csv
 
 import pytest
 
-from tdarena.submissions.anonymity import without_output
 from tests.command import script
 
 CONTEST = """\
@@ -48,6 +47,8 @@ def test_why_a_version_cannot_play_holds_nothing_that_its_entrant_wrote(arena):
         {"bot.toml": 'run = "sh bot.sh"\nparams = { xyzzy = inf }', "bot.sh": engine},
         {"bot.toml": 'run = "true"\nbuild = "echo xyzzy; false"', "requirements.txt": "xyzzy"},
         {"bot.py": "import xyzzy"},
+        {"bot.toml": 'run = "true"\nsources = ["/home/xyzzy"]'},
+        {"bot.toml": 'run = "true"\nkeep = ["../xyzzy"]'},
     ]
     for number, files in enumerate(entries):
         for name, text in files.items():
@@ -67,9 +68,14 @@ def test_why_a_version_cannot_play_holds_nothing_that_its_entrant_wrote(arena):
     assert "./bot does not exist. Check the path, which is taken from its own folder." in other
 
 
-def test_what_an_engine_was_set_to_is_in_its_log_and_not_in_its_reason():
-    assert without_output('has no option "Ada"') == "did not start as the protocol asks"
-    assert without_output("closed its standard output") == "closed its standard output"
+def test_how_a_version_broke_the_protocol_is_told_but_not_published(arena):
+    arena.write("cup.toml", CONTEST)
+    arena.write("roster.csv", "id,name\nada,Owl\nbob,Yak\n")
+    arena.write("in/ada.py", "import sys\nwhile True: sys.stdout.write('x' * 100_000)")
+    arena.write("in/bob.py", script())
+    assert "Owl.1 cannot play: it wrote " in arena(*RUN).stderr
+    (entry,) = arena.json("standings", "run")["unplayable"]
+    assert entry["reason"] == "it did not start as the protocol asks."
 
 
 def test_a_version_that_never_answers_is_told_the_cure(pool):

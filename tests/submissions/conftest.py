@@ -32,6 +32,6 @@ def refusal(take):
     def refusal(files):
         with pytest.raises(Unplayable) as caught:
             take(files)
-        return caught.value.reason
+        return caught.value.in_full
 
     return refusal

@@ -170,17 +170,21 @@ def test_a_hand_in_that_is_nobodys_or_several_peoples_does_not_play(listing):
         ({"Jo Li/bot.py": PYTHON, "hand/v.c": ""}, "it holds several programs (…/bot.py, …/….c),"),
         ({"Li.tar.gz": tar_of({"../li": ""})}, '"…" reaches outside its folder.'),
         ({"A. Hand.rar": ""}, "a .rar file is not taken (….rar). Hand in a zip of sources."),
-        ({"bot.toml": "run = Ada Hand"}, "bot.toml, line 1: Invalid value. "),
+        ({"bot.toml": "run = Ada Hand"}, "its bot.toml has a mistake. Its log says which."),
+        ({"Ada.Hand": ""}, "it holds no program, only …. Hand in a"),
+        ({"hand.rb": ""}, "it is Ruby (….rb), which needs a bot.toml"),
+        ({"Cargo.toml": "Ada Hand"}, "it cannot be used as it is. Its log says why."),
     ],
     ids=lambda it: " ".join(it) if isinstance(it, dict) else "",
 )
-def test_a_reason_holds_no_name_of_the_entrant_or_a_partner(listing, opened, files, reason):
+@pytest.mark.parametrize("roster", [("id,name\n777,Owl",), ()], ids=["roster", "no roster"])
+def test_a_reason_holds_no_name_of_the_entrant_or_a_partner(listing, opened, files, reason, roster):
     download = under("Hand Ada_777_assignsubmission_file", files)
-    (submission,) = listing(download, "id,name\n777,Owl").submissions
+    (submission,) = listing(download, *roster).submissions
     with pytest.raises(Unplayable) as caught:
         opened(submission)
     assert caught.value.reason.startswith(reason)
-    assert caught.value.log.strip() == caught.value.in_full != caught.value.reason
+    assert caught.value.for_log.strip() == caught.value.in_full != caught.value.reason
 
 
 ROSTER = "id,name,git\n1234567,Zoë B,\n89,Yak,https://example.org/yak.git\n"

@@ -17,6 +17,7 @@ from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
 from tdarena.runner.pools.pool import Inbox
 from tdarena.support.errors import MachineError
 from tdarena.support.nurseries import background
+from tdarena.versions.unplayable import Unplayable
 
 _FINISH_SECONDS = 5
 _EXIT_SECONDS = 2
@@ -109,7 +110,7 @@ async def _await_exit(process: trio.Process) -> None:
     await process.wait()
 
 
-async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, str]:
+async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, Unplayable]:
     """Start each bot once. Gives those that fail to, with what each did."""
     async with background() as nursery:
         link = WorkerLink(nursery, replace(brief, pin=False), launches, Inbox())
@@ -119,4 +120,4 @@ async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, 
         raise report.failure.as_error()
     if report.exit_status is not None:
         raise MachineError("A worker died as it tried the bots. Check the machine's memory.")
-    return report.absent
+    return {name: Unplayable(name, why, log=log) for name, (why, log) in report.absent.items()}

@@ -9,6 +9,7 @@ from tdarena.core.settings import Settings
 from tdarena.process.launch import Launch
 from tdarena.process.sandbox import Sandbox
 from tdarena.support.errors import ArenaError, GameError, InputError, MachineError
+from tdarena.support.problems import Problem
 
 
 class Brief(Struct, frozen=True, tag=True):
@@ -76,8 +77,8 @@ class Report(Struct):
     #: Set if the worker has gone, as a shell would give it.
     exit_status: int | None = None
     failure: Failure | None = None
-    #: After a start-up check: the bots that did not start, with what each did.
-    absent: dict[str, str] = {}
+    #: After a start-up check: the bots that did not start, with why, and their last output.
+    absent: dict[str, tuple[Problem, str]] = {}
 
 
 def framed(message: bytes) -> bytes:

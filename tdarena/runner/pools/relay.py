@@ -115,8 +115,9 @@ class _Station:
             self._programs[bot.name] = program = await builder.build(read_version(bot))
             launches.append(program.launch)
         starters = [it for it in launches if it.name not in shipment.non_starters]
-        for name, why in (await check_start_up(self._brief, starters)).items():
-            raise MachineError(f"{name} starts on the runner's machine, but there it {why}")
+        for name, error in (await check_start_up(self._brief, starters)).items():
+            why = f"{error.problem}\n{error.log}".rstrip()
+            raise MachineError(f"{name} starts on the runner's machine, but there {why}")
         self._launches = [it for it in self._launches if it.name not in retired] + launches
         self._links = [link for link in self._links if not link.is_gone]
         for link in self._links:

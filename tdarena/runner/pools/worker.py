@@ -133,7 +133,7 @@ class _Worker:
                 # A crash's own output says more than our guess at it.
                 is_told = failure.kind == "crash" and failure.output
                 hint = "" if is_told else f"Hint: {failure.hint}"
-                absent[name] = "\n".join(filter(None, (failure.detail, failure.output, hint)))
+                absent[name] = failure.at_start_up(), f"{failure.output}\n{hint}".strip("\n")
         await self._send(Report(absent=absent))
 
     async def _report_now_and_then(self) -> None:
