@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
-from tdarena.stats.response import ELO
+from tdarena.stats.elo import ELO
 from tests.formats.bowls import Bowl, tune
 
 SIZES, BUDGETS, BOWLS = (4, 12, 40), (2000, 5000), 16

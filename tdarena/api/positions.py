@@ -13,10 +13,9 @@ from tdarena.api.results import RunResults
 from tdarena.api.tournaments import Spec
 from tdarena.config.options import Given, refuse_unknown, take
 from tdarena.config.tournament import find_game
-from tdarena.core.replay import Replay
 from tdarena.core.settings import Isolation, Limits
 from tdarena.replays.positions import position_files
-from tdarena.replays.stored_game import blaming, setup_of
+from tdarena.replays.stored_game import replaying
 from tdarena.report.junit import JunitCase, junit
 from tdarena.report.position import position_file
 from tdarena.store.run import Run
@@ -53,8 +52,7 @@ def position(
     """The text of a file for `check_positions`: the turn before a match's `move`."""
     own = take(_CutOptions, {"match": match, "move": move, "expect": expect, "avoid": avoid})
     folder = run.folder if isinstance(run, RunResults) else Path(run)
-    with Run(folder) as opened, blaming(opened, match):
-        replay = Replay(setup_of(opened), opened.settings.seed, opened.record(match))
+    with Run(folder) as opened, replaying(opened, opened.record(match)) as replay:
         return position_file(opened, replay, move, _listed(own.expect), _listed(own.avoid))
 
 

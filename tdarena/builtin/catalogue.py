@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from tdarena.games import FreeformGame, Game
+from tdarena.games import FreeformGame
+from tdarena.games.game import can_sample
 from tdarena.games.registry import AnyGame, source_of
 from tdarena.support.errors import InputError, suggest
 
@@ -28,8 +29,7 @@ def bots_for(game: type[AnyGame]) -> tuple[str, ...]:
     can_play = {
         "random": True,
         "greedy": strategy_module(game) is not None,
-        "search": next(base for base in game.__mro__ if "sample" in vars(base)) is not Game
-        and not issubclass(game, FreeformGame),
+        "search": can_sample(game) and not issubclass(game, FreeformGame),
     }
     return tuple(bot for bot, can in can_play.items() if can)
 

@@ -145,8 +145,7 @@ def replay(
     To debug a bot, feed it what it was sent:
       tdarena replay RUN 12 --seat 1 --wire | python3 bot.py
     """
-    from tdarena.core.replay import Replay
-    from tdarena.replays.stored_game import blaming, setup_of
+    from tdarena.replays.stored_game import replaying
     from tdarena.report import match_text, position
     from tdarena.store.run import Run
 
@@ -155,8 +154,7 @@ def replay(
     with Run(folder) as run:
         if (wire and seat is None) or (seat or 0) >= run.settings.players:
             raise InputError(f"Name a seat from 0 to {run.settings.players - 1} with --seat.")
-        with blaming(run, number):
-            played = Replay(setup_of(run), run.settings.seed, run.record(number))
+        with replaying(run, run.record(number)) as played:
             if wire and seat is not None:
                 return console.show_lines(match_text.wire(run, played, seat))
             if move:

@@ -4,7 +4,7 @@ import fcntl
 import os
 import signal
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from tdarena.submissions.submission import Submission
@@ -38,6 +38,8 @@ class EntrantState(NamedTuple):
 
 
 EntrantStates = dict[str, EntrantState]
+#: The entrants that have changed. None stands for one that has gone.
+News = dict[str, EntrantState | None]
 
 
 def states_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) -> EntrantStates:
@@ -45,31 +47,22 @@ def states_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) ->
 
 
 def due(
-    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
-) -> dict[str, EntrantState | None]:
-    """Those that are not as they were `taken`, and were the same `before`. None: it has gone."""
-    changed = _changed(taken, before, now)
-    return {name: it for name, it in changed.items() if not (it and it.being_written())}
-
-
-def still_written(
-    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
-) -> Iterator[str]:
-    """A warning for each that would be due, but for a file that is open."""
-    for name, state in _changed(taken, before, now).items():
-        if path := state and state.being_written():
-            yield f"{name} is not taken in while {path} is still being written."
-
-
-def _changed(
-    taken: Mapping[str, EntrantState | None], before: EntrantStates, now: EntrantStates
-) -> dict[str, EntrantState | None]:
-    return {
-        name: state
-        for name in {**now, **taken}
-        if (state := now.get(name)) == before.get(name)
-        and (state != taken.get(name) or (name in taken and not state))
-    }
+    taken: Mapping[str, EntrantState | None],
+    before: EntrantStates,
+    now: EntrantStates,
+    warn: Callable[[str], None],
+) -> News:
+    """Those that are not as they were `taken`, and were the same `before`."""
+    news = {}
+    for name in {**now, **taken}:
+        state = now.get(name)
+        has_changed = state != taken.get(name) or (name in taken and not state)
+        if has_changed and state == before.get(name):
+            if path := state and state.being_written():
+                warn(f"{name} is not taken in while {path} is still being written.")
+            else:
+                news[name] = state
+    return news
 
 
 def _is_open_for_writing(path: str) -> bool:

@@ -7,10 +7,10 @@ from pathlib import Path
 import trio
 
 from tdarena.config.tournament import Tournament
-from tdarena.contest.changes import EntrantStates, due, states_of, still_written
+from tdarena.contest.changes import EntrantStates, News, due, states_of
 from tdarena.contest.intake import VersionIntake
 from tdarena.contest.pacing import PacedWork
-from tdarena.contest.polling import News, Reread, poll_entrants
+from tdarena.contest.polling import Reread, poll_entrants
 from tdarena.contest.terms import LeagueTerms
 from tdarena.core.settings import seed_hash
 from tdarena.formats.league import League
@@ -65,7 +65,7 @@ class _LeagueCall:
             return await self._conclude()
         self._announce()
         if not self._terms.watch:
-            await self._intake.take_in(self._at_rest(now))
+            await self._intake.take_in(due(self._intake.taken, now, now, self._watcher.warn))
         async with self._active.playing(self._league, machines) as runner:
             await self._seat_versions()
             self._note_matches_owed()
@@ -109,11 +109,6 @@ class _LeagueCall:
                 f"{self._run.folder} is closed and its seed is known, so it {what}. {cure} another "
                 "league with --out."
             )
-
-    def _at_rest(self, now: EntrantStates) -> News:
-        for warning in still_written(self._intake.taken, now, now):
-            self._watcher.warn(warning)
-        return due(self._intake.taken, now, now)
 
     async def _seat_versions(self) -> None:
         bots = await self._intake.admit_playing()

@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from tdarena.config.tournament import Tournament
-from tdarena.contest.changes import EntrantState, EntrantStates, due, states_of, still_written
+from tdarena.contest.changes import EntrantStates, News, due, states_of
 from tdarena.contest.intake import VersionIntake
 from tdarena.contest.pacing import PacedWork
 from tdarena.runner.admission import Admission
@@ -19,7 +19,6 @@ _FETCH_SECONDS = 60
 
 #: Gives the tournament as it is now, fetching its repositories if told to.
 Reread = Callable[[bool], Tournament]
-News = dict[str, EntrantState | None]
 
 
 async def poll_entrants(
@@ -46,9 +45,9 @@ async def poll_entrants(
         if fetches := time.monotonic() - fetched_at > _FETCH_SECONDS:
             fetched_at = time.monotonic()
         now, warnings = await looking.do(partial(look, fetches), may_abandon=True)
-        for warning in (*warnings, *still_written(intake.taken, before, now)):
+        for warning in warnings:
             admission.watcher.warn_once(warning)
-        if news := due(intake.taken, before, now):
+        if news := due(intake.taken, before, now, admission.watcher.warn_once):
             found(news)
         before = now
 

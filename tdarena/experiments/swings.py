@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from tdarena.core.records import MatchRecord, Outcome, Transcript
-from tdarena.core.replay import Replay
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.ratings.evidence import Evidence
-from tdarena.replays.stored_game import blaming, setup_of
+from tdarena.replays.stored_game import replaying
 from tdarena.stats.results import Results
 from tdarena.store.run import Run
 
@@ -103,8 +102,7 @@ def _first_fork(run: Run, records: list[MatchRecord], matchup: Matchup) -> Fork 
     if not partings:
         return None
     index, ours, theirs = min(partings, key=lambda parting: parting.at)
-    with blaming(run, ours.outcome.plan.number):
-        replay = Replay(setup_of(run), run.settings.seed, ours)
+    with replaying(run, ours) as replay:
         step = next(itertools.islice(replay, index, None))
     if step.source != "chosen":
         return None

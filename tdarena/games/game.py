@@ -40,6 +40,10 @@ def places_by(merits: Sequence[Any]) -> list[int]:
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
+def can_sample(game: type[Game[Any, Any]]) -> bool:
+    return next(owner for owner in game.__mro__ if "sample" in vars(owner)) is not Game
+
+
 def playable(legal: Sequence[str], concessions: frozenset[str]) -> Sequence[str]:
     """The moves that do not give up, or all of them if there is no other."""
     return (concessions and [move for move in legal if move not in concessions]) or legal

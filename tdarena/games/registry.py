@@ -55,7 +55,7 @@ def source_of(spec: str) -> GameSource:
         return source
     if spec.endswith(".py"):
         raise InputError(f'The game "{spec}" names no class. Write "{spec}:YourGame".')
-    return _PythonFile(spec) if spec.rpartition(":")[0].endswith(".py") else _Installed(spec)
+    return _PythonFile(spec) if game_file(spec) else _Installed(spec)
 
 
 def load_game(spec: str) -> type[AnyGame]:

@@ -12,7 +12,7 @@ from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
 from tdarena.protocols.codec import ON_STDERR, Codec, Reply, as_words, unspellable
-from tdarena.protocols.lines import LineReader, ProtocolError
+from tdarena.protocols.lines import ProtocolError
 from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
@@ -35,8 +35,7 @@ class Gtp(Codec):
     )
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
-        super().__init__(log)
-        self.lines = LineReader(lambda _: None)  # `_parse` logs what is no response
+        super().__init__(lambda _: None)  # `_parse` logs what is no response
         self._log = log
         self._unanswered: deque[str] = deque()
         #: The lines of the response that is being read.

@@ -8,7 +8,7 @@ from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
 from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, as_words, unspellable
-from tdarena.protocols.lines import LineReader, ProtocolError
+from tdarena.protocols.lines import ProtocolError
 from tdarena.protocols.messages import Answer
 from tdarena.support.errors import suggest
 from tdarena.support.text import one_line
@@ -53,8 +53,7 @@ class Uci(Codec):
     how_to_repeat = "A search that runs to the clock varies. To reproduce matches, give nodes=N."
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
-        super().__init__(log)
-        self.lines = LineReader(self._hear)
+        super().__init__(self._hear)
         self._log = log
         #: By their names without case, which UCI ignores.
         self._options: dict[str, _Option] = {}

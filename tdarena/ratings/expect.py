@@ -8,6 +8,7 @@ from typing import Annotated, Literal, NamedTuple
 import msgspec
 
 from tdarena.ratings.standings import Row, Standings
+from tdarena.stats.elo import Z_95
 from tdarena.support.text import counted, with_interval
 
 
@@ -23,7 +24,6 @@ class Expectation(msgspec.Struct, frozen=True):
 
 
 Verdict = Literal["pass", "fail", "undecided"]
-_Z = 1.96
 
 
 class Finding(NamedTuple):
@@ -86,7 +86,7 @@ def _share(
 
 
 def _wilson(share: float, trials: float) -> tuple[float, float]:
-    lent = _Z**2 / trials
+    lent = Z_95**2 / trials
     centre = (share + lent / 2) / (1 + lent)
     reach = math.sqrt(lent * share * (1 - share) + lent**2 / 4) / (1 + lent)
     return max(0.0, centre - reach), min(1.0, centre + reach)

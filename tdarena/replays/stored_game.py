@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tdarena.core.match import Setup
-from tdarena.core.replay import Mismatch
+from tdarena.core.records import MatchRecord
+from tdarena.core.replay import Mismatch, Replay
 from tdarena.core.settings import Settings
 from tdarena.games.registry import BUILT_IN, load_game, source_of
 from tdarena.store.database import Damaged
@@ -46,12 +47,15 @@ def game_as_played(run: Run) -> str:
 
 
 @contextlib.contextmanager
-def blaming(run: Run, number: int) -> Iterator[None]:
-    """If match `number` does not replay, raise `GameError` or `Damaged`, whichever is the cause."""
+def replaying(run: Run, record: MatchRecord, setup: Setup | None = None) -> Iterator[Replay]:
+    """If the match does not replay, raises `GameError` or `Damaged`, whichever is the cause.
+
+    For many matches, pass the run's `setup`, so that its game is loaded once.
+    """
     try:
-        yield
+        yield Replay(setup or setup_of(run), run.settings.seed, record)
     except Mismatch as mismatch:
-        blame_game(run, number, mismatch)
+        blame_game(run, number := record.outcome.plan.number, mismatch)
         raise Damaged(run.path, f"match {number}: {mismatch}") from None
 
 

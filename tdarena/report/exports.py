@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from tdarena.core.records import Transcript
-from tdarena.core.replay import Replay
+from tdarena.core.replay import Replay, Step
 from tdarena.protocols.messages import line_of
-from tdarena.replays.stored_game import blaming, setup_of
+from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
 from tdarena.support.spreadsheet import spreadsheet_safe
@@ -55,25 +55,23 @@ def match_lines(run: Run) -> Iterator[bytes]:
 def step_lines(run: Run) -> Iterator[bytes]:
     setup = setup_of(run)
     for record in run.records():
-        outcome, number = record.outcome, record.outcome.plan.number
-        params = outcome.plan.params
-        with blaming(run, number):
-            replay = Replay(setup, run.settings.seed, record)
-            for step in replay:
-                if step.move is not None:
-                    yield line_of(
-                        {
-                            "match": number,
-                            "seat": step.seat,
-                            "view": replay.call(replay.match.game.view, step.seat),
-                            "events": step.events,
-                            "legal": step.legal,
-                            "move": step.move,
-                            "source": step.source,
-                            "bot": outcome.plan.bots[step.seat],
-                            "place": outcome.places[step.seat],
-                            "score": outcome.scores[step.seat],
-                            "note": step.note,
-                        }
-                        | ({"params": params[step.seat]} if params else {})
-                    )
+        with replaying(run, record, setup) as replay:
+            yield from (_step_line(replay, step) for step in replay if step.move is not None)
+
+
+def _step_line(replay: Replay, step: Step) -> bytes:
+    outcome, plan, seat = replay.outcome, replay.outcome.plan, step.seat
+    fields = {
+        "match": plan.number,
+        "seat": seat,
+        "view": replay.call(replay.match.game.view, seat),
+        "events": step.events,
+        "legal": step.legal,
+        "move": step.move,
+        "source": step.source,
+        "bot": plan.bots[seat],
+        "place": outcome.places[seat],
+        "score": outcome.scores[seat],
+        "note": step.note,
+    }
+    return line_of(fields | ({"params": plan.params[seat]} if plan.params else {}))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from tdarena.core.records import Fault
 from tdarena.core.replay import Replay, Step
-from tdarena.replays.stored_game import blaming, setup_of
+from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
@@ -27,8 +27,8 @@ def pgn_games(run: Run) -> Iterator[bytes]:
             "Use --format jsonl for its moves."
         )
     for record in run.records():
-        with blaming(run, record.outcome.plan.number):
-            text = _game(run.settings.name, Replay(setup, run.settings.seed, record))
+        with replaying(run, record, setup) as replay:
+            text = _game(run.settings.name, replay)
         yield text.encode()
 
 

@@ -21,6 +21,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tdarena.stats.elo import expected_score
 from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, llr, llrs
 from tdarena.stats.ties import TIE, first_best
@@ -201,6 +202,6 @@ class Bisection:
     def _batch_size(self) -> int:
         """About what it takes to double the odds, and more as the search grows long."""
         so_far = sum(scores.counts.total() for scores in self.scores.values())
-        shift = 0.5 - 1 / (1 + 10 ** (self._size / 400))
+        shift = 0.5 - expected_score(-self._size)
         wanted = max(min(0.17 / shift**2, so_far / 4), so_far / 50)
         return int(min(max(wanted, _FEWEST_DEALS), _MOST_DEALS))

@@ -8,18 +8,15 @@ from tdarena.stats.comparisons import Comparisons, Floats, Ints, Tally, Vectors,
 from tdarena.stats.linear import SLICE, invert, multiply, null_space, solve
 
 
-def strengths(tally: Tally, size: int, start: Floats | None = None) -> Floats:
-    """The θ of `size` bots, of which only differences between linked bots mean anything.
-
-    An earlier fit as `start` saves steps, and may change the last digits.
-    """
+def strengths(tally: Tally, size: int) -> Floats:
+    """The θ of `size` bots, of which only differences between linked bots mean anything."""
     x, v = tally.x, _virtual_draws(tally, size)
     won, played = tally.wy + v / 2, tally.w + v
 
     def likelihood(gaps: Floats) -> float:
         return float(won @ gaps - played @ np.logaddexp(0, gaps))
 
-    theta = np.zeros(size) if start is None else start
+    theta = np.zeros(size)
     for _ in range(200):
         gaps = x.dot(theta)
         p = logistic(gaps)
@@ -32,14 +29,6 @@ def strengths(tally: Tally, size: int, start: Floats | None = None) -> Floats:
         if np.abs(change).max(initial=0) < 1e-8:
             break
     return theta
-
-
-def model_covariance(tally: Tally, theta: Floats) -> Floats:
-    """H⁺: the covariance of θ if all comparisons were independent."""
-    unseen = null_space(tally.x, tally.groups(len(theta)))
-    inverse = _inverse_hessian(tally, theta, unseen)
-    inverse -= unseen @ unseen.T
-    return inverse
 
 
 class Covariance(NamedTuple):

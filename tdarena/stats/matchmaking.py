@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdarena.stats.comparisons import Floats, Ints, Tally, logistic
+from tdarena.stats.elo import ELO
 from tdarena.stats.fit import strengths
 from tdarena.stats.ties import ascending, first_best
 
 #: A table's bots, by their numbers, and how many deals it is to play.
 Choice = tuple[list[int], int]
 
-_ELO = np.log(10) / 400
 #: How far from the others a bot may be before it has played.
-_PRIOR_SPREAD = 400 * _ELO
+_PRIOR_SPREAD = 400 * ELO
 #: The least p(1 - p) that a played comparison counts for. Without it, a bot that loses everything
 #: would stay in doubt for ever, and take the matches.
 _LEAST_INFORMATION = 0.03
@@ -35,7 +35,7 @@ _SAMPLES = 200
 _MOST_CANDIDATES = 256
 _MOST_TABLES = 32
 #: The order is settled when, at 99%, no bot is this much stronger than one that is placed above it.
-_MARGIN = 15 * _ELO
+_MARGIN = 15 * ELO
 _Z = 2.33
 
 
@@ -74,7 +74,8 @@ class Matchmaker:
         for group in tally.groups(size):
             theta[group] -= np.average(theta[group], weights=precision[group, group])
         self._theta = theta[:playing]
-        self._covariance = np.linalg.solve(precision, np.eye(size, playing))[:playing]
+        covariance = np.linalg.solve(precision, np.eye(size, playing))
+        self._covariance = covariance[:playing].astype(np.float64)
 
     def is_settled(self, podium: int) -> bool:
         order = self._order() if podium else ascending(-self._theta)

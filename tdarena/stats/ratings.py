@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tdarena.stats.comparisons import Comparisons, Floats, Ints
+from tdarena.stats.elo import ELO, Z_95
 from tdarena.stats.fit import fit
 from tdarena.stats.graph import closure
 from tdarena.stats.results import Results
@@ -15,7 +16,6 @@ from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
 _CENTRE = 1500.0
-_ELO = 400 / math.log(10)
 #: The fit keeps several matrices with a row and a column for each bot.
 MOST_BOTS = 4000
 
@@ -72,7 +72,7 @@ class Ratings:
         """How much stronger `a` is than `b`, or None if no results link them."""
         if (pair := self._pair(a, b)) is None:
             return None
-        gap = _ELO * (self._theta[pair[0]] - self._theta[pair[1]])
+        gap = (self._theta[pair[0]] - self._theta[pair[1]]) / ELO
         variance, own = self._covariance.of_gap(*pair)
         return _interval(gap, variance, own, a == b, self._reaches[pair], self._reaches[pair[::-1]])
 
@@ -81,7 +81,7 @@ class Ratings:
         gap = self.difference(a, b)
         if gap is None or (end := gap.high if gap.low is None else gap.low) is None:
             return None
-        error = abs(end - gap.elo) / 1.96
+        error = abs(end - gap.elo) / Z_95
         return 0.5 * math.erfc(-gap.elo / error / math.sqrt(2)) if error else 0.5
 
     def versus(self, a: str, b: str) -> tuple[float, float] | None:
@@ -117,7 +117,7 @@ class Ratings:
 
     def _intervals(self, bots: Ints, base: Ints, level: float) -> list[Interval]:
         """Where each of `bots` stands if the mean of `base` is at `level`."""
-        elos = level + levelled(_ELO * (self._theta[bots] - self._theta[base].mean()))
+        elos = level + levelled((self._theta[bots] - self._theta[base].mean()) / ELO)
         variances, own = self._covariance.of_gaps(bots, base)
         is_base = (bots[:, None] == base).all(axis=1)
         has_low = np.logical_and.reduce(self._reaches[bots][:, base], axis=1)
@@ -145,7 +145,7 @@ def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
 def _interval(
     elo: float, variance: float, own_variance: float, is_base: bool, has_low: bool, has_high: bool
 ) -> Interval:
-    margin = 1.96 * _ELO * math.sqrt(max(variance, 0))
+    margin = Z_95 * math.sqrt(max(variance, 0)) / ELO
     # Partners who never played apart differ by 0 ± 0 in the fit, which is no knowledge.
     is_measured = is_base or variance > 1e-12 * own_variance
     return Interval(

@@ -7,22 +7,19 @@ param's pair is then weighed against a grid of hills that it could lie on, from 
 the top anywhere in the range. The mean over those hills always points somewhere sensible.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from tdarena.stats.comparisons import Floats, logistic
 from tdarena.stats.ties import TIE
-
-Array = NDArray[np.float64]
-ELO = math.log(10) / 400
 
 #: The spread of the regression's priors for slope and curvature, which only keep it finite.
 _SLOPE_SD, _CURVATURE_SD = 15.0, 60.0
 #: And for a cubic term, as a share of the curvature. Without it, a lopsided hill's top is missed.
 _SKEW_SD = 0.7
-#: The hills' curvatures. Half a range from the top, they lose from 0.1 to 7,000 Elo.
+#: Candidate curvatures of the quadratic prior.
+#: Half a range from the top, they lose from 0.1 to 7,000 Elo.
 _CURVATURES = np.geomspace(0.005, 320, 33)
 _CURVATURE_PRIOR = np.exp(-0.5 * (np.log(_CURVATURES / 4) / 2.5) ** 2)
 #: Where their tops are. One outside the range stands for a slope that goes on to its end.
@@ -33,10 +30,10 @@ _TOP_SD = 0.35
 class Duels(NamedTuple):
     """A row for each deal: two points, the first one's score, and how much the deal counts."""
 
-    first: Array
-    second: Array
-    scores: Array
-    weights: Array
+    first: Floats
+    second: Floats
+    scores: Floats
+    weights: Floats
     #: The share of a gap in strength that shows in a duel's log odds.
     sensitivity: float
 
@@ -44,11 +41,11 @@ class Duels(NamedTuple):
 class Response(NamedTuple):
     """For each param, at the centre."""
 
-    slope: Array
-    curvature: Array
+    slope: Floats
+    curvature: Floats
 
 
-def fit_response(duels: Duels, centre: Array, start: Array, before: Response) -> Response:
+def fit_response(duels: Duels, centre: Floats, start: Floats, before: Response) -> Response:
     """`before` is the last fit, or a guess."""
     size = len(centre)
     features = duels.sensitivity * (_terms(duels.first - centre) - _terms(duels.second - centre))
@@ -62,22 +59,24 @@ def fit_response(duels: Duels, centre: Array, start: Array, before: Response) ->
     return Response(*np.array(hills).T)
 
 
-def _terms(offsets: Array) -> Array:
+def _terms(offsets: Floats) -> Floats:
     squares = offsets * offsets
     return np.hstack([offsets, -squares / 2, squares * offsets])
 
 
-def _regress(features: Array, scores: Array, weights: Array, prior: Array) -> tuple[Array, Array]:
+def _regress(
+    features: Floats, scores: Floats, weights: Floats, prior: Floats
+) -> tuple[Floats, Floats]:
     """The mean and covariance of the coefficients."""
     mean, noise = np.zeros(len(prior)), 0.5
     for _ in range(4):
-        expected = (1 + np.tanh(features @ mean / 2)) / 2
+        expected = logistic(features @ mean)
         variance = expected * (1 - expected)
         if abs(mean).max() > TIE:
             # A deal's score varies less than one match's would, by how much its luck cancels.
             spare = len(prior) / 2 + 10  # deals' worth of the first guess, against overfitting
             seen = weights @ (scores - expected) ** 2
-            noise = max(0.02, (seen + spare / 8) / (weights @ variance + spare / 4))
+            noise = max(0.02, float((seen + spare / 8) / (weights @ variance + spare / 4)))
         scaled = features * np.sqrt(weights * variance / noise)[:, None]
         precision = scaled.T @ scaled + np.diag(prior)
         gradient = features.T @ (weights * (scores - expected)) / noise - prior * mean
@@ -85,7 +84,9 @@ def _regress(features: Array, scores: Array, weights: Array, prior: Array) -> tu
     return mean, np.linalg.inv(precision).astype(np.float64)
 
 
-def _mean_hill(found: Array, covariance: Array, centre: float, start: float) -> tuple[float, float]:
+def _mean_hill(
+    found: Floats, covariance: Floats, centre: float, start: float
+) -> tuple[float, float]:
     """One param's expected slope and curvature, given the regression's."""
     curvatures = _CURVATURES[:, None]
     slopes = curvatures * (_TOPS - centre)

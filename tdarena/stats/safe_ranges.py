@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdarena.stats.response import Array
+from tdarena.stats.comparisons import Floats
 from tdarena.stats.ties import first_best
 
 #: The end of a range is cut off if this share of the points there faulted, and chance is ruled
@@ -17,14 +17,14 @@ _LEAST_SHARE, _EVIDENCE = 0.25, 7.0
 class SafeRanges(NamedTuple):
     """For each param in 0..1, the outermost values that were tried and are taken to be safe."""
 
-    low: Array
-    high: Array
+    low: Floats
+    high: Floats
     #: The nearest values beyond them that were tried and are not. Those between are unknown.
-    below: Array
-    above: Array
+    below: Floats
+    above: Floats
 
 
-def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> SafeRanges:
+def safe_ranges(points: Floats, faulted: NDArray[np.bool_]) -> SafeRanges:
     size = points.shape[1]
     ends, beyond = ({-1: np.zeros(size), 1: np.ones(size)} for _ in range(2))
     while faulted.any() and not faulted.all():
@@ -44,7 +44,7 @@ def safe_ranges(points: Array, faulted: NDArray[np.bool_]) -> SafeRanges:
     return SafeRanges(ends[-1], ends[1], beyond[-1], beyond[1])
 
 
-def _best_cut(values: Array, faulted: NDArray[np.bool_]) -> tuple[float, float]:
+def _best_cut(values: Floats, faulted: NDArray[np.bool_]) -> tuple[float, float]:
     """The evidence that faults come above some value, and that value."""
     distinct, index = np.unique(values, return_inverse=True)
     tried, faults = np.bincount(index).cumsum() * 1.0, np.bincount(index, faulted).cumsum()
@@ -55,7 +55,7 @@ def _best_cut(values: Array, faulted: NDArray[np.bool_]) -> tuple[float, float]:
     return float(evidence.max()), float(distinct[first_best(evidence)])
 
 
-def _log_likelihood(faults: Array, tried: Array) -> Array:
+def _log_likelihood(faults: Floats, tried: Floats) -> Floats:
     counts = np.array([faults, tried - faults])
-    total: Array = (counts * np.log(np.maximum(counts, 1) / np.maximum(tried, 1))).sum(axis=0)
+    total: Floats = (counts * np.log(np.maximum(counts, 1) / np.maximum(tried, 1))).sum(axis=0)
     return total

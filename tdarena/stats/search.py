@@ -10,7 +10,9 @@ from random import Random
 
 import numpy as np
 
-from tdarena.stats.response import ELO, Array, Duels, Response, fit_response
+from tdarena.stats.comparisons import Floats
+from tdarena.stats.elo import ELO
+from tdarena.stats.response import Duels, Response, fit_response
 from tdarena.stats.safe_ranges import safe_ranges
 
 #: The Elo that the steps give up: so much in all, but at least so much for each param.
@@ -37,15 +39,15 @@ class Search:
         size = len(start)
         self.low, self.high = np.zeros(size), np.ones(size)
         self._scouted = self.low, self.high
-        self.centre: Array = self.start.clip(0, 1)
+        self.centre: Floats = self.start.clip(0, 1)
         self._each = max(_GIVEN_UP / size, _GIVEN_UP_EACH) * ELO
         self.response = Response(np.zeros(size), np.full(size, 2 * self._each / _FIRST_STEP**2))
-        self._pairs: Array = np.empty((0, 2, size))
+        self._pairs: Floats = np.empty((0, 2, size))
         self._scores: list[float] = []
         self._faults: list[tuple[bool, bool]] = []
         self._shrink = 1.0
 
-    def propose(self, count: int) -> Array:
+    def propose(self, count: int) -> Floats:
         """So many more duels, each of two points."""
         size = len(self.centre)
         draws = np.array([self._dice.random() for _ in range(count * (2 * size + 4))])
@@ -72,23 +74,23 @@ class Search:
         """Whether the faults have left only one point that is known to be safe."""
         return bool((self.high - self.low < self._grains / 2).all())
 
-    def _part_equals(self, pairs: Array) -> None:
+    def _part_equals(self, pairs: Floats) -> None:
         """Rounding, or the end of a range, can make a duel's two points one."""
         equal = (abs(pairs[:, 0] - pairs[:, 1]) < self._grains / 2).all(axis=1)
         at = pairs[equal, 0]
         inward = np.where(at - self.low < self.high - at, 1, -1)
         pairs[equal, 1] = self._on_grid(at + inward * self._grains)
 
-    def _reach(self, given_up: float, longest: float) -> Array:
+    def _reach(self, given_up: float, longest: float) -> Floats:
         reach = np.sqrt(2 * given_up / self.response.curvature).clip(0, longest) * self._shrink
-        at_least: Array = np.maximum(reach, 0.75 * self._grains)
+        at_least: Floats = np.maximum(reach, 0.75 * self._grains)
         return at_least
 
-    def _on_grid(self, points: Array) -> Array:
+    def _on_grid(self, points: Floats) -> Floats:
         return self._rounded(points).clip(self.low, self.high)
 
-    def _rounded(self, points: Array) -> Array:
-        rounded: Array = np.round(points / self._grains) * self._grains
+    def _rounded(self, points: Floats) -> Floats:
+        rounded: Floats = np.round(points / self._grains) * self._grains
         return rounded
 
     def tell(self, score: float, faulted: tuple[bool, bool] = (False, False)) -> None:
@@ -120,31 +122,31 @@ class Search:
         self.centre = moved
         self._shrink = min(1.0, (_SHRINK_AFTER / count) ** 0.125)
 
-    def _half_way(self, safe: Array, unsafe: Array) -> Array:
+    def _half_way(self, safe: Floats, unsafe: Floats) -> Floats:
         is_open = abs(unsafe - safe) > np.maximum(_CLOSE_ENOUGH, 1.5 * self._grains)
         return np.where(is_open, self._rounded((safe + unsafe) / 2), safe)
 
-    def _nearness(self, pairs: Array) -> Array:
+    def _nearness(self, pairs: Floats) -> Floats:
         """Duels count less the further they were from where the centre now is."""
         lost = ((pairs - self.centre) ** 2 @ self.response.curvature / 2).max(axis=1)
         usual = (self._each * len(self.centre) + _PROBE_GIVES_UP * ELO) * self._shrink**2
-        weights: Array = np.minimum(1, usual / np.maximum(lost, 1e-9)) ** 2
+        weights: Floats = np.minimum(1, usual / np.maximum(lost, 1e-9)) ** 2
         return weights
 
-    def best(self) -> Array:
+    def best(self) -> Floats:
         """The centre, but with the start's value for each param that gains next to nothing."""
         best = self._on_grid(self.centre)
         may_stay = (self.start >= self.low) & (self.start <= self.high)
         return np.where(may_stay & (self.gains(best) < 0.5), self.start, best)
 
-    def gains(self, point: Array) -> Array:
+    def gains(self, point: Floats) -> Floats:
         """The Elo that each param's value there has over its start, as the fit sees it."""
         slope, curvature = self.response
         to, back = point - self.centre, self.start - self.centre
-        gains: Array = (slope * (to - back) - curvature * (to**2 - back**2) / 2) / ELO
+        gains: Floats = (slope * (to - back) - curvature * (to**2 - back**2) / 2) / ELO
         return gains
 
-    def within(self, elo: float) -> tuple[Array, Array]:
+    def within(self, elo: float) -> tuple[Floats, Floats]:
         """For each param, the least and the greatest value that lose at most `elo`."""
         slope, curvature = self.response
         top = self.centre + slope / curvature

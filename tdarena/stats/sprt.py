@@ -15,6 +15,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tdarena.stats.elo import expected_score
 from tdarena.support.errors import InputError
 
 _WIDEST = 2000
@@ -99,7 +100,7 @@ class _Hypothesis:
     """A mean score s, and the tilt t that last fitted the scores to it."""
 
     def __init__(self, elo: float) -> None:
-        self.mean = 1 / (1 + 10 ** (-elo / 400))
+        self.mean = expected_score(elo)
         self.tilt = 0.0
 
     def fit(self, counts: Mapping[float, float]) -> float:

@@ -207,10 +207,6 @@ def check_sample(game: AnyGame, seat: int, rng: Random, *, play_out: bool) -> No
     expect(intact, "playing on a sample changed the view. Copy its lists in sample().")
 
 
-def can_sample(game: type[AnyGame]) -> bool:
-    return next(owner for owner in game.__mro__ if "sample" in vars(owner)) is not Game
-
-
 def legal_moves(game: AnyGame) -> dict[int, Sequence[str]]:
     return {seat: offered(game, seat) for seat in game.to_move()}
 

@@ -10,13 +10,13 @@ from msgspec.json import encode
 
 from tdarena.games import FreeformGame, Rules
 from tdarena.games.freeform import Examples
+from tdarena.games.game import can_sample
 from tdarena.games.registry import AnyGame
 from tdarena.referee_program.game import RefereedGame
 from tdarena.support.errors import GameError
 from tdarena.testing.contract import (
     Broken,
     PlayedStep,
-    can_sample,
     check_event,
     check_position,
     check_sample,

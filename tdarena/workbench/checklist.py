@@ -16,7 +16,7 @@ from tdarena.protocols.json_lines import JsonLines
 from tdarena.report.figures import duration
 from tdarena.support.text import counted, one_line
 from tdarena.workbench.own_pool import open_pool
-from tdarena.workbench.trial_match import TrialMatch, play_trial
+from tdarena.workbench.trial_match import TrialMatch, fault_told, play_trial
 
 Grade = Literal["ok", "warn", "FAIL", "skip"]
 
@@ -33,7 +33,9 @@ class Item(NamedTuple):
     detail: str = ""
 
 
-class _Finding(Exception):
+class _Shortfall(Exception):
+    """A promise that the bot does not keep, though it made no fault."""
+
     def __init__(self, grade: Grade, detail: str) -> None:
         self.grade = grade
         self.detail = detail
@@ -109,12 +111,10 @@ class _Checklist:
     async def _try(self, title: str, check: Callable[[], Awaitable[str]]) -> bool:
         try:
             item = Item("ok", title, await check())
-        except _Finding as finding:
-            item = Item(finding.grade, title, finding.detail)
+        except _Shortfall as shortfall:
+            item = Item(shortfall.grade, title, shortfall.detail)
         except BotFault as failure:
-            output = "".join(f"\n| {line}" for line in failure.output.splitlines())
-            told = f"{failure.kind}: it {failure.detail}.\n{failure.hint}"
-            item = Item("FAIL", title, told + (f"\nIts last output:{output}" if output else ""))
+            item = Item("FAIL", title, fault_told(failure))
         self._show(item)
         return item.grade != "FAIL"
 
@@ -174,7 +174,7 @@ class _Checklist:
             for number in range(2, _MATCHES + 2)
         ]
         if self._codec.is_reusable and any(it.moves and not it.is_reused for it in trials):
-            raise _Finding(
+            raise _Shortfall(
                 "warn",
                 "It exited after a match. That is no fault, but it is then started for every "
                 "match, which is slow. Read lines until the input ends.",
@@ -213,7 +213,7 @@ class _Checklist:
     async def _no_chatter(self) -> str:
         if self._chatter:
             said = one_line(self._chatter.decode(errors="replace").splitlines()[0], 60)
-            raise _Finding(
+            raise _Shortfall(
                 "warn",
                 f'It wrote "{said}" to standard output. That is logged and no fault, but a prompt '
                 "or a debug print with no newline would spoil a reply. Use standard error.",
@@ -225,15 +225,15 @@ class _Checklist:
         status = await bot.close_input()
         self._pool.kill(bot)
         if status is None:
-            raise _Finding("FAIL", "It ran on for a second after its input closed. Exit there.")
+            raise _Shortfall("FAIL", "It ran on for a second after its input closed. Exit there.")
         if status:
             last = bot.output.last_lines(1)
-            raise _Finding("warn", f"It exited with status {status}, not 0. {last}")
+            raise _Shortfall("warn", f"It exited with status {status}, not 0. {last}")
         return ""
 
     async def _same_play(self) -> str:
         if (await self._play(1)).moves != self._first_moves:
-            raise _Finding("warn", f"It played differently. {self._codec.how_to_repeat}")
+            raise _Shortfall("warn", f"It played differently. {self._codec.how_to_repeat}")
         return ""
 
     async def _time_used(self) -> str:
@@ -241,5 +241,5 @@ class _Checklist:
         mean = sum(self._times) / max(1, len(self._times))
         used = f"{duration(mean)} a move, at most {duration(slowest)}, of {limit_ms:,} ms"
         if slowest > _NEAR_THE_LIMIT * limit_ms * 1000 and not self._codec.is_told_when_to_stop:
-            raise _Finding("warn", f"{used}. That is near the limit: leave more to spare.")
+            raise _Shortfall("warn", f"{used}. That is near the limit: leave more to spare.")
         return used

@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.config.options import Given, take, tournament_of
 from tdarena.config.tournament import Tournament
 from tdarena.core.match import Decision, Match, Setup, call_game
-from tdarena.core.records import AT_START, Fault, MatchPlan
+from tdarena.core.records import AT_START
 from tdarena.core.settings import Limits
 from tdarena.games.freeform import Examples, Refused
 from tdarena.games.registry import source_of
@@ -24,6 +23,7 @@ from tdarena.support.text import one_line
 from tdarena.support.toml_keys import fill
 from tdarena.versions.bot import Bot
 from tdarena.workbench.own_pool import open_pool
+from tdarena.workbench.trial_match import fault_told, play_seat
 
 _MOST_SHOWN = 200
 
@@ -44,13 +44,6 @@ class PositionResult(NamedTuple):
     move: str | None
     detail: str
     seconds: float
-
-
-class _Absent(Player):
-    """A seat whose moves are all in the file."""
-
-    async def wait_for_move(self, legal: Sequence[str]) -> str:
-        raise AssertionError("only the bot is asked")
 
 
 class _CutMatch(Match):
@@ -173,17 +166,15 @@ async def play_positions(
 async def _play(
     pool: PlayerPool, name: str, test: PositionTest, ask_earlier: bool
 ) -> PositionResult:
-    position, settings, began = test.position, test.tournament.settings, time.monotonic()
-    referee = Referee(Setup.of(settings), pool)
-    plan = MatchPlan(1, 0, 1, (name,) * settings.players, 1)
-    match = referee.deal(plan.number, int(position.seed, 16), _CutMatch)
+    position, began = test.position, time.monotonic()
+    referee = Referee(Setup.of(test.tournament.settings), pool)
+    match = referee.deal(1, int(position.seed, 16), _CutMatch)
     match.script, match.seat, match.ask_earlier = position.moves, test.seat, ask_earlier
-    players: list[Player] = [_Absent(match, it, settings.limits) for it in range(settings.players)]
-    players[test.seat] = bot = BotPlayer(match, test.seat, pool, plan.seat(test.seat))
-    outcome = (await referee.conduct(plan, match, players)).outcome
+    bot, fault = await play_seat(pool, name, match, test.seat)
     path, seconds = str(test.path), time.monotonic() - began
-    for fault in outcome.faults:
-        return PositionResult(path, False, None, _fault_told(fault), seconds)
+    if fault:
+        when = f" at move {fault.move}" if fault.move > AT_START else ""
+        return PositionResult(path, False, None, fault_told(fault, when), seconds)
     if match.answer is None:
         return await _play(pool, name, test, ask_earlier=False)
     played = f'played "{one_line(match.answer, _MOST_SHOWN)}"'
@@ -196,10 +187,3 @@ async def _play(
     if complaint and (note := bot.notes.get(len(bot.times) - 1)):
         complaint += f' Its note was "{one_line(note)}".'
     return PositionResult(path, not complaint, match.answer, complaint or played, seconds)
-
-
-def _fault_told(fault: Fault) -> str:
-    when = f" at move {fault.move}" if fault.move > AT_START else ""
-    output = "".join(f"\n| {line}" for line in fault.output.splitlines())
-    told = f"{fault.kind}{when}: it {fault.detail}.\n{fault.hint}"
-    return told + (f"\nIts last output:{output}" if output else "")

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Sequence
 from typing import NamedTuple
 
+from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
@@ -11,6 +12,7 @@ from tdarena.core.records import Fault, MatchPlan
 from tdarena.core.settings import Limits
 from tdarena.games import Dice
 from tdarena.games.game import playable
+from tdarena.support.text import quoted_lines
 
 
 class TrialMatch(NamedTuple):
@@ -56,15 +58,25 @@ class _ShortMatch(Match):
 
 async def play_trial(pool: PlayerPool, name: str, number: int, most_moves: int) -> TrialMatch:
     """The match's `number` decides its deal and the bot's seat."""
-    setup = Setup.of(pool.settings)
-    referee, seat = Referee(setup, pool), (number - 1) % setup.players
-    plan = MatchPlan(number, 0, number, (name,) * setup.players, 1)
-    match = referee.deal(number, number, _ShortMatch)
-    match.seat, match.most_moves = seat, most_moves
-    dice = Dice(number, "opponent")
-    players: list[Player] = [_RandomPlayer(match, other, dice) for other in range(setup.players)]
-    players[seat] = bot = BotPlayer(match, seat, pool, plan.seat(seat))
-    record = await referee.conduct(plan, match, players)
-    return TrialMatch(
-        match.chosen, bot.times, next(iter(record.outcome.faults), None), bot.is_reused
-    )
+    match = Referee(Setup.of(pool.settings), pool).deal(number, number, _ShortMatch)
+    match.seat, match.most_moves = (number - 1) % match.setup.players, most_moves
+    bot, fault = await play_seat(pool, name, match, match.seat)
+    return TrialMatch(match.chosen, bot.times, fault, bot.is_reused)
+
+
+async def play_seat(
+    pool: PlayerPool, name: str, match: Match, seat: int
+) -> tuple[BotPlayer, Fault | None]:
+    """Play a bot in one seat. Any other seat that the `match` asks moves at random."""
+    seats, dice = range(match.setup.players), Dice(match.number, "opponent")
+    plan = MatchPlan(match.number, 0, match.number, (name,) * len(seats), 1)
+    bot = BotPlayer(match, seat, pool, plan.seat(seat))
+    players = [bot if other == seat else _RandomPlayer(match, other, dice) for other in seats]
+    record = await Referee(match.setup, pool).conduct(plan, match, players)
+    return bot, next(iter(record.outcome.faults), None)
+
+
+def fault_told(fault: Fault | BotFault, when: str = "") -> str:
+    output = quoted_lines(fault.output.splitlines(), indent="")
+    told = f"{fault.kind}{when}: it {fault.detail}.\n{fault.hint}"
+    return told + (f"\nIts last output:{output}" if output else "")

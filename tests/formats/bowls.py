@@ -8,8 +8,8 @@ from tdarena.core.records import Effort, Fault, MatchPlan, Outcome
 from tdarena.experiments.tuning import tuning_of
 from tdarena.formats.planner import Field, PlayedDeal
 from tdarena.formats.tune import TuneOptions, TunePlanner
+from tdarena.stats.elo import ELO
 from tdarena.stats.ranges import ParamRange
-from tdarena.stats.response import ELO
 
 #: How far below the top the start is, in Elo, by the number of params.
 DEPTHS = {1: 70, 2: 70, 4: 70, 12: 230, 40: 770}

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tdarena.ratings.imports import read_results
 from tdarena.stats import comparisons
-from tdarena.stats.fit import model_covariance, strengths
+from tdarena.stats.fit import strengths
 from tdarena.stats.graph import closure
 from tdarena.stats.ratings import Interval, Rating, rate
 from tdarena.stats.results import Results
@@ -162,18 +162,12 @@ def test_a_long_chain_with_very_unequal_links_follows_the_method():
     assert gap == pytest.approx((elo, elo - margin, elo + margin), rel=1e-6)
 
 
-def test_summed_pairs_give_the_same_strengths_from_any_start():
+def test_summed_pairs_give_the_same_strengths():
     matches = [*duel("AB", [WIN] * 7, [LOSS] * 3), *duel("BC", [WIN, TIE])]
     sums = np.array([0, 1]), np.array([1, 2]), np.array([10.0, 2]), np.array([7, 1.5])
     tally = comparisons.Tally.of_pairs(*sums)
-    for start in (None, np.array([-9.0, 9, 0, 0])):
-        theta = strengths(tally, 4, start)
-        assert ELO * (theta[0] - theta[2]) == pytest.approx(rated(matches).difference("A", "C").elo)
-    covariance = model_covariance(tally, theta)
-    p, played = 1 / (1 + math.exp(theta[1] - theta[0])), 10 + 10 * (1 / 10 + 1 / 12) / 2
-    contrast = np.array([1, -1, 0, 0])
-    assert contrast @ covariance @ contrast == pytest.approx(1 / (played * p * (1 - p)))
-    assert covariance.sum(axis=0) == pytest.approx(0, abs=1e-12)
+    theta = strengths(tally, 4)
+    assert ELO * (theta[0] - theta[2]) == pytest.approx(rated(matches).difference("A", "C").elo)
 
 
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11)), max_size=25))

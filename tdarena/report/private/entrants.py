@@ -5,10 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from tdarena.core.match import Setup
-from tdarena.core.replay import Replay
 from tdarena.ratings.standings import standings_of
 from tdarena.replays.faults import what_happened
-from tdarena.replays.stored_game import blaming, setup_of
+from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.report import match_text, shown
 from tdarena.report.private import readme
 from tdarena.report.private.folders import replacing_folders
@@ -96,11 +95,12 @@ def _copy_logs(run: Run, entries: Sequence[Entry], folder: Path, censor: Censor)
 
 
 def _write_match(run: Run, setup: Setup, bad: BadMatch, folder: Path, censor: Censor) -> None:
-    record, seed = run.record(bad.number), run.settings.seed
-    with blaming(run, bad.number):
-        told = match_text.narrate(run, Replay(setup, seed, record), bad.seat, every_move=False)
+    record = run.record(bad.number)
+    with replaying(run, record, setup) as replay:
+        told = match_text.narrate(run, replay, bad.seat, every_move=False)
         _write(folder / f"{bad.stem}.txt", censor("\n".join(told)))
-        sent = b"".join(match_text.wire(run, Replay(setup, seed, record), bad.seat))
+    with replaying(run, record, setup) as replay:
+        sent = b"".join(match_text.wire(run, replay, bad.seat))
     (folder / f"{bad.stem}.input").write_bytes(sent)
 
 
