@@ -34,6 +34,16 @@ def shell(arena, commands, folder="."):
 
 
 @pytest.mark.slow
+def test_the_readme_gets_to_the_standings_that_it_shows(arena):
+    _, commands = blocks("README.md", "sh")
+    printed = shell(arena, commands.removeprefix("pip install .\n")).splitlines()
+    header, _, *rows = blocks("README.md", "text")[0].splitlines()
+    start = [line.split() for line in printed].index(header.split()) + 2
+    # The seed is drawn, so only the ranks and the names are the same.
+    assert [row.split()[:2] for row in printed[start:][:2]] == [row.split()[:2] for row in rows]
+
+
+@pytest.mark.slow
 def test_the_first_bot_goes_from_nothing_to_beating_random(arena):
     start, rematch, debugging = blocks("docs/guides/first-bot.md", "sh")
     shell(arena, start)
@@ -166,3 +176,19 @@ def test_each_page_that_the_code_names_exists():
     }
     assert named
     assert [(page, source) for page, source in named if not (ROOT / page).exists()] == []
+
+
+def options(text):
+    return set(re.findall(r"(?<![\w-])--[a-z][a-z0-9-]*", text))
+
+
+def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
+    commands = re.findall(r"^  ([a-z]+)  ", arena("--help").stdout, re.MULTILINE)
+    listed = re.findall(r"^\| `([a-z]+)", prose(ROOT / "docs/reference/commands.md"), re.MULTILINE)
+    assert set(listed) == set(commands)
+
+    helps = [arena(*words, "--help").stdout for words in [(), *zip(commands)]]
+    offered = options("".join(helps))
+    described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
+    of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}
+    assert sorted(described - of_other_programs) == sorted(offered)
