@@ -23,7 +23,7 @@ async def tune(experiment: Experiment, bot: Bot, ranges: Sequence[ParamRange]) -
     warned = replace(experiment.tournament, warnings=tuple(_odd_starts(ranges, bot)))
     experiment = experiment._replace(tournament=warned)
     heading = f"Tuning {counted(len(ranges), 'param')} of {bot.name} at {settings.game_name}."
-    async with experiment.played(TunePlanner, heading) as ((run, _), planner):
+    async with experiment.played(TunePlanner, heading) as (_, planner):
         if planner.always_faults:
             raise InputError(
                 f"{bot.name} faulted with all {len(planner.faulted):,} sets of params that were "
@@ -35,7 +35,7 @@ async def tune(experiment: Experiment, bot: Bot, ranges: Sequence[ParamRange]) -
                 "A rival faulted in every deal, so it is no measure of anything. Mend it, or name "
                 f"another with --against. To see: {command_line('tdarena', 'standings', folder)}"
             )
-        return tuning_of(planner, run.settings)
+        return tuning_of(planner)
 
 
 def _odd_starts(ranges: Sequence[ParamRange], bot: Bot) -> Iterator[str]:

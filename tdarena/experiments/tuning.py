@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from tdarena.core.records import Outcome, Round
-from tdarena.core.settings import Settings, team_of_seats
+from tdarena.core.settings import team_of_seats
 from tdarena.formats.draws.faults import Faulted
 from tdarena.formats.planner import Field
 from tdarena.formats.registry import options_of
@@ -64,13 +64,13 @@ class Tuning(Struct):
         return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
 
 
-def tuning_of(planner: TunePlanner, settings: Settings) -> Tuning:
+def tuning_of(planner: TunePlanner) -> Tuning:
     checks = [duel for duel in planner.checks if not duel.rival_faulted]
-    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), settings.has_chance)
+    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), planner.field.has_chance)
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
-        seed=settings.seed,
+        seed=planner.field.seed,
         params=_params(planner),
         searched=planner.searched,
         checked=len(planner.checks),
@@ -145,11 +145,11 @@ class _StoredPast:
 def stored_tuning(run: Run) -> Tuning:
     """Of a run that may not be finished. The search is worked out again from its matches."""
     settings = run.settings
-    field = Field(tuple(run.playing), settings.teams, settings.deals, settings.seed)
+    field = Field.of(settings, run.playing)
     planner = TunePlanner(field, options_of(settings), _StoredPast(run))
     if not planner.follow(run.outcomes_of_deal) and run.is_finished:
         raise InputError(
             f"{run.folder} lacks deals that this tdarena's search would have played. Open it with "
             "the version that made it, or repeat its tune command to play them."
         )
-    return tuning_of(planner, settings)
+    return tuning_of(planner)

@@ -74,7 +74,7 @@ def tune(
         while len(under_way) < in_flight and (deal := planner.next()):
             under_way.append(deal)
         if not under_way:
-            return tuning_of(planner, has_chance=True)
+            return tuning_of(planner)
         deal = under_way.pop(0)
         planner.observe(PlayedDeal(deal, list(_play(bowl, deal, rival, faults))))
 
