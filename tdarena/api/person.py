@@ -22,7 +22,7 @@ def play(
     own = {"format": PersonMatch.format, "options": as_stored(PersonOptions(seat)), "deals": 1}
     tournament = tournament_of(game, given, fewest=len(specs) + 1, **own)
     players, bots = tournament.settings.players, from_command_line(specs)
-    if seat >= players or len(bots) >= players:
+    if not 0 <= seat < players or len(bots) >= players:
         raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
     with Call({"out": out}) as call:
         folder = call.new_folder("play", tournament.settings.game_name)

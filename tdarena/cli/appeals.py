@@ -12,9 +12,10 @@ from tdarena.support.text import command_line
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="RUN")
 @click.argument("number", type=click.IntRange(min=1), metavar="MATCH")
+@click.option("--reason", required=True, metavar="TEXT", help="Why. It is published.")
 @click.option("--replay", is_flag=True, help="Play it again, with the same deal and versions.")
 @click.option("--void", is_flag=True, help="Strike out its deal at its table, in every rotation.")
-@click.option("--reason", required=True, metavar="TEXT", help="Why. It is published.")
+@options.workers
 def amend(folder: Path, number: int, **given: Any) -> None:
     """Uphold an appeal against one match.
 

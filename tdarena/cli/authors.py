@@ -55,14 +55,17 @@ def new(folder: Path, lang: str, contest: Path | None) -> None:
     "--game", "games", multiple=True, metavar="GAME", help="[default: each built-in game]"
 )
 @_for("Use this contest's game, rules, limits and sandbox.")
+@options.together(options.rules, options.isolation)
+@options.limits()
+@click.option(
+    "--junit",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write the results of positions as JUnit XML.",
+)
 @click.option(
     "--positions", type=options.PATH, metavar="DIR", help="Play these saved positions instead."
 )
-@click.option(
-    "--junit", type=options.PATH, metavar="FILE", help="Write their results as JUnit XML."
-)
-@options.together(options.rules, options.isolation)
-@options.limits("move_ms", "start_ms", "memory_mb", "build_ms", "game_ms")
 def check(
     spec: str | None,
     games: tuple[str, ...],
@@ -152,10 +155,10 @@ def _show_item(item: Item) -> None:
 @click.command()
 @click.argument("game")
 @click.argument("specs", nargs=-1, required=True, metavar="BOT...")
-@click.option("--seat", type=click.IntRange(min=0), default=0, metavar="N", help="Your seat.")
+@click.option("--seat", type=int, default=0, metavar="N", show_default=True, help="Your seat.")
+@click.option("--out", type=options.PATH, metavar="RUN", help="A new folder for the match.")
 @options.together(options.rules, options.seed, options.opening, options.isolation)
 @options.limits()
-@click.option("--out", type=options.PATH, metavar="RUN", help="A new folder for the match.")
 def play(game: str, specs: tuple[str, ...], seat: int, out: Path | None, **given: Any) -> None:
     """Play a match yourself, against bots, and store it.
 

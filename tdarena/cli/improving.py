@@ -18,10 +18,18 @@ from tdarena.cli import console, options, playing
 @click.option(
     "--against", multiple=True, metavar="BOT", help="Compare commits by how each plays this rival."
 )
-@click.option("--max-deals", type=options.COUNT, default=50_000, metavar="N", show_default=True)
-@click.option("--max-minutes", type=click.FloatRange(0, min_open=True), metavar="N")
-@options.together(options.format_option("text", "json"), options.rules, options.seed)
+@click.option(
+    "--max-deals",
+    type=int,
+    default=50_000,
+    metavar="N",
+    show_default=True,
+    help="A budget of deals.",
+)
+@click.option("--max-minutes", type=float, metavar="N", help="A budget of time.")
+@options.together(options.rules, options.seed)
 @options.together(options.opening, options.isolation, options.limits(), options.machines)
+@options.format_option("text", "json")
 def bisect(bot: str, commits: str, format: str, **given: Any) -> None:
     """Find the commit at which a bot got weaker.
 
@@ -39,9 +47,7 @@ def bisect(bot: str, commits: str, format: str, **given: Any) -> None:
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="RUN")
 @click.argument("match", type=click.IntRange(min=1), metavar="MATCH")
-@click.option(
-    "--move", required=True, type=click.IntRange(min=1), metavar="N", help="As replay numbers it."
-)
+@click.option("--move", required=True, type=int, metavar="N", help="As replay numbers it.")
 @click.option("--expect", multiple=True, metavar="MOVE", help="The bot must play one of these.")
 @click.option("--avoid", multiple=True, metavar="MOVE", help="The bot must play none of these.")
 def position(folder: Path, match: int, **given: Any) -> None:

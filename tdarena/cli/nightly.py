@@ -27,19 +27,33 @@ _FILE = click.Path(path_type=Path, dir_okay=False, writable=True)
 @click.option("--elo1", type=float, help="A candidate this strong should pass.  [default: 0]")
 @click.option("--alpha", default=0.05, show_default=True, help="The chance of a pass at elo0.")
 @click.option("--beta", default=0.05, show_default=True, help="The chance of a fail at elo1.")
-@click.option("--max-deals", type=options.COUNT, default=20_000, metavar="N", show_default=True)
-@click.option("--max-minutes", type=click.FloatRange(0, min_open=True), metavar="N")
-@click.option(
-    "--max-faults", type=click.IntRange(0), default=0, metavar="N", help="Allowed to the candidate."
-)
 @click.option(
     "--against", multiple=True, metavar="BOT", help="Compare the two by how each plays this rival."
 )
 @click.option("--skip-tested", is_flag=True, help="Repeat the verdict if nothing has changed.")
 @click.option("--junit", type=_FILE, help="Also write the verdict as JUnit XML.")
 @click.option("--markdown", type=_FILE, help="Also write the verdict as Markdown.")
-@options.together(_history, options.format_option("text", "json"), options.rules, options.seed)
+@_history
+@click.option(
+    "--max-faults",
+    type=int,
+    default=0,
+    metavar="N",
+    show_default=True,
+    help="Allowed to the candidate.",
+)
+@click.option(
+    "--max-deals",
+    type=int,
+    default=20_000,
+    metavar="N",
+    show_default=True,
+    help="A budget of deals.",
+)
+@click.option("--max-minutes", type=float, metavar="N", help="A budget of time.")
+@options.together(options.rules, options.seed)
 @options.together(options.opening, options.isolation, options.limits(), options.machines)
+@options.format_option("text", "json")
 def regress(candidate: str, baseline: str, format: str, **given: Any) -> None:
     """Test whether CANDIDATE is weaker than BASELINE.
 
@@ -55,8 +69,9 @@ def regress(candidate: str, baseline: str, format: str, **given: Any) -> None:
 
 
 @click.command()
-@options.together(_history, options.format_option("table", "markdown", "json"))
+@_history
 @click.option("--html", type=options.PATH, metavar="DIR", help="Also plot it, as a web page.")
+@options.format_option("table", "markdown", "json")
 def history(history: Path, format: str, html: Path | None) -> None:
     """Show the past tests, and the trend."""
     from tdarena.experiments.history import read_history

@@ -9,7 +9,6 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
-COUNT = click.IntRange(1, 10**12)
 RESULTS = Path("results")
 _LIMITS = {
     "move_ms": "Time for each move.  [default: 1000]",
@@ -31,10 +30,9 @@ def _flag(key: str) -> str:
     return f"--{key.replace('_', '-')}"
 
 
-def limits(*keys: str) -> Callable[[Command], Command]:
-    chosen = keys or _LIMITS
+def limits() -> Callable[[Command], Command]:
     return together(
-        *(click.option(_flag(k), type=int, metavar="N", help=_LIMITS[k]) for k in chosen)
+        *(click.option(_flag(k), type=int, metavar="N", help=_LIMITS[k]) for k in _LIMITS)
     )
 
 
@@ -48,28 +46,27 @@ rules = together(
     click.option("--players", type=int, metavar="N", help="Seats at each match."),
     click.option("--rule", multiple=True, metavar="KEY=VALUE", help='See "tdarena games".'),
 )
-seed = click.option(
-    "--seed", type=click.IntRange(0, (1 << 128) - 1), metavar="N", help="[default: drawn afresh]"
-)
-opening = click.option(
-    "--opening", type=click.IntRange(0, 10**6), metavar="N", help="First moves played at random."
-)
+seed = click.option("--seed", type=int, metavar="N", help="[default: drawn afresh]")
+opening = click.option("--opening", type=int, metavar="N", help="First moves played at random.")
 isolation = click.option(
     "--isolation",
     type=click.Choice(["reuse", "fresh", "sandbox", "sandbox-reuse"]),
     help="Keep each bot's process; start one for each match; also confine it; or confine it and "
     "keep it for other deals.",
 )
-machines = together(
-    click.option("--out", type=PATH, metavar="RUN", help="The run's folder; resumed if it exists."),
+workers = together(
     click.option(
-        "--jobs", "-j", type=click.IntRange(1, 4096), metavar="N",
+        "--jobs", "-j", type=int, metavar="N",
         help="Matches at once.  [default: one for each core]",
     ),
     click.option("--no-pin", is_flag=True, help="Do not keep each worker on its own cores."),
     click.option("--cluster", metavar="ADDRESS", help="Play on the workers of a Dask scheduler."),
 )  # fmt: skip
+machines = together(
+    click.option("--out", type=PATH, metavar="RUN", help="The run's folder; resumed if it exists."),
+    workers,
+)
 table_options = together(
-    format_option("table", "markdown", "csv", "json"),
     click.option("--versus", is_flag=True, help="Add the head-to-head table."),
+    format_option("table", "markdown", "csv", "json"),
 )

@@ -5,9 +5,10 @@ from __future__ import annotations
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import click
+from msgspec import Meta, Struct
 
 from tdarena.cli import console, options
 from tdarena.support.errors import InputError, suggest
@@ -15,6 +16,12 @@ from tdarena.support.errors import InputError, suggest
 if TYPE_CHECKING:
     from tdarena.ratings.standings import Anchor, Standings
     from tdarena.store.run import Run
+
+
+class _ReplayOptions(Struct):
+    seat: Annotated[int, Meta(ge=0)] | None = None
+    move: Annotated[int, Meta(ge=1)] | None = None
+
 
 _run = click.argument("folder", type=options.PATH, metavar="RUN")
 
@@ -60,17 +67,14 @@ def _show_tuning(run: Run) -> None:
 def _anchor(context: click.Context, option: click.Parameter, text: str | None) -> Anchor:
     from tdarena.ratings.standings import read_anchor
 
-    try:
-        return None if text is None else read_anchor(text)
-    except InputError as error:
-        raise click.BadParameter(str(error).removeprefix("--anchor: ")) from None
+    return None if text is None else read_anchor(text)
 
 
 def _columns(context: click.Context, option: click.Parameter, given: list[str]) -> dict[str, str]:
     columns = {}
     for role, equals, header in (pair.partition("=") for pair in given):
         if not equals or role in columns:
-            raise click.BadParameter("write ROLE=HEADER, such as bot=player, once for each role.")
+            raise InputError("--column: write ROLE=HEADER, such as bot=player, once for each role.")
         columns[role] = header
     return columns
 
@@ -130,12 +134,10 @@ def export(folder: Path, format: str) -> None:
 @click.command()
 @_run
 @click.argument("number", type=click.IntRange(min=1), metavar="MATCH")
-@click.option("--seat", type=click.IntRange(min=0), metavar="N", help="Only what this seat saw.")
+@click.option("--seat", type=int, metavar="N", help="Only what this seat saw.")
 @click.option("--wire", is_flag=True, help="Print the lines that the seat was sent.")
 @click.option("--every-move", is_flag=True, help="Show the position after every move.")
-@click.option(
-    "--move", type=click.IntRange(min=1), metavar="N", help="Show only the position before it."
-)
+@click.option("--move", type=int, metavar="N", help="Show only the position before it.")
 def replay(
     folder: Path, number: int, seat: int | None, wire: bool, every_move: bool, move: int | None
 ) -> None:
@@ -145,12 +147,14 @@ def replay(
     To debug a bot, feed it what it was sent:
       tdarena replay RUN 12 --seat 1 --wire | python3 bot.py
     """
+    from tdarena.config.options import take
     from tdarena.replays.stored_game import replaying
     from tdarena.report import match_text, position
     from tdarena.store.run import Run
 
+    take(_ReplayOptions, {"seat": seat, "move": move})
     if move and (wire or every_move):
-        raise click.UsageError("--move shows one position. Leave out --wire and --every-move.")
+        raise InputError("--move shows one position. Leave out --wire and --every-move.")
     with Run(folder) as run:
         if (wire and seat is None) or (seat or 0) >= run.settings.players:
             raise InputError(f"Name a seat from 0 to {run.settings.players - 1} with --seat.")

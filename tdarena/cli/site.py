@@ -12,10 +12,9 @@ from tdarena.support.text import counted
 @click.command()
 @click.argument("folder", type=options.PATH, metavar="RUN")
 @click.option("--out", type=options.PATH, metavar="DIR", help="[default: RUN/report]")
-@click.option("--open", "show", is_flag=True, help="Open it in a browser.")
 @click.option(
     "--replays",
-    type=click.IntRange(0, 10**9),
+    type=int,
     metavar="N",
     help="Matches to include, faults and finals first.  [default: 500, or fewer if they are long]",
 )
@@ -26,6 +25,7 @@ from tdarena.support.text import counted
     help="Write a folder to send to each entrant, with its 10 worst matches, or --replays. There "
     "is then no site, unless --out is given too.",
 )
+@click.option("--open", "show", is_flag=True, help="Open it in a browser.")
 def report(folder: Path, show: bool, **given: Any) -> None:
     """Write a run as a web site, with standings and replays.
 

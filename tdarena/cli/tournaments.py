@@ -34,7 +34,7 @@ _league = options.together(
 @click.command()
 @click.argument("file", type=options.PATH)
 @click.option("--dry-run", is_flag=True, help="Check the file, try each entry, and count matches.")
-@click.option("--deals", type=options.COUNT, metavar="N", help="In place of the file's.")
+@click.option("--deals", type=int, metavar="N", help="In place of the file's.")
 @options.together(options.seed, options.opening, options.isolation, _redo)
 @options.together(_league, options.machines, options.table_options)
 def run(file: Path, dry_run: bool, format: str, versus: bool, **given: Any) -> None:
@@ -62,8 +62,8 @@ def run(file: Path, dry_run: bool, format: str, versus: bool, **given: Any) -> N
 @click.command()
 @click.argument("game")
 @click.argument("bots", nargs=-1, required=True, metavar="BOT...")
-@click.option("--deals", type=options.COUNT, default=100, metavar="N", show_default=True)
-@options.together(options.rules, options.seed, options.opening, options.isolation, _redo)
+@click.option("--deals", type=int, default=100, metavar="N", show_default=True)
+@options.together(_redo, options.rules, options.seed, options.opening, options.isolation)
 @options.together(options.limits(), options.machines, options.table_options)
 def match(game: str, bots: tuple[str, ...], format: str, versus: bool, **given: Any) -> None:
     """Play some bots against each other, with no file.

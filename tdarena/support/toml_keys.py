@@ -160,6 +160,7 @@ def describe(wanted: types.Type) -> str:
         case types.IntType() | types.FloatType():
             noun = "a whole number" if isinstance(wanted, types.IntType) else "a number"
             low = "" if wanted.ge is None else f" from {wanted.ge:,}"
+            low += "" if wanted.gt is None else f" above {wanted.gt:,}"
             return noun + low + ("" if wanted.le is None else f" up to {wanted.le:,}")
         case types.BoolType():
             return "true or false"
