@@ -35,8 +35,8 @@ def shell(arena, commands, folder="."):
 
 @pytest.mark.slow
 def test_the_readme_gets_to_the_standings_that_it_shows(arena):
-    _, commands = blocks("README.md", "sh")
-    printed = shell(arena, commands.removeprefix("pip install .\n")).splitlines()
+    after_activating = blocks("README.md", "sh")[1].partition("\n")[2]
+    printed = shell(arena, after_activating).splitlines()
     header, _, *rows = blocks("README.md", "text")[0].splitlines()
     start = [line.split() for line in printed].index(header.split()) + 2
     # The seed is drawn, so only the ranks and the names are the same.
