@@ -15,7 +15,8 @@ from rig import compiled, workplace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.config.options import tournament_of
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import GameOptions
 from tdarena.core.match import Match, Setup
 from tdarena.core.records import MatchPlan
 from tdarena.process.cores import pin
@@ -24,7 +25,7 @@ from tdarena.protocols.messages import Act, Answer, line_of
 
 MATCHES = 100
 ROUNDS = 21
-SETTINGS = tournament_of("tiger-dragon", {"seed": 1}).settings
+SETTINGS = tournament_of("tiger-dragon", GameOptions(seed=1)).settings
 SETUP = Setup.of(SETTINGS)
 decode = msgspec.json.Decoder(Answer).decode
 

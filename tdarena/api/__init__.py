@@ -1,47 +1,69 @@
-"""The commands as functions.
-
-The names in `__all__` are public, and docs/reference/python.md describes them.
+"""The commands as functions. These names are public, and docs/reference/python.md describes them.
 
 Keywords are the commands' options, with `_` for `-`. Nothing is printed unless `progress=True`.
+Each name is imported when it is first used, so that a command loads only what it needs.
 """
 
-from tdarena.api.appeals import amend
-from tdarena.api.checks import Check, check
-from tdarena.api.commits import bisect
-from tdarena.api.fields import Conclusion, Fields
-from tdarena.api.machine import doctor
-from tdarena.api.nightly import regress
-from tdarena.api.positions import check_positions, position
-from tdarena.api.publishing import Report, report
-from tdarena.api.ratings import standings
-from tdarena.api.results import RunResults, open_run
-from tdarena.api.tournaments import match, run
-from tdarena.api.tuning import tune
-from tdarena.api.verification import verify
-from tdarena.support.errors import ArenaError, GameError, InputError, MachineError
+import importlib
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "ArenaError",
-    "Check",
-    "Conclusion",
-    "Fields",
-    "GameError",
-    "InputError",
-    "MachineError",
-    "Report",
-    "RunResults",
-    "amend",
-    "bisect",
-    "check",
-    "check_positions",
-    "doctor",
-    "match",
-    "open_run",
-    "position",
-    "regress",
-    "report",
-    "run",
-    "standings",
-    "tune",
-    "verify",
-]
+from tdarena.support.errors import ArenaError as ArenaError
+from tdarena.support.errors import GameError as GameError
+from tdarena.support.errors import InputError as InputError
+from tdarena.support.errors import MachineError as MachineError
+
+if TYPE_CHECKING:
+    from tdarena.api.appeals import amend as amend
+    from tdarena.api.checks import Check as Check
+    from tdarena.api.checks import check as check
+    from tdarena.api.commits import bisect as bisect
+    from tdarena.api.fields import Conclusion as Conclusion
+    from tdarena.api.fields import Fields as Fields
+    from tdarena.api.machine import doctor as doctor
+    from tdarena.api.nightly import regress as regress
+    from tdarena.api.past_tests import History as History
+    from tdarena.api.past_tests import history as history
+    from tdarena.api.positions import check_positions as check_positions
+    from tdarena.api.positions import position as position
+    from tdarena.api.publishing import Report as Report
+    from tdarena.api.publishing import report as report
+    from tdarena.api.ratings import standings as standings
+    from tdarena.api.records import export as export
+    from tdarena.api.records import replay as replay
+    from tdarena.api.results import RunResults as RunResults
+    from tdarena.api.results import open_run as open_run
+    from tdarena.api.starters import Kit as Kit
+    from tdarena.api.starters import new as new
+    from tdarena.api.tournaments import match as match
+    from tdarena.api.tournaments import run as run
+    from tdarena.api.tuning import tune as tune
+    from tdarena.api.verification import verify as verify
+else:
+    _NAMES_IN = {
+        "appeals": ["amend"],
+        "checks": ["Check", "check"],
+        "commits": ["bisect"],
+        "fields": ["Conclusion", "Fields"],
+        "machine": ["doctor"],
+        "nightly": ["regress"],
+        "past_tests": ["History", "history"],
+        "positions": ["check_positions", "position"],
+        "publishing": ["Report", "report"],
+        "ratings": ["standings"],
+        "records": ["export", "replay"],
+        "results": ["RunResults", "open_run"],
+        "starters": ["Kit", "new"],
+        "tournaments": ["match", "run"],
+        "tuning": ["tune"],
+        "verification": ["verify"],
+    }
+    _MODULE_OF = {name: module for module, names in _NAMES_IN.items() for name in names}
+    __all__ = ["ArenaError", "GameError", "InputError", "MachineError", *_MODULE_OF]
+
+    def __getattr__(name):
+        if name not in _MODULE_OF:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+
+    def __dir__():
+        return __all__

@@ -7,53 +7,40 @@ import re
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Self
 
-from msgspec import Meta, Struct
-
-from tdarena.config.options import Given, refuse_unknown, take
+from tdarena.config.options import Spec
 from tdarena.config.tournament import Tournament
 from tdarena.experiments.driver import Experiment
 from tdarena.report.progress import ProgressDisplay
 from tdarena.runner.active_run import Machines
+from tdarena.runner.options import MachineOptions
 from tdarena.runner.watcher import Watcher
-from tdarena.support.errors import InputError, MachineError
+from tdarena.support.errors import InputError
 
 RESULTS = Path("results")
 
 
-class _CallOptions(Struct):
-    out: str | None = None
-    jobs: Annotated[int, Meta(ge=1, le=4096)] | None = None
-    no_pin: bool = False
-    cluster: str | None = None
-    #: True to show the run on standard error. The commands pass a `Watcher` of their own.
-    progress: Any = False
-
-
 class Call:
-    """Use it in a `with`. `kinds` are the options that it takes beyond those that all do."""
+    """Use it in a `with`."""
 
-    def __init__(self, given: Given, *kinds: type[Struct]) -> None:
-        refuse_unknown(given, _CallOptions, *kinds)
-        options = take(_CallOptions, given)
+    def __init__(self, options: MachineOptions, out: Spec | None = None) -> None:
         self.machines = Machines(options.jobs, not options.no_pin, options.cluster)
-        self._out = None if options.out is None else Path(options.out)
+        self._out = None if out is None else Path(out)
         self._made: Path | None = None
-        self.watcher: Watcher = options.progress
-        if not isinstance(options.progress, Watcher):
+        if isinstance(options.progress, Watcher):
+            self.watcher = options.progress
+        else:
             self.watcher = ProgressDisplay() if options.progress else Watcher()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def __exit__(self, *_: object) -> None:
         self.watcher.close()
         if self._made:
             with contextlib.suppress(OSError):
                 self._made.rmdir()  # only if no run began in it
-        if isinstance(error, OSError) and not isinstance(error, BrokenPipeError):
-            raise MachineError.of(error) from error
 
     def folder_named(self, name: str) -> Path:
         """`out`, or else the folder of that name under `results`."""

@@ -1,28 +1,40 @@
 """`check`, for a bot."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from tdarena.api.fields import Fields
-from tdarena.config.options import Given, RuleOptions, refuse_unknown, take
-from tdarena.core.settings import Isolation, Limits
+from tdarena.api.keywords import takes
+from tdarena.config.options import Option, Several, Spec, TermOptions, as_list
 from tdarena.submissions.submission import Submission
 from tdarena.support.blocking import run_blocking
-from tdarena.support.errors import InputError, MachineError
+from tdarena.support.errors import InputError
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import Unplayable
 from tdarena.workbench.checked_bot import account_of, is_mistyped, to_check
 from tdarena.workbench.checklist import Item, check_bot
+from tdarena.workbench.game_check import check_spec
 
 
-class _CheckOptions(Struct):
-    game: str | list[str] = []
-    isolation: Isolation | None = None
+@dataclass(kw_only=True)
+class CheckOptions(TermOptions):
+    game: Annotated[Several, Option("[default: each built-in game]", "GAME")] = ()
+    for_: Annotated[
+        Spec | None, Option("Use this contest's game, rules, limits and sandbox.", "FILE")
+    ] = None
+    #: Called with a heading as each game begins, and with each row as soon as it is known.
+    on_game: Callable[[str], object] = lambda heading: None
+    on_result: Callable[[Fields], object] = lambda row: None
+
+
+@dataclass
+class CheckRequest(CheckOptions):
+    bot: Spec
 
 
 class Check(NamedTuple):
@@ -34,29 +46,11 @@ class Check(NamedTuple):
     advice: str
 
 
-def check(
-    bot: str | os.PathLike[str], *, for_: str | os.PathLike[str] | None = None, **options: Any
-) -> Check:
-    """Test a bot against the protocol. The keywords are the options of `tdarena check`."""
-    refuse_unknown(options, _CheckOptions, RuleOptions, Limits)
-    named = take(_CheckOptions, options).game
-    games = [named] if isinstance(named, str) else named
-    contest = None if for_ is None else Path(for_)
-    try:
-        return follow_check(os.fspath(bot), games, contest, options)
-    except OSError as error:
-        raise MachineError.of(error) from error
-
-
-def follow_check(
-    spec: str,
-    games: Sequence[str],
-    contest: Path | None,
-    given: Given,
-    say: Callable[[str], None] = lambda _: None,
-    show: Callable[[Item], None] = lambda _: None,
-) -> Check:
-    """`say` is given each game's heading, and `show` each item, as it is reached."""
+@takes(CheckRequest)
+def check(request: CheckRequest) -> Check:
+    """Test a bot against the protocol."""
+    games = as_list(request.game)
+    contest = None if request.for_ is None else Path(request.for_)
     if contest and games:
         raise InputError("The file of --for names the game. Leave out --game.")
     rows: list[Fields] = []
@@ -64,12 +58,12 @@ def follow_check(
 
     def note(item: Item) -> None:
         rows.append(Fields(game=game, **item._asdict()))
-        show(item)
+        request.on_result(rows[-1])
 
-    bot, tournaments = to_check(spec, games, contest, given, warnings.append)
+    bot, tournaments = to_check(os.fspath(request.bot), games, contest, request, warnings.append)
     for tournament in tournaments:
         game = tournament.settings.game_name
-        say(f"{bot.name} at {game}")
+        request.on_game(f"{bot.name} at {game}")
         try:
             if isinstance(bot, Submission) and not rows:
                 note(Item("ok", "\n        ".join(["entry", *account_of(bot)])))
@@ -87,3 +81,18 @@ def follow_check(
     may_suit_one = not passed and has_started and len(tournaments) > 1
     advice = "If the bot is for one game only, name that with --game." if may_suit_one else ""
     return Check(passed, rows, warnings, advice)
+
+
+@takes(CheckOptions)
+def check_games(request: CheckOptions) -> Check:
+    """`check` with no bot. It is not public, since `tdarena.testing` does this for a program."""
+    rows: list[Fields] = []
+
+    def note(item: Item) -> None:
+        rows.append(Fields(game=game, **item._asdict()))
+        request.on_result(rows[-1])
+
+    for game in as_list(request.game):
+        request.on_game(game)
+        check_spec(game, request, note)
+    return Check(all(row.grade != "FAIL" for row in rows), rows, [], "")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 
 class Fields(dict[str, Any]):
@@ -30,7 +30,7 @@ class Conclusion(Fields):
     warnings: Sequence[str] = ()
 
     @classmethod
-    def of(cls, as_json: str, as_text: str, warnings: Sequence[str]) -> "Conclusion":
+    def of(cls, as_json: str | bytes, as_text: str, warnings: Sequence[str] = ()) -> Self:
         conclusion = cls(fields_of(as_json))
         conclusion._text, conclusion.warnings = as_text, warnings
         return conclusion

@@ -1,31 +1,51 @@
 """`play`. It needs a person at a terminal, so it is not among the public names."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from tdarena.api.call import Call
-from tdarena.config.options import Given, tournament_of
+from tdarena.api.keywords import takes
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import GameOptions, Option, Spec
 from tdarena.formats.person import PersonMatch, PersonOptions
 from tdarena.formats.registry import as_stored
+from tdarena.runner.options import MachineOptions
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.versions.specs import from_command_line
 from tdarena.workbench.play import Terminal, play_person
 
 
-def play(
-    game: str, specs: Sequence[str], seat: int, out: Path | None, given: Given, terminal: Terminal
-) -> list[str]:
+@dataclass
+class PlayRequest(GameOptions):
+    game: str
+    bots: Sequence[str]
+    terminal: Terminal
+    _: KW_ONLY
+    seat: Annotated[int, Option("Your seat.", "N", Meta(ge=0))] = 0
+    out: Annotated[Spec | None, Option("A new folder for the match.", "RUN")] = None
+
+
+@takes(PlayRequest)
+def play(request: PlayRequest) -> list[str]:
     """Play one match and store it. Gives the warnings."""
-    own = {"format": PersonMatch.format, "options": as_stored(PersonOptions(seat)), "deals": 1}
-    tournament = tournament_of(game, given, fewest=len(specs) + 1, **own)
-    players, bots = tournament.settings.players, from_command_line(specs)
-    if not 0 <= seat < players or len(bots) >= players:
+    tournament = tournament_of(
+        request.game,
+        request,
+        fewest=len(request.bots) + 1,
+        format=PersonMatch.format,
+        options=as_stored(PersonOptions(request.seat)),
+        deals=1,
+    )
+    players, bots = tournament.settings.players, from_command_line(request.bots)
+    if request.seat >= players or len(bots) >= players:
         raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
-    with Call({"out": out}) as call:
+    with Call(MachineOptions(), request.out) as call:
         folder = call.new_folder("play", tournament.settings.game_name)
         tournament = replace(tournament, entrants=list(bots))
-        run_blocking(play_person, tournament, folder, call.watcher, terminal)
+        run_blocking(play_person, tournament, folder, call.watcher, request.terminal)
     return call.watcher.warnings

@@ -1,22 +1,19 @@
 """`report`."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from tdarena.config.options import refuse_unknown, take
+from tdarena.api.keywords import checked
+from tdarena.config.options import Option, Spec
+from tdarena.report.private.entrants import write_private
+from tdarena.report.private.folders import check_apart
+from tdarena.report.site.run import SiteWriter
+from tdarena.report.site.tuning import write_tuning
 from tdarena.store.run import Run
-from tdarena.support.errors import InputError, MachineError
-
-
-class _ReportOptions(Struct):
-    out: str | None = None
-    private: str | None = None
-    replays: Annotated[int, Meta(ge=0, le=10**9)] | None = None
-    logs: bool = False
+from tdarena.support.errors import InputError
 
 
 class Report(NamedTuple):
@@ -27,46 +24,68 @@ class Report(NamedTuple):
     warnings: list[str]
 
 
-def report(run: str | os.PathLike[str], **options: Any) -> Report:
-    """Write a run's site, its private folders, or both. The keywords are those of the command."""
-    from tdarena.report.private.entrants import write_private
-    from tdarena.report.private.folders import check_apart
-
-    refuse_unknown(options, _ReportOptions)
-    own = take(_ReportOptions, options)
-    if own.private == "":
+@checked
+def report(
+    run: Spec,
+    *,
+    out: Annotated[Spec | None, Option("[default: RUN/report]", "DIR")] = None,
+    replays: Annotated[
+        int | None,
+        Option(
+            "Matches to include, faults and finals first.  [default: 500, or fewer if they are "
+            "long]",
+            "N",
+            Meta(ge=0, le=10**9),
+        ),
+    ] = None,
+    logs: Annotated[bool, Option("Also publish what the bots wrote to their logs.")] = False,
+    private: Annotated[
+        Spec | None,
+        Option(
+            "Write a folder to send to each entrant, with its 10 worst matches, or --replays. "
+            "There is then no site, unless --out is given too.",
+            "DIR",
+        ),
+    ] = None,
+) -> Report:
+    """Write a run's site, its private folders, or both."""
+    if private == "":
         raise InputError("--private needs the name of a folder.")
     warnings: list[str] = []
     index, folders = None, {}
-    try:
-        with Run(Path(run)) as opened:
-            private = Path(own.private) if own.private else None
-            site = Path(own.out) if own.out else None if private else opened.folder / "report"
-            if own.logs and not site:
-                raise InputError("--logs is for the site. Add --out DIR, or leave it out.")
-            check_apart(site, private)
-            if site:
-                index = _write_site(opened, site, own, warnings.append)
-            if private:
-                folders = write_private(opened, private, most=own.replays, warn=warnings.append)
-    except OSError as error:
-        raise MachineError.of(error) from error
+    with Run(Path(run)) as opened:
+        site = Path(out) if out is not None else None if private else opened.folder / "report"
+        if logs and not site:
+            raise InputError("--logs is for the site. Add --out DIR, or leave it out.")
+        check_apart(site, Path(private) if private else None)
+        if site:
+            _warn_if_published(opened.folder, site, warnings.append)
+            if opened.settings.kind == "tune":
+                index = write_tuning(opened, site)
+            else:
+                writer = SiteWriter(site, replays=replays, logs=logs, warn=warnings.append)
+                index = writer.write(opened)
+        if private:
+            folders = write_private(opened, Path(private), most=replays, warn=warnings.append)
     return Report(index, folders, warnings)
 
 
-def warn_if_published(run: Path, site: Path, warn: Callable[[str], None]) -> None:
+def live_publisher(run: Path, site: Path, warn: Callable[[str], None]) -> Callable[[], Path]:
+    """What keeps a league's site fresh."""
+    check_apart(site, None)
+    _warn_if_published(run, site, warn)
+    writer = SiteWriter(site, replays=None, logs=False, warn=warn)
+
+    def publish() -> Path:
+        with Run(run) as opened:
+            return writer.write(opened)
+
+    return publish
+
+
+def _warn_if_published(run: Path, site: Path, warn: Callable[[str], None]) -> None:
     if run.resolve().is_relative_to(site.resolve()):
         warn(
             f"Do not publish {site}: it holds the run's own files, with the seed and the bots' "
             "sources. Write the site to a folder of its own."
         )
-
-
-def _write_site(run: Run, out: Path, options: _ReportOptions, warn: Callable[[str], None]) -> Path:
-    from tdarena.report.site.run import SiteWriter
-    from tdarena.report.site.tuning import write_tuning
-
-    warn_if_published(run.folder, out, warn)
-    if run.settings.kind == "tune":
-        return write_tuning(run, out)
-    return SiteWriter(out, replays=options.replays, logs=options.logs, warn=warn).write(run)

@@ -4,8 +4,11 @@ import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Annotated
 
 from tdarena.api.fields import Conclusion
+from tdarena.api.keywords import checked
+from tdarena.config.options import Option, Several, Spec, as_list
 from tdarena.ratings.standings import (
     Anchor,
     Standings,
@@ -14,25 +17,26 @@ from tdarena.ratings.standings import (
     standings_of,
     standings_of_file,
 )
+from tdarena.report import self_play
 from tdarena.report.standings import render
 from tdarena.store.database import FILE
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 
 
+@checked
 def standings(
-    *sources: str | os.PathLike[str],
-    anchor: str | tuple[str, float] | None = None,
-    column: Mapping[str, str] | None = None,
-    versus: bool = False,
+    *sources: Spec,
+    anchor: Annotated[
+        str | tuple[str, float] | None, Option("Fix one bot's rating.", "BOT=ELO")
+    ] = None,
+    column: Annotated[
+        Several | Mapping[str, str], Option("Say which column of a file is which.", "ROLE=HEADER")
+    ] = (),
+    versus: Annotated[bool, Option("Add the head-to-head table.")] = False,
 ) -> Conclusion:
-    """Rate a run, several runs of one game, or a results file. `column` maps roles to headers."""
-    if not sources or not all(isinstance(it, str | os.PathLike) for it in sources):
-        raise InputError('Name runs or a results file, each apart: standings("a", "b").')
-    if not isinstance(column or {}, Mapping):
-        raise InputError('column maps each role to its header, such as {"bot": "player"}.')
-    fixed = read_anchor(anchor) if isinstance(anchor, str) else anchor
-    rated = rate([Path(it) for it in sources], fixed, dict(column or {}))
+    """Rate a run, several runs of one game, or a results file."""
+    rated = rate(sources, anchor, column)
     as_json, as_text = (render(rated, format, versus=versus) for format in ("json", "table"))
     conclusion = Conclusion.of(as_json, as_text, rated.warnings)
     if rated.reading:
@@ -40,7 +44,13 @@ def standings(
     return conclusion
 
 
-def rate(sources: Sequence[Path], anchor: Anchor, columns: dict[str, str]) -> Standings:
+def rate(
+    named: Sequence[Spec], anchor: str | Anchor = None, column: Several | Mapping[str, str] = ()
+) -> Standings:
+    if not named or not all(isinstance(source, str | os.PathLike) for source in named):
+        raise InputError('Name runs or a results file, each apart: standings("a", "b").')
+    sources, columns = list(map(Path, named)), _columns(column)
+    anchor = read_anchor(anchor) if isinstance(anchor, str) else anchor
     if files := list(filter(is_results_file, sources)):
         if len(sources) > 1:
             raise InputError(
@@ -54,6 +64,33 @@ def rate(sources: Sequence[Path], anchor: Anchor, columns: dict[str, str]) -> St
         rated = standings_of(runs, anchor)
         rated.warnings += filter(None, map(no_ratings, runs))
     return rated
+
+
+def summary_in_place_of_ratings(sources: Sequence[Path]) -> str | None:
+    """Of a run in which a bot met only itself."""
+    if len(sources) > 1 or is_results_file(sources[0]):
+        return None
+    with Run(sources[0]) as run:
+        if run.settings.kind == "self-play" and run.is_finished:
+            return self_play.summary(run)
+        if run.settings.kind != "tune":
+            return None
+        from tdarena.experiments.tuning import stored_tuning
+        from tdarena.report.tuning import as_text
+
+        ending = "" if run.is_finished else "The run is not finished, so all this may change."
+        return as_text(stored_tuning(run), run.folder, ending)
+
+
+def _columns(given: Several | Mapping[str, str]) -> dict[str, str]:
+    if isinstance(given, Mapping):
+        return dict(given)
+    columns = {}
+    for role, equals, header in (pair.partition("=") for pair in as_list(given)):
+        if not equals or role in columns:
+            raise InputError("--column: write ROLE=HEADER, such as bot=player, once for each role.")
+        columns[role] = header
+    return columns
 
 
 def is_results_file(path: Path) -> bool:

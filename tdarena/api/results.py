@@ -1,10 +1,11 @@
 """Reading a run."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tdarena.api.fields import Fields, fields_of
+from tdarena.api.keywords import checked
+from tdarena.config.options import Spec
 from tdarena.ratings.expect import Finding
 from tdarena.ratings.standings import no_ratings, read_anchor, standings_of
 from tdarena.report import amendments, exports
@@ -27,6 +28,9 @@ class RunResults:
 
     def __repr__(self) -> str:
         return f"RunResults({str(self.folder)!r})"
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
 
     def standings(self, *, anchor: str | tuple[str, float] | None = None) -> list[Fields]:
         """The best first. `anchor` fixes one bot's rating: `"random=0"` or `("random", 0)`."""
@@ -56,7 +60,8 @@ class RunResults:
             yield from map(fields_of, export(run))
 
 
-def open_run(folder: str | os.PathLike[str]) -> RunResults:
+@checked
+def open_run(folder: Spec) -> RunResults:
     """A run that is finished, interrupted or still being played."""
     with Run(Path(folder)) as run:
         return RunResults(run.folder)

@@ -1,89 +1,142 @@
 """`run` and `match`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import Annotated, Any, Literal, ParamSpec, Protocol, overload
 
-from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec import Meta
+from msgspec.structs import replace
 
 from tdarena.api.call import Call
-from tdarena.api.league import play_league
+from tdarena.api.keywords import takes
 from tdarena.api.results import RunResults
 from tdarena.config.file import read_tournament
-from tdarena.config.options import GAME_OPTIONS, Count, DealOptions, take, tournament_of
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import (
+    MOST_DEALS,
+    DealOptions,
+    GameOptions,
+    Option,
+    Several,
+    Spec,
+    as_list,
+)
 from tdarena.config.tournament import Tournament
+from tdarena.contest.league import play_league
 from tdarena.contest.terms import LeagueTerms
 from tdarena.formats.self_play import for_self_play
 from tdarena.ratings.expect import Finding, judge
 from tdarena.ratings.grades import grades_of
 from tdarena.ratings.standings import standings_of
 from tdarena.report import grades
+from tdarena.runner.options import RunOptions
 from tdarena.runner.tournament import play
 from tdarena.store.run import Run
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.support.files import replacing
 from tdarena.versions.specs import from_command_line
-from tdarena.workbench import dry_run as dry
+from tdarena.workbench.dry_run import DryRun, dry_run
 
-Spec = str | os.PathLike[str]
-
-
-class _TournamentOptions(Struct):
-    deals: Count | None = None
-    redo: str | list[str] = []
-    redo_changed: bool = False
-
-    @property
-    def redone(self) -> list[str]:
-        return [self.redo] if isinstance(self.redo, str) else self.redo
+Playing = ParamSpec("Playing")
+Trying = ParamSpec("Trying")
+_DEALS = Meta(ge=1, le=MOST_DEALS)
 
 
-@overload
-def run(file: Spec, *, dry_run: Literal[False] = False, **options: Any) -> RunResults: ...
-@overload
-def run(file: Spec, *, dry_run: Literal[True], **options: Any) -> dry.DryRun: ...
-def run(file: Spec, *, dry_run: bool = False, **options: Any) -> RunResults | dry.DryRun:
-    """Play a tournament file, or resume it. The keywords are the options of `tdarena run`."""
-    with Call(options, _TournamentOptions, DealOptions, LeagueTerms) as call:
-        own, for_league = take(_TournamentOptions, options), take(LeagueTerms, options)
-        overrides = {"deals": own.deals, **asdict(take(DealOptions, options))}
-        overrides = {key: value for key, value in overrides.items() if value is not None}
+@dataclass(kw_only=True)
+class RedoOptions:
+    redo: Annotated[Several, Option("Play this bot's matches again.", "BOT")] = ()
+    redo_changed: Annotated[bool, Option("Do so for every bot that has changed.")] = False
 
-        def read(fetches: bool) -> Tournament:
-            return read_tournament(Path(file), overrides, fetches=fetches)
 
-        tournament = replace(read(fetches=True), redoes_changed=own.redo_changed)
-        is_league = tournament.settings.is_league
-        if not is_league:
-            for_league.refuse(Path(file))
-        elif own.redone or own.redo_changed:
-            raise InputError("--redo is not for a league, where a changed bot is a new version.")
+@dataclass
+class RunRequest(DealOptions, RedoOptions, LeagueTerms, RunOptions):
+    file: Spec
+    _: KW_ONLY
+    dry_run: Annotated[bool, Option("Check the file, try each entry, and count matches.")] = False
+    deals: Annotated[int | None, Option("In place of the file's.", "N", _DEALS)] = None
+
+
+@dataclass
+class MatchRequest(RedoOptions, GameOptions, RunOptions):
+    game: str
+    bots: Sequence[Spec]
+    _: KW_ONLY
+    deals: Annotated[int, Option(metavar="N", within=_DEALS)] = 100
+
+
+@dataclass(kw_only=True)
+class _DryRunRequest(RunRequest):
+    dry_run: Literal[True] = field()
+
+
+class _RunFunction(Protocol[Playing, Trying]):
+    """Tells a type checker that the result of `run` depends on `dry_run`."""
+
+    @overload
+    def __call__(self, *arguments: Trying.args, **keywords: Trying.kwargs) -> DryRun: ...
+    @overload
+    def __call__(self, *arguments: Playing.args, **keywords: Playing.kwargs) -> RunResults: ...
+
+
+def _by_dry_run(
+    playing: Callable[Playing, object], trying: Callable[Trying, object]
+) -> Callable[[Any], _RunFunction[Playing, Trying]]:
+    return lambda function: function
+
+
+@_by_dry_run(RunRequest, _DryRunRequest)
+@takes(RunRequest)
+def run(request: RunRequest) -> RunResults | DryRun:
+    """Play a tournament file, or resume it."""
+    request.check()
+    file, redo = Path(request.file), as_list(request.redo)
+    overrides = {key: getattr(request, key) for key in ("deals", "seed", "opening", "isolation")}
+
+    def read(fetches: bool) -> Tournament:
+        return read_tournament(file, overrides, fetches=fetches)
+
+    tournament = replace(read(fetches=True), redoes_changed=request.redo_changed)
+    is_league = tournament.settings.is_league
+    if not is_league:
+        request.refuse(file)
+    elif redo or request.redo_changed:
+        raise InputError("--redo is not for a league, where a changed bot is a new version.")
+    with Call(request, request.out) as call:
         folder = call.folder_named(tournament.settings.name)
-        if dry_run:
-            return run_blocking(dry.dry_run, tournament, folder, call.watcher, own.redone)
+        if request.dry_run:
+            return run_blocking(dry_run, tournament, folder, call.watcher, redo)
         if not is_league:
-            return _play(tournament, folder, call, own.redone)
-        play_league(tournament, read, folder, call, for_league)
+            return _play(tournament, folder, call, redo)
+        publish = None
+        if request.report is not None:
+            from tdarena.api.publishing import live_publisher
+
+            publish = live_publisher(folder, Path(request.report), call.watcher.warn)
+        run_blocking(
+            play_league, tournament, folder, call.watcher, call.machines, request, read, publish
+        )
         return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 
 
-def match(game: str, bots: Sequence[Spec], **options: Any) -> RunResults:
-    """Play some bots against each other, or one against itself, as `tdarena match` does."""
+@takes(MatchRequest)
+def match(request: MatchRequest) -> RunResults:
+    """Play some bots against each other, or one against itself."""
+    bots = request.bots
     if isinstance(bots, str | os.PathLike) or not bots:
         raise InputError('A match needs a list of bots, such as ["bots/mine", "builtin:random"].')
-    with Call(options, _TournamentOptions, *GAME_OPTIONS) as call:
-        own = take(_TournamentOptions, options)
-        tournament = tournament_of(game, options, fewest=len(bots), deals=own.deals or 100)
-        if len(bots) == 1:
-            settings = for_self_play(tournament.settings, options.get("opening"))
-            tournament = replace(tournament, settings=settings)
-        named = from_command_line([os.fspath(bot) for bot in bots])
-        tournament = replace(tournament, entrants=list(named), redoes_changed=own.redo_changed)
+    tournament = tournament_of(request.game, request, fewest=len(bots), deals=request.deals)
+    if len(bots) == 1:
+        tournament = replace(
+            tournament, settings=for_self_play(tournament.settings, request.opening)
+        )
+    named = from_command_line(as_list(bots))
+    tournament = replace(tournament, entrants=list(named), redoes_changed=request.redo_changed)
+    with Call(request, request.out) as call:
         folder = call.new_folder("match", tournament.settings.game_name)
-        return _play(tournament, folder, call, own.redone)
+        return _play(tournament, folder, call, as_list(request.redo))
 
 
 def _warn_of_shortfall(folder: Path, call: Call) -> None:

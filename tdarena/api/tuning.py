@@ -3,55 +3,39 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
 
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from tdarena.api.call import Call
 from tdarena.api.fields import Conclusion
-from tdarena.api.tournaments import Spec
-from tdarena.config.options import GAME_OPTIONS, Given, for_comparing, take, tournament_of
+from tdarena.api.keywords import takes
+from tdarena.config.flags import for_comparing, tournament_of
+from tdarena.config.options import as_list
 from tdarena.config.ranges import read_ranges
 from tdarena.config.tournament import Tournament
+from tdarena.experiments import tune as search
+from tdarena.experiments.requests import MOST_TUNING_DEALS, USUAL_TUNING_DEALS, TuneRequest
+from tdarena.experiments.tuning import Tuning
 from tdarena.formats.registry import as_stored
-from tdarena.formats.tune import FEWEST_DEALS, TuneOptions, TunePlanner
+from tdarena.formats.tune import TuneOptions, TunePlanner
+from tdarena.report import tuning as report
 from tdarena.stats.ranges import ParamRange
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line
 from tdarena.versions import specs
 from tdarena.versions.bot import Bot
-
-if TYPE_CHECKING:
-    from tdarena.experiments.tuning import Tuning
-
-_USUAL_DEALS, _MOST_DEALS = 5000, 1_000_000
+from tdarena.versions.params_file import params_file, write_params
 
 
-class _TuneOptions(Struct):
-    #: As on the command line, each `NAME=LOW..HIGH`; or as a table of pairs.
-    param: str | list[str] | dict[str, Any] = []
-    max_deals: Annotated[int, Meta(ge=2 * FEWEST_DEALS, le=_MOST_DEALS)] | None = None
-    max_minutes: Annotated[float, Meta(gt=0)] | None = None
-    write: bool = False
-
-
-def tune(
-    bot: Spec, *, game: str, against: Spec | Sequence[Spec] = (), **options: Any
-) -> Conclusion:
-    """Search for the best params of `bot`. The keywords are the options of `tdarena tune`."""
-    from tdarena.experiments import tune as search
-    from tdarena.report import tuning as report
-    from tdarena.versions.params_file import params_file
-
-    with Call(options, _TuneOptions, *GAME_OPTIONS) as call:
-        own = take(_TuneOptions, options)
-        rivals = [against] if isinstance(against, str | os.PathLike) else against
-        bots = specs.from_command_line([os.fspath(it) for it in (bot, *rivals)])
-        file = params_file(bots[0]) if own.write else None
-        ranges = read_ranges(own.param, bots[0].params)
-        experiment = call.experiment(_tournament(bots, ranges, game, own, options), own.max_minutes)
+@takes(TuneRequest)
+def tune(request: TuneRequest) -> Conclusion:
+    """Search for the params with which a bot plays best."""
+    with Call(request, request.out) as call:
+        bots = specs.from_command_line([os.fspath(request.bot), *as_list(request.against)])
+        file = params_file(bots[0]) if request.write else None
+        ranges = read_ranges(request.param, bots[0].params)
+        experiment = call.experiment(_tournament(bots, ranges, request), request.max_minutes)
         tuning = run_blocking(search.tune, experiment, bots[0], ranges)
         if file:
             ending, written = _write(tuning, file)
@@ -63,22 +47,18 @@ def tune(
     )
 
 
-def _tournament(
-    bots: list[Bot], ranges: Sequence[ParamRange], game: str, own: _TuneOptions, given: Given
-) -> Tournament:
-    deals = own.max_deals or (_MOST_DEALS if own.max_minutes else _USUAL_DEALS)
-    asked = TuneOptions.of(bots[0].name, ranges, [it.name for it in bots[1:]])
+def _tournament(bots: list[Bot], ranges: Sequence[ParamRange], request: TuneRequest) -> Tournament:
+    deals = request.max_deals or (MOST_TUNING_DEALS if request.max_minutes else USUAL_TUNING_DEALS)
+    asked = TuneOptions.of(bots[0].name, ranges, [rival.name for rival in bots[1:]])
     tournament = tournament_of(
-        game, given, format=TunePlanner.format, deals=deals, options=as_stored(asked)
+        request.game, request, format=TunePlanner.format, deals=deals, options=as_stored(asked)
     )
-    settings = for_comparing(tournament.settings, given)
+    settings = for_comparing(tournament.settings, request)
     return replace(tournament, settings=settings, entrants=bots)
 
 
-def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
+def _write(tuning: Tuning, file: Path) -> tuple[str, Path | None]:
     """What to say of it, and the file if it was written."""
-    from tdarena.versions.params_file import write_params
-
     shown = file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file
     if not tuning.is_gain:
         return f"{shown} is left as it was, since --write needs a gain.", None
@@ -90,9 +70,7 @@ def _write(tuning: "Tuning", file: Path) -> tuple[str, Path | None]:
     return f"Wrote the best params to {shown}.", shown
 
 
-def _how_to_write(tuning: "Tuning", bot: Bot, run: Path) -> str:
-    from tdarena.versions.params_file import params_file
-
+def _how_to_write(tuning: Tuning, bot: Bot, run: Path) -> str:
     try:
         params_file(bot)
     except InputError:

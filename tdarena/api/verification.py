@@ -1,11 +1,12 @@
 """`verify`."""
 
 import json
-import os
 from itertools import islice
 from pathlib import Path
 
 from tdarena.api.fields import Conclusion
+from tdarena.api.keywords import checked
+from tdarena.config.options import Spec
 from tdarena.core.settings import seed_hash
 from tdarena.replays.verify import discrepancies
 from tdarena.report import amendments
@@ -15,7 +16,8 @@ from tdarena.support.text import counted
 _MOST_DISCREPANCIES = 20
 
 
-def verify(folder: str | os.PathLike[str]) -> Conclusion:
+@checked
+def verify(folder: Spec) -> Conclusion:
     """Play every record through the engine again. A discrepancy is a result, and no error."""
     with Run(Path(folder)) as run:
         found = discrepancies(run)

@@ -9,19 +9,7 @@ from typing import Any
 import click
 
 import tdarena
-from tdarena.cli import (
-    appeals,
-    authors,
-    catalogue,
-    console,
-    doctor,
-    improving,
-    nightly,
-    results,
-    site,
-    tournaments,
-    tuning,
-)
+from tdarena.cli import authors, console, maintainers, organisers, results
 from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.support.errors import ArenaError, MachineError
 
@@ -50,18 +38,7 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     return call
 
 
-for module in (
-    tournaments,
-    results,
-    appeals,
-    site,
-    authors,
-    nightly,
-    tuning,
-    improving,
-    catalogue,
-    doctor,
-):
+for module in (authors, maintainers, organisers, results):
     for command in module.COMMANDS:
         command.callback = _printing_aside(command.callback)
         cli.add_command(command)

@@ -3,163 +3,117 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from tdarena.cli import console, options
+from tdarena import api
+from tdarena.cli import console, options, playing
+from tdarena.cli.catalogue import games, schema
+from tdarena.cli.options import command_of
+from tdarena.cli.results import show_runs
 from tdarena.support.errors import InputError
-from tdarena.support.text import command_line, counted, one_line
-from tdarena.workbench.kits import KITS
-
-if TYPE_CHECKING:
-    from tdarena.workbench.checklist import Item
+from tdarena.support.text import counted, one_line
 
 
-def _for(help: str) -> Callable[[options.Command], options.Command]:
-    return click.option("--for", "contest", type=options.PATH, metavar="FILE", help=help)
-
-
-@click.command()
+@command_of("starters:new")
 @click.argument("folder", type=options.PATH, metavar="DIR")
-@click.option("--lang", type=click.Choice(list(KITS)), default="python", show_default=True)
-@_for("Add this contest's game, rules and limits.")
-def new(folder: Path, lang: str, contest: Path | None) -> None:
+def new(folder: Path, **given: Any) -> None:
     """Start a bot from a kit that already plays."""
-    from tdarena.games.registry import BUILT_IN
-    from tdarena.workbench.kits import missing_programs, write_kit
-
-    steps: list[tuple[str | Path, ...]]
-    if contest:
-        from tdarena.config.file import read_contest
-        from tdarena.workbench.starter_pack import CONTEST, contest_files
-
-        files = write_kit(lang, folder, contest_files(read_contest(contest, {})[0], KITS[lang][0]))
-        steps = [("check", folder, "--for", folder / CONTEST)]
-    else:
-        files = write_kit(lang, folder)
-        steps = [("check", folder), ("match", next(iter(BUILT_IN)), folder, "builtin:random")]
-    console.show(
-        f"Wrote {', '.join(files)} in {folder}. Edit choose in {folder / KITS[lang][0]}, and:"
-        + "".join(f"\n  tdarena {command_line(*step)}" for step in steps)
-    )
-    for program in missing_programs(lang):
-        console.warn(f"This kit needs {program}, which is not on the PATH. Install it first.")
+    kit = api.new(folder, **given)
+    wrote = f"Wrote {', '.join(kit.files)} in {folder}. Edit choose in {kit.source}, and:"
+    console.show("\n  ".join([wrote, *kit.next_steps]))
+    for warning in kit.warnings:
+        console.warn(warning)
 
 
-@click.command()
-@click.argument("spec", metavar="[BOT]", required=False)
-@click.option(
-    "--game", "games", multiple=True, metavar="GAME", help="[default: each built-in game]"
-)
-@_for("Use this contest's game, rules, limits and sandbox.")
-@options.together(options.rules, options.isolation)
-@options.limits()
-@click.option(
-    "--junit",
-    type=options.PATH,
-    metavar="FILE",
-    help="Write the results of positions as JUnit XML.",
-)
-@click.option(
-    "--positions", type=options.PATH, metavar="DIR", help="Play these saved positions instead."
-)
-def check(
-    spec: str | None,
-    games: tuple[str, ...],
-    contest: Path | None,
-    positions: Path | None,
-    junit: Path | None,
-    **given: Any,
-) -> None:
+@command_of("checks:check", "positions:check_positions")
+@click.argument("bot", required=False)
+@click.option("--positions", metavar="DIR", help="Play these saved positions instead.")
+def check(bot: str | None, positions: str | None, junit: str | None, **given: Any) -> None:
     """Test a bot against the protocol, and say what is wrong.
 
     BOT may be an entry as it would be handed in, such as a zip. With --game and no bot, test
     the game.
     """
-    if contest and positions:
-        raise InputError("A position has its own game and clock. Leave out --for.")
-    if positions:
-        return _check_positions(spec, positions, game=games, junit=junit, **given)
-    if junit:
-        raise InputError("--junit is for the results of positions. Add --positions DIR.")
-    if spec is None:
-        if contest:
-            raise InputError("Name the bot to check for this contest.")
-        return _check_games(games, given)
-    from tdarena.api.checks import follow_check
+    from tdarena.api.checks import check_games
 
-    found = follow_check(spec, games, contest, given, console.show, _show_item)
+    if positions is not None:
+        return _check_positions(bot, positions, junit=junit, **given)
+    if junit is not None:
+        raise InputError("--junit is for the results of positions. Add --positions DIR.")
+    if bot is None and given["for_"] is not None:
+        raise InputError("Name the bot to check for this contest.")
+    if bot is None and not given["game"]:
+        raise InputError("Name a bot to check, or a game with --game.")
+    given["on_game"] = console.show
+    given["on_result"] = lambda row: _show_row(row.grade, row.title, row.detail)
+    found = check_games(**given) if bot is None else api.check(bot, **given)
     for warning in found.warnings:
         console.warn(warning)
-    _sum_up([row.grade for row in found.rows])
+    grades = [row.grade for row in found.rows]
+    failed, warned = grades.count("FAIL"), grades.count("warn")
+    console.show(f"\n{counted(failed, 'failure')}, {counted(warned, 'warning')}.")
     if found.advice:
         console.show(found.advice)
     raise click.exceptions.Exit(0 if found.passed else 1)
 
 
-def _check_games(games: tuple[str, ...], given: dict[str, Any]) -> None:
-    from tdarena.workbench.game_check import check_spec
-
-    if not games:
-        raise InputError("Name a bot to check, or a game with --game.")
-    grades: list[str] = []
-
-    def show(item: Item) -> None:
-        grades.append(item.grade)
-        _show_item(item)
-
-    for game in games:
-        console.show(game)
-        check_spec(game, given, show)
-    raise click.exceptions.Exit(1 if _sum_up(grades) else 0)
-
-
 def _check_positions(
-    spec: str | None, folder: Path, *, players: int | None, rule: tuple[str, ...], **given: Any
+    bot: str | None,
+    folder: str,
+    *,
+    for_: str | None,
+    players: int | None,
+    rule: Sequence[str],
+    **given: Any,
 ) -> None:
-    from tdarena import api
-    from tdarena.workbench.checklist import Item
-
-    if spec is None:
+    if for_ is not None:
+        raise InputError("A position has its own game and clock. Leave out --for.")
+    if bot is None:
         raise InputError("Name the bot that is to play the positions.")
     if rule or players is not None:
         raise InputError("A position has its own seats and rules. Leave out --players and --rule.")
 
     def show(result: api.Fields) -> None:
-        _show_item(Item("ok" if result.passed else "FAIL", one_line(result.path), result.detail))
+        _show_row("ok" if result.passed else "FAIL", one_line(result.path), result.detail)
 
-    results = api.check_positions(spec, folder, on_result=show, **given)
+    results = api.check_positions(bot, folder, on_result=show, **given)
     failed = sum(not result.passed for result in results)
     console.show(f"\n{len(results) - failed:,} passed, {failed:,} failed.")
     raise click.exceptions.Exit(1 if failed else 0)
 
 
-def _sum_up(grades: list[str]) -> int:
-    """Gives the number of failures."""
-    failed, warned = grades.count("FAIL"), grades.count("warn")
-    console.show(f"\n{counted(failed, 'failure')}, {counted(warned, 'warning')}.")
-    return failed
-
-
-def _show_item(item: Item) -> None:
-    line = f"  {item.grade:4}  {item.title}"
-    if item.grade == "ok":
-        console.show(f"{line}: {item.detail}" if item.detail else line)
+def _show_row(grade: str, title: str, detail: str) -> None:
+    line = f"  {grade:4}  {title}"
+    if grade == "ok":
+        console.show(f"{line}: {detail}" if detail else line)
     else:
-        console.show(f"{line}\n{textwrap.indent(item.detail, ' ' * 8)}".rstrip())
+        console.show(f"{line}\n{textwrap.indent(detail, ' ' * 8)}".rstrip())
 
 
-@click.command()
+@command_of("tournaments:match")
 @click.argument("game")
-@click.argument("specs", nargs=-1, required=True, metavar="BOT...")
-@click.option("--seat", type=int, default=0, metavar="N", show_default=True, help="Your seat.")
-@click.option("--out", type=options.PATH, metavar="RUN", help="A new folder for the match.")
-@options.together(options.rules, options.seed, options.opening, options.isolation)
-@options.limits()
-def play(game: str, specs: tuple[str, ...], seat: int, out: Path | None, **given: Any) -> None:
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@options.versus
+@options.table_format
+def match(game: str, bots: tuple[str, ...], format: str, versus: bool, **given: Any) -> None:
+    """Play some bots against each other, with no file.
+
+    Each bot has a seat, unless --players says otherwise. A BOT is builtin:NAME, a folder, a file,
+    FOLDER@REF or a command line, with NAME= before it to name it. A bot that is named alone takes
+    every seat and plays each deal once, for training data.
+    """
+    with playing.shown(given) as keywords:
+        show_runs([api.match(game, bots, **keywords).folder], format, versus)
+
+
+@command_of("person:play")
+@click.argument("game")
+@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+def play(game: str, bots: tuple[str, ...], **given: Any) -> None:
     """Play a match yourself, against bots, and store it.
 
     If there are more seats than bots, the bots take them in turn.
@@ -176,8 +130,8 @@ def play(game: str, specs: tuple[str, ...], seat: int, out: Path | None, **given
         except UnicodeDecodeError:
             return "?"
 
-    for warning in person.play(game, specs, seat, out, given, Terminal(read, console.show)):
+    for warning in person.play(game, bots, Terminal(read, console.show), **given):
         console.warn(warning)
 
 
-COMMANDS = (new, check, play)
+COMMANDS = (new, check, match, play, games, schema)

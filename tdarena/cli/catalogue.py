@@ -50,6 +50,3 @@ def schema(game: str | None) -> None:
 
     chosen = [load_game(spec) for spec in ([game] if game else BUILT_IN)]
     console.show(json.dumps(schema_for(chosen), indent=2))
-
-
-COMMANDS = (games, schema)

@@ -49,14 +49,14 @@ def show(text: str) -> None:
     print(printable(text), file=RESULTS)
 
 
-def show_lines(lines: Iterable[bytes]) -> None:
+def show_lines(lines: Iterable[str]) -> None:
     """Data for a program, in UTF-8 whatever the locale."""
     if RESULTS.isatty():
         for line in lines:
-            show(line.decode().rstrip("\n"))
+            show(line.rstrip("\n"))
     else:
         RESULTS.flush()
-        RESULTS.buffer.writelines(lines)
+        RESULTS.buffer.writelines(line.encode(errors="backslashreplace") for line in lines)
 
 
 def prompt(question: str) -> str:

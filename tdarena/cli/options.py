@@ -1,72 +1,77 @@
-"""Options that several commands share."""
+"""A command's options, from the keywords of its function in `tdarena.api`."""
+
+from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import pkgutil
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, get_args, get_origin
 
 import click
 
-Command = TypeVar("Command", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from tdarena.api.keywords import Keyword
+
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 PATH = click.Path(path_type=Path, readable=False)
-RESULTS = Path("results")
-_LIMITS = {
-    "move_ms": "Time for each move.  [default: 1000]",
-    "bank_ms": "Time for each match, drawn on when a move runs over.  [default: 0]",
-    "increment_ms": "Added to the bank after each move.  [default: 0]",
-    "start_ms": "Time to answer hello.  [default: 10000]",
-    "memory_mb": "Memory for each bot.  [default: 1024 in the sandbox, else no limit]",
-    "cores": "Cores for each match.  [default: 1]",
-    "build_ms": "Time for each build.  [default: 300000]",
-    "game_ms": "Time for the game's own code to make a move.  [default: 20000]",
-}
+run_argument = click.argument("folder", type=PATH, metavar="RUN")
+match_argument = click.argument("number", type=click.IntRange(min=1), metavar="MATCH")
 
 
-def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
-    return lambda command: functools.reduce(lambda it, option: option(it), options[::-1], command)
+class ApiCommand(click.Command):
+    """It imports its functions only when it is used, so that the others need not wait for that."""
+
+    def __init__(self, *arguments: Any, functions: Sequence[str], **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self._functions = functions
+
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self._options, *super().get_params(ctx)]
+
+    @functools.cached_property
+    def _options(self) -> list[click.Option]:
+        from tdarena.api.keywords import options_of
+
+        keywords: dict[str, Keyword] = {}
+        for name in self._functions:
+            for key, keyword in options_of(pkgutil.resolve_name(f"tdarena.api.{name}")).items():
+                if keyword.is_flag:
+                    keywords.setdefault(key, keyword)
+        return list(map(_as_click_option, keywords.values()))
 
 
-def _flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
+def command_of(*functions: str) -> Callable[[Callable[..., None]], click.Command]:
+    """A command with the options of these functions, each named from `tdarena.api`."""
+    return click.command(cls=ApiCommand, functions=functions)
 
 
-def limits() -> Callable[[Command], Command]:
-    return together(
-        *(click.option(_flag(k), type=int, metavar="N", help=_LIMITS[k]) for k in _LIMITS)
-    )
+def _as_click_option(keyword: Keyword) -> click.Option:
+    from tdarena.config.options import flag
+
+    parameter, option, kind = keyword
+    settings: dict[str, Any] = {"help": option.help, "metavar": option.metavar}
+    if kind is bool:
+        settings["is_flag"] = True
+    elif get_origin(kind) is Literal:
+        settings["type"] = click.Choice(get_args(kind))
+    elif kind in (int, float):
+        settings["type"] = kind
+    else:
+        settings["multiple"] = Sequence[str] in get_args(kind)
+    if parameter.default is parameter.empty:
+        settings["required"] = True
+    elif parameter.default not in (None, ()):
+        settings |= {"default": parameter.default, "show_default": True}
+    flags = filter(None, (flag(parameter.name), option.short_flag))
+    return click.Option([parameter.name, *flags], **settings)
 
 
-def format_option(*formats: str) -> Callable[[Command], Command]:
+def format_option(*formats: str) -> Decorator:
     return click.option(
         "--format", type=click.Choice(formats), default=formats[0], show_default=True
     )
 
 
-rules = together(
-    click.option("--players", type=int, metavar="N", help="Seats at each match."),
-    click.option("--rule", multiple=True, metavar="KEY=VALUE", help='See "tdarena games".'),
-)
-seed = click.option("--seed", type=int, metavar="N", help="[default: drawn afresh]")
-opening = click.option("--opening", type=int, metavar="N", help="First moves played at random.")
-isolation = click.option(
-    "--isolation",
-    type=click.Choice(["reuse", "fresh", "sandbox", "sandbox-reuse"]),
-    help="Keep each bot's process; start one for each match; also confine it; or confine it and "
-    "keep it for other deals.",
-)
-workers = together(
-    click.option(
-        "--jobs", "-j", type=int, metavar="N",
-        help="Matches at once.  [default: one for each core]",
-    ),
-    click.option("--no-pin", is_flag=True, help="Do not keep each worker on its own cores."),
-    click.option("--cluster", metavar="ADDRESS", help="Play on the workers of a Dask scheduler."),
-)  # fmt: skip
-machines = together(
-    click.option("--out", type=PATH, metavar="RUN", help="The run's folder; resumed if it exists."),
-    workers,
-)
-table_options = together(
-    click.option("--versus", is_flag=True, help="Add the head-to-head table."),
-    format_option("table", "markdown", "csv", "json"),
-)
+table_format = format_option("table", "markdown", "csv", "json")
+versus = click.option("--versus", is_flag=True, help="Add the head-to-head table.")

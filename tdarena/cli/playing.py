@@ -60,6 +60,6 @@ def show_conclusion(conclusion: Conclusion, format: str) -> None:
     import msgspec
 
     if format == "json":
-        console.show_lines([msgspec.json.format(msgspec.json.encode(conclusion)) + b"\n"])
+        console.show_lines([msgspec.json.format(msgspec.json.encode(conclusion)).decode() + "\n"])
     else:
         console.show(str(conclusion))

@@ -8,17 +8,12 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
+from tdarena.config.flags import rules_given
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
-from tdarena.config.options import Count, Given, rules_given
-from tdarena.config.tournament import (
-    MOST_SEED,
-    SandboxKeys,
-    Tournament,
-    find_game,
-    settle,
-)
-from tdarena.core.settings import CONTESTS, Isolation, Limits, Settings, kind_of
+from tdarena.config.options import MOST_DEALS, TermOptions
+from tdarena.config.tournament import SandboxKeys, Tournament, find_game, settle
+from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, Settings, kind_of
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
@@ -38,7 +33,7 @@ class _Keys(Struct):
     name: str | None = None
     players: Annotated[int, Meta(ge=1, le=1000)] | None = None
     format: str = "round-robin"
-    deals: Count = 100
+    deals: Annotated[int, Meta(ge=1, le=MOST_DEALS)] = 100
     seed: int | None = None
     opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
     isolation: Isolation | None = None
@@ -106,17 +101,16 @@ def read_tournament(
     )
 
 
-def read_contest(path: Path, given: Given) -> tuple[Tournament, bool]:
-    """What a file asks of a bot, with `given` options laid over it; and whether it takes entries.
+def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
+    """What a file asks of a bot, with `options` laid over it; and whether it takes entries.
 
     Nothing that only the organiser has is looked for, and the seed is a new one.
     """
     file, base = TomlFile(path), path.absolute().parent
-    keys = _keys(file, {key: given[key] for key in ("players", "isolation") if given.get(key)})
-    limits = {key: given[key] for key in Limits.__struct_fields__ if given.get(key) is not None}
-    keys = structs.replace(keys, seed=None, limits=keys.limits | limits)
+    keys = _keys(file, {"players": options.players, "isolation": options.isolation})
+    keys = structs.replace(keys, seed=None, limits=keys.limits | options.limits)
     spec, game = _game(keys, file, base)
-    keys.rules = keys.rules | rules_given(given, game)
+    keys.rules = keys.rules | rules_given(options, game)
     takes_entries = bool(keys.submissions or keys.roster or not keys.bots)
     settings = _settings(keys, file, spec, game, takes_entries)
     sandbox = _sandbox(keys, file, base, must_exist=False)
@@ -125,7 +119,8 @@ def read_contest(path: Path, given: Given) -> tuple[Tournament, bool]:
 
 
 def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:
-    return fill(_keys_type(), {**file.keys, **overrides}, file.place(), elsewhere=_elsewhere(file))
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return fill(_keys_type(), {**file.keys, **given}, file.place(), elsewhere=_elsewhere(file))
 
 
 def _game(keys: _Keys, file: TomlFile, base: Path) -> tuple[str, type[AnyGame]]:
@@ -191,7 +186,7 @@ def _top_keys() -> dict[str, str]:
     return dict.fromkeys((*_Keys.__struct_fields__, *_format_of_options()), _AT_THE_TOP)
 
 
-def _options(planner: type[AnyPlanner], file: TomlFile, defaults: Given) -> Options:
+def _options(planner: type[AnyPlanner], file: TomlFile, defaults: Mapping[str, Any]) -> Options:
     own, place = planner.options_type.__struct_fields__, file.place()
     for key, format in _format_of_options().items():
         if key in file.keys and key not in own:

@@ -1,18 +1,77 @@
-"""From the options that one command was given to the words of another."""
+"""From the options of a command to a tournament, and back."""
 
-from tdarena.config.options import Given, RuleOptions, flag, take
-from tdarena.core.settings import Limits
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from tdarena.config.options import DealOptions, GameOptions, RuleOptions, TermOptions, as_list, flag
+from tdarena.config.tournament import Tournament, find_game, settle
+from tdarena.core.settings import Limits, Settings
+from tdarena.games.registry import AnyGame
+from tdarena.support.errors import InputError
+from tdarena.support.toml_keys import fill, read_value
 from tdarena.support.toml_text import rule_pairs
 
 
-def game_flags(given: Given) -> list[object]:
-    """The game's options that were given, but for the seed."""
-    rules = take(RuleOptions, given)
-    tables = rules.rules | (rules.rule if isinstance(rules.rule, dict) else {})
-    pairs = [rules.rule] if isinstance(rules.rule, str) else rules.rule
+def tournament_of(
+    game: str, options: TermOptions, /, *, fewest: int = 0, **others: Any
+) -> Tournament:
+    """A tournament with no entrants yet. `others` are more of its settings."""
+    spec, found = find_game(game, Path.cwd())
+    deal = options if isinstance(options, DealOptions) else DealOptions()
+    settings = settle(
+        spec,
+        found,
+        rules=rules_given(options, found),
+        rules_place=lambda key: f"--rule {key}",
+        players=options.players,
+        players_place="One seat a bot" if options.players is None else "--players",
+        seed=deal.seed,
+        limits=fill(Limits, options.limits, flag),
+        fewest=fewest,
+        isolation=options.isolation or "reuse",
+        opening=deal.opening or 0,
+        **{"name": found.name, **others},
+    )
+    return Tournament(settings=settings, game=found, entrants=[])
+
+
+def for_comparing(settings: Settings, options: DealOptions) -> Settings:
+    """The defaults of a command that compares versions of one bot."""
+    if settings.secret:  # it is printed, so it should be one that any tool can carry
+        settings = replace(settings, seed=settings.seed >> 80)
+    if options.opening is None and not settings.has_chance:
+        settings = replace(settings, opening=2 * settings.players)
+    return settings
+
+
+def rules_given(options: RuleOptions, game: type[AnyGame]) -> dict[str, Any]:
+    table, pairs = _table_and_pairs(options)
+    chosen = {}
+    for pair in pairs:
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or key in chosen:
+            raise InputError(f"--rule {pair}: write each rule once, as KEY=VALUE.")
+        chosen[key] = read_value(text, game.rules_type, key)
+    return table | chosen
+
+
+def game_flags(options: GameOptions) -> list[object]:
+    """The game's options that were given, but for the seed, as the words of another command."""
+    table, pairs = _table_and_pairs(options)
     words: list[object] = []
-    for pair in [*rule_pairs(tables), *(pairs if isinstance(pairs, list) else ())]:
+    for pair in [*rule_pairs(table), *pairs]:
         words += ["--rule", pair]
-    for key in ("players", "opening", "isolation", *Limits.__struct_fields__):
-        words += [] if given.get(key) is None else [flag(key), given[key]]
+    for key in ("players", "opening", "isolation", *options.limits):
+        words += [] if getattr(options, key) is None else [flag(key), getattr(options, key)]
     return words
+
+
+def _table_and_pairs(options: RuleOptions) -> tuple[dict[str, Any], list[str]]:
+    """The rules that were given as values, and those that were given as `KEY=VALUE`."""
+    table = dict(options.rules or {})
+    if isinstance(options.rule, Mapping):
+        return {**table, **options.rule}, []
+    return table, as_list(options.rule)

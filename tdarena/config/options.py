@@ -1,109 +1,121 @@
-"""A tournament from the options of a command, or the keywords of its function."""
+"""How an option is declared, and the options that several commands share.
+
+An option is a keyword of a function of `tdarena.api`, or a field of the request that the function
+takes, annotated with an `Option`. From that one line come the keyword and its type, the check of
+its value, and the flag with its help.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Annotated, Any
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Meta
 
-from tdarena.config.tournament import MOST_SEED, Tournament, find_game, settle
-from tdarena.core.settings import Isolation, Limits, Settings
-from tdarena.games.registry import AnyGame
-from tdarena.support.errors import InputError, suggest
-from tdarena.support.toml_keys import StructT, fill, read_value
+from tdarena.core.settings import MOST_SEED, SANDBOX_MEMORY_MB, Isolation, Limits
+from tdarena.support.errors import InputError
 
-Given = Mapping[str, Any]
-Count = Annotated[int, Meta(ge=1, le=10**12)]
-
-
-class RuleOptions(Struct):
-    players: int | None = None
-    #: As on the command line, each `KEY=VALUE`; or as a table, which `rules` is too.
-    rule: str | list[str] | dict[str, Any] = []
-    rules: dict[str, Any] = {}
+#: A path, or a bot's spec.
+Spec = str | os.PathLike[str]
+#: The type of an option that may be repeated. `as_list` reads it.
+Several = Spec | Sequence[Spec]
+MOST_DEALS = 10**12
 
 
-class DealOptions(Struct):
-    seed: int | None = None
-    opening: Annotated[int, Meta(ge=0, le=10**6)] | None = None
-    isolation: Isolation | None = None
+class Option(NamedTuple):
+    help: str = ""
+    #: What stands for its value in the help.
+    metavar: str | None = None
+    #: The range of a number.
+    within: Meta | None = None
+    short_flag: str | None = None
+    is_python_only: bool = False
+
+
+MatchNumber = Annotated[int, Option(within=Meta(ge=1))]
+
+
+def flag(keyword: str) -> str:
+    return f"--{keyword.rstrip('_').replace('_', '-')}"
+
+
+def as_list(values: Several) -> list[str]:
+    if isinstance(values, str | os.PathLike):
+        return [os.fspath(values)]
+    return [os.fspath(value) for value in values]
+
+
+@dataclass(kw_only=True)
+class RuleOptions:
+    players: Annotated[int | None, Option("Seats at each match.", "N")] = None
+    rule: Annotated[Several | Mapping[str, Any], Option('See "tdarena games".', "KEY=VALUE")] = ()
+    rules: Annotated[Mapping[str, Any] | None, Option(is_python_only=True)] = None
+
+
+@dataclass(kw_only=True)
+class IsolationOption:
+    isolation: Annotated[
+        Isolation | None,
+        Option(
+            "Keep each bot's process; start one for each match; also confine it; or confine it "
+            "and keep it for other deals."
+        ),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class DealOptions(IsolationOption):
+    seed: Annotated[int | None, Option("[default: drawn afresh]", "N")] = None
+    opening: Annotated[
+        int | None, Option("First moves played at random.", "N", Meta(ge=0, le=10**6))
+    ] = None
 
     def __post_init__(self) -> None:
         if self.seed is not None and not 0 <= self.seed <= MOST_SEED:
             raise InputError("--seed must be a whole number from 0, below 2^128.")
 
 
-#: All that `tournament_of` reads.
-GAME_OPTIONS = (RuleOptions, DealOptions, Limits)
+def _limit(key: str, help: str, default: str = "") -> Option:
+    return Option(f"{help}  [default: {default or getattr(Limits(), key)}]", "N")
 
 
-def flag(key: str) -> str:
-    return f"--{key.replace('_', '-')}"
+@dataclass(kw_only=True)
+class LimitOptions:
+    """Those that are given replace a file's. Their ranges and defaults are those of `Limits`."""
+
+    move_ms: Annotated[int | None, _limit("move_ms", "Time for each move.")] = None
+    bank_ms: Annotated[
+        int | None, _limit("bank_ms", "Time for each match, drawn on when a move runs over.")
+    ] = None
+    increment_ms: Annotated[
+        int | None, _limit("increment_ms", "Added to the bank after each move.")
+    ] = None
+    start_ms: Annotated[int | None, _limit("start_ms", "Time to answer hello.")] = None
+    memory_mb: Annotated[
+        int | None,
+        _limit(
+            "memory_mb",
+            "Memory for each bot.",
+            f"{SANDBOX_MEMORY_MB} in the sandbox, else no limit",
+        ),
+    ] = None
+    cores: Annotated[int | None, _limit("cores", "Cores for each match.")] = None
+    build_ms: Annotated[int | None, _limit("build_ms", "Time for each build.")] = None
+    game_ms: Annotated[
+        int | None, _limit("game_ms", "Time for the game's own code to make a move.")
+    ] = None
+
+    @property
+    def limits(self) -> dict[str, int]:
+        values = {key: getattr(self, key) for key in Limits.__struct_fields__}
+        return {key: value for key, value in values.items() if value is not None}
 
 
-def take(kind: type[StructT], given: Given) -> StructT:
-    """Those of the `given` options that `kind` has, checked. None stands for the default."""
-    own = {key: given[key] for key in kind.__struct_fields__ if given.get(key) is not None}
-    return fill(kind, {key: _without_paths(it) for key, it in own.items()}, flag)
+@dataclass(kw_only=True)
+class TermOptions(RuleOptions, IsolationOption, LimitOptions):
+    """The terms on which a bot plays."""
 
 
-def _without_paths(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return list(map(_without_paths, value))
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def refuse_unknown(given: Given, *kinds: type[Struct]) -> None:
-    known = [key for kind in kinds for key in kind.__struct_fields__]
-    for key in given:
-        if key not in known:
-            raise InputError(f'"{key}" is not an option here. {suggest(key, known)}')
-
-
-def tournament_of(game: str, given: Given, *, fewest: int = 0, **others: Any) -> Tournament:
-    """A tournament with no entrants yet. `others` are more of its settings."""
-    spec, found = find_game(game, Path.cwd())
-    rules, deal = take(RuleOptions, given), take(DealOptions, given)
-    settings = settle(
-        spec,
-        found,
-        rules=rules_given(given, found),
-        rules_place=lambda key: f"--rule {key}",
-        players=rules.players,
-        players_place="One seat a bot" if rules.players is None else "--players",
-        seed=deal.seed,
-        limits=take(Limits, given),
-        fewest=fewest,
-        isolation=deal.isolation or "reuse",
-        opening=deal.opening or 0,
-        **{"name": found.name, **others},
-    )
-    return Tournament(settings=settings, game=found, entrants=[])
-
-
-def for_comparing(settings: Settings, given: Given) -> Settings:
-    """The defaults of a command that compares versions of one bot."""
-    if settings.secret:  # it is printed, so it should be one that any tool can carry
-        settings = replace(settings, seed=settings.seed >> 80)
-    if given.get("opening") is None and not settings.has_chance:
-        settings = replace(settings, opening=2 * settings.players)
-    return settings
-
-
-def rules_given(given: Given, game: type[AnyGame]) -> dict[str, Any]:
-    options = take(RuleOptions, given)
-    return options.rules | _rules(options.rule, game.rules_type)
-
-
-def _rules(pairs: Sequence[str] | dict[str, Any], kind: Any) -> dict[str, Any]:
-    if isinstance(pairs, dict):
-        return pairs
-    chosen = {}
-    for pair in [pairs] if isinstance(pairs, str) else pairs:
-        key, equals, text = (part.strip() for part in pair.partition("="))
-        if not equals or key in chosen:
-            raise InputError(f"--rule {pair}: write each rule once, as KEY=VALUE.")
-        chosen[key] = read_value(text, kind, key)
-    return chosen
+@dataclass(kw_only=True)
+class GameOptions(TermOptions, DealOptions):
+    """What stands in for a tournament file."""

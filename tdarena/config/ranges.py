@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
+from tdarena.config.options import Several, as_list
 from tdarena.stats.ranges import Number, ParamRange
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
@@ -16,13 +17,11 @@ _LARGEST = 10**15
 _MOST_PARAMS = 200
 
 
-def read_ranges(
-    given: str | Sequence[str] | Mapping[str, Any], own: Mapping[str, Any]
-) -> list[ParamRange]:
+def read_ranges(given: Several | Mapping[str, Any], own: Mapping[str, Any]) -> list[ParamRange]:
     """From `NAME=LOW..HIGH`s, or a table of pairs. `own` are the params that the bot has."""
     if isinstance(given, Mapping):
         given = [_spelled(name, ends) for name, ends in given.items()]
-    words = [given] if isinstance(given, str) else given
+    words = as_list(given)
     if not 0 < len(words) <= _MOST_PARAMS:
         raise InputError(f"Give --param NAME=LOW..HIGH for each of 1 to {_MOST_PARAMS} params.")
     ranges: dict[str, ParamRange] = {}

@@ -24,8 +24,6 @@ from tdarena.support.errors import ArenaError, InputError
 from tdarena.support.toml_keys import Place, fill
 from tdarena.versions.bot import Bot
 
-MOST_SEED = (1 << 128) - 1
-
 
 class SandboxKeys(msgspec.Struct, frozen=True):
     read: tuple[str, ...] = ()

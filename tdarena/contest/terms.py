@@ -1,22 +1,28 @@
 """The options of `run` that only a league has."""
 
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta
 
-from tdarena.config.options import flag
+from tdarena.config.options import Option, Spec, flag
 from tdarena.support.errors import InputError
 
 
-class LeagueTerms(Struct):
-    max_matches: Annotated[int, Meta(ge=0, le=10**12)] | None = None
-    max_minutes: Annotated[float, Meta(ge=0, le=10**7)] | None = None
-    watch: bool = False
-    report: str | None = None
-    close: bool = False
+@dataclass(kw_only=True)
+class LeagueTerms:
+    max_matches: Annotated[
+        int | None, Option("League: once all are placed, play N more.", "N", Meta(ge=0, le=10**12))
+    ] = None
+    max_minutes: Annotated[
+        float | None, Option("League: play on, or watch, for so long.", "N", Meta(ge=0, le=10**7))
+    ] = None
+    watch: Annotated[bool, Option("League: take changes in until stopped.")] = False
+    report: Annotated[Spec | None, Option("League: keep a site fresh.", "DIR")] = None
+    close: Annotated[bool, Option("League: end it, and make its seed known.")] = False
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.watch and self.close:
             raise InputError("--watch goes on until it is stopped. Use --close afterwards.")
         if self.watch and self.max_matches:
@@ -31,7 +37,7 @@ class LeagueTerms(Struct):
 
     def refuse(self, file: Path) -> None:
         """For a file that is no league."""
-        for key in self.__struct_fields__:
+        for key in (field.name for field in fields(LeagueTerms)):
             if (value := getattr(self, key)) is not None and value is not False:
                 raise InputError(
                     f'{flag(key)} is for format = "league". Set that in {file}, or leave it out.'

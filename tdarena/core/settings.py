@@ -15,6 +15,7 @@ ProtocolName = Literal["json", "uci", "gtp", "text"]
 
 DAY_MS = 86_400_000
 SANDBOX_MEMORY_MB = 1024
+MOST_SEED = (1 << 128) - 1
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):

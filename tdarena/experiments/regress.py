@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from tdarena.config.options import as_list
 from tdarena.core.settings import Settings
 from tdarena.experiments import baseline, history, skipping
 from tdarena.experiments.ancestry import ancestries
 from tdarena.experiments.commit_line import span_of
 from tdarena.experiments.driver import Experiment, against_rivals, lopsided_rivals
 from tdarena.experiments.history import Trial, TrialBot
+from tdarena.experiments.requests import RegressRequest
 from tdarena.experiments.swings import Swing, gap_between, worst_swings
 from tdarena.formats.bisect import USUAL_LEAST_LOSS
 from tdarena.formats.sprt import SprtPlanner
@@ -22,7 +24,6 @@ from tdarena.ratings.evidence import Evidence
 from tdarena.replays import faults
 from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
-from tdarena.stats.sprt import Question
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, printable
@@ -32,15 +33,6 @@ from tdarena.versions.unplayable import BuildFailed
 from tdarena.versions.version import Version, read_version
 
 BEST = "@:best"
-
-
-class Terms(NamedTuple):
-    question: Question
-    max_faults: int
-    history: Path
-    skip_tested: bool
-    #: The specs of the rivals, if the two are compared by their results against others.
-    against: Sequence[str] = ()
 
 
 class Origin(NamedTuple):
@@ -72,12 +64,13 @@ class Verdict(msgspec.Struct):
 
 
 def find_bots(
-    words: Sequence[str], settings: Settings, terms: Terms, watcher: Watcher
+    request: RegressRequest, settings: Settings, watcher: Watcher
 ) -> tuple[list[Bot], list[Origin]]:
     """The candidate, the baseline and any rivals, and where each of the first two comes from."""
     resolved, origins, best = [], [], None
-    trials = history.read_history(terms.history)
-    for word in words:
+    history_file = Path(request.history)
+    trials = history.read_history(history_file)
+    for word in as_list([request.candidate, request.baseline]):
         _, unnamed = specs.split_name(word)
         whole = specs.without_protocol(unnamed)
         spec, params = specs.split_params(whole, Path.cwd())
@@ -88,22 +81,20 @@ def find_bots(
             in_repository = git.path_in_repository(pinned[0])
             best = history.best_bot(trials, in_repository, history.contest_of(settings))
             if not best:
-                watcher.warn(
-                    f"{terms.history} has no earlier test of this bot, so :best is HEAD~1."
-                )
+                watcher.warn(f"{history_file} has no earlier test of this bot, so :best is HEAD~1.")
             at_best = f"{spec.removesuffix(BEST)}@{(best and best.commit) or 'HEAD~1'}"
             word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
         resolved.append(word)
         origins.append(Origin(path, params, whole.removeprefix(spec), unnamed.removesuffix(whole)))
-    ours, theirs, *rivals = specs.from_command_line([*resolved, *terms.against])
+    ours, theirs, *rivals = specs.from_command_line([*resolved, *as_list(request.against)])
     if theirs.commit and path:
         in_repository = git.path_in_repository(path)
-        theirs = baseline.as_it_was(theirs, in_repository, best, trials, terms.history)
+        theirs = baseline.as_it_was(theirs, in_repository, best, trials, history_file)
     return [ours, theirs, *rivals], origins
 
 
 async def try_candidate(
-    experiment: Experiment, bots: Sequence[Bot], origins: Sequence[Origin], terms: Terms
+    experiment: Experiment, bots: Sequence[Bot], origins: Sequence[Origin], request: RegressRequest
 ) -> Verdict:
     settings = experiment.tournament.settings
     foreign = experiment.tournament.surroundings.foreign(experiment.folder)
@@ -125,21 +116,22 @@ async def try_candidate(
         candidate=candidate,
         baseline=theirs,
         against=list(rivals),
-        question=terms.question,
+        question=request.question,
         contest=history.contest_of(settings),
-        conditions=history.conditions_of(settings, terms.max_faults, list(rivals.values())),
+        conditions=history.conditions_of(settings, request.max_faults, list(rivals.values())),
     )
-    past = history.read_history(terms.history)
+    history_file = Path(request.history)
+    past = history.read_history(history_file)
     proofs = [candidate.proof, theirs.proof, *rivals.values()]
     unproven = [version for version, proof in zip(versions, proofs, strict=True) if not proof]
-    if terms.skip_tested and unproven:
+    if request.skip_tested and unproven:
         experiment.watcher.warn(skipping.why_unproven(unproven[0]))
-    elif terms.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
+    elif request.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
         was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
         if was_uncommitted and candidate.commit and not candidate.dirty:
             # Tested first and committed since: only with its commit can it become the best.
-            history.record(terms.history, replace(earlier, candidate=candidate))
-        baseline.keep_for_later(terms.history, trial, None)
+            history.record(history_file, replace(earlier, candidate=candidate))
+        baseline.keep_for_later(history_file, trial, None)
         return Verdict(earlier, skipped=True)
     try:
         verdict, is_news = await _play(experiment, trial)
@@ -149,8 +141,8 @@ async def try_candidate(
         failed = replace(trial, verdict="fail", reason="build")
         verdict, is_news = Verdict(failed, trouble=str(failure)), True
     if is_news or not any(replace(it, date=trial.date) == verdict.trial for it in past):
-        history.record(terms.history, verdict.trial)
-    baseline.keep_for_later(terms.history, trial, verdict.run)
+        history.record(history_file, verdict.trial)
+    baseline.keep_for_later(history_file, trial, verdict.run)
     return verdict
 
 

@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterator
-from typing import TextIO
 
 from tdarena.core.records import Transcript
 from tdarena.core.replay import Replay, Step
@@ -13,9 +12,15 @@ from tdarena.store.run import Run
 from tdarena.support.spreadsheet import spreadsheet_safe
 
 
-def write_csv(run: Run, out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(["match", "bot", "place", "deal", "seat", "team", "score", "fault"])
+class _Echo:
+    """A file that makes `writerow` give its line."""
+
+    write = str.encode
+
+
+def csv_lines(run: Run) -> Iterator[bytes]:
+    writer = csv.writer(_Echo, lineterminator="\n")
+    yield writer.writerow(["match", "bot", "place", "deal", "seat", "team", "score", "fault"])
     teams = run.settings.team_of
     for outcome in run.outcomes():
         plan = outcome.plan
@@ -23,7 +28,7 @@ def write_csv(run: Run, out: TextIO) -> None:
         for seat, bot in enumerate(plan.bots):
             place, score = outcome.places[seat], outcome.scores[seat]
             name = spreadsheet_safe(bot)
-            writer.writerow(
+            yield writer.writerow(
                 [plan.number, name, place, plan.deal, seat, teams[seat], score, kinds.get(seat)]
             )
 

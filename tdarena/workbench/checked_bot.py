@@ -1,5 +1,6 @@
 """What `check` is to try: a bot of one's own, or an entry as a competition would take it."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -7,7 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tdarena.config.file import read_contest
-from tdarena.config.options import Given, tournament_of
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import TermOptions
 from tdarena.config.tournament import Tournament
 from tdarena.games.registry import BUILT_IN
 from tdarena.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
@@ -28,21 +30,25 @@ _ONLY_AS_ENTRIES = (*COMPILED, *NOT_TAKEN, *OTHER_LANGUAGES, ".pdf", ".txt")
 
 
 def to_check(
-    word: str, games: Sequence[str], contest: Path | None, given: Given, warn: Callable[[str], None]
+    word: str,
+    games: Sequence[str],
+    contest: Path | None,
+    options: TermOptions,
+    warn: Callable[[str], None],
 ) -> tuple[Bot | Submission, list[Tournament]]:
     """The bot that `word` names, and the terms on which it is tried at each game."""
     if contest:
-        terms, takes_entries = read_contest(contest, given)
+        terms, takes_entries = read_contest(contest, options)
         return _bot(word, is_entry=takes_entries), [_as_offered_here(terms, warn)]
     bot = _bot(word, is_entry=False)
     if isinstance(bot, Submission) and archive_suffix(bot.path.name):
         # As a run would, since it may well be a stranger's.
-        given = {**given, "isolation": given.get("isolation") or "sandbox"}
+        options = dataclasses.replace(options, isolation=options.isolation or "sandbox")
     if isinstance(bot, Bot) and (only := CODECS[bot.protocol].only_game):
         games = games or [only]
     if isinstance(bot, Bot) and bot.protocol == "text" and not games:
         raise InputError("A text bot plays no built-in game. Name its game with --game.")
-    return bot, [tournament_of(game, given) for game in games or BUILT_IN]
+    return bot, [tournament_of(game, options) for game in games or BUILT_IN]
 
 
 def is_mistyped(bot: Bot | Submission) -> bool:

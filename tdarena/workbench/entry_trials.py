@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tdarena.arena.pool import PlayerPool
-from tdarena.config.tournament import MOST_SEED
+from tdarena.core.settings import MOST_SEED
 from tdarena.process.cores import usable_cores
 from tdarena.runner.admission import Admission
 from tdarena.support.nurseries import plain_nursery

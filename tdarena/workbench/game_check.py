@@ -9,7 +9,8 @@ from types import FrameType
 
 import msgspec
 
-from tdarena.config.options import Given, tournament_of
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import TermOptions
 from tdarena.games import Game
 from tdarena.games.registry import game_traceback
 from tdarena.support.errors import GameError
@@ -23,15 +24,15 @@ _TICK_SECONDS = 0.5
 _SPARE_SECONDS = 1.5
 
 
-def check_spec(spec: str, given: Given, show: Callable[[Item], None]) -> None:
+def check_spec(spec: str, options: TermOptions, show: Callable[[Item], None]) -> None:
     """Raises `InputError` if `spec` or the options are wrong, which is no verdict on a game."""
     try:
-        tournament = tournament_of(spec, given)
+        tournament = tournament_of(spec, options)
     except GameError as error:
         return show(Item("FAIL", "loading", str(error)))
     settings, game = tournament.settings, tournament.game
     show(Item("ok", "loading", f"{game.name}, {'with' if game.has_chance else 'no'} chance"))
-    rules, players, limit_ms = settings.rules, given.get("players"), settings.limits.game_ms
+    rules, players, limit_ms = settings.rules, options.players, settings.limits.game_ms
     counts = [players] if players else game.seats_for(msgspec.convert(rules, game.rules_type))
     each = max(2, _MATCHES // len(counts))
     title = f"{each * len(counts)} random matches at {', '.join(map(str, counts))} seats"

@@ -3,12 +3,14 @@
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Literal
 
 import tdarena
 from tdarena.support.errors import InputError
 
+Language = Literal["python", "javascript", "c", "cpp", "java", "rust", "shell"]
 #: For each language, the file to edit and the programs that the kit needs.
-KITS = {
+KITS: dict[Language, tuple[str, tuple[str, ...]]] = {
     "python": ("bot.py", ("python3",)),
     "javascript": ("bot.js", ("node",)),
     "c": ("bot.c", ("cc",)),
@@ -20,7 +22,7 @@ KITS = {
 _BUILT = ("bot", "classes", "__pycache__")
 
 
-def write_kit(language: str, folder: Path, more: Mapping[str, bytes | Path] = {}) -> list[str]:
+def write_kit(language: Language, folder: Path, more: Mapping[str, bytes | Path] = {}) -> list[str]:
     """Copy a kit into `folder`, with `more` files or copies, and give the names of all."""
     package = Path(tdarena.__file__).parent
     kits = package / "kits" if (package / "kits").is_dir() else package.parent / "bots" / "kits"
@@ -45,5 +47,5 @@ def write_kit(language: str, folder: Path, more: Mapping[str, bytes | Path] = {}
     return list(files)
 
 
-def missing_programs(language: str) -> list[str]:
+def missing_programs(language: Language) -> list[str]:
     return [program for program in KITS[language][1] if not shutil.which(program)]

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +10,11 @@ from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
-from tdarena.config.options import Given, take, tournament_of
-from tdarena.config.tournament import Tournament
+from tdarena.config.options import flag
+from tdarena.config.tournament import Tournament, find_game, settle
 from tdarena.core.match import Decision, Match, Setup, call_game
 from tdarena.core.records import AT_START
-from tdarena.core.settings import Limits
+from tdarena.core.settings import Isolation, Limits
 from tdarena.games.freeform import Examples, Refused
 from tdarena.games.registry import source_of
 from tdarena.replays.positions import Position, is_among, read_position, with_checked_moves
@@ -93,22 +93,32 @@ class _CutMatch(Match):
             move = legal[0]
 
 
-def prepare(path: Path, given: Given) -> PositionTest:
+def prepare(path: Path, given: Mapping[str, int], isolation: Isolation | None) -> PositionTest:
     """Check the file against its game, so that its mistake is never taken for the bot's.
 
     The `given` limits come before the file's.
     """
     position, file = read_position(path)
-    take(Limits, given)  # a wrong option is not the file's mistake
     fill(Limits, position.limits, file.place("limits"))
-    own = {"players": position.players, "rules": position.rules, "opening": position.opening}
-    chosen = {key: value for key, value in given.items() if value is not None}
+    limits = fill(Limits, {**position.limits, **given}, flag)
     try:
-        tournament = tournament_of(_game_of(path, position.game), position.limits | chosen | own)
+        spec, game = find_game(_game_of(path, position.game), Path.cwd())
+        settings = settle(
+            spec,
+            game,
+            name=game.name,
+            rules=position.rules,
+            rules_place=lambda key: f"rules.{key}",
+            players=position.players,
+            players_place="players",
+            seed=None,
+            limits=limits,
+            isolation=isolation or "reuse",
+            opening=position.opening,
+        )
     except InputError as error:
-        said = str(error).replace("--rule ", "rules.", 1).replace("--players", "players", 1)
-        raise InputError(f"{path}: {said}") from None
-    settings = tournament.settings
+        raise InputError(f"{path}: {error}") from None
+    tournament = Tournament(settings=settings, game=game, entrants=[])
     if position.rules_version not in (None, settings.rules_version):
         raise InputError(
             f"{path} is of version {position.rules_version} of the rules of {settings.game_name}, "

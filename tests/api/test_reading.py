@@ -19,7 +19,7 @@ def test_a_results_file_is_rated_as_by_the_command(arena):
     assert (f"{rated}\n", f"{rated.reading}\n") == (printed.stdout, printed.stderr)
     for sources, keywords, cure in [
         ([file], {}, "--column"),
-        ([file], {"column": ["bot=fahrer"]}, "maps each role"),
+        ([file], {"column": ["fahrer"]}, "write ROLE=HEADER"),
         ([file, file], {}, "rated alone"),
         ([[file]], {}, "each apart"),
     ]:

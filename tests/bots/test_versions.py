@@ -11,7 +11,8 @@ import trio
 from tdarena import api
 from tdarena.build.program import Builder
 from tdarena.build.slot import Slot
-from tdarena.config.options import tournament_of
+from tdarena.config.flags import tournament_of
+from tdarena.config.options import TermOptions
 from tdarena.games.tiger import Tiger
 from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
@@ -401,7 +402,9 @@ def test_a_working_tree_is_taken_as_a_version_that_later_edits_do_not_touch(aren
     arena.write("bot/bot.toml", RUNS + 'build = "cp source bot.py"')
     (bot,) = from_command_line(["bot"])
     os.mkdir("run")
-    with Admission(tournament_of("tiger", {}), arena.folder / "run", Watcher()) as admission:
+    with Admission(
+        tournament_of("tiger", TermOptions()), arena.folder / "run", Watcher()
+    ) as admission:
         fingerprints = []
         for text in ("first", "second", "first"):
             arena.write("bot/source", text)

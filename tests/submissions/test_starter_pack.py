@@ -6,6 +6,7 @@ import tomllib
 import pytest
 
 from tdarena.config.file import read_contest
+from tdarena.config.options import TermOptions
 from tests.command import script
 from tests.machine import ROOT, need_sandbox
 
@@ -26,7 +27,9 @@ expect."*".above = "secret_house"
 def test_a_pack_asks_what_the_contest_asks_and_holds_nothing_secret(arena):
     cup = arena.write("cup.toml", CUP.format(game="tiger-dragon") + "players = 4\nrules.target = 3")
     arena("new", "pack", "--for", cup)
-    theirs, ours = (read_contest(it, {})[0] for it in (arena.folder / "pack/contest.toml", cup))
+    theirs, ours = (
+        read_contest(it, TermOptions())[0] for it in (arena.folder / "pack/contest.toml", cup)
+    )
     for key in ("game", "players", "rules", "limits", "opening", "isolation"):
         assert getattr(theirs.settings, key) == getattr(ours.settings, key)
     assert theirs.sandbox == ours.sandbox
