@@ -1,49 +1,76 @@
-"""The processes that wait between matches, and which of them may play the next."""
+"""The processes that wait between matches, and which of them may play the next.
 
+A process that met a deal again would know the other hands. So it holds one seat, in at most one
+match of each deal, and a bot needs a process for each seat that it has in a deal. Only in a game
+with no chance does an unconfined process play any deal.
+"""
+
+import math
 import resource
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from tdarena.arena.process import BotProcess
+from tdarena.core.settings import Settings, is_confined
 from tdarena.process import cgroups
 
-MOST_UNCONFINED = 16
-MOST_CONFINED = 320
-#: A start costs next to nothing over so many matches, and the list of its deals stays short.
-MOST_MATCHES = 2000
-#: After this long a confined process gives its memory back, as in a league with nothing to play.
-_MOST_SECONDS = 120
 _FILES_OF_OUR_OWN = 64
+#: Memory is short when less than this share of it is free.
+_RESERVE = 0.1
+#: Idle processes that together hold less than this share of it are not the cause.
+_NEGLIGIBLE = 0.002
+#: Strangers' bots are held to more. So many may wait, and each is replaced after so many matches,
+#: or so long a wait, as in a league with nothing to play.
+_MOST_CONFINED = 320
+_MOST_MATCHES = 2000
+_MOST_SECONDS = 120
 
 
 class IdleProcesses:
-    """For bots that are trusted: any process of a bot plays any deal."""
+    """Those of one worker, of the `jobs` that share the machine."""
 
-    def __init__(self) -> None:
+    def __init__(self, settings: Settings, jobs: int) -> None:
+        self._is_confined = is_confined(settings.isolation)
+        self._minds_deals = settings.needs_process_per_seat
         #: With the time of its return, the least recently used first.
         self._since: dict[BotProcess, float] = {}
         self._of_bot: defaultdict[str, list[BotProcess]] = defaultdict(list)
+        # More are never needed for one deal. They pile up as a tuning tries other params.
+        self._most_of_bot = max(16, 2 * settings.players**2)
+        self._memory = cgroups.usable_memory()
+        threads = min(_soft_limit(resource.RLIMIT_NPROC), cgroups.thread_quota() or 1 << 20)
+        self._most_threads = threads / 3 / jobs
+        files = _soft_limit(resource.RLIMIT_NOFILE) - _FILES_OF_OUR_OWN
+        self._most_processes = files // 3 - settings.players  # each has three pipes
+        self._most_bytes = math.inf
+        if self._is_confined:
+            self._most_processes = min(self._most_processes, _MOST_CONFINED)
+            self._most_bytes = self._memory / 3 / jobs
 
     def __iter__(self) -> Iterator[BotProcess]:
         return iter(self._since)
 
     def deal_in(self, bot: BotProcess, deal: int | None) -> None:
-        """Note that a process is about to play the deal with this seed."""
+        """Note that a process is about to play this deal."""
+        if self._minds_deals and deal is not None:
+            bot.deals.add(deal)
 
     def candidates(self, name: str, deal: int | None) -> Iterator[BotProcess]:
-        """Those of a bot that may play the deal with this seed, the best first."""
-        return iter(self._of_bot[name])
+        """Those of a bot that may play this deal."""
+        # The latest first, so that those which are not needed are the first to go.
+        for bot in reversed(self._of_bot[name]):
+            if deal is None or deal not in bot.deals:
+                yield bot
 
     def keep(self, bot: BotProcess) -> list[BotProcess]:
         """Gives those, perhaps this one, that must now be ended. They are no longer kept."""
-        self._add(bot)
-        return [self.drop(next(iter(self)))] if len(self._since) > MOST_UNCONFINED else []
-
-    def _add(self, bot: BotProcess) -> None:
+        if self._is_confined and _is_worn_out(bot):
+            return [bot]
         self._since[bot] = time.monotonic()
-        self._of_bot[bot.launch.name].append(bot)
+        own = self._of_bot[bot.launch.name]
+        own.append(bot)
+        return [self.drop(own[0])] if len(own) > self._most_of_bot else []
 
     def drop(self, bot: BotProcess) -> BotProcess:
         if self._since.pop(bot, None) is not None:
@@ -51,66 +78,40 @@ class IdleProcesses:
         return bot
 
     def stale(self) -> list[BotProcess]:
-        """Those that should be killed now."""
-        return []
-
-
-class _Room(NamedTuple):
-    """What one worker's idle processes may hold in all."""
-
-    memory: float
-    threads: float
-    processes: int
-
-
-class IdleInSandbox(IdleProcesses):
-    """A process holds one seat, in at most one match of each deal.
-
-    So a bot needs a process for each of its seats in a deal, and far more are kept.
-    """
-
-    def __init__(self, seats: int, jobs: int) -> None:
-        super().__init__()
-        self._most_of_bot = max(16, seats * seats)
-        files = _soft_limit(resource.RLIMIT_NOFILE) - _FILES_OF_OUR_OWN
-        threads = min(_soft_limit(resource.RLIMIT_NPROC), cgroups.thread_quota() or 1 << 20)
-        # A third of the machine, among its workers. Each process has three pipes.
-        processes = max(1, min(MOST_CONFINED, files // 3))
-        self._room = _Room(cgroups.usable_memory() / 3 / jobs, threads / 3 / jobs, processes)
-        #: The share of the room that each takes, by whichever it takes most of.
-        self._shares: dict[BotProcess, float] = {}
-
-    def deal_in(self, bot: BotProcess, deal: int | None) -> None:
-        if deal is not None:
-            bot.deals.add(deal)
-
-    def candidates(self, name: str, deal: int | None) -> Iterator[BotProcess]:
-        # The latest first, so that those which are not needed grow old and go.
-        fit = reversed(self._of_bot[name])
-        return (bot for bot in fit if deal not in bot.deals and not bot.pending_fault)
-
-    def keep(self, bot: BotProcess) -> list[BotProcess]:
-        resident = bot.tree.resident()
-        bot.first_resident = bot.first_resident or resident
-        # Ended in time, a bot that leaks a little in each match never meets its limit.
-        halfway = (bot.first_resident + ((bot.limits.memory_mb or 1 << 24) << 20)) // 2
-        if resident > max(halfway, bot.first_resident) or len(bot.deals) >= MOST_MATCHES:
-            return [bot]
-        self._add(bot)
-        held = resident, len(bot.tree.last_sample.delays_ns), 1
-        self._shares[bot] = max(it / room for it, room in zip(held, self._room, strict=True))
-        spent = [self.drop(old) for old in self._of_bot[bot.launch.name][: -self._most_of_bot]]
-        while sum(self._shares.values()) > 1:
-            spent.append(self.drop(next(iter(self))))
-        return spent
-
-    def drop(self, bot: BotProcess) -> BotProcess:
-        self._shares.pop(bot, None)
-        return super().drop(bot)
-
-    def stale(self) -> list[BotProcess]:
+        """Those that should be killed now, however much room there is."""
+        if not self._is_confined:
+            return []
         oldest = time.monotonic() - _MOST_SECONDS
         return [bot for bot, since in self._since.items() if since < oldest or bot.pending_fault]
+
+    def surplus(self) -> list[BotProcess]:
+        """Those that the machine has no room for, the least recently used first."""
+        held = sum(bot.resident for bot in self)
+        excess_bytes = held - self._most_bytes
+        if held > _NEGLIGIBLE * self._memory:
+            excess_bytes = max(excess_bytes, _RESERVE * self._memory - cgroups.free_memory())
+        excess_threads = sum(map(_threads, self)) - self._most_threads
+        excess_processes = len(self._since) - self._most_processes
+        found: list[BotProcess] = []
+        for bot in self:
+            if excess_bytes <= 0 and excess_threads <= 0 and len(found) >= excess_processes:
+                break
+            found.append(bot)
+            excess_bytes -= bot.resident
+            excess_threads -= _threads(bot)
+        return found
+
+
+def _is_worn_out(bot: BotProcess) -> bool:
+    bot.resident = bot.tree.resident()
+    bot.first_resident = bot.first_resident or bot.resident
+    # Ended in time, a bot that leaks a little in each match never meets its limit.
+    halfway = (bot.first_resident + ((bot.limits.memory_mb or 1 << 24) << 20)) // 2
+    return bot.resident > max(halfway, bot.first_resident) or bot.deals.count >= _MOST_MATCHES
+
+
+def _threads(bot: BotProcess) -> int:
+    return len(bot.tree.last_sample.delays_ns)
 
 
 def _soft_limit(which: int) -> int:

@@ -56,7 +56,11 @@ class Player(ABC):
 class BotPlayer(Player):
     _bot: BotProcess
 
-    def __init__(self, match: Match, seat: int, pool: PlayerPool, who: Seat) -> None:
+    def __init__(
+        self, match: Match, seat: int, pool: PlayerPool, who: Seat, deal: int | None = None
+    ) -> None:
+        """Given the number of its `deal`, it is played by a process that has not met that."""
+        self._deal = deal
         self._launch = launch = pool.launches[who.bot]
         limits = pool.limits_of(launch)
         super().__init__(match, seat, limits)
@@ -76,7 +80,7 @@ class BotPlayer(Player):
     async def start(self, banks: Sequence[TimeBank]) -> None:
         self._seating = self.match.seating(self.seat, self._params, banks)
         place = self.match.number, self.seat
-        bot = self._pool.reuse(self._launch, self._params, place, self.match.seed)
+        bot = self._pool.reuse(self._launch, self._params, place, self._deal)
         if bot is None:
             return await self._start_new()
         self.is_reused = True
@@ -94,7 +98,7 @@ class BotPlayer(Player):
     async def _start_new(self) -> None:
         self.is_reused, self._is_new = False, True
         place = self.match.number, self.seat
-        bot = await self._pool.start(self._launch, self._params, place, self.match.seed)
+        bot = await self._pool.start(self._launch, self._params, place, self._deal)
         try:
             await self._send_start(bot)
         except BotFault as fault:

@@ -10,7 +10,7 @@ import trio
 
 from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
-from tdarena.arena.idle import IdleInSandbox, IdleProcesses
+from tdarena.arena.idle import IdleProcesses
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit, await_reply
 from tdarena.core.records import LogEntry
@@ -55,9 +55,9 @@ class PlayerPool:
         self._crowding = crowding
         self._is_subreaper = is_subreaper
         self._alive: list[BotProcess] = []
-        self._idle = IdleProcesses()
-        if settings.isolation == "sandbox-reuse":
-            self._idle = IdleInSandbox(settings.players, jobs)
+        self._idle = IdleProcesses(settings, jobs)
+        #: Whether it has had to end an idle process for want of room.
+        self.lacks_room = False
         #: By name and params, since a bot may fail to start with only some of its params.
         self._failed_starts: Counter[tuple[str, bytes]] = Counter()
         self._forfeits: dict[tuple[str, bytes], BotFault] = {}
@@ -86,7 +86,7 @@ class PlayerPool:
     def reuse(
         self, launch: Launch, params: dict[str, Any], place: Place, deal: int | None = None
     ) -> BotProcess | None:
-        """An idle process that can play with these params, and the deal with this seed."""
+        """An idle process that can play with these params, and this deal."""
         for bot in self._idle.candidates(launch.name, deal):
             if bot.launch is launch and (
                 bot.params is params
@@ -107,6 +107,7 @@ class PlayerPool:
         key = launch.name, _spelled(params)
         if forfeit := self._forfeits.get(key):
             raise forfeit.with_traceback(None)
+        self._make_room()
         try:
             bot = await self._greet(self.spawn(launch, params, place))
         except BotFault as fault:
@@ -210,8 +211,16 @@ class PlayerPool:
                 self._inspect(bot)
             for bot in self._idle.stale():
                 self.kill(bot)
+            self._make_room()
             if self.sandbox:
                 _suspend(self._idle)
+
+    def _make_room(self) -> None:
+        # A match needs a process for each seat at once, so nothing is gained by having fewer.
+        if (spare := len(self._alive) - self.settings.players) > 0:
+            for bot in self._idle.surplus()[:spare]:
+                self.lacks_room = True
+                self.kill(bot)
 
     def _inspect(self, bot: BotProcess) -> None:
         tree = bot.tree
@@ -219,6 +228,7 @@ class PlayerPool:
         if tree.has_scheduler_stats and tree.cpu_ns() + tree.reaped_ns == bot.cpu_inspected:
             return
         bot.cpu_inspected = tree.sample().cpu_ns
+        bot.resident = tree.resident()
         if bot.is_suspended:
             bot.suspend()  # it woke itself, or has a child that we did not know
         memory_mb = bot.limits.memory_mb

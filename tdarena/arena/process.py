@@ -14,6 +14,7 @@ from typing import Any, cast
 
 import trio
 
+from tdarena.arena.deal_set import DealSet
 from tdarena.arena.faults import BotFault, BrokenProtocol
 from tdarena.arena.output import Output
 from tdarena.arena.spawn import spawn, tree_of
@@ -73,10 +74,10 @@ class BotProcess:
         self.pending_fault: BotFault | None = None
         #: The match and seat that its output belongs to.
         self.place = (0, 0)
-        #: The seeds of the deals that it has been dealt into, where it may not see one twice.
-        self.deals: set[int] = set()
-        #: The bytes that it held after its first match.
-        self.first_resident = 0
+        #: The deals that it has been dealt into, where it may not meet one twice.
+        self.deals = DealSet()
+        #: The bytes that it held at the last look, and in the sandbox after its first match.
+        self.resident = self.first_resident = 0
         self.has_replied = self.is_awaited = self.is_suspended = False
         self.cpu_inspected = -1
         self._cpu_reported = 0

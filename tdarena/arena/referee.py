@@ -47,7 +47,7 @@ class Referee:
         """Play a match among the pool's bots."""
         match = self.deal(plan.number, deal_seed(self._pool.settings.seed, plan.deal), Match)
         seats = range(self._setup.players)
-        players = [BotPlayer(match, seat, self._pool, plan.seat(seat)) for seat in seats]
+        players = [BotPlayer(match, seat, self._pool, plan.seat(seat), plan.deal) for seat in seats]
         return await self.conduct(plan, match, players)
 
     def deal(self, number: int, seed: int, kind: type[M]) -> M:

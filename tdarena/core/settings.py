@@ -82,6 +82,11 @@ class Settings(Struct, frozen=True, kw_only=True):
         return team_of_seats(self.teams)
 
     @property
+    def needs_process_per_seat(self) -> bool:
+        """Whether processes are kept between matches, and yet none may meet a deal twice."""
+        return self.isolation == "sandbox-reuse" or (self.isolation == "reuse" and self.has_chance)
+
+    @property
     def kind(self) -> RunKind:
         return kind_of(self.format)
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import product
 
 from tdarena.core.records import Round
-from tdarena.formats.draws.deals import shared_deals
+from tdarena.formats.draws.every_table import Camp, deals_of_every_table
 from tdarena.formats.draws.seating import rotations
-from tdarena.formats.planner import Field, Options, Schedule, Scheduled
+from tdarena.formats.planner import Field, NotedPast, Options, Schedule, Scheduled
 from tdarena.support.errors import InputError, check_is_bot
 from tdarena.support.toml_keys import Place
 
@@ -32,10 +32,12 @@ class GauntletOptions(Options, frozen=True):
 class Gauntlet(Scheduled[GauntletOptions]):
     format = "gauntlet"
     options_type = GauntletOptions
+    past: NotedPast
 
     def schedule(self) -> Schedule:
         challengers, rest = _camps(self.field, self.options)
-        return shared_deals(self.field, lambda: product(rest, challengers))
+        camps = Camp(tuple(rest), 1), Camp(tuple(challengers), 1)
+        return deals_of_every_table(self.field, self.past, *camps)
 
     @classmethod
     def count(cls, field: Field, options: GauntletOptions, drawn: Sequence[Round]) -> int:

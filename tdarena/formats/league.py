@@ -8,7 +8,7 @@ its own, and so is played at one table, once.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -16,13 +16,12 @@ from msgspec.structs import replace
 from tdarena.core.records import Outcome, Round
 from tdarena.formats.draws.head_to_head import HeadToHead
 from tdarena.formats.draws.seating import lineups, rotations
-from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.formats.planner import Deal, Field, NotedPast, Options, Planner, PlayedDeal
 from tdarena.games import Dice
 
 if TYPE_CHECKING:
     from tdarena.stats.matchmaking import Choice, Matchmaker
 
-T = TypeVar("T")
 
 #: A batch is this share of the deals so far, within these bounds.
 _BATCH_SHARE = 0.05
@@ -65,19 +64,11 @@ class Batch(Struct, frozen=True):
         return self.first_deal + sum(deals for _, deals in self.tables) - 1
 
 
-class LeaguePast(Past, Protocol):
+class LeaguePast(NotedPast, Protocol):
     """What a league needs besides, so as not to read all its matches at each call."""
 
     def outcomes_of_deals(self, first: int, last: int) -> Iterable[Outcome]:
         """The stored outcomes of these deals and those between, by deal."""
-
-    def last_deal(self) -> int:
-        """The highest deal that has ever been stored."""
-
-    def note(self, name: str, kind: type[T]) -> T | None:
-        """What was last saved under that name."""
-
-    def save_note(self, name: str, value: object) -> None: ...
 
 
 class League(Planner[LeagueOptions]):

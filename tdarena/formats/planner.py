@@ -16,6 +16,8 @@ from tdarena.core.records import Lineup, Outcome, Round, SeatParams, TableDeal
 from tdarena.core.settings import Settings
 from tdarena.support.toml_keys import Place
 
+T = TypeVar("T")
+
 
 class Field(Struct, frozen=True):
     """Who plays, and how much."""
@@ -33,12 +35,15 @@ class Field(Struct, frozen=True):
     apart: tuple[frozenset[str], ...] = ()
     #: In a league, whose version each bot is.
     entrants: Mapping[str, str] = {}
+    #: Whether the tables of a round robin or a gauntlet all play the same deals.
+    shares_deals: bool = False
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
         keys = settings.teams, settings.deals, settings.seed, settings.has_chance
         apart = tuple(map(frozenset, settings.apart))
-        return cls(tuple(bots), *keys, frozenset(settings.house), apart)
+        shares_deals = settings.shares_deals or not settings.has_chance
+        return cls(tuple(bots), *keys, frozenset(settings.house), apart, shares_deals=shares_deals)
 
     @property
     def table_size(self) -> int:
@@ -88,6 +93,18 @@ class Past(Protocol):
 
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         """The stored outcomes of one round, or of all."""
+
+
+class NotedPast(Past, Protocol):
+    """For a planner that keeps more than rounds."""
+
+    def last_deal(self) -> int:
+        """The highest deal that has ever been stored."""
+
+    def note(self, name: str, kind: type[T]) -> T | None:
+        """What was last saved under that name."""
+
+    def save_note(self, name: str, value: object) -> None: ...
 
 
 class Options(Struct, frozen=True, omit_defaults=True):

@@ -1,18 +1,20 @@
 """Every choice of bots plays, or with `tables` a balanced sample of the choices."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
 from typing import Annotated, Self
 
 from msgspec import Meta
 
 from tdarena.core.records import Round, Table
 from tdarena.formats.draws.apart import check_all_have_a_table, count_tables
-from tdarena.formats.draws.deals import DealNumbers, deal_count, own_deals, shared_deals
+from tdarena.formats.draws.deals import DealNumbers, deal_count, own_deals
+from tdarena.formats.draws.every_table import MOST_TABLES, Camp, deals_of_every_table
 from tdarena.formats.draws.seating import rotations
-from tdarena.formats.planner import Field, Options, Schedule, Scheduled
+from tdarena.formats.planner import Field, NotedPast, Options, Schedule, Scheduled
 from tdarena.games import Dice
+from tdarena.support.errors import InputError
 
 
 class RoundRobinOptions(Options, frozen=True):
@@ -26,14 +28,15 @@ class RoundRobinOptions(Options, frozen=True):
 class RoundRobin(Scheduled[RoundRobinOptions]):
     format = "round-robin"
     options_type = RoundRobinOptions
+    past: NotedPast
 
     def schedule(self) -> Schedule:
         field, wanted = self.field, self.options.tables
         if len(field.bots) < 2:
             return
         if wanted is None:
-            bots = sorted(field.bots)
-            yield from shared_deals(field, lambda: combinations(bots, field.table_size))
+            everyone = Camp(tuple(sorted(field.bots)), field.table_size)
+            yield from deals_of_every_table(field, self.past, everyone)
             return
         stored = next(iter(self.past.rounds()), Round(0, []))
         drawn = _extended(stored, field, wanted)
@@ -52,6 +55,11 @@ class RoundRobin(Scheduled[RoundRobinOptions]):
             sizes = Counter(map(len, filter(field.may_meet, played)))
         else:
             every = count_tables(field, field.table_size)
+            if not options.tables and math.comb(len(field.bots), field.table_size) > MOST_TABLES:
+                raise InputError(
+                    f"{len(field.bots):,} bots at {field.table_size} seats make over "
+                    f"{MOST_TABLES:,} tables. Set tables = N to play a balanced sample of N."
+                )
             sizes = Counter({field.table_size: min(every, options.tables or every)})
         return sum(n * rotations(size, field.teams) for size, n in sizes.items()) * field.deals
 

@@ -3,6 +3,8 @@
 import contextlib
 import math
 import os
+import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,6 +25,29 @@ def usable_memory() -> int:
     limits = (*_numbers("", "memory.max"), *_numbers("memory", "memory.limit_in_bytes"))
     machine = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     return min([machine, *(limit for (limit,) in limits)])
+
+
+def free_memory() -> int:
+    """The bytes that can yet be taken, of the machine's and within its control groups' limits."""
+    if sys.platform != "linux":
+        import psutil
+
+        return int(psutil.virtual_memory().available)
+    free = [kilobytes << 10 for kilobytes in _named(ROOT / "proc/meminfo", "MemAvailable:")]
+    for controller, limit, used, cached in (
+        ("", "memory.max", "memory.current", "(?:in)?active_file"),
+        ("memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_(?:in)?active_file"),
+    ):
+        for folder in _groups(controller):
+            with contextlib.suppress(OSError, ValueError):
+                left = int((folder / limit).read_text()) - int((folder / used).read_text())
+                free.append(left + sum(_named(folder / "memory.stat", cached)))
+    return min(free)
+
+
+def _named(file: Path, name: str) -> list[int]:
+    """The numbers on the lines of a file that begin with the pattern `name`."""
+    return list(map(int, re.findall(rf"^{name} +(\d+)", file.read_text(), re.MULTILINE)))
 
 
 def thread_quota() -> int | None:

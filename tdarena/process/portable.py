@@ -26,8 +26,11 @@ class PortableTree(ProcessTree):
         self.last_sample = Sample(int(seconds * 1e9), {}, False)
         return self.last_sample
 
+    def resident(self) -> int:
+        return int(self._total(lambda process: process.memory_info().rss))
+
     def exceeds(self, limit: int) -> bool:
-        return self._total(lambda process: process.memory_info().rss) > limit
+        return self.resident() > limit
 
     def _total(self, measure: Callable[[psutil.Process], float]) -> float:
         total = 0.0

@@ -10,7 +10,7 @@ import trio
 from tdarena.core.records import MatchPlan, MatchRecord, Outcome, TableDeal
 from tdarena.formats.planner import Deal, Field, PlayedDeal
 from tdarena.formats.registry import AnyPlanner, options_of
-from tdarena.runner.plan_queue import PlanQueue, ReuseQueue
+from tdarena.runner.plan_queue import PlanQueue
 from tdarena.store.shown import read_shown
 from tdarena.store.writer import RunWriter
 
@@ -53,7 +53,7 @@ class Plans:
         self._open: deque[_OpenDeal] = deque()
         #: For each match that is ready or under way, its deal and the index of its lineup.
         self._awaited: dict[int, tuple[_OpenDeal, int]] = {}
-        self._ready = ReuseQueue() if run.settings.isolation == "sandbox-reuse" else PlanQueue()
+        self._ready = PlanQueue.of(run.settings)
         #: Matches of the planner's that are stored, be it by now or from before.
         self.stored = 0
 
@@ -103,6 +103,11 @@ class Plans:
 
     def hand_back(self, plans: Iterable[MatchPlan]) -> None:
         self._ready.hand_back(plans)
+
+    def save_processes(self) -> None:
+        """From now on, play in the order that needs the fewest processes at once."""
+        if self._run.settings.needs_process_per_seat:
+            self._ready.roomy_for = 0
 
     def receive(self, records: Sequence[MatchRecord]) -> list[MatchRecord]:
         """Let the planner observe what it now can. Gives the records that were stored."""

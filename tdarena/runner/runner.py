@@ -136,6 +136,8 @@ class Runner:
         if report.failure:
             raise report.failure.as_error()
         self._plans.hand_back(report.unplayed)
+        if report.lacks_room:
+            self._plans.save_processes()
         if report.seconds_each:
             fits = int(self._pool.batch_seconds / report.seconds_each)
             self._batch_size = max(1, min(fits, 8 * self._batch_size, _MOST_IN_BATCH))

@@ -5,6 +5,9 @@ import random
 import zlib
 from typing import NamedTuple
 
+import msgspec
+from msgspec.structs import replace
+
 from tdarena.core.records import MatchPlan, Outcome, TableDeal
 from tdarena.formats.planner import Field, PlayedDeal
 from tdarena.formats.registry import all_planners
@@ -28,10 +31,11 @@ class Entrants(NamedTuple):
         return getattr(self.field, name)
 
 
-def field(bots, teams, deals=2, seed=1, house=(), apart=(), **options):
+def field(bots, teams, deals=2, seed=1, house=(), apart=(), shares_deals=False, **options):
     """A field, with the options of the format that it is to play."""
     bots = names(bots) if isinstance(bots, int) else tuple(bots)
     whole = Field(bots, teams, deals, seed, True, frozenset(house), tuple(map(frozenset, apart)))
+    whole = replace(whole, shares_deals=shares_deals)
     return Entrants(whole, {k: v for k, v in options.items() if v})
 
 
@@ -67,6 +71,8 @@ class Run:
         self.stored = {}
         self._rounds = {}
         self._voided = set()
+        self._notes = {}
+        self._last_deal = 0
         self._random = random.Random(shuffle)
 
     def rounds(self):
@@ -78,6 +84,15 @@ class Run:
     def discard_rounds_after(self, last):
         self._rounds = {number: it for number, it in self._rounds.items() if number <= last}
         self.stored = {key: it for key, it in self.stored.items() if it.plan.round <= last}
+
+    def note(self, name, kind):
+        return msgspec.json.decode(self._notes[name], type=kind) if name in self._notes else None
+
+    def save_note(self, name, value):
+        self._notes[name] = msgspec.json.encode(value)
+
+    def last_deal(self):
+        return self._last_deal
 
     def voided(self):
         return self._voided
@@ -145,6 +160,7 @@ class Run:
 
     def _store(self, plans):
         for plan in plans:
+            self._last_deal = max(self._last_deal, plan.deal)
             places = tuple(self.game(plan.deal, plan.bots))
             self.stored[plan.deal, plan.bots] = Outcome(plan, places, (), (), (), b"")
         plans.clear()

@@ -9,16 +9,12 @@ from tests.formats.simulation import FOUR, LAYOUTS, Run, field, finished, names
 
 
 @given(st.integers(1, 3), st.integers(1, 6), st.sampled_from(LAYOUTS))
-def test_each_challenger_meets_each_of_the_rest_on_the_same_deals(challengers, rest, teams):
+def test_each_challenger_meets_each_of_the_rest_on_deals_of_their_own(challengers, rest, teams):
     bots = names(challengers + rest)
     run = finished("gauntlet", field(bots, teams, deals=4, challengers=bots[:challengers]))
     played = {(deal, *sorted(set(lineup))) for deal, lineup in run.stored}
-    assert played == {
-        (deal, challenger, other)
-        for deal in (1, 2, 3, 4)
-        for challenger in bots[:challengers]
-        for other in bots[challengers:]
-    }
+    tables = [(one, other) for other in bots[challengers:] for one in bots[:challengers]]
+    assert played == {(deal, *table) for deal, table in enumerate(tables * 4, 1)}
     seats = Counter(bot in bots[:challengers] for _, lineup in run.stored for bot in lineup)
     assert seats[True] == seats[False]
 

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tdarena.support.errors import InputError
 from tests.formats.simulation import (
+    FIVE,
     FOUR,
     LAYOUTS,
     THREE,
@@ -42,8 +44,16 @@ def spread(counts):
 
 
 @given(st.integers(2, 7), st.sampled_from(LAYOUTS), st.integers(1, 12))
-def test_every_choice_of_bots_plays_the_same_deals(bots, teams, deals):
+def test_every_choice_of_bots_plays_its_own_deals(bots, teams, deals):
     run = finished("round-robin", field(bots, teams, deals))
+    played = {(deal, frozenset(lineup)) for deal, lineup in run.stored}
+    tables = list(map(frozenset, combinations(names(bots), min(bots, len(teams)))))
+    assert played == set(enumerate(tables * deals, 1))
+
+
+@given(st.integers(2, 7), st.sampled_from(LAYOUTS), st.integers(1, 12))
+def test_with_no_chance_every_choice_of_bots_plays_the_same_deals(bots, teams, deals):
+    run = finished("round-robin", field(bots, teams, deals, shares_deals=True))
     played = {(deal, frozenset(lineup)) for deal, lineup in run.stored}
     tables = combinations(names(bots), min(bots, len(teams)))
     assert played == {(deal + 1, frozenset(table)) for table in tables for deal in range(deals)}
@@ -51,23 +61,63 @@ def test_every_choice_of_bots_plays_the_same_deals(bots, teams, deals):
 
 
 def test_all_tables_play_ten_deals_before_any_plays_the_eleventh():
-    deals = list(iter(planner("round-robin", field(3, TWO, deals=12), None).next, None))
-    assert [deal.number for deal in deals] == [*range(1, 11)] * 3 + [11, 12] * 3
+    deals = list(iter(planner("round-robin", field(3, TWO, deals=12), Run(None)).next, None))
+    first_ten = [*range(1, 31, 3), *range(2, 31, 3), *range(3, 31, 3)]
+    assert [deal.number for deal in deals] == [*first_ten, 31, 34, 32, 35, 33, 36]
 
 
 def test_a_round_robin_too_large_to_list_starts_at_once():
     entrants = field(500, FOUR, deals=10**9)
     assert count_matches("round-robin", entrants) == math.comb(500, 4) * 4 * 10**9
-    first = islice(iter(planner("round-robin", entrants, None).next, None), 3)
-    assert [deal.number for deal in first] == [1, 2, 3]
+    first = islice(iter(planner("round-robin", entrants, Run(None)).next, None), 2)
+    assert [deal.number for deal in first] == [1, 1 + math.comb(500, 4)]
+
+
+def test_a_round_robin_too_large_to_number_is_refused():
+    with pytest.raises(InputError, match=r"^700 bots at 5 seats make over .* Set tables = N"):
+        count_matches("round-robin", field(700, FIVE))
+    assert count_matches("round-robin", field(700, FIVE, deals=1, tables=3)) == 15
 
 
 @pytest.mark.parametrize("teams", LAYOUTS)
-def test_a_late_entrant_and_more_deals_play_only_what_is_new(teams):
-    run = finished("round-robin", field(5, teams, deals=3))
-    larger = field(("a-late", *names(5)), teams, deals=5)
+def test_with_no_chance_a_late_entrant_and_more_deals_play_only_what_is_new(teams):
+    run = finished("round-robin", field(5, teams, deals=3, shares_deals=True))
+    larger = field(("a-late", *names(5)), teams, deals=5, shares_deals=True)
     assert all(deal > 3 or "a-late" in lineup for deal, lineup in run.play(larger))
     assert run.stored == finished("round-robin", larger).stored
+
+
+def test_more_deals_are_those_that_a_longer_run_would_have_had():
+    run = finished("round-robin", field(4, TWO, deals=3))
+    assert len(run.play(field(4, TWO, deals=14))) == 6 * 11 * 2
+    assert run.stored == finished("round-robin", field(4, TWO, deals=14)).stored
+
+
+@pytest.mark.parametrize("format", ["round-robin", "gauntlet"])
+@given(
+    st.sampled_from(LAYOUTS),
+    st.lists(
+        st.tuples(
+            st.lists(st.sampled_from("abcde"), min_size=2, unique=True),
+            st.integers(1, 13),
+            st.none() | st.integers(0, 60),
+        ),
+        min_size=1,
+        max_size=5,
+    ),
+)
+def test_whoever_comes_and_goes_a_deal_stays_with_one_table(format, teams, calls):
+    run, most = Run(format), 0
+    for bots, deals, stop_after in calls:
+        challengers = tuple(bots[: len(bots) // 2]) if format == "gauntlet" else ()
+        entrants, most = field(bots, teams, deals, challengers=challengers), max(most, deals)
+        run.play(entrants, stop_after)
+    run.play(entrants)
+    assert run.play(entrants) == []
+    played = {(deal, frozenset(lineup)) for deal, lineup in run.stored}
+    assert len(played) == len(dict(played))
+    # Had a stored deal lost its place, its table would have played one more.
+    assert max(Counter(table for _, table in played).values()) <= most
 
 
 @given(st.integers(5, 15), st.sampled_from(LAYOUTS), st.integers(1, 120), st.integers(0, 9))

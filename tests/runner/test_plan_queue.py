@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tdarena.core.records import MatchPlan
-from tdarena.runner.plan_queue import ReuseQueue
+from tdarena.runner.plan_queue import PlanQueue
 
 
 def queued(deals):
     """`deals` are pairs of a deal's number and its table."""
-    queue = ReuseQueue()
+    queue = PlanQueue(roomy_for=32)
     for deal, table in deals:
         for turn in range(len(table)):
             queue.add(MatchPlan(len(queue) + 1, 0, deal, table[turn:] + table[:turn], len(table)))

@@ -1,6 +1,6 @@
-"""The deals that tables play: the same for all, or each table's own."""
+"""The deals of tables that were drawn. Each has its own."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from tdarena.core.records import Round, Table
@@ -12,14 +12,6 @@ from tdarena.formats.planner import Deal, Field
 BLOCK = 10
 
 
-def shared_deals(field: Field, tables: Callable[[], Iterable[Sequence[str]]]) -> Iterator[Deal]:
-    """Deals 1 to `field.deals` at every table. There may be too many tables to list."""
-    for block in _blocks(field.deals):
-        for table in filter(field.may_meet, tables()):
-            for index in block:
-                yield Deal(0, index + 1, lineups(table, field.teams, index))
-
-
 def own_deals(field: Field, drawn: Round) -> Iterator[Deal]:
     """The deals of a round's tables, but for those whose bots have withdrawn or are now apart."""
     present = set(field.bots)
@@ -28,7 +20,7 @@ def own_deals(field: Field, drawn: Round) -> Iterator[Deal]:
         for table in drawn.tables
         if present.issuperset(table.bots) and field.may_meet(table.bots)
     ]
-    for block in _blocks(field.deals):
+    for block in blocks(field.deals):
         for table in tables:
             yield from table_deals(field, drawn.number, table, table.bots, block)
 
@@ -62,5 +54,5 @@ class DealNumbers:
         return first, count
 
 
-def _blocks(deals: int) -> Iterator[range]:
+def blocks(deals: int) -> Iterator[range]:
     return (range(start, min(start + BLOCK, deals)) for start in range(0, deals, BLOCK))

@@ -70,6 +70,8 @@ class Report(Struct):
     #: Whether this ends the worker's oldest batch, and if so how long that took for each match.
     ends_batch: bool = False
     seconds_each: float = 0
+    #: Whether the worker has had to end idle processes for want of room.
+    lacks_room: bool = False
     #: Handed back, to be played later or elsewhere.
     unplayed: list[MatchPlan] = []
     #: Of those, the ones that a worker may have been playing when it was lost.

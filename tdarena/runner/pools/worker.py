@@ -122,7 +122,9 @@ class _Worker:
             if players.log_bytes > _MOST_LOG_BYTES:
                 await self._send(Report())
         each = (time.monotonic() - began) / max(1, played)
-        await self._send(Report(ends_batch=True, seconds_each=each, unplayed=list(batch[played:])))
+        report = Report(ends_batch=True, seconds_each=each, lacks_room=players.lacks_room)
+        report.unplayed += batch[played:]
+        await self._send(report)
 
     async def _check_start_up(self, players: PlayerPool) -> None:
         absent = {}
