@@ -34,6 +34,9 @@ def test_a_process_is_greeted_once_and_then_plays_match_after_match(arena):
     )
     arena("run", "cup.toml", "--jobs", 1, "--out", "run")
     hello, *messages = heard(arena)
+    hellos = [hello, *(message for message in messages if message["type"] == "hello")]
+    messages.sort(key=lambda message: message["pid"] != hello["pid"])
+    assert len(hellos) == 2  # one process for each of its seats in a deal
     assert hello == {
         "pid": hello["pid"],
         "type": "hello",
@@ -43,16 +46,18 @@ def test_a_process_is_greeted_once_and_then_plays_match_after_match(arena):
         "params": {"depth": 2},
     }
     starts, acts, ends = ([m for m in messages if m["type"] == t] for t in ("start", "act", "end"))
-    assert [start["match"] for start in starts] == [1, 2, 3, 4]
+    assert [start["match"] for start in starts] == [1, 4, 2, 3]
     assert starts[0]["rules"] == arena.matches()[0]["rules"]
     assert starts[0]["rules"]["target"] == 10
     assert (starts[0]["players"], starts[0]["teams"]) == (2, [[0], [1]])
     assert all(0 <= start["seed"] < 2**31 for start in starts)
     assert len({start["seed"] for start in starts}) == 4
-    assert [act["id"] for act in acts] == list(range(1, len(acts) + 1))
+    ids = [act["id"] for act in acts if act["pid"] == hello["pid"]]
+    assert ids == list(range(1, len(ids) + 1))
     assert {(act["ms"], act["bank_ms"]) for act in acts} == {(1000, 300)}
     assert min(len(act["legal"]) for act in acts) > 1
-    assert [end["places"] for end in ends] == [match["places"] for match in arena.matches()]
+    places = [arena.matches()[start["match"] - 1]["places"] for start in starts]
+    assert [end["places"] for end in ends] == places
 
 
 @pytest.mark.parametrize(

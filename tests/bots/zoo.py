@@ -12,7 +12,7 @@ import threading
 import time
 
 dice = random.Random(0)
-seen = {"hello": 0, "start": 0, "act": 0, "end": 0}
+seen = {"hello": 0, "start": 0, "act": 0, "end": 0, "match": 0}
 
 
 def write(data, stream=1):
@@ -77,7 +77,7 @@ def dies_of_params(message):
 
 @on("start")
 def slow_on_start(message, how, from_match=1):
-    if seen["start"] >= int(from_match):
+    if seen["match"] >= int(from_match):
         forever() if how == "sleeps" else burn(60_000)
 
 
@@ -107,7 +107,7 @@ def sleeps(message, ms):
 
 @on("act")
 def sleeps_in_match(message, number, ms):
-    if seen["start"] == int(number) and not os.path.exists("slept"):
+    if seen["match"] == int(number) and not os.path.exists("slept"):
         open("slept", "w").close()
         time.sleep(float(ms) / 1000)
 
@@ -297,8 +297,8 @@ def segfaults(message):
 
 
 @on("act")
-def raises_in_match(message, number):
-    if seen["start"] == int(number):
+def raises_in_match(message, *numbers):
+    if str(seen["match"]) in numbers:
         raise KeyError("a rare position")
 
 
@@ -366,6 +366,7 @@ def main():
     for line in sys.stdin.buffer:
         message = json.loads(line)
         seen[message["type"]] = seen.get(message["type"], 0) + 1
+        seen["match"] = message.get("match", seen["match"])
         if not behaviour(message, *sys.argv[2:]) and "id" in message:
             write(answer(message) + b"\n")
 

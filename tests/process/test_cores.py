@@ -3,6 +3,7 @@
 import pytest
 
 from tdarena.process import cgroups, cores
+from tests.machine import linux_only
 
 #: Four cores of two threads each.
 SIBLINGS = {core: {core % 4, core % 4 + 4} for core in range(8)}
@@ -46,6 +47,36 @@ def test_the_tightest_quota_counts_however_deep_it_is(kernel, group, files, quot
 def test_a_containers_memory_and_threads_are_seen(kernel):
     kernel({"sys/fs/cgroup/memory.max": 1 << 20, "sys/fs/cgroup/pids.max": 512})
     assert (cgroups.usable_memory(), cgroups.thread_quota()) == (1 << 20, 512)
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("files", "free"),
+    [
+        ({}, 4096),
+        ({"memory.max": "max", "memory.current": 900}, 4096),
+        (
+            {
+                "memory.max": 1000,
+                "memory.current": 900,
+                "memory.stat": "anon 870\ninactive_file 20\nactive_file 10",
+            },
+            130,
+        ),
+        (
+            {
+                "memory/memory.limit_in_bytes": 1000,
+                "memory/memory.usage_in_bytes": 900,
+                "memory/memory.stat": "active_file 1\ntotal_inactive_file 20\ntotal_active_file 10",
+            },
+            130,
+        ),
+    ],
+)
+def test_free_memory_is_the_least_that_is_left_with_cached_files_counted_free(kernel, files, free):
+    kernel({"proc/meminfo": "MemFree:  1 kB\nMemAvailable:   4 kB"})
+    kernel({f"sys/fs/cgroup/{name}": text for name, text in files.items()})
+    assert cgroups.free_memory() == free
 
 
 @pytest.mark.parametrize("listed", ["2-3", "2,3"])

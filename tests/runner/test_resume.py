@@ -48,7 +48,7 @@ def test_the_same_command_again_starts_no_bot(arena):
     arena.write("a.py", "open('starts.txt', 'a').write('x')\n" + SEEDED)
     first = arena(*cup(arena))
     assert arena(*cup(arena)).stdout == first.stdout
-    assert arena.read("starts.txt") == "x"
+    assert arena.read("starts.txt") == "xx"  # one for each of its seats in a deal
 
 
 @pytest.mark.slow

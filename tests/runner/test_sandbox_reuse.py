@@ -55,9 +55,10 @@ def test_no_process_sees_a_deal_twice(arena, format, jobs):
     assert second_sights(arena) == 0
 
 
-def test_unconfined_the_same_bot_does_see_deals_twice(arena):
+def test_the_same_bot_does_see_deals_twice_if_it_may_keep_them_on_disk(arena):
     marked_cup(arena, "deals = 3", "ab")
-    arena("run", "cup.toml", "--out", "run", "--jobs", 1, "--isolation", "reuse")
+    arena.env["REMEMBERS_ON_DISK"] = "yes"
+    arena("run", "cup.toml", "--out", "run", "--jobs", 1, "--isolation", "fresh")
     assert second_sights(arena) == 6
 
 

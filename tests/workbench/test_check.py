@@ -102,7 +102,7 @@ def test_a_mistyped_path_is_a_wrong_call(arena):
 
 
 def test_the_wire_of_a_fault_reproduces_it(arena):
-    bot = zoo("raises_in_match", 1)
+    bot = zoo("raises_in_match", 1, 2)
     summary = arena.match(f"mine={bot}", "builtin:random").stdout
     command = summary.split("What it was sent: tdarena ")[1].splitlines()[0]
     again = subprocess.run(
