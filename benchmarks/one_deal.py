@@ -1,0 +1,53 @@
+"""A run of one deal, side by side with an earlier commit.
+
+python benchmarks/one_deal.py [COMMIT [ROUNDS]]
+
+The two take turns, so that whatever else the machine does falls on both. CPU time is that of the
+command and all its processes.
+"""
+
+import os
+import resource
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from rig import ROOT, compiled, match, seconds, workplace
+
+
+def extracted(commit: str) -> Path:
+    folder = Path(commit).absolute()
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit, "tdarena"])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return folder
+
+
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def one_deal(source: Path, bot: str) -> tuple[float, float]:
+    """Its wall time and its CPU time."""
+    os.environ["PYTHONPATH"] = str(source)
+    command, before = match("tiger-dragon", [bot, bot], 1), cpu_seconds()
+    return seconds(*command), cpu_seconds() - before
+
+
+def main(commit: str = "5de8849", rounds: str = "21") -> None:
+    with workplace():
+        bot, sources = compiled("instant"), {commit: extracted(commit), "now": ROOT}
+        for source in sources.values():
+            one_deal(source, bot)  # writes its bytecode
+        turns = [[one_deal(source, bot) for source in sources.values()] for _ in range(int(rounds))]
+    print(f"{'ms':14}{commit:>10}{'now':>10}{'ratio':>8}")
+    for index, clock in enumerate(("wall", "CPU")):
+        for name, summary in (("least", min), ("median", statistics.median)):
+            then, now = (summary(turn[side][index] for turn in turns) for side in (0, 1))
+            print(f"{f'{clock}, {name}':14}{then * 1000:10.0f}{now * 1000:10.0f}{now / then:8.2f}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
