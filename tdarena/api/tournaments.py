@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Literal, ParamSpec, Protocol, overload
+from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, Protocol, overload
 
 from msgspec import Meta
 from msgspec.structs import replace
@@ -24,7 +24,6 @@ from tdarena.config.options import (
     as_list,
 )
 from tdarena.config.tournament import Tournament
-from tdarena.contest.league import play_league
 from tdarena.contest.terms import LeagueTerms
 from tdarena.formats.self_play import for_self_play
 from tdarena.ratings.expect import Finding, judge
@@ -38,7 +37,9 @@ from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.support.files import replacing
 from tdarena.versions.specs import from_command_line
-from tdarena.workbench.dry_run import DryRun, dry_run
+
+if TYPE_CHECKING:
+    from tdarena.workbench.dry_run import DryRun
 
 Playing = ParamSpec("Playing")
 Trying = ParamSpec("Trying")
@@ -76,7 +77,7 @@ class _RunFunction(Protocol[Playing, Trying]):
     """Tells a type checker that the result of `run` depends on `dry_run`."""
 
     @overload
-    def __call__(self, *arguments: Trying.args, **keywords: Trying.kwargs) -> DryRun: ...
+    def __call__(self, *arguments: Trying.args, **keywords: Trying.kwargs) -> "DryRun": ...
     @overload
     def __call__(self, *arguments: Playing.args, **keywords: Playing.kwargs) -> RunResults: ...
 
@@ -89,7 +90,7 @@ def _by_dry_run(
 
 @_by_dry_run(RunRequest, _DryRunRequest)
 @takes(RunRequest)
-def run(request: RunRequest) -> RunResults | DryRun:
+def run(request: RunRequest) -> "RunResults | DryRun":
     """Play a tournament file, or resume it."""
     request.check()
     file, redo = Path(request.file), as_list(request.redo)
@@ -107,9 +108,13 @@ def run(request: RunRequest) -> RunResults | DryRun:
     with Call(request, request.out) as call:
         folder = call.folder_named(tournament.settings.name)
         if request.dry_run:
+            from tdarena.workbench.dry_run import dry_run
+
             return run_blocking(dry_run, tournament, folder, call.watcher, redo)
         if not is_league:
             return _play(tournament, folder, call, redo)
+        from tdarena.contest.league import play_league
+
         publish = None
         if request.report is not None:
             from tdarena.api.publishing import live_publisher

@@ -1,6 +1,7 @@
 """The command line. Each command parses, calls and prints, and imports what it needs when run."""
 
 import contextlib
+import gc
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -12,6 +13,8 @@ import tdarena
 from tdarena.cli import authors, console, maintainers, organisers, results
 from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.support.errors import ArenaError, MachineError
+
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -45,6 +48,8 @@ for module in (authors, maintainers, organisers, results):
 
 
 def main() -> None:
+    # What imports make is never garbage, and looking through it is much of a short run's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     signals = Signals()
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
@@ -55,6 +60,7 @@ def main() -> None:
     except OSError:
         # Or Python would try to write what is left again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()  # or Python would collect it all as it exits
     sys.exit(code)
 
 

@@ -85,7 +85,7 @@ class Courses(Struct):
             return Weighing(self.compared)
         joins = np.array(self.deals)
         joins[order] = joins[order[is_first]][np.cumsum(is_first) - 1]
-        table_of = np.searchsorted(np.unique(self.tables), self.tables)
+        table_of = np.unique(self.tables, return_inverse=True)[1]
         weights = np.bincount(table_of[order[is_first]]) / np.bincount(table_of)
         return Weighing(self.compared, repeats, joins.data, weights[table_of].data)
 

@@ -15,7 +15,6 @@ from tdarena.core.records import Fault, Round
 from tdarena.ratings.counts import Counts, Totals
 from tdarena.ratings.evidence import Weighing, copies_warning
 from tdarena.ratings.finishes import finishes
-from tdarena.ratings.imports import Remarks, read_results
 from tdarena.ratings.naming import Naming, names_in
 from tdarena.ratings.saved_counts import counts_of
 from tdarena.stats.results import Results
@@ -232,6 +231,8 @@ def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
 def standings_of_file(
     path: Path, anchor: Anchor = None, columns: dict[str, str] | None = None
 ) -> Standings:
+    from tdarena.ratings.imports import Remarks, read_results
+
     counts, remarks = Counts(), Remarks()
     for match in read_results(path, columns or {}, remarks):
         out = [seat for seat, faulted in enumerate(match.faulted) if faulted]

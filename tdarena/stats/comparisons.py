@@ -148,7 +148,7 @@ class Comparisons:
             deal, bots = np.divmod(keys, size)
             deals += np.bincount(bots, minlength=size)
             _, starts, widths = np.unique(deal, return_index=True, return_counts=True)
-            for width in np.unique(widths):
+            for width in _values_in(widths):
                 rows = starts[widths == width, None] + np.arange(width)
                 _add_squares(squares, Vectors(bots[rows], pulls[rows]))
         return squares, deals
@@ -157,7 +157,7 @@ class Comparisons:
         """The entries of g for whole deals, each under the key deal · size + bot."""
         size = len(self.names)
         for parts in _whole_deals(self._blocks):
-            labels = np.unique(np.concatenate([np.unique(it.deals[rows]) for it, rows in parts]))
+            labels = _values_in(np.concatenate([_values_in(it.deals[rows]) for it, rows in parts]))
             sums = _Sums(1)
             for deal, a, b, y, w in (chunk for part in parts for chunk in _chunks(*part)):
                 x = self._differences(a, b)
@@ -192,7 +192,7 @@ def _whole_deals(blocks: list[Block]) -> Iterator[list[tuple[Block, NDArray[np.u
         return
     spans = [(int(block.deals.min()), int(block.deals.max())) for block in blocks]
     sample = np.sort(np.concatenate([np.sort(block.deals)[::64] for block in blocks]))
-    starts = np.unique(sample[:: max(1, _CHUNK // 256)]).tolist()
+    starts = _values_in(sample[:: max(1, _CHUNK // 256)]).tolist()
     for start, end in pairwise([*starts, max(most for _, most in spans) + 1]):
         parts = []
         for block, (least, most) in zip(blocks, spans, strict=True):
@@ -205,7 +205,7 @@ def _whole_deals(blocks: list[Block]) -> Iterator[list[tuple[Block, NDArray[np.u
 def _chunks(block: Block, rows: NDArray[Any]) -> Iterator[_Chunk]:
     """The comparisons of two unlike sides in some of a block's matches."""
     ends, sizes = np.cumsum(block.sizes, dtype=np.int64), block.sizes[rows]
-    for size in np.unique(sizes[sizes > 1]).tolist():
+    for size in _values_in(sizes[sizes > 1]).tolist():
         alike, seats, pairs = rows[sizes == size], np.triu_indices(size, 1), math.comb(size, 2)
         step = max(1, _CHUNK // pairs)
         for matches in (alike[at : at + step] for at in range(0, len(alike), step)):
@@ -235,3 +235,8 @@ def _add_squares(matrix: Floats, vectors: Vectors) -> None:
         full = np.zeros((count, len(matrix)))
         np.put_along_axis(full, vectors.bots, vectors.shares, axis=1)
         matrix += full.T @ full
+
+
+def _values_in(array: NDArray[Any]) -> NDArray[Any]:
+    """In order. A plain `np.unique` imports `numpy.ma`, which takes longer than a small fit."""
+    return np.unique(array, return_counts=True)[0]

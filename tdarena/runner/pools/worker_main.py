@@ -1,5 +1,6 @@
 """The start and the end of a worker process. It forks before it imports much."""
 
+import gc
 import os
 import signal
 import traceback
@@ -18,10 +19,13 @@ def main() -> None:
     adopt_orphans()
     signal.signal(signal.SIGTERM, lambda *_: _leave(128 + signal.SIGTERM))
     try:
+        gc.disable()  # what imports make is never garbage
         import trio
 
         from tdarena.runner.pools.worker import serve
 
+        gc.freeze()
+        gc.enable()
         trio.run(serve, inbound, outbound)
     except BaseException:
         traceback.print_exc()
