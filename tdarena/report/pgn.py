@@ -1,6 +1,7 @@
 """Chess matches in Portable Game Notation, as its export format has them."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, cast
 
@@ -56,7 +57,10 @@ def _game(event: str, replay: Replay) -> str:
     endings = [f"{names[fault.seat]} {fault.detail}" for fault in faults]
     tokens += _comment("; ".join(endings) or game.explain_result([names[0], names[1]]))
     header = "".join(f'[{name} "{_quoted(value)}"]\n' for name, value in tags.items())
-    return f"{header}\n{_wrapped([*tokens, result])}\n\n"
+    moves = textwrap.fill(
+        " ".join([*tokens, result]), _WIDTH, break_long_words=False, break_on_hyphens=False
+    )
+    return f"{header}\n{moves}\n\n"
 
 
 def _moves(replay: Replay, game: "Chess") -> Iterator[str]:
@@ -90,13 +94,3 @@ def _comment(text: str) -> list[str]:
 
 def _quoted(value: str) -> str:
     return re.sub(r'["\\]', r"\\\g<0>", one_line(value))
-
-
-def _wrapped(tokens: list[str]) -> str:
-    lines = [tokens[0]]
-    for token in tokens[1:]:
-        if len(lines[-1]) + len(token) < _WIDTH:
-            lines[-1] += f" {token}"
-        else:
-            lines.append(token)
-    return "\n".join(lines)

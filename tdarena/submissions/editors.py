@@ -6,8 +6,9 @@ from pathlib import Path
 
 from tdarena.layouts.files import RECOGNISED, files_under, first_line, source_text
 from tdarena.layouts.projects import MAKEFILES
+from tdarena.support.text import decoded
 
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_NOT_UNICODE = ("cp1252", "latin_1")
 _SOURCES = {*RECOGNISED, ".h", ".hpp", ".mod", ".mk"} - {".jar"}
 _BUILD_FILES = (*MAKEFILES, "CMakeLists.txt", "Cargo.toml", "requirements.txt")
 _ONLY_UTF8 = (".py", ".java", ".rs", ".go")
@@ -44,15 +45,13 @@ def _stands_alone(meant: Path) -> bool:
 
 def _mend(path: Path, is_script: bool) -> list[str]:
     data, suffix, done = path.read_bytes(), path.suffix.lower(), []
-    if data.startswith(_UTF16):
-        data = data.decode("utf-16", errors="replace").encode()
+    text, encoding = decoded(data, "latin_1")  # which takes any byte
+    if encoding == "utf_16":
+        data = text.encode()
         done.append("from UTF-16")
-    elif suffix in _ONLY_UTF8 and not _CODING.match(data[:500]):
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            data = data.decode("cp1252", errors="replace").encode()
-            done.append("from Windows-1252")
+    elif encoding in _NOT_UNICODE and suffix in _ONLY_UTF8 and not _CODING.match(data[:500]):
+        data = text.encode()
+        done.append("from Windows-1252")
     # An interpreter that is named on the command line reads these well enough.
     is_strict = suffix in (".sh", ".mk") or path.name in MAKEFILES
     is_strict |= is_script and (suffix not in RECOGNISED or _is_run_directly(path))

@@ -1,6 +1,5 @@
 """The roster: who may enter, under which public name, and from which repository."""
 
-import csv
 import hashlib
 import os
 import re
@@ -109,17 +108,11 @@ def _find_header(path: Path, text: str) -> tuple[Header, dict[str, int]]:
 
 
 def _rows(path: Path, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
-    lines = [f"{line}\n" for line in text.split("\n")[header.line :]]
-    reader, line = spreadsheet.csv_reader(lines, header.separator), header.line + 1
-    try:
-        for row in reader:
-            first = next(filter(None, map(plain, row)), None)
-            is_header = [*map(squeezed, row)] == [*map(squeezed, header.titles)]
-            if first and not spreadsheet.NOTE.match(first) and not is_header:
-                yield line, row
-            line = header.line + 1 + reader.line_num
-    except csv.Error:
-        raise InputError(f"{path}, line {line}: {spreadsheet.UNCLOSED_QUOTE}") from None
+    for line, row in spreadsheet.rows_under(header, text, path):
+        first = next(filter(None, map(plain, row)), None)
+        is_header = [*map(squeezed, row)] == [*map(squeezed, header.titles)]
+        if first and not spreadsheet.NOTE.match(first) and not is_header:
+            yield line, row
 
 
 def _text_in(cell: str) -> str:

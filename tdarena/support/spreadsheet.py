@@ -3,8 +3,11 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
+from tdarena.support.errors import InputError
 from tdarena.support.text import one_line, plain
 
 #: What spreadsheets and data frames write for an empty cell.
@@ -39,19 +42,28 @@ def possible_headers(text: str) -> Iterator[Header]:
             separators = declared[1].replace('"', "") + _SEPARATORS
             continue
         for separator in separators:
-            cells: list[str] = next(csv_reader([line[:100_000]], separator, strict=False), [])
+            cells: list[str] = next(_reader([line[:100_000]], separator, strict=False), [])
             yield Header(number, separator, cells)
 
 
-def csv_reader(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
+def _reader(lines: Iterable[str], separator: str, strict: bool = True) -> Any:
     # Unless it is strict, a stray quote swallows the rest of the file without a word.
     return csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ", strict=strict)
 
 
-UNCLOSED_QUOTE = (
-    "a double quote is not closed at the end of its cell, or the cell is far too long. Close it, "
-    'and write "" for a quote inside a cell.'
-)
+def rows_under(header: Header, text: str, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each row, with the line on which it starts."""
+    lines = (found[0] for found in re.finditer(".*\n|.+", text))
+    reader, line = _reader(islice(lines, header.line, None), header.separator), header.line + 1
+    try:
+        for row in reader:
+            yield line, row
+            line = header.line + 1 + reader.line_num
+    except csv.Error:
+        raise InputError(
+            f"{path}, line {line}: a double quote is not closed at the end of its cell, or the "
+            'cell is far too long. Close it, and write "" for a quote inside a cell.'
+        ) from None
 
 
 def padded(row: list[str], header: Header) -> list[str]:

@@ -1,6 +1,6 @@
 """Text from outside: decoded as people save it, and made safe to show."""
 
-import codecs
+import math
 import os
 import re
 import shlex
@@ -11,13 +11,9 @@ from pathlib import Path
 from tdarena.support.errors import InputError
 from tdarena.support.file_limits import MB, RESULTS_BYTES
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+#: The encodings that the docs name, for bytes with no NUL and with one. "utf_16" needs its mark.
+_NARROW = ["utf_16", "utf_8", "cp1252"]
+_WIDE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 # Controls, the marks that reorder a line, and what XML or UTF-8 cannot carry.
 _UNSAFE = re.compile(
@@ -54,26 +50,22 @@ def read_bytes(path: Path, most: int) -> bytes:
 
 def text_of(data: bytes, path: Path) -> str:
     """As `read_text`, for bytes that were read from `path` already."""
-    try:
-        text = _decode(data)
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
+    text, encoding = decoded(data)
+    if not encoding or "\0" in text:
         raise InputError(f"{path}: this is not a text file that can be read. Save it as UTF-8.")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    head = data[:200]
-    if head.count(0) > len(head) // 4:
-        return data.decode("utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be")
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
+def decoded(data: bytes, *more_encodings: str) -> tuple[str, str]:
+    """The text and its encoding. Both are empty if no encoding fits."""
+    from charset_normalizer import from_bytes
+
+    encodings = _WIDE if b"\0" in data else [*_NARROW, *more_encodings]
+    fits = from_bytes(data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    # It ranks by how the words look, and so takes some short UTF-8 files for Windows-1252.
+    in_our_order = sorted(fits, key=lambda fit: encodings.index(fit.encoding))
+    ranked = list(fits) if encodings is _WIDE else in_our_order
+    return next(((str(fit), fit.encoding) for fit in ranked), ("", ""))
 
 
 def printable(text: str) -> str:

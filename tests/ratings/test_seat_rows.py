@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.ratings.imports import ImportedMatch, columns, read_results
+from tdarena.ratings.imports import ImportedMatch, read_results
 from tdarena.support.errors import InputError
 from tdarena.support.spreadsheet import spreadsheet_safe
 
@@ -127,8 +127,7 @@ def test_what_is_wrong_or_ambiguous_is_refused_with_its_line(read, rows, message
         read(rows)
 
 
-def test_a_long_shuffled_file_keeps_its_matches_and_its_line_numbers(read, monkeypatch):
-    monkeypatch.setattr(columns, "_PIECE", 40)
+def test_a_long_shuffled_file_keeps_its_matches_and_its_line_numbers(read):
     notes = ["", "", "", '"a, b"', '"one\ntwo\n\nthree"', '5" tiles']
     rows = [
         f"{match},{bot}{match},{place},{notes[match % 6]}\n"

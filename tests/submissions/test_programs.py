@@ -186,6 +186,7 @@ def test_java_with_a_package_line_and_a_byte_order_mark_plays(take, name):
         ("bot.sh", SHELL.replace("\n", "\r"), "line endings"),
         ("bot.py", PYTHON.replace("\n", "\r\n").encode("utf-16"), "from UTF-16"),
         ("bot.py", f"'Zoë'\n{PYTHON}".encode("cp1252"), "from Windows-1252"),
+        ("bot.py", f"'山田、'\n{PYTHON}".encode("shift-jis"), "from Windows-1252"),
         ("bot.c", C.encode("utf-16"), "from UTF-16"),
     ],
     ids=lambda it: it if isinstance(it, str) else "",
