@@ -105,6 +105,24 @@ def test_writing_again_replaces_our_files_and_keeps_the_organisers(cup, tmp_path
     assert files_in(tmp_path) == before
 
 
+def test_a_file_that_the_organiser_edited_is_not_overwritten(cup, tmp_path):
+    cup("report", "run", "--private", tmp_path, "--replays", 0)
+    (tmp_path / "ada/README.txt").write_text("Well done")
+    refusal = cup.refusal("report", "run", "--private", tmp_path, "--replays", 0)
+    assert "README.txt has been changed since tdarena wrote it" in refusal
+    assert (tmp_path / "ada/README.txt").read_text() == "Well done"
+
+
+def test_folders_that_were_listed_with_no_digests_are_still_replaced(cup, tmp_path):
+    (tmp_path / "ada").mkdir()
+    for name in ("README.txt", "faults.txt"):
+        (tmp_path / "ada" / name).write_text("Old")
+    (tmp_path / ".tdarena-private.json").write_text('["ada/README.txt","ada/faults.txt"]')
+    cup("report", "run", "--private", tmp_path, "--replays", 0)
+    assert sorted(files_in(tmp_path / "ada")) == ["README.txt", "log.txt", "results.csv"]
+    assert (tmp_path / "ada/README.txt").read_text().startswith("ada in ")
+
+
 @pytest.mark.parametrize(
     ("folder", "told"),
     [(".", "ada was not written by tdarena"), ("", "needs the name"), ("cup.toml", "cannot be")],

@@ -92,7 +92,7 @@ def test_at_each_step_of_a_writing_every_page_is_whole_and_every_link_holds(writ
     for name in ("replace", "unlink"):
         monkeypatch.setattr(pathlib.Path, name, checked(getattr(pathlib.Path, name)))
     write(RESULTS + NEWCOMER)
-    steps = [name for name in steps if name != SITE_MARK]
+    steps = [name for name in steps if name not in (SITE_MARK, ".partial-lock")]
     assert steps[0] == "new.html"
     assert steps[-4:] == ["index.html", "page-digests.js", "site-digest.js", "old.html"]
     assert "site.css" not in steps

@@ -1,13 +1,15 @@
 import re
 import shutil
+import subprocess
 import sys
+import threading
 
 import msgspec
 import pytest
 
 from tdarena.core.settings import seed_hash
 from tdarena.formats.registry import all_planners
-from tdarena.report.site.folder import publish
+from tdarena.report.publisher import publish_site, publishing
 from tdarena.report.site.privacy import without_paths
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
@@ -101,10 +103,10 @@ def test_faults_come_first_but_one_faulty_bot_leaves_room_for_the_others(rowdy, 
 
 
 def test_writing_again_clears_our_stale_files_and_keeps_all_others(tmp_path):
-    publish(tmp_path, "report", SITE)
+    publish_site(tmp_path, "report", SITE)
     (tmp_path / "CNAME").write_bytes(b"mine")
     (tmp_path / "matches/2.html").write_bytes(b"annotated")
-    publish(tmp_path, "report", [("index.html", b"new")])
+    publish_site(tmp_path, "report", [("index.html", b"new")])
     kept = {"index.html": b"new", "CNAME": b"mine", "matches/2.html": b"annotated"}
     assert contents(tmp_path) == kept
 
@@ -118,22 +120,53 @@ def test_writing_again_clears_our_stale_files_and_keeps_all_others(tmp_path):
     ],
 )
 def test_a_file_of_someone_else_in_the_way_stops_everything(tmp_path, name, why):
-    publish(tmp_path, "report", [("index.html", b"old"), ("matches/1.html", b"old")])
+    publish_site(tmp_path, "report", [("index.html", b"old"), ("matches/1.html", b"old")])
     (tmp_path / name).write_bytes(b"mine")
     before = contents(tmp_path)
     with pytest.raises(InputError, match=f"{name} {why}"):
-        publish(tmp_path, "report", SITE)
+        publish_site(tmp_path, "report", SITE)
     assert contents(tmp_path) == before
+
+
+KILLED = """
+import os, pathlib, sys
+from tdarena.report.publisher import publishing
+with publishing(pathlib.Path(sys.argv[1]), sys.argv[2]) as publisher:
+    publisher.add("index.html", b"half")
+    os.kill(os.getpid(), 9)
+"""
+
+
+@pytest.mark.parametrize("kind", ["report", "private"])
+def test_a_writing_removes_what_a_killed_one_left(tmp_path, kind):
+    (tmp_path / ".partial-notes").mkdir()
+    assert subprocess.run([sys.executable, "-c", KILLED, tmp_path, kind]).returncode == -9
+    assert [path.read_bytes() for path in tmp_path.glob(".partial-*/*")] == [b"half"]
+    with publishing(tmp_path, kind) as publisher:
+        publisher.add("index.html", b"whole")
+    assert [path.name for path in tmp_path.glob(".partial-*")] == [".partial-notes"]
+    assert (tmp_path / "index.html").read_bytes() == b"whole"
+
+
+def test_a_second_writer_waits_and_leaves_the_files_of_the_first_alone(tmp_path):
+    second = threading.Thread(target=publish_site, args=(tmp_path, "report", SITE))
+    with publishing(tmp_path, "report") as first:
+        first.add("index.html", b"first")
+        second.start()
+        second.join(0.2)
+        assert not (tmp_path / "index.html").exists()
+    second.join()
+    assert contents(tmp_path) == dict(SITE)
 
 
 def test_a_list_that_names_a_file_outside_the_site_is_refused(tmp_path):
     (tmp_path / SITE_MARK).write_text('{"kind": "report", "files": {"../notes.txt": []}}')
     with pytest.raises(InputError, match="cannot be read"):
-        publish(tmp_path, "report", SITE)
+        publish_site(tmp_path, "report", SITE)
 
 
 def test_a_history_does_not_replace_a_report_nor_a_report_a_file(rowdy):
     refusal = tdarena("history", "--history", rowdy / "none", "--html", rowdy / "report", status=2)
     assert "holds the pages of a report" in refusal.stderr
     refusal = tdarena("report", rowdy, "--out", rowdy / "run.sqlite", status=2)
-    assert "cannot hold the pages" in refusal.stderr
+    assert "cannot be written" in refusal.stderr

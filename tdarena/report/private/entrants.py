@@ -1,7 +1,7 @@
 """What each entrant's folder holds."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tdarena.core.match import Setup
@@ -10,8 +10,8 @@ from tdarena.replays.faults import what_happened
 from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.report import match_text, shown
 from tdarena.report.private import readme
-from tdarena.report.private.folders import replacing_folders
 from tdarena.report.private.results import BadMatch, OwnResults
+from tdarena.report.publisher import File, publishing
 from tdarena.report.site.privacy import Censor
 from tdarena.store import logs
 from tdarena.store.run import Entry, Run
@@ -33,25 +33,27 @@ def write_private(
         if entry.owner not in run.settings.house:
             entries[entry.owner].append(entry)
     elo = {row.name: row.elo for row in (*standings.rows, *standings.retired)}
-    with replacing_folders(out) as staging:
-        folders = {name: staging / logs.bot_folder(staging, name).name for name in entries}
+    folders = {name: logs.bot_folder(out, name).name for name in entries}
+    with publishing(out, "private") as publisher:
+        # A folder that we did not make may be the entry itself, which our files would change.
+        publisher.check_whole_folders_free(folders.values())
         results = {}
         for name, folder in folders.items():
-            folder.mkdir()
-            current = next((it.name for it in entries[name] if it.is_current), None)
-            results[name] = OwnResults(folder, most, elo, current)
+            current = next((entry.name for entry in entries[name] if entry.is_current), None)
+            results[name] = OwnResults(publisher.staging / f"{folder}.csv", most, elo, current)
         faults = _read_matches(run, results)
         for name, folder in folders.items():
-            results[name].flush()
-            _copy_logs(run, entries[name], folder, censor)
-            if faults[name]:
-                _write(folder / logs.FAULTS, censor("\n\n".join(faults[name])))
             worst = results[name].worst()
+            text = "\n\n".join(readme.paragraphs(run, standings, entries[name], worst))
+            files = [("README.txt", _text(text, censor)), ("results.csv", results[name].as_csv())]
+            files += _logs(run, entries[name], censor)
+            if faults[name]:
+                files.append((logs.FAULTS, _text("\n\n".join(faults[name]), censor)))
             for bad in worst:
                 assert setup
-                _write_match(run, setup, bad, folder / "matches", censor)
-            text = "\n\n".join(readme.paragraphs(run, standings, entries[name], worst))
-            _write(folder / "README.txt", censor(text))
+                files += _match_files(run, setup, bad, censor)
+            for inside, data in files:
+                publisher.add(f"{folder}/{inside}", data)
         deals = {bad.deal for own in results.values() for bad in own.worst()}
         shown.note(run, deals, warn)
     if deals and not (run.is_finished or run.settings.is_league):
@@ -59,7 +61,7 @@ def write_private(
             f"{run.folder} is not finished, and these folders show deals that other tables may "
             "still play. To send them now, use --replays 0."
         )
-    return {name: out / folder.name for name, folder in folders.items()}
+    return {name: out / folder for name, folder in folders.items()}
 
 
 def _read_matches(run: Run, results: Mapping[str, OwnResults]) -> dict[str, list[str]]:
@@ -84,26 +86,25 @@ def _read_matches(run: Run, results: Mapping[str, OwnResults]) -> dict[str, list
     return faults
 
 
-def _copy_logs(run: Run, entries: Sequence[Entry], folder: Path, censor: Censor) -> None:
+def _logs(run: Run, entries: Sequence[Entry], censor: Censor) -> Iterator[File]:
     for entry in entries:
         source = logs.bot_folder(run.folder, entry.name)
-        target = folder / "logs" / source.name if entry.entrant else folder
+        folder = f"logs/{source.name}/" if entry.entrant else ""
         log = source / logs.LOG
         for path in (logs.build_log(run.folder, entry.name), log, log.with_suffix(".old")):
             if path.is_file() and (data := path.read_bytes()):
-                _write(target / path.name, censor(data.decode(errors="replace")))
+                yield folder + path.name, _text(data.decode(errors="replace"), censor)
 
 
-def _write_match(run: Run, setup: Setup, bad: BadMatch, folder: Path, censor: Censor) -> None:
+def _match_files(run: Run, setup: Setup, bad: BadMatch, censor: Censor) -> list[File]:
     record = run.record(bad.number)
     with replaying(run, record, setup) as replay:
-        told = match_text.narrate(run, replay, bad.seat, every_move=False)
-        _write(folder / f"{bad.stem}.txt", censor("\n".join(told)))
+        story = "\n".join(match_text.narrate(run, replay, bad.seat, every_move=False))
     with replaying(run, record, setup) as replay:
         sent = b"".join(match_text.wire(run, replay, bad.seat))
-    (folder / f"{bad.stem}.input").write_bytes(sent)
+    stem = f"matches/{bad.stem}"
+    return [(f"{stem}.txt", _text(story, censor)), (f"{stem}.input", sent)]
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(printable(text).rstrip("\n") + "\n", encoding="utf-8")
+def _text(text: str, censor: Censor) -> bytes:
+    return (printable(censor(text)).rstrip("\n") + "\n").encode()

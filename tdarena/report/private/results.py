@@ -9,7 +9,6 @@ from typing import NamedTuple
 from tdarena.core.records import Outcome
 from tdarena.support.spreadsheet import spreadsheet_safe
 
-_FILE = "results.csv"
 _HEADER = ("match", "version", "seat", "rivals", "place", "score", "fault")
 #: Rows are written in batches, since there may be more entrants than a process can open files.
 _ROWS_HELD = 1000
@@ -29,10 +28,10 @@ class BadMatch(NamedTuple):
 
 class OwnResults:
     def __init__(
-        self, folder: Path, most: int, elo: Mapping[str, float], current: str | None
+        self, scratch: Path, most: int, elo: Mapping[str, float], current: str | None
     ) -> None:
         """`current` is the version whose matches come first, if it has several."""
-        self._path, self._most, self._elo, self._current = folder / _FILE, most, elo, current
+        self._path, self._most, self._elo, self._current = scratch, most, elo, current
         self._rows: list[tuple[object, ...]] = [_HEADER]
         self._faults: list[BadMatch] = []
         self._losses: list[BadMatch] = []
@@ -46,7 +45,7 @@ class OwnResults:
         version, against = map(spreadsheet_safe, names)
         self._rows.append((plan.number, version, seat, against, place, outcome.scores[seat], fault))
         if len(self._rows) >= _ROWS_HELD:
-            self.flush()
+            self._flush()
         ahead = [name for name, at in rivals if at < place]
         if may_be_shown and (fault or ahead):
             weakest = min((self._elo.get(name, 0) for name in ahead), default=0)
@@ -56,7 +55,11 @@ class OwnResults:
             if len(worst) > self._most:
                 heapq.heappop(worst)
 
-    def flush(self) -> None:
+    def as_csv(self) -> bytes:
+        self._flush()
+        return self._path.read_bytes()
+
+    def _flush(self) -> None:
         with self._path.open("a", encoding="utf-8", newline="") as file:
             csv.writer(file, lineterminator="\n").writerows(self._rows)
         self._rows = []

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tdarena.experiments.trend import Point, Trend
 from tdarena.report.history import headline, label, level, notes, outcome
-from tdarena.report.site.folder import publish
+from tdarena.report.publisher import publish_site
 from tdarena.report.site.pages import Pages, common_files
 from tdarena.report.site.privacy import without_paths
 
@@ -31,7 +31,7 @@ def write_history(trends: Sequence[Trend], out: Path) -> Path:
         notes=notes,
     )
     page = pages.page("index.html", "history.html", charts=charts)
-    return publish(out, "history", [*common_files(), page])
+    return publish_site(out, "history", [*common_files(), page])
 
 
 def _marks(trend: Trend) -> list[ChartMark]:

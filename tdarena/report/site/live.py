@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 import msgspec
 
-from tdarena.report.site.folder import File, digest
+from tdarena.report.publisher import File, digest
 
 #: Left in base.html, for the page's own digest. Text cannot forge it, as its quotes are escaped.
 _BLANK = b'data-digest=""'

@@ -11,8 +11,8 @@ from markupsafe import Markup
 
 import tdarena
 from tdarena.report.figures import chance, duration
+from tdarena.report.publisher import File
 from tdarena.report.site.axis import Axis
-from tdarena.report.site.folder import File
 from tdarena.support.text import counted, interval, printable
 
 

@@ -12,9 +12,9 @@ from tdarena.ratings.standings import Standings, standings_of
 from tdarena.replays.faults import what_happened
 from tdarena.report import amendments, shown
 from tdarena.report.explanation import name_fault
+from tdarena.report.publisher import File, publish_site
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.entrants import Entrants, numbered, rating_axis
-from tdarena.report.site.folder import File, publish
 from tdarena.report.site.headline import headline, podium
 from tdarena.report.site.live import with_digests
 from tdarena.report.site.pages import Pages, common_files, match_page, static
@@ -47,7 +47,7 @@ class SiteWriter:
 
     def write(self, run: Run) -> Path:
         """Gives the path of the first page."""
-        return publish(self._out, "report", with_digests(self._files(run)))
+        return publish_site(self._out, "report", with_digests(self._files(run)))
 
     def _read(self, run: Run) -> tuple[Standings, Survey]:
         self._counts = counts_of(run, self._counts)

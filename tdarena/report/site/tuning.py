@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tdarena.experiments.tuning import TOLERANCE, stored_tuning
 from tdarena.report import tuning as told
-from tdarena.report.site.folder import publish
+from tdarena.report.publisher import publish_site
 from tdarena.report.site.pages import Pages, common_files, static
 from tdarena.store.run import Run
 
@@ -14,4 +14,4 @@ def write_tuning(run: Run, out: Path) -> Path:
     tuning = stored_tuning(run)
     pages = Pages(site=f"Tuning {tuning.bot}", told=told, tolerance=TOLERANCE)
     page = pages.page("index.html", "tuning.html", run=run, tuning=tuning)
-    return publish(out, "report", [*common_files(), static("tuning.css"), page])
+    return publish_site(out, "report", [*common_files(), static("tuning.css"), page])
