@@ -20,6 +20,8 @@ _FILES_OF_OUR_OWN = 64
 _RESERVE = 0.1
 #: Idle processes that together hold less than this share of it are not the cause.
 _NEGLIGIBLE = 0.002
+#: No machine fills its memory faster, which tells how soon it could run short.
+_BYTES_A_SECOND = 20e9
 #: Strangers' bots are held to more. So many may wait, and each is replaced after so many matches,
 #: or so long a wait, as in a league with nothing to play.
 _MOST_CONFINED = 320
@@ -39,6 +41,7 @@ class IdleProcesses:
         # More are never needed for one deal. They pile up as a tuning tries other params.
         self._most_of_bot = max(16, 2 * settings.players**2)
         self._memory = cgroups.usable_memory()
+        self._has_memory_until = 0.0
         threads = min(_soft_limit(resource.RLIMIT_NPROC), cgroups.thread_quota() or 1 << 20)
         self._most_threads = threads / 3 / jobs
         files = _soft_limit(resource.RLIMIT_NOFILE) - _FILES_OF_OUR_OWN
@@ -88,8 +91,10 @@ class IdleProcesses:
         """Those that the machine has no room for, the least recently used first."""
         held = sum(bot.resident for bot in self)
         excess_bytes = held - self._most_bytes
-        if held > _NEGLIGIBLE * self._memory:
-            excess_bytes = max(excess_bytes, _RESERVE * self._memory - cgroups.free_memory())
+        if held > _NEGLIGIBLE * self._memory and time.monotonic() > self._has_memory_until:
+            spare = cgroups.free_memory() - _RESERVE * self._memory
+            self._has_memory_until = time.monotonic() + spare / _BYTES_A_SECOND
+            excess_bytes = max(excess_bytes, -spare)
         excess_threads = sum(map(_threads, self)) - self._most_threads
         excess_processes = len(self._since) - self._most_processes
         found: list[BotProcess] = []

@@ -1,5 +1,6 @@
 """The bots' processes: starting them, keeping them between matches, and watching them."""
 
+import itertools
 import os
 from collections import Counter
 from collections.abc import Iterable
@@ -24,6 +25,7 @@ from tdarena.support.errors import InputError
 
 STARTS_BEFORE_FORFEIT = 3
 _WATCH_SECONDS = 0.05
+_TURNS = 20
 #: With less time for a move than this, even a millisecond out of turn would be worth having.
 _TIGHT_MOVE_MS = 100
 #: Params are compared as they are sent, since Python takes 1, 1.0 and True for equal.
@@ -203,12 +205,16 @@ class PlayerPool:
 
     async def watch(self) -> None:
         """Keep each tree known and within its memory, and its standard error flowing."""
-        while True:
+        for tick in itertools.count():
             await trio.sleep(_WATCH_SECONDS)
+            # Where every look is a slow one, as on macOS, unconfined idle processes take turns.
+            waiting = [bot for bot in self._idle if not bot.tree.has_scheduler_stats]
+            passed_over = set(waiting) - set(waiting[tick % _TURNS :: _TURNS])
             for bot in self._alive:
                 if not bot.is_awaited:
                     bot.drain_stderr()
-                self._inspect(bot)
+                if self.sandbox or bot not in passed_over:
+                    self._inspect(bot)
             for bot in self._idle.stale():
                 self.kill(bot)
             self._make_room()

@@ -42,7 +42,7 @@ def free_memory() -> int:
             with contextlib.suppress(OSError, ValueError):
                 left = int((folder / limit).read_text()) - int((folder / used).read_text())
                 free.append(left + sum(_named(folder / "memory.stat", cached)))
-    return min(free)
+    return min(free, default=sys.maxsize)
 
 
 def _named(file: Path, name: str) -> list[int]:

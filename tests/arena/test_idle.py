@@ -5,6 +5,7 @@ import trio
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from trio.testing import MockClock
 
 from tdarena.arena import idle
 from tdarena.arena.deal_set import DealSet
@@ -14,6 +15,7 @@ from tdarena.core.match import Setup
 from tdarena.core.records import MatchPlan
 from tdarena.games import Rules
 from tdarena.process import cgroups
+from tdarena.process.tree import ProcessTree
 from tests.arena.test_referee import Countdown, launch, settings_with
 from tests.command import zoo
 
@@ -71,3 +73,17 @@ def test_a_set_of_deals_has_just_what_was_added(deals, other):
         met.add(deal)
     assert all(deal in met and (deal + 1 in met) == (deal + 1 in deals) for deal in deals)
     assert (other in met, met.count) == (other in deals, len(deals))
+
+
+def test_where_a_look_is_slow_idle_processes_take_turns(pool, monkeypatch):
+    looks, sample = [], ProcessTree.sample
+    kept_after(pool, ["ab", "ba", "ac"])
+    monkeypatch.setattr(ProcessTree, "has_scheduler_stats", False)
+    monkeypatch.setattr(ProcessTree, "sample", lambda tree: looks.append(tree) or sample(tree))
+
+    async def watch_for_twenty_ticks():
+        with trio.move_on_after(1.01):
+            await pool.watch()
+
+    trio.run(watch_for_twenty_ticks, clock=MockClock(autojump_threshold=0))
+    assert looks == [bot.tree for bot in pool._idle]

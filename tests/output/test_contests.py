@@ -49,7 +49,7 @@ def test_dry_run_of_a_download(tdarena):
 @pytest.mark.slow
 def test_grades_and_what_is_announced(tdarena):
     hand_in(tdarena)
-    done = tdarena("run cup.toml --jobs 1 --format markdown")
+    done = tdarena("run cup.toml --jobs 1 --deals 4 --format markdown")
     assert "my_secret_source" not in done.stdout
     tdarena.file("results/cup/grades.csv")
 

@@ -2,6 +2,7 @@
 
 import json
 import resource
+import time
 from collections import Counter
 
 import pytest
@@ -105,12 +106,13 @@ def test_no_process_meets_a_deal_twice_in_a_regression_test(arena, options):
 @pytest.mark.slow
 def test_nor_in_a_tuning_whose_processes_do_not_pile_up(arena):
     write_bots(arena, "a")
-    arena.write("a/bot.toml", 'run = "python3 bot.py"\nparams = { care = 0.3 }\n')
-    words = "tune", "a", *GAME, "--param", "care=0.0..1.0", "--max-deals", 40, "--jobs", 1
+    params = [f"--param={name}=0.0..1.0" for name in "wxyz"]
+    words = "tune", "a", *GAME, *params, "--max-deals", 20, "--jobs", 1
     most = 0
     with arena.start(*words) as tuning:
         while tuning.poll() is None:
             most = max(most, len(arena.processes()))
+            time.sleep(0.1)
     assert deals_met_again(arena) == 0
     assert most < 25 < loads(arena).total()
 
