@@ -70,7 +70,7 @@ def run(
     """
     replies = _take_standard_output()
     try:
-        bot = _Bot(choose, load_game(game) if isinstance(game, str) else game, live_params)
+        bot = _Conversation(choose, load_game(game) if isinstance(game, str) else game, live_params)
     except ArenaError as error:
         sys.exit(str(error))
     # `str` also spells the string types of other libraries, such as numpy's.
@@ -94,7 +94,7 @@ def _take_standard_output() -> int:
     return replies
 
 
-class _Act(Struct, gc=False):
+class _ReceivedAct(Struct, gc=False):
     """The one message that is frequent enough to deserve a decoder of its own."""
 
     type: str
@@ -107,10 +107,10 @@ class _Act(Struct, gc=False):
     freeform: bool = False
 
 
-_decode_act = msgspec.json.Decoder(_Act).decode
+_decode_act = msgspec.json.Decoder(_ReceivedAct).decode
 
 
-class _Bot:
+class _Conversation:
     """The protocol with no I/O: a line in, and a reply or None out."""
 
     def __init__(self, choose: Choose, game: type[AnyGame] | None, live_params: bool) -> None:
@@ -174,7 +174,7 @@ class _Bot:
         self.rng = Random(start["seed"])
         self.memory: dict[Any, Any] = {}
 
-    def _answer(self, act: _Act) -> Answer:
+    def _answer(self, act: _ReceivedAct) -> Answer:
         if self.seat is None:
             sys.exit('An "act" came before any "start". Send the whole match, from "hello" on.')
         try:

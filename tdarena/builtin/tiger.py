@@ -49,7 +49,7 @@ def _loot(game: Tiger, seat: int, move: str) -> int:
 
 
 def search(turn: sdk.Turn[TigerView], effort: int, deadline: float) -> str:
-    root = _Node(_position(turn))
+    root = _CardNode(_position(turn))
     mine = root.tallies[turn.seat]
     for _ in range(effort if len(mine.moves) > 1 else 1):
         root.descend(_position(turn), turn.rng)
@@ -58,7 +58,7 @@ def search(turn: sdk.Turn[TigerView], effort: int, deadline: float) -> str:
     return mine.settle(turn.rng)
 
 
-class _Tally:
+class _MoveRecord:
     """How one seat's moves have done in one position."""
 
     __slots__ = ("moves", "tries", "winnings")
@@ -87,14 +87,14 @@ class _Tally:
         return rng.choices(self.moves, [tries * (tries >= floor) for tries in self.tries])[0]
 
 
-class _Node:
+class _CardNode:
     """A position of the tree. Below the root, each is one where cards are chosen."""
 
     __slots__ = ("children", "tallies")
 
     def __init__(self, game: Tiger) -> None:
-        self.tallies = {seat: _Tally(_candidates(game, seat)) for seat in game.movers}
-        self.children: dict[tuple[str, ...], _Node] = {}
+        self.tallies = {seat: _MoveRecord(_candidates(game, seat)) for seat in game.movers}
+        self.children: dict[tuple[str, ...], _CardNode] = {}
 
     def descend(self, game: Tiger, rng: Random) -> list[float]:
         """Play `game` to its end, adding one node on the way. Returns the seats' `_shares`."""
@@ -108,7 +108,7 @@ class _Node:
             shares = self.children[path].descend(game, rng)
         else:
             if game.movers:
-                self.children[path] = _Node(game)
+                self.children[path] = _CardNode(game)
             while game.movers:
                 _follow_policy(game, rng)
             shares = _shares(game)

@@ -40,7 +40,7 @@ async def amend(
         plan, record = old.plan, None
         if is_void:
             of_deal = run.outcomes_of_deal(plan.deal)
-            of_table = [it for it in of_deal if set(it.plan.bots) == set(plan.bots)]
+            of_table = [outcome for outcome in of_deal if set(outcome.plan.bots) == set(plan.bots)]
             amendment = Amendment("void", number, reason, of_table)
         else:
             async with _playing(run, set(plan.bots), machines._replace(jobs=1), watcher) as runner:
@@ -62,7 +62,8 @@ def _appealed(run: Run, number: int) -> Outcome:
     try:
         return run.record(number).outcome
     except InputError:
-        if any(it.kind != "replay" and number in it.matches for it in run.amendments()):
+        set_aside = (earlier.matches for earlier in run.amendments() if earlier.kind != "replay")
+        if any(number in matches for matches in set_aside):
             raise InputError(
                 f"Match {number} has been set aside by an amendment already."
             ) from None

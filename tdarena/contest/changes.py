@@ -30,7 +30,7 @@ class EntrantState(NamedTuple):
         else:
             listing = sources.list_files(described, foreign)
         files = listing.files.items()
-        return cls(described, {os.path.join(listing.folder, name): it for name, it in files})
+        return cls(described, {os.path.join(listing.folder, name): stamp for name, stamp in files})
 
     def being_written(self) -> str | None:
         """One of its files that some program has open for writing."""

@@ -114,7 +114,7 @@ class _LeagueCall:
         bots = await self._intake.admit_playing()
         self._league.change_bots(bots, {entry.name: entry.owner for entry in self._run.entries})
         if len(bots) < 2 and not self._terms.watch:
-            broken = (it for it in self._run.entries if it.status == "unplayable")
+            broken = (entry for entry in self._run.entries if entry.status == "unplayable")
             said = "".join(f"\n\n{entry.name}: {entry.reason}" for entry in broken)
             raise InputError(
                 f"Fewer than two versions can play. Mend those that cannot, or add others.{said}"

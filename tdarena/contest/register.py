@@ -84,7 +84,8 @@ class Register:
         """Each with its status of today. Past the limit, the oldest retired ones are not rated."""
         good = [entry for entry in self._entries.values() if not entry.reason]
         by_claim = sorted(
-            good, key=lambda it: (self._is_present(it) and it.is_current, self._plays(it))
+            good,
+            key=lambda entry: (self._is_present(entry) and entry.is_current, self._plays(entry)),
         )
         rated = {entry.name for entry in by_claim[-self._most_rated :]}
         return [self._with_status(entry, entry.name in rated) for entry in self._entries.values()]
@@ -106,7 +107,7 @@ class Register:
 def new_versions(run: Run | None, fingerprints: Mapping[str, str]) -> list[str]:
     """The names that these entrants' contents would get, unless they are the current ones."""
     register = Register(run.entries if run else (), shows_all=True, most_rated=0)
-    entries = (register.version(name, it, {}) for name, it in fingerprints.items())
+    entries = (register.version(name, content, {}) for name, content in fingerprints.items())
     return [entry.name for entry in entries if not entry.is_current]
 
 

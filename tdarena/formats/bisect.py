@@ -103,7 +103,7 @@ class BisectPlanner(Planner[BisectOptions]):
 
         stored = self.past.outcomes_of_deals(self.deals + 1, self.deals + deals)
         bots = {bot for outcome in stored for bot in outcome.plan.bots}
-        versions = [it for it in self._admitted - self.skipped.keys() if self.names[it] in bots]
+        versions = [at for at in self._admitted - self.skipped.keys() if self.names[at] in bots]
         return Pair(*sorted(versions)) if len(versions) == 2 else None
 
     @property
@@ -160,10 +160,10 @@ class BisectPlanner(Planner[BisectOptions]):
     def _excuse(self, faulty: Collection[dict[str, Faulted]]) -> set[str]:
         """The bots whose faults are no part of the loss. A version with many is stepped over."""
         bad, yardsticks = self.names[-1], {self.names[0], *self.options.against}
-        deals = Counter(self.names[it] for pair, _ in self._batch.values() for it in pair)
+        deals = Counter(self.names[version] for pair, _ in self._batch.values() for version in pair)
         deals.update(self.options.against * len(self._batch))
-        faults = Counter(bot for it in faulty for bot in it)
-        absent = Counter(bot for it in faulty for bot in it if it[bot].fault.move == AT_START)
+        faults = Counter(bot for deal in faulty for bot in deal)
+        absent = Counter(bot for deal in faulty for bot in deal if deal[bot].fault.move == AT_START)
         self._bad_deals += deals[bad]
         self._bad_faults += faults[bad]
         self._does_bad_start &= absent[bad] < max(1, deals[bad])
@@ -171,7 +171,8 @@ class BisectPlanner(Planner[BisectOptions]):
         if self._bad_faults >= _FAULTY_SHARE * self._bad_deals:
             # Faults are what is sought, but a version that cannot even start hides whether it
             # has those of the bad end.
-            unlike_bad = {it for it in absent if absent[it] == deals[it] and self._does_bad_start}
+            never_start = {bot for bot in absent if absent[bot] == deals[bot]}
+            unlike_bad = never_start if self._does_bad_start else set()
             excused &= yardsticks | unlike_bad
         for bot in sorted(excused - {bad}):
             if faults[bot] >= max(_FEWEST_FAULTS, _BROKEN_SHARE * deals[bot]):

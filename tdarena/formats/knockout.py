@@ -96,7 +96,7 @@ def _add_play_off(field: Field, drawn: Round, rounds: Sequence[Round]) -> None:
 
 def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Schedule:
     """Play a round, with its extra deals, and fill in its tables' results."""
-    contests = [_Contest(field, drawn.number, table) for table in drawn.tables]
+    contests = [_KnockoutTable(field, drawn.number, table) for table in drawn.tables]
     if drawn is not rounds[-1]:
         # The next round was drawn from these results, so a bot that has left or come back since
         # does not reopen its table.
@@ -127,7 +127,7 @@ def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Sc
         contest.settle()
 
 
-class _Contest:
+class _KnockoutTable:
     """One table on its way to a result, a stage at a time: its deals, then each extra set."""
 
     def __init__(self, field: Field, round: int, table: Table) -> None:

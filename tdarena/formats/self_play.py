@@ -23,7 +23,7 @@ class SelfPlay(Planner[Options]):
     def __init__(self, field: Field, options: Options, past: Past) -> None:
         super().__init__(field, options, past)
         self._lineup = field.bots * sum(map(len, field.teams))
-        stored = {it.plan.deal: it.digest for it in past.outcomes()}
+        stored = {outcome.plan.deal: outcome.digest for outcome in past.outcomes()}
         self._digests = set(stored.values())
         #: The gaps between these were repeats, and are not played again.
         self._stored = deque(sorted(stored))
@@ -44,14 +44,14 @@ class SelfPlay(Planner[Options]):
     def keeps(self, played: PlayedDeal) -> bool:
         if self.field.has_chance or played.deal.number <= self._last_stored:
             return True
-        return all(it.digest not in self._digests for it in played.outcomes)
+        return all(outcome.digest not in self._digests for outcome in played.outcomes)
 
     def observe(self, played: PlayedDeal) -> None:
         if not self.keeps(played):
             self._given -= 1
             self._repeats += 1
         elif not self.field.has_chance:
-            self._digests.update(it.digest for it in played.outcomes)
+            self._digests.update(outcome.digest for outcome in played.outcomes)
             self._repeats = 0
 
     @property

@@ -40,14 +40,14 @@ class TuneOptions(Options, frozen=True, dict=True):
 
     @classmethod
     def of(cls, bot: str, ranges: Sequence[ParamRange], against: Sequence[str]) -> Self:
-        param = tuple(f"{it.name}={it.low}..{it.high}" for it in ranges)
-        start = {it.name: it.start for it in ranges if it.start is not None}
+        param = tuple(f"{span.name}={span.low}..{span.high}" for span in ranges)
+        start = {span.name: span.start for span in ranges if span.start is not None}
         return cls(bot, param, start, tuple(against))
 
     @cached_property
     def ranges(self) -> list[ParamRange]:
         ranges = []
-        for name, ends in (it.split("=") for it in self.param):
+        for name, ends in (text.split("=") for text in self.param):
             low, high = map(json.loads, ends.split(".."))
             ranges.append(ParamRange(name, low, high, self.start.get(name)))
         return ranges
@@ -75,17 +75,17 @@ class TunePlanner(Planner[TuneOptions]):
     options_type = TuneOptions
 
     def __init__(self, field: Field, options: TuneOptions, past: Past) -> None:
-        from tdarena.stats.search import Search
+        from tdarena.stats.search import ParamSearch
 
         super().__init__(field, options, past)
         ranges = options.ranges
-        self.search = Search(
-            [it.first_place for it in ranges], [it.grain for it in ranges], field.seed
+        self.search = ParamSearch(
+            [span.first_place for span in ranges], [span.grain for span in ranges], field.seed
         )
         self._most_searched = field.deals - max(FEWEST_DEALS, round(_CHECKED * field.deals))
         #: The deals of each round. One that the clock ended is stored, so a resume ends it there.
         self.lengths = {SEARCH: self._most_searched, CHECK: field.deals - self._most_searched}
-        self.lengths |= {it.number: it.tables[0].deals[0][1] for it in past.rounds()}
+        self.lengths |= {drawn.number: drawn.tables[0].deals[0][1] for drawn in past.rounds()}
         self._deadlines = {SEARCH: math.inf, CHECK: math.inf}
         self._given = {SEARCH: 0, CHECK: 0}
         self._batch: deque[Sequence[Sequence[float]]] = deque()
@@ -116,7 +116,7 @@ class TunePlanner(Planner[TuneOptions]):
 
     @property
     def is_unchanged(self) -> bool:
-        return self.best == {it.name: it.start for it in self.options.ranges}
+        return self.best == {span.name: span.start for span in self.options.ranges}
 
     def next(self) -> Deal | None:
         # The clock is read once. A batch that was planned and never begun would leave no trace in
@@ -182,7 +182,8 @@ class TunePlanner(Planner[TuneOptions]):
         self.search.advance(count, sensitivity)
 
     def _params(self, point: Sequence[float]) -> dict[str, Number]:
-        return {it.name: it.value_at(at) for it, at in zip(self.options.ranges, point, strict=True)}
+        places = zip(self.options.ranges, point, strict=True)
+        return {span.name: span.value_at(place) for span, place in places}
 
     def _roles(self, number: int) -> list[Lineup]:
         """Who holds each seat, in each match of a deal."""
@@ -200,13 +201,11 @@ class TunePlanner(Planner[TuneOptions]):
         number = self._first_deal(round) + self._given[round]
         self._given[round] += 1
         params, roles = {"first": first, "second": second}, self._roles(number)
-        lineups = [
-            tuple(self.options.bot if it in params else it.removeprefix("rival ") for it in seats)
-            for seats in roles
-        ]
-        return Deal(
-            round, number, lineups, [tuple(params.get(it, {}) for it in seats) for seats in roles]
-        )
+        bots = dict.fromkeys(params, self.options.bot)
+        bots |= {f"rival {name}": name for name in self.options.against}
+        lineups = [tuple(bots[role] for role in seats) for seats in roles]
+        own_params = [tuple(params.get(role, {}) for role in seats) for seats in roles]
+        return Deal(round, number, lineups, own_params)
 
     def observe(self, played: PlayedDeal) -> None:
         roles = self._roles(played.deal.number)
@@ -231,7 +230,7 @@ class TunePlanner(Planner[TuneOptions]):
         """Go through a stored run as far as its deals are whole. Gives whether it is at its end."""
         while deal := self.next():
             stored = outcomes_of_deal(deal.number)
-            keys = [(it.plan.bots, it.plan.params) for it in stored]
+            keys = [(outcome.plan.bots, outcome.plan.params) for outcome in stored]
             wanted = list(zip(deal.lineups, deal.params, strict=True))
             if any(key not in keys for key in wanted):
                 return False

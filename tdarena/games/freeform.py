@@ -178,10 +178,11 @@ def _within_size(text: str) -> str:
 def _check_depth(value: object) -> None:
     level = [value]
     for _ in range(MOST_MOVE_DEPTH + 1):
-        nested = [it for it in level if isinstance(it, dict | list)]
+        nested = [part for part in level if isinstance(part, dict | list)]
         if not nested:
             return
-        level = [inner for it in nested for inner in (it.values() if isinstance(it, dict) else it)]
+        contents = (part.values() if isinstance(part, dict) else part for part in nested)
+        level = [inner for content in contents for inner in content]
     raise _too_deep()
 
 

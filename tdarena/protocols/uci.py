@@ -74,7 +74,7 @@ class Uci(Codec):
         self._chosen = {key: value for key, value in params.items() if key not in _BOUNDS}
         self.request_name = "uci"
         yield b"uci\n"
-        yield self._when_ready([it for pair in self._chosen.items() for it in self._set(*pair)])
+        yield self._when_ready([line for pair in self._chosen.items() for line in self._set(*pair)])
 
     def _set(self, name: str, value: Any) -> list[str]:
         option = self._option(name) or _Option(name, "string", "")
@@ -159,7 +159,8 @@ class Uci(Codec):
         """Log what the engine says, but for the reports of its search."""
         if self._awaited == b"uciok":
             for found in _OPTION.findall(chatter)[: _MOST_OPTIONS - len(self._options)]:
-                option = _Option(*(" ".join(it.decode(errors="replace").split()) for it in found))
+                parts = (" ".join(part.decode(errors="replace").split()) for part in found)
+                option = _Option(*parts)
                 self._options[option.name.casefold()] = option
         for line in reversed(_SEARCH_INFO.findall(chatter)):
             # With MultiPV, only the first line is that of the move.
@@ -173,7 +174,7 @@ class Uci(Codec):
         for name, value in self._chosen.items():
             option = self._option(name)
             if option is None:
-                names = [*_BOUNDS, *(it.name for it in self._options.values())]
+                names = [*_BOUNDS, *(known.name for known in self._options.values())]
                 hint = one_line(suggest(name, names), 400)
                 raise ProtocolError("crash", f'has no option "{one_line(name, 80)}"', hint)
             if wanted := option.wants(value):

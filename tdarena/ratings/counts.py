@@ -36,12 +36,12 @@ class Totals:
         return self.total_us / max(1, self.asked)
 
     def add(self, other: "Totals") -> None:
-        for name in (it.name for it in fields(self)):
+        for name in (total.name for total in fields(self)):
             ours, theirs = getattr(self, name), getattr(other, name)
             setattr(self, name, max(ours, theirs) if name == "slowest_us" else ours + theirs)
 
 
-class FaultCount(Struct):
+class FaultsOfKind(Struct):
     """One bot's faults of one kind, with the first and its match."""
 
     match: int
@@ -57,7 +57,7 @@ class Counts(Struct):
     totals_of: dict[str, Totals] = {}
     deals_of: dict[str, int] = {}
     #: By bot and kind.
-    faults: dict[tuple[str, str], FaultCount] = {}
+    faults: dict[tuple[str, str], FaultsOfKind] = {}
     capped: int = 0
     #: The matches of the deals that are left out because no side started, and their bots.
     unstarted: int = 0
@@ -114,7 +114,8 @@ class Counts(Struct):
 
     def _add_outcome(self, outcome: Outcome, teams: _Teams) -> None:
         bots = outcome.plan.bots
-        self.add(outcome.plan.deal, bots, outcome.places, teams, [it.seat for it in outcome.faults])
+        seats = [fault.seat for fault in outcome.faults]
+        self.add(outcome.plan.deal, bots, outcome.places, teams, seats)
         self.capped += outcome.capped
         for bot, effort in zip(bots, outcome.efforts, strict=True):
             totals = self.totals_of[bot]
@@ -124,7 +125,7 @@ class Counts(Struct):
             if effort.slowest_us > totals.slowest_us:
                 totals.slowest_us = effort.slowest_us
         if outcome.faults:
-            faulted = [bots[fault.seat] for fault in outcome.faults]
+            faulted = [bots[seat] for seat in seats]
             for bot in set(faulted):
                 self.totals_of[bot].faults += faulted.count(bot)
                 self.totals_of[bot].faulted_matches += 1
@@ -134,7 +135,7 @@ class Counts(Struct):
         number = outcome.plan.number
         for fault in outcome.faults:
             key = outcome.plan.bots[fault.seat], fault.kind
-            group = self.faults.setdefault(key, FaultCount(number, fault))
+            group = self.faults.setdefault(key, FaultsOfKind(number, fault))
             if number < group.match:
                 group.match, group.first = number, fault
             group.count += 1

@@ -117,8 +117,8 @@ def copies_warning(run: Run) -> str | None:
     matches = distinct = 0
     for outcomes in _played(run) if alike else ():
         matches += len(outcomes)
-        seated = ((it.digest, *map(first_name.get, it.plan.bots, it.plan.bots)) for it in outcomes)
-        distinct += len(set(seated))
+        plays = ((outcome.digest, outcome.plan.bots) for outcome in outcomes)
+        distinct += len({(digest, *map(first_name.get, bots, bots)) for digest, bots in plays})
     if distinct == matches:
         return None
     who = "; ".join(f"{in_words(same)} are one bot" for same in alike)
@@ -130,4 +130,4 @@ def copies_warning(run: Run) -> str | None:
 
 def _played(run: Run) -> Iterator[list[Outcome]]:
     team_of = run.settings.team_of
-    return (it for it in whole_deals(run) if not has_no_start(it, team_of))
+    return (deal for deal in whole_deals(run) if not has_no_start(deal, team_of))

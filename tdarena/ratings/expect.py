@@ -41,47 +41,49 @@ def judge(
 ) -> Iterator[Finding]:
     """`rotations` is the number of matches that a table plays on one deal."""
     for name, thresholds in expected.items():
-        found = (findings_for(name, it, standings, rotations) for it in thresholds)
+        found = (findings_for(name, expected, standings, rotations) for expected in thresholds)
         yield from dict.fromkeys(chain.from_iterable(found))
 
 
-def findings_for(name: str, it: Expectation, standings: Standings, rotations: int) -> list[Finding]:
+def findings_for(
+    name: str, expected: Expectation, standings: Standings, rotations: int
+) -> list[Finding]:
     row = next((row for row in standings.rows if row.name == name), None)
     if row is None:
         faults = _faults(name, standings)
         said = f"{name} is not rated.{faults}" if faults else f"{name} did not play."
         return [Finding("fail", said)]
     findings = []
-    if it.max_faults is not None:
+    if expected.max_faults is not None:
         count = sum(group.count for group in standings.faults if group.rated_as == name)
-        said = f"{name} had {counted(count, 'fault')}, with at most {it.max_faults} allowed."
-        findings.append(Finding("pass" if count <= it.max_faults else "fail", said))
-    if it.above is not None:
-        findings.append(_gap(row, it.above, it, standings))
-    if it.wins is not None:
-        findings.append(_share(row, it.wins, it, standings, rotations))
+        said = f"{name} had {counted(count, 'fault')}, with at most {expected.max_faults} allowed."
+        findings.append(Finding("pass" if count <= expected.max_faults else "fail", said))
+    if expected.above is not None:
+        findings.append(_gap(row, expected.above, expected, standings))
+    if expected.wins is not None:
+        findings.append(_share(row, expected.wins, expected, standings, rotations))
     return findings
 
 
 def _share(
-    row: Row, least: float, it: Expectation, standings: Standings, rotations: int
+    row: Row, least: float, expected: Expectation, standings: Standings, rotations: int
 ) -> Finding:
     name, matches = row.name, float(row.tally.matches)
     share, faults = row.tally.wins / max(1, matches), _faults(name, standings)
     wanted = f"{name} should win {least * 100:g}% of its matches"
-    if it.against is not None:
-        wanted = f"{name} should take {least * 100:g}% of the points from {it.against}"
+    if expected.against is not None:
+        wanted = f"{name} should take {least * 100:g}% of the points from {expected.against}"
     if least and row.tally.faulted_matches >= row.tally.matches:
         return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
-    if it.against is not None:
-        if not (met := standings.ratings.versus(name, it.against)):
+    if expected.against is not None:
+        if not (met := standings.ratings.versus(name, expected.against)):
             return Finding("undecided", f"{wanted}, but the two did not meet.{faults}")
         share, matches = met[0], min(met[1], matches)
     # The matches of a deal share its luck, so a deal counts as one trial; so do all its repeats.
     trials = max(1.0, matches / rotations * standings.distinct_share)
     low, high = _wilson(share, trials)
     measured = f"{wanted}, and has {with_interval(f'{share:.1%}', low, high, '.1%')}.{faults}"
-    judged = (share, share) if it.estimate else (low, high)
+    judged = (share, share) if expected.estimate else (low, high)
     return _judged(measured, judged, least, faults, standings)
 
 
@@ -92,8 +94,8 @@ def _wilson(share: float, trials: float) -> tuple[float, float]:
     return max(0.0, centre - reach), min(1.0, centre + reach)
 
 
-def _gap(row: Row, other: str, it: Expectation, standings: Standings) -> Finding:
-    name, by = row.name, it.by
+def _gap(row: Row, other: str, expected: Expectation, standings: Standings) -> Finding:
+    name, by = row.name, expected.by
     wanted = f"{name} should be above {other}"
     if by:
         margin = f"at least {by:g} Elo above" if by > 0 else f"at most {-by:g} Elo below"
@@ -107,7 +109,7 @@ def _gap(row: Row, other: str, it: Expectation, standings: Standings) -> Finding
         return Finding("undecided", f"{wanted}, but no results link the two.{faults}")
     elo = with_interval(f"{gap.elo:+.0f}", gap.low, gap.high, "+.0f")
     measured = f"{wanted}, and is {elo}.{faults}"
-    judged = (gap.elo, gap.elo) if it.estimate else (gap.low, gap.high)
+    judged = (gap.elo, gap.elo) if expected.estimate else (gap.low, gap.high)
     return _judged(measured, judged, by, faults, standings)
 
 
@@ -133,6 +135,6 @@ def _judged(
 
 def _faults(name: str, standings: Standings) -> str:
     """A sentence to add, if the bot had any."""
-    groups = (it for it in standings.faults if it.rated_as == name)
-    kinds = " and ".join(counted(it.count, f"{it.first.kind} fault") for it in groups)
+    groups = (group for group in standings.faults if group.rated_as == name)
+    kinds = " and ".join(counted(group.count, f"{group.first.kind} fault") for group in groups)
     return f" {name} had {kinds}." if kinds else ""

@@ -33,22 +33,23 @@ class Grade(NamedTuple):
 
     @property
     def highest_passed(self) -> str:
-        passed = [name for name, it in self.findings.items() if it.verdict == "pass"]
+        passed = [name for name, found in self.findings.items() if found.verdict == "pass"]
         return passed[-1] if passed else ""
 
 
 def grades_of(grading: Grading, standings: Standings, rotations: int) -> list[Grade]:
     rows = {row.name: row for row in standings.rows}
-    reasons = {it.owner: it.reason for _, it in standings.unplayable if it.owner not in rows}
+    reasons = {entry.owner: entry.reason for _, entry in standings.unplayable}
     grades = []
     for entrant in grading.entrants:
         name, findings = entrant.name, {}
         for threshold in grading.thresholds:
             found = findings_for(name, threshold, standings, rotations)
             findings[threshold.name] = Finding(
-                verdict_of(found), " ".join(it.sentence for it in found)
+                verdict_of(found), " ".join(finding.sentence for finding in found)
             )
         status = "rated" if name in rows else "could not play" if name in reasons else "not rated"
         status = status if entrant.has_handed_in else "handed in nothing"
-        grades.append(Grade(entrant, status, rows.get(name), findings, reasons.get(name, "")))
+        reason = "" if name in rows else reasons.get(name, "")
+        grades.append(Grade(entrant, status, rows.get(name), findings, reason))
     return grades

@@ -20,10 +20,11 @@ def names_in(runs: Sequence[Run], naming: Naming, warnings: list[str]) -> list[d
 
 
 def _by_entrant(entries: Sequence[Entry]) -> dict[str, str]:
-    current = {it.name: it.entrant for it in entries if it.entrant and it.is_current}
+    current = {entry.name: entry.entrant for entry in entries if entry.entrant and entry.is_current}
     # An entrant may be called `ada.1`, as one of ada's old versions is.
     taken = set(current.values())
-    others = {it.name: f"{it.name} (old)" if it.name in taken else it.name for it in entries}
+    names = (entry.name for entry in entries)
+    others = {name: f"{name} (old)" if name in taken else name for name in names}
     return others | current if current else {}
 
 

@@ -101,7 +101,7 @@ class Standings:
         return self.rounds[-1].winner if self.rounds else None
 
 
-class _Pool:
+class _PooledCounts:
     """The counts of some runs together, under the names that their bots are rated by."""
 
     def __init__(self) -> None:
@@ -121,22 +121,21 @@ class _Pool:
         from tdarena.stats.ratings import rate  # late, so that numpy loads as the workers start
 
         ratings = rate(self.results, anchor if len(self.results) else None)
-        shown = [it for it in ratings.bots if it.name not in retired]
+        shown = [rating for rating in ratings.bots if rating.name not in retired]
         rows: list[Row] = []
         placed: Counter[int] = Counter()
-        for it, following in zip(shown, [*shown[1:], None], strict=False):
-            placed[it.group] += 1
-            is_tied = placed[it.group] > 1 and rows[-1].elo == it.elo
-            rank = rows[-1].rank if is_tied else placed[it.group]
-            ahead = ratings.chance_stronger(it.name, following.name) if following else None
-            rows.append(self._row(it, rank, ahead))
+        for rating, following in zip(shown, [*shown[1:], None], strict=False):
+            placed[rating.group] += 1
+            is_tied = placed[rating.group] > 1 and rows[-1].elo == rating.elo
+            rank = rows[-1].rank if is_tied else placed[rating.group]
+            ahead = ratings.chance_stronger(rating.name, following.name) if following else None
+            rows.append(self._row(rating, rank, ahead))
         faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
-        off_board = [self._row(it, 0, None) for it in ratings.bots if it.name in retired]
+        off_board = [self._row(bot, 0, None) for bot in ratings.bots if bot.name in retired]
         return Standings(rows, ratings, len(self.results), faults, retired=off_board)
 
-    def _row(self, it: Rating, rank: int, ahead: float | None) -> Row:
-        totals = self.totals_of[it.name]
-        return Row(rank, it.name, it.elo, it.low, it.high, it.group, it.outside, ahead, totals)
+    def _row(self, rating: Rating, rank: int, ahead: float | None) -> Row:
+        return Row(rank, **rating._asdict(), ahead=ahead, tally=self.totals_of[rating.name])
 
 
 def read_anchor(text: str) -> tuple[str, float]:
@@ -154,7 +153,7 @@ def standings_of(
     counted_runs: Sequence[Counts] = (),
 ) -> Standings:
     """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
-    pool = _Pool()
+    pool = _PooledCounts()
     warnings = _check_pool(runs)
     names = names_in(runs, naming, warnings)
     has_many_repeats, distinct_share, capped = False, 1.0, 0
@@ -175,10 +174,10 @@ def standings_of(
         for run, renamed in zip(runs, names, strict=True)
         for entry in run.entries
     ]
-    retired = {name for name, it in entries if it.status == "retired"}
-    retired -= {name for name, it in entries if it.status == "playing"}
+    retired = {name for name, entry in entries if entry.status == "retired"}
+    retired -= {name for name, entry in entries if entry.status == "playing"}
     standings = pool.standings(_as_rated(anchor, entries), retired)
-    versions = {name: it for name, it in entries if it.entrant}
+    versions = {name: entry for name, entry in entries if entry.entrant}
     for row in (*standings.rows, *standings.retired):
         if entry := versions.get(row.name):
             row.entrant, row.version = entry.entrant, entry.version
@@ -224,7 +223,8 @@ def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
     """In a league, an entrant's name stands for its current version."""
     if not anchor or any(name == anchor[0] for name, _ in entries):
         return anchor
-    names = (name for name, it in entries if it.is_current and anchor[0] in (it.name, it.entrant))
+    current = ((name, entry) for name, entry in entries if entry.is_current)
+    names = (name for name, entry in current if anchor[0] in (entry.name, entry.entrant))
     return next(names, anchor[0]), anchor[1]
 
 
@@ -240,7 +240,7 @@ def standings_of_file(
         if any(match.faulted):
             for bot, faulted in zip(match.bots, match.faulted, strict=True):
                 counts.totals_of[bot].faults += faulted
-    pool = _Pool()
+    pool = _PooledCounts()
     pool.results = counts.results
     pool.add(path, counts, {})
     standings = pool.standings(anchor)

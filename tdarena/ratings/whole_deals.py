@@ -31,7 +31,7 @@ def has_no_start(outcomes: Iterable[Outcome], team_of: Sequence[int]) -> bool:
     """Whether no side started in one of these matches."""
     for outcome in outcomes:
         if outcome.faults:
-            absent = {team_of[it.seat] for it in outcome.faults if it.move == AT_START}
+            absent = {team_of[fault.seat] for fault in outcome.faults if fault.move == AT_START}
             if absent.issuperset(team_of):
                 return True
     return False

@@ -20,7 +20,7 @@ class RefereeCommand(NamedTuple):
     def parse(cls, spec: str, base: Path) -> Self:
         """The spec is `referee:COMMAND` or `referee:cd FOLDER && COMMAND`. No shell reads it."""
         try:
-            words = [os.path.expanduser(it) for it in shlex.split(spec.removeprefix(_PREFIX))]
+            words = [os.path.expanduser(word) for word in shlex.split(spec.removeprefix(_PREFIX))]
         except ValueError as error:
             raise InputError(f"{one_line(spec)}: {error}. Quote it as for a shell.") from None
         if words[:1] == ["cd"] and words[2:3] == ["&&"]:

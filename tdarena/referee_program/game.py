@@ -69,13 +69,13 @@ class RefereedGame(CheckedGame[Rules, Any]):
         """The lines that bring a new process to the end of `steps`."""
         sent = [("hello", {"protocol": VERSION}), ("start", _start_fields(rules, players, seed))]
         sent += [("play", _play_fields(moves)) for moves in steps]
-        return [request(kind, number, it).decode() for number, (kind, it) in enumerate(sent)]
+        return [request(kind, number, body).decode() for number, (kind, body) in enumerate(sent)]
 
     def _send(self, moves: Mapping[int, str] | None) -> Ruling:
         """`start`, or `play` with `moves`."""
         kind, fields = ("start", self._start) if moves is None else ("play", _play_fields(moves))
         ruling = self._process.ask(
-            kind, fields, Ruling, lambda it: it.validate(self.players, moves or {})
+            kind, fields, Ruling, lambda reply: reply.validate(self.players, moves or {})
         )
         if not ruling.illegal:
             self._process.mark = ruling
@@ -85,7 +85,7 @@ class RefereedGame(CheckedGame[Rules, Any]):
         self._position = position
         self._turns = {turn.seat: turn for turn in position.turns or ()}
         self._views |= {seat: turn.view for seat, turn in self._turns.items()}
-        self.news += [(it.to, it.event) for it in position.events or ()]  # type: ignore[misc]
+        self.news += [(news.to, news.event) for news in position.events or ()]  # type: ignore[misc]
 
     def _resume(self) -> None:
         ruling = self._send(None)

@@ -117,4 +117,4 @@ class Ruling(Struct):
             return {entry.seat: entry.move for entry in told if isinstance(entry, Heard)}
         if len(told) != len(seats) or any(isinstance(entry, Heard) for entry in told):
             raise ValueError('"told" needs a string for each of the moves, in their order')
-        return {seat: it for seat, it in zip(seats, told, strict=True) if isinstance(it, str)}
+        return {seat: move for seat, move in zip(seats, told, strict=True) if isinstance(move, str)}

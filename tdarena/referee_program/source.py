@@ -111,7 +111,7 @@ def _greet(command: RefereeCommand) -> Facts:
 
 def _stamps(files: Mapping[str, Path]) -> list[tuple[int, int]]:
     found = (path.stat() for path in files.values() if path.exists())
-    return [(it.st_size, it.st_ctime_ns) for it in found]
+    return [(status.st_size, status.st_ctime_ns) for status in found]
 
 
 def _home(command: RefereeCommand) -> tuple[str, Path]:
@@ -154,7 +154,7 @@ def _with_missing(command: RefereeCommand, files: dict[str, Path]) -> dict[str, 
         additions = (
             dict(_walk(os.path.join(place, path.name), path))
             for place, home in homes.items()
-            for path in sorted(home.iterdir(), key=lambda it: (it.is_dir(), it.name))
+            for path in sorted(home.iterdir(), key=lambda entry: (entry.is_dir(), entry.name))
             if path.name.partition(".")[0] in said
         )
         for added in additions:

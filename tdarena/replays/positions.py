@@ -110,11 +110,11 @@ def position_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     return [
-        it
-        for it in sorted(path.rglob("*"))
-        if (it.is_file() or not it.exists())  # a broken link is a test that has gone missing
-        and it.suffix.lower() not in _OTHER_SUFFIXES
-        and not any(part.startswith((".", "README")) for part in it.relative_to(path).parts)
+        file
+        for file in sorted(path.rglob("*"))
+        if (file.is_file() or not file.exists())  # a broken link is a test that has gone missing
+        and file.suffix.lower() not in _OTHER_SUFFIXES
+        and not any(part.startswith((".", "README")) for part in file.relative_to(path).parts)
     ]
 
 

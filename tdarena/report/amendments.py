@@ -25,7 +25,7 @@ def describe(amendment: Amendment) -> str:
                 f"Match {subject} was played again. Before: {old}. Now: {_result(amendment.new)}."
             )
         else:
-            others = ", ".join(str(it) for it in matches if it != subject)
+            others = ", ".join(str(match) for match in matches if match != subject)
             rest = f", with the rest of its deal ({others})" if others else ""
             what = f"Match {subject} was voided{rest}. Before: {old}."
     return one_line(f"{amendment.date[:10]}: {what} Reason: {amendment.reason}")

@@ -85,7 +85,7 @@ def as_json(found: Bisected) -> str:
         "likeliest": [commit.hash for commit in found.among],
         "step": figures(found.step),
         "range": figures(found.whole),
-        "skipped": [{"commit": it.hash, "why": printable(why)} for it, why in found.skipped],
+        "skipped": [{"commit": over.hash, "why": printable(why)} for over, why in found.skipped],
         "swing": found.swing,
         "trouble": printable(found.trouble),
         "seed": found.seed,

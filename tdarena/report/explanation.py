@@ -73,12 +73,12 @@ class Explainer:
     def stand_ins(self) -> dict[int, int]:
         """The seats that a stand-in took over, each with the move from which it did."""
         made = len(self._match.moves)
-        faults = self._outcome.faults
-        return {it.seat: it.move for it in faults if made and AT_START <= it.move <= made}
+        moves = {fault.seat: fault.move for fault in self._outcome.faults}
+        return {seat: move for seat, move in moves.items() if made and AT_START <= move <= made}
 
     def _cause(self) -> str:
         game, outcome = self._match.game, self._outcome
-        faults = in_words(name_fault(self._bots, it) for it in outcome.faults)
+        faults = in_words(name_fault(self._bots, fault) for fault in outcome.faults)
         if outcome.capped:
             cause = f"play was stopped at the game's limit of {game.max_moves:,} moves"
         elif game.to_move():

@@ -13,7 +13,8 @@ def describe_game(game: type[AnyGame]) -> str:
     lines = [f"{game.name}: {counts} players, {'with' if game.has_chance else 'no'} chance"]
     lines += [f"  {game.summary}"] if game.summary else []
     fields = msgspec.structs.fields(game.rules_type)
-    defaults = {} if any(it.required for it in fields) else msgspec.to_builtins(game.rules_type())
+    has_defaults = not any(field.required for field in fields)
+    defaults = msgspec.to_builtins(game.rules_type()) if has_defaults else {}
     for field in fields:
         wanted = types.type_info(field.type)
         extra = wanted.extra_json_schema if isinstance(wanted, types.Metadata) else None

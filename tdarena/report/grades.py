@@ -34,7 +34,7 @@ def summary(grades: Sequence[Grade]) -> Iterator[Finding]:
     """One finding for each threshold."""
     for name in grades[0].findings if grades else ():
         findings = [grade.findings[name] for grade in grades]
-        counts = Counter(it.verdict for it in findings)
+        counts = Counter(finding.verdict for finding in findings)
         told = f'{counts["pass"]:,} of {counted(len(grades), "entrant")} reached "{name}"'
         if counts["undecided"]:
             told += f", and {counts['undecided']:,} may have: raise deals, or set estimate = true"

@@ -48,19 +48,20 @@ def notes(trend: Trend) -> Iterator[str]:
             f"baseline, {label(trend.origin)}, from all the tests together."
         )
     steps = list(itertools.pairwise(trend.points))
-    gaps = [(before, it) for before, it in steps if before.chain != it.chain]
-    for before, it in gaps[-_MOST_NOTES:]:
+    gaps = [(old, new) for old, new in steps if old.chain != new.chain]
+    for old, new in gaps[-_MOST_NOTES:]:
         yield (
-            f"Gap: no test links {label(it.bot)} to {label(before.bot)}. "
+            f"Gap: no test links {label(new.bot)} to {label(old.bot)}. "
             "Test one against the other to close it."
         )
     if len(gaps) > _MOST_NOTES:
         yield f"There are {len(gaps):,} gaps in all."
-    leaps = [(before, it) for before, it in steps if it.has_moved and (it.commits or 0) > 1]
-    for before, it in leaps[-_MOST_NOTES:]:
+    leaps = [(old, new) for old, new in steps if new.has_moved and (new.commits or 0) > 1]
+    for old, new in leaps[-_MOST_NOTES:]:
         yield (
-            f"The change of {it.elo - before.elo:+.0f} Elo from {label(before.bot)} to "
-            f"{label(it.bot)} spans {it.commits:,} commits. Its cause lies somewhere among them."
+            f"The change of {new.elo - old.elo:+.0f} Elo from {label(old.bot)} to "
+            f"{label(new.bot)} spans {new.commits:,} commits. Its cause lies somewhere among "
+            "them."
         )
     if trend.unordered:
         yield (
@@ -102,7 +103,7 @@ def _sparkline(trend: Trend) -> str:
     scale = (len(_BARS) - 1) / max(high - low, 1)
     return _GAP.join(
         "".join(_BARS[round((elo - low) * scale)] for _, elo in chain)
-        for _, chain in itertools.groupby(levels, lambda it: it[0])
+        for _, chain in itertools.groupby(levels, lambda bar: bar[0])
     )
 
 

@@ -48,7 +48,8 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     for number, params in enumerate(plan.params):
         if params:
             yield f"Params of seat {number}: {rules_text(params)}"
-    yield from (_fault(plan.bots, it, seat) for it in outcome.faults if it.move == AT_START)
+    faults = [(fault.move, _fault(plan.bots, fault, seat)) for fault in outcome.faults]
+    yield from (line for move, line in faults if move == AT_START)
     width = max(map(len, plan.bots))
     unshown = 0
     for frame in replay.frames():
@@ -64,7 +65,7 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
         if every_move or is_due or not frame.steps or not replay.call(game.to_move):
             yield f"\n{textwrap.indent(printable(replay.call(game.render, seat)), ' ' * 7)}\n"
             unshown = 0
-    yield from (_fault(plan.bots, it, seat) for it in outcome.faults if it.move < AT_START)
+    yield from (line for move, line in faults if move < AT_START)
     if outcome.capped:
         yield f"Stopped at the game's limit of {game.max_moves:,} moves."
     kinds = {fault.seat: fault.kind for fault in outcome.faults}

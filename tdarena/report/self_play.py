@@ -13,7 +13,7 @@ def shortfall(run: Run) -> str | None:
     if run.count() >= settings.deals:
         return None
     cure = f"For more, pass --opening {settings.opening + 4} and another --out."
-    if all(it.faults for it in run.outcomes()):
+    if all(outcome.faults for outcome in run.outcomes()):
         cure = "The bot faulted in all of them, so mend that first."
     return (
         f"The run ends at {run.count():,} of {settings.deals:,} matches, since the next "

@@ -53,7 +53,7 @@ def _fields(row: Row, standings: Standings) -> dict[str, Any]:
 
 def _shares(standings: Standings, row: Row) -> dict[str, float]:
     """The bot's share of its comparisons with each bot that it met."""
-    results = ((it.name, standings.ratings.versus(row.name, it.name)) for it in standings.rows)
+    results = ((bot.name, standings.ratings.versus(row.name, bot.name)) for bot in standings.rows)
     return {name: round(met[0], 4) for name, met in results if met}
 
 
@@ -67,8 +67,8 @@ def _as_data(standings: Standings, versus: bool) -> dict[str, Any]:
         data["versus"] = {row.name: _shares(standings, row) for row in standings.rows}
     if standings.unplayable:
         data["unplayable"] = [
-            {"name": it.name, "reason": it.reason, "log": str(logs.build_log(run, it.name))}
-            for run, it in standings.unplayable
+            {"name": bot.name, "reason": bot.reason, "log": str(logs.build_log(run, bot.name))}
+            for run, bot in standings.unplayable
         ]
     return data
 
@@ -145,13 +145,13 @@ def _versus(standings: Standings, markdown: bool) -> str:
     cells = []
     for index, row in enumerate(rows, 1):
         shares = _shares(standings, row)
-        met = (f"{shares[it.name]:.0%}" if it.name in shares else "·" for it in rows)
+        met = (f"{shares[rival.name]:.0%}" if rival.name in shares else "·" for rival in rows)
         cells.append([row.name if is_narrow else f"{index} {row.name}", *met])
     return table(["", *headers], cells, left={0}, markdown=markdown)
 
 
 def _bracket(standings: Standings) -> Iterator[str]:
-    if any(it.advancing for drawn in standings.rounds for it in drawn.tables):
+    if any(seated.advancing for drawn in standings.rounds for seated in drawn.tables):
         yield "Bracket, with each bot's mean place; + marks those who went through."
         yield from map(_round, standings.rounds)
     if standings.winner:
@@ -164,15 +164,15 @@ def _bracket(standings: Standings) -> Iterator[str]:
 
 def _round(drawn: Round) -> str:
     lines = [f"Round {drawn.number}"]
-    for it in drawn.tables:
-        means = dict(zip(it.order, it.mean_places, strict=True))
+    for seated in drawn.tables:
+        means = dict(zip(seated.order, seated.mean_places, strict=True))
         seats = (
-            f"{'+' * (bot in it.advancing)}{bot}{f' {means[bot]:.2f}' if bot in means else ''}"
-            for bot in it.order or it.bots
+            f"{'+' * (bot in seated.advancing)}{bot}{f' {means[bot]:.2f}' if bot in means else ''}"
+            for bot in seated.order or seated.bots
         )
-        title = "For third: " if it.is_for_third else ""
+        title = "For third: " if seated.is_for_third else ""
         lines.append(
-            f"  {title}{'  |  '.join(seats)}{f'  ({it.tie_break})' if it.tie_break else ''}"
+            f"  {title}{'  |  '.join(seats)}{f'  ({seated.tie_break})' if seated.tie_break else ''}"
         )
     if drawn.byes:
         lines.append(f"  Bye: {', '.join(drawn.byes)}")

@@ -66,12 +66,13 @@ def remarks(tuning: Tuning) -> Iterator[str]:
         )
     elif tuning.gain and tuning.gain.elo > 0 and not (tuning.is_gain or tuning.best_faults):
         yield "They may still be better. A new run with a larger budget would narrow the interval."
-    for it in tuning.params:
-        for end, safe, way in zip(it.range, it.safe, ("Lower", "Higher"), strict=True):
+    for param in tuning.params:
+        name = param.name
+        for end, safe, way in zip(param.range, param.safe, ("Lower", "Higher"), strict=True):
             if safe != end:
-                yield f"{way} values of {it.name} make the bot fault, so the search kept to {safe}."
-            elif it.best == end != it.start and it.good != it.range:
-                yield f"{it.name} is best at an end of its range. {way} values may be better still."
+                yield f"{way} values of {name} make the bot fault, so the search kept to {safe}."
+            elif param.best == end != param.start and param.good != param.range:
+                yield f"{name} is best at an end of its range. {way} values may be better still."
     if tuning.start_faults:
         yield (
             f"The start's params faulted in {counted(len(tuning.start_faults), 'deal')} of the "
@@ -96,7 +97,7 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
     parts = [headline(tuning)]
     if tuning.is_level:
         return "\n\n".join([*parts, *remarks(tuning), ending]).rstrip()
-    parts += [table(HEADERS, [row(it) for it in tuning.params], left={0}), LEGEND]
+    parts += [table(HEADERS, [row(param) for param in tuning.params], left={0}), LEGEND]
     parts.append("\n".join(remarks(tuning)))
     if found := tuning.best_faults or tuning.faults:
         parts.append(f"{fault_count(tuning)} {faults.first_fault_with_params(run, *found[0])}")
@@ -115,7 +116,7 @@ def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
         "checked": tuning.checked,
         "gained": tuning.is_gain,
         "faults": len(tuning.faults) + len(tuning.best_faults),
-        "effects": {it.name: {key: getattr(it, key) for key in fields} for it in tuning.params},
+        "effects": {own.name: {key: getattr(own, key) for key in fields} for own in tuning.params},
         "summary": headline(tuning),
         "remarks": list(remarks(tuning)),
         "seed": seed,

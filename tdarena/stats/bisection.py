@@ -44,7 +44,7 @@ class Pair(NamedTuple):
     newer: int
 
 
-class Batch(NamedTuple):
+class NextBatch(NamedTuple):
     pairs: list[Pair]
     #: For each pair.
     deals: int
@@ -106,11 +106,11 @@ class Bisection:
     def skip(self, version: int) -> None:
         """Step over a version that cannot play, and forget what it played."""
         self.skipped.add(version)
-        for pair in [it for it in self.scores if version in it]:
+        for pair in [played for played in self.scores if version in played]:
             del self.scores[pair]
             self._ratios.pop(pair, None)
 
-    def decide(self) -> Batch | Answer:
+    def decide(self) -> NextBatch | Answer:
         belief, ends = self.belief(), self.scores[self.ends]
         ratio = llr(ends.counts, self._question.elo0, 0.0) / ends.repeats.design_effect
         if ratio >= self._question.bounds[1]:
@@ -130,7 +130,7 @@ class Bisection:
             pairs = [belief.step, *self.rest(belief.step)]
         if all(self.scores[pair].repeats.is_saturated for pair in pairs):
             return "repeats"
-        return Batch(pairs, self._batch_size())
+        return NextBatch(pairs, self._batch_size())
 
     def rest(self, step: Pair) -> list[Pair]:
         """The line before a step and after it."""
@@ -150,7 +150,7 @@ class Bisection:
         return Belief(self._no_loss, spread, step, float(chances[best]))
 
     def _playable(self) -> list[int]:
-        return [it for it in range(self.ends.newer + 1) if it not in self.skipped]
+        return [version for version in range(self.ends.newer + 1) if version not in self.skipped]
 
     def _weigh(self) -> None:
         steps = np.zeros((self.ends.newer, len(self._sizes)))

@@ -157,7 +157,8 @@ class Comparisons:
         """The entries of g for whole deals, each under the key deal · size + bot."""
         size = len(self.names)
         for parts in _whole_deals(self._blocks):
-            labels = _values_in(np.concatenate([_values_in(it.deals[rows]) for it, rows in parts]))
+            of_blocks = [_values_in(block.deals[rows]) for block, rows in parts]
+            labels = _values_in(np.concatenate(of_blocks))
             sums = _Sums(1)
             for deal, a, b, y, w in (chunk for part in parts for chunk in _chunks(*part)):
                 x = self._differences(a, b)

@@ -44,7 +44,8 @@ class Covariance(NamedTuple):
 
     def of_gaps(self, bots: Ints, base: Ints) -> tuple[Floats, Floats]:
         """The same for each of `bots`, less the mean of `base`."""
-        means = [sum(it[rows].sum(axis=0) for rows in _slices(base)) / len(base) for it in self]
+        totals = (sum(factor[rows].sum(axis=0) for rows in _slices(base)) for factor in self)
+        means = [total / len(base) for total in totals]
         gaps, own = [], []
         for rows in _slices(bots):
             left, right = self.inverse[rows], self.inverse_by_scatter[rows]

@@ -180,7 +180,7 @@ class Matchmaker:
 
         nearest = ascending(distance)
         return next(
-            filter(None, (filled(table[0], nearest, it) for it in range(len(table), 1, -1)))
+            filter(None, (filled(table[0], nearest, seats) for seats in range(len(table), 1, -1)))
         )
 
 

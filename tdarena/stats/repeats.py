@@ -17,7 +17,7 @@ def course_of(outcomes: Sequence[Outcome]) -> int | None:
     """How a deal went, as a number."""
     if any(fault.move == AT_START for outcome in outcomes for fault in outcome.faults):
         return None  # a bot that does not start has played no game to repeat
-    return stable_hash([(it.plan.bots, it.digest, it.places) for it in outcomes])
+    return stable_hash([(match.plan.bots, match.digest, match.places) for match in outcomes])
 
 
 def stable_hash(value: object) -> int:

@@ -102,7 +102,8 @@ class Results:
         copy.side_numbers.update(self.side_numbers)
         for block in self.blocks():
             stretch = np.searchsorted(ends, start + np.arange(len(block.deals)), "right")
-            own_deals, own_weights = (_narrowed(np.asarray(it)[stretch]) for it in (deals, weights))
+            own_deals = _narrowed(np.asarray(deals)[stretch])
+            own_weights = _narrowed(np.asarray(weights)[stretch])
             copy._full_blocks.append(block._replace(deals=own_deals, weights=own_weights))
             start += len(block.deals)
         return copy
@@ -111,14 +112,15 @@ class Results:
         """Add the matches of one of `count` runs, which share no deal, with some bots renamed."""
         import numpy as np
 
-        numbers = np.array([self.side_numbers[_renamed(it, names)] for it in other.side_numbers])
+        renamed = (_renamed(side, names) for side in other.side_numbers)
+        numbers = np.array([self.side_numbers[side] for side in renamed])
         for block in other.blocks():
             deals = _narrowed(block.deals.astype(np.int64) * count + index)
             sides = _narrowed(numbers[block.sides])
             self._full_blocks.append(block._replace(deals=deals, sides=sides))
 
     def tobytes(self) -> bytes:
-        blocks = [[(it.dtype.str, it.data) for it in block] for block in self.blocks()]
+        blocks = [[(column.dtype.str, column.data) for column in block] for block in self.blocks()]
         return msgspec.msgpack.encode((list(self.side_numbers), blocks))
 
     @classmethod
@@ -129,7 +131,7 @@ class Results:
         sides, blocks = msgspec.msgpack.decode(data, type=_Packed)
         results.side_numbers.update((side, number) for number, side in enumerate(sides))
         for block in blocks:
-            results._full_blocks.append(Block(*(np.frombuffer(it, kind) for kind, it in block)))
+            results._full_blocks.append(Block(*(np.frombuffer(raw, kind) for kind, raw in block)))
         return results
 
 

@@ -30,14 +30,14 @@ class Rivals:
 
     def add(self, scores: RivalScores) -> None:
         self._deals += 1
-        self._totals = [total + sum(it) for total, it in zip(self._totals, scores, strict=True)]
+        self._totals = [total + sum(both) for total, both in zip(self._totals, scores, strict=True)]
 
     def equivalent(self, elo: float) -> float:
         """The Elo difference that gives, head to head, the mean score that `elo` gives here."""
         # Half a win and half a loss keep the odds finite.
-        odds = [(it + 0.5) / (2 * self._deals - it + 0.5) for it in self._totals]
+        odds = [(total + 0.5) / (2 * self._deals - total + 0.5) for total in self._totals]
         half = 10 ** (elo / 800)
-        mean = field_score([(it * half / (1 + it * half), it / (half + it)) for it in odds])
+        mean = field_score([(odd * half / (1 + odd * half), odd / (half + odd)) for odd in odds])
         return 400 * math.log10(mean / (1 - mean))
 
     @property

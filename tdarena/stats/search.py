@@ -29,7 +29,7 @@ _SCOUTS, _CLOSE_ENOUGH = 0.15, 0.02
 _DAMPING = 0.6
 
 
-class Search:
+class ParamSearch:
     """Points are scaled to 0..1. `grains` is the distance between each param's values."""
 
     def __init__(self, start: Sequence[float], grains: Sequence[float], seed: int) -> None:

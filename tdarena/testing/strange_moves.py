@@ -20,7 +20,7 @@ def strange_moves(examples: Examples, others: Sequence[str], rng: Random) -> lis
     replies += [example[: len(example) // 2], f"{example} {example}", example.rpartition(" ")[0]]
     if numbers := list(re.finditer(r"\d+", example)):
         at = rng.choice(numbers)
-        replies += [f"{example[: at.start()]}{it}{example[at.end() :]}" for it in _NUMBERS]
+        replies += [f"{example[: at.start()]}{number}{example[at.end() :]}" for number in _NUMBERS]
     with contextlib.suppress(ValueError):
         replies += map(json.dumps, _variants(json.loads(example), rng))
     moves = []
@@ -38,8 +38,8 @@ def _variants(value: Any, rng: Random) -> Iterator[Any]:
     elif isinstance(value, list) and value:
         yield from ([], value + value)
         at = rng.randrange(len(value))
-        yield from ([*value[:at], it, *value[at + 1 :]] for it in _variants(value[at], rng))
+        yield from ([*value[:at], part, *value[at + 1 :]] for part in _variants(value[at], rng))
     elif isinstance(value, dict) and value:
         yield {}
         key = rng.choice(list(value))
-        yield from (value | {key: it} for it in _variants(value[key], rng))
+        yield from (value | {key: part} for part in _variants(value[key], rng))

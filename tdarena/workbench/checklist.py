@@ -173,7 +173,7 @@ class _Checklist:
             await self._play(number, 400 if is_quick and number == _MATCHES else _MOST_MOVES)
             for number in range(2, _MATCHES + 2)
         ]
-        if self._codec.is_reusable and any(it.moves and not it.is_reused for it in trials):
+        if self._codec.is_reusable and any(trial.moves and not trial.is_reused for trial in trials):
             raise _Shortfall(
                 "warn",
                 "It exited after a match. That is no fault, but it is then started for every "

@@ -67,9 +67,9 @@ async def dry_run(
             watcher.say(f"It would take in {', '.join(news)}.")
         taken = admission.taken
         entries = {
-            it.name: list(taken[it.name].account) if it.name in taken else [f"from: {it.shown}"]
-            for it in tournament.entrants
-            if isinstance(it, Submission)
+            bot.name: list(taken[bot.name].account) if bot.name in taken else [f"from: {bot.shown}"]
+            for bot in tournament.entrants
+            if isinstance(bot, Submission)
         }
         unbuilt = admission.unplayable.values()
         obstacles = [Obstacle(error.bot, error.in_full, error.log) for error in unbuilt]
@@ -79,7 +79,7 @@ async def dry_run(
                 obstacles.append(_faulted(name, trial.fault, taken[name].lacks))
             else:
                 entries[name].append(f"trial: {counted(len(trial.moves), 'move')}, no fault")
-        troubled = {it.name for it in obstacles}
+        troubled = {obstacle.name for obstacle in obstacles}
         return DryRun(
             folder,
             tuple(name for name in admission.programs if name not in troubled),

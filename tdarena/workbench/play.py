@@ -36,7 +36,7 @@ class Terminal(NamedTuple):
     say: Callable[[str], None]
 
 
-class _Person(Player):
+class _PersonPlayer(Player):
     def __init__(self, match: Match, plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> None:
         super().__init__(match, plan.bots.index(YOU), pool.settings.limits)
         self._names = plan.bots
@@ -94,7 +94,7 @@ class _Person(Player):
 
 
 class _Opponent(BotPlayer):
-    listener: _Person
+    listener: _PersonPlayer
 
     def keep_note(self, note: str) -> None:
         super().keep_note(note)
@@ -131,7 +131,7 @@ def _refuse_clashes(folder: Path, names: Sequence[str]) -> None:
 async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchRecord:
     referee = Referee(Setup.of(pool.settings), pool, lambda fault: you.hear_fault(fault))
     match = referee.deal(plan.number, deal_seed(pool.settings.seed, plan.deal), Match)
-    you = _Person(match, plan, pool, terminal)
+    you = _PersonPlayer(match, plan, pool, terminal)
     players: list[Player] = [you] * len(plan.bots)
     for seat in range(len(players)):
         if seat != you.seat:

@@ -35,7 +35,7 @@ def schema_for(games: Sequence[type[AnyGame]]) -> dict[str, Any]:
 
     definitions["view"] = any_of(game.view_type for game in games)
     definitions["rules"] = any_of(game.rules_type for game in games)
-    definitions["event"] = any_of([Moved, *(it for g in games for it in g.event_types)])
+    definitions["event"] = any_of([Moved, *(event for g in games for event in g.event_types)])
     if any(issubclass(game, CheckedGame) for game in games):
         # A referee declares no types, so its events and moves may be anything.
         is_typed = len(move_types) == len(games)

@@ -59,7 +59,8 @@ def contest_files(contest: Tournament, main: str) -> dict[str, bytes | Path]:
 
 def _told_of(offered: Path) -> str:
     records = sorted(offered.glob("lib/python*/site-packages/*.dist-info"))
-    packages = [re.sub(r"-(?=\d)", "==", it.stem) for it in records if it.stem[:4] != "pip-"]
+    stems = (record.stem for record in records if not record.stem.startswith("pip-"))
+    packages = [re.sub(r"-(?=\d)", "==", stem) for stem in stems]
     holding = f", which has {' '.join(packages)}" if packages else ""
     return (
         f"\nBots may read the organiser's `{offered.name}`{holding}.\nTo check with your own copy, "

@@ -15,7 +15,7 @@ from tdarena.builtin.tiger_dragon import greedy, search
 from tdarena.builtin.tiger_dragon.guesses import Guesser
 from tdarena.builtin.tiger_dragon.history import Bout, retrace
 from tdarena.builtin.tiger_dragon.lookahead import Trees
-from tdarena.builtin.tiger_dragon.playouts import Position, pack
+from tdarena.builtin.tiger_dragon.playouts import RoundInPlay, pack
 from tdarena.builtin.tiger_dragon.rollout_policy import INDEX, PASS
 from tdarena.core.match import Setup
 from tdarena.games.tiger_dragon import TigerDragon
@@ -92,7 +92,7 @@ def test_the_tree_learns_a_later_move_that_the_rollout_policy_would_miss():
     game = position("1 3 5", facing="5", down=(0, 0), scores=[8, 9])
     game.face_up[1].insert(0, "dragon")  # so nothing answers the 1
     turn = turn_of(game, 0)
-    guesser, ahead = Guesser(turn), Position(turn, safe=[])
+    guesser, ahead = Guesser(turn), RoundInPlay(turn, safe=[])
 
     def wins(trees):
         return trees.explore(guesser.hands(), "defend 5") == 1
@@ -163,7 +163,7 @@ def test_a_playout_offers_the_legal_moves_and_ends_as_the_engine_does(setup, see
 
 def play_out_in_step(turn, rng):
     """Make random choices in a playout, and the same ones on the engine."""
-    game, move, ahead = turn.simulate(), rng.choice(turn.legal), Position(turn, safe=[])
+    game, move, ahead = turn.simulate(), rng.choice(turn.legal), RoundInPlay(turn, safe=[])
     hands = list(map(pack, game.hands))
     game.play({seat: game.legal(seat)[-1] for seat in game.to_move()} | {turn.seat: move})
 
@@ -194,7 +194,7 @@ def test_a_rivals_node_shows_neither_our_hand_nor_what_we_buried():
             sights.append(sight)
             return INDEX[attack] if len(sights) == 1 else default
 
-        Position(turn, safe=[]).play_out([pack(hand), pack("457")], burial, [True, True], choose)
+        RoundInPlay(turn, safe=[]).play_out([pack(hand), pack("457")], burial, [True, True], choose)
         return sights[1]
 
     assert rivals_sight("23455", "bury 2", "5") == rivals_sight("34566", "bury 3", "5")

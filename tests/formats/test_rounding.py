@@ -131,7 +131,7 @@ def test_tune_of_a_param_that_does_nothing():
     """Level scores give a fit of zero, which rounding can turn into one of nearly zero."""
 
     def duels():
-        searching = search.Search([0.5], [0.25], 1)
+        searching = search.ParamSearch([0.5], [0.25], 1)
         proposed = []
         for count in range(200, 801, 200):
             proposed += searching.propose(200).tolist()

@@ -9,7 +9,7 @@ import pytest
 from tdarena.report.tuning import headline, remarks
 from tdarena.stats.ranges import ParamRange
 from tdarena.stats.safe_ranges import safe_ranges
-from tdarena.stats.search import Search
+from tdarena.stats.search import ParamSearch
 from tests.formats.bowls import Bowl, tune
 
 
@@ -92,7 +92,7 @@ def test_faults_that_follow_no_param_cut_no_range():
 @pytest.mark.parametrize("start", [None, 0, 0.7, 99])
 def test_a_duel_is_of_two_values_of_the_range(ends, start):
     param = ParamRange("x", *ends, start)
-    search = Search([param.first_place], [param.grain], seed=1)
+    search = ParamSearch([param.first_place], [param.grain], seed=1)
     for _ in range(3):
         for pair in search.propose(30).tolist():
             first, second = (param.value_at(place) for (place,) in pair)

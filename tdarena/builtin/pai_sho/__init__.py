@@ -1,7 +1,7 @@
 """The built-in bots of Pai Sho.
 
-A turn can have over a thousand moves, so neither bot plays them all out. `ordering` sorts them by
-a cheap guess, and only the best are tried on the real rules.
+A turn can have over a thousand moves, so neither bot plays them all out. `MoveOrdering` sorts them
+by a cheap guess, and only the best are tried on the real rules.
 """
 
 from tdarena import sdk

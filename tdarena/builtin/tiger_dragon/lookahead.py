@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from functools import cache, partial
 
 from tdarena.builtin.tiger_dragon.guesses import Guesser
-from tdarena.builtin.tiger_dragon.playouts import Position, Sight
+from tdarena.builtin.tiger_dragon.playouts import RoundInPlay, Sight
 from tdarena.builtin.tiger_dragon.rollout_policy import greedy
 from tdarena.builtin.tree_search import Edge, select
 from tdarena.games.tiger_dragon import TigerDragonView
@@ -33,7 +33,7 @@ _EXPLORATION = 0.1
 
 def search(turn: Turn[TigerDragonView], effort: int, deadline: float) -> str:
     guesser = Guesser(turn)
-    trees = Trees(turn, Position(turn, safe=guesser.lacking()))
+    trees = Trees(turn, RoundInPlay(turn, safe=guesser.lacking()))
     totals = dict.fromkeys(turn.legal, 0.0)
     totals[greedy(turn)] = _HEAD_START
     moves = list(turn.legal)
@@ -62,7 +62,7 @@ class _Node:
 class Trees:
     """What each seat has learnt about the choices that follow the root."""
 
-    def __init__(self, turn: Turn[TigerDragonView], position: Position) -> None:
+    def __init__(self, turn: Turn[TigerDragonView], position: RoundInPlay) -> None:
         self.turn, self.position = turn, position
         self.worths = cache(partial(_worths, turn))
         self.nodes: dict[Sight, _Node] = {}

@@ -54,7 +54,7 @@ def _highest(tiles: int) -> int:
     return (tiles.bit_length() - 1) // 4
 
 
-class _Plans(dict[int, int]):
+class _DefaultMoves(dict[int, int]):
     """For each packed hand, its default move: the attack of an even hand, an odd one's burial."""
 
     def __init__(self, card: str, players: int, unplayed: Sequence[int], star: int | None) -> None:
@@ -75,10 +75,10 @@ class _Plans(dict[int, int]):
         return RolloutPolicy(counts, out, self.share, self.points)
 
 
-_lasting_plans = cache(_Plans)
+_lasting_plans = cache(_DefaultMoves)
 
 
-class Position:
+class RoundInPlay:
     """The public part of a round, at the searcher's turn.
 
     The searcher goes beyond the policy in one way: it keeps, and attacks with, the `safe` tiles,
@@ -102,7 +102,7 @@ class Position:
         else:
             played = count(tile for row in view.face_up for tile in row)
             unplayed = [total - gone for total, gone in zip(_WHOLE_DECK, played, strict=True)]
-            self.plans_for = cache(partial(_Plans, card, turn.players, unplayed))
+            self.plans_for = cache(partial(_DefaultMoves, card, turn.players, unplayed))
 
     def choices(self, sight: Sight) -> list[int]:
         """The tiles that a seat may play, and `PASS` if it may."""

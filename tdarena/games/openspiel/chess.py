@@ -1,5 +1,6 @@
 """Chess, with what an engine and a picture need. Its moves are in SAN."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -61,7 +62,7 @@ class Chess(PerfectInformation):
     def _ranks(self) -> list[str]:
         """From the eighth down, with FEN's letters, and a dot for an empty square."""
         ranks = str(self.state).partition(" ")[0].split("/")
-        return ["".join("." * int(it) if it.isdigit() else it for it in rank) for rank in ranks]
+        return [re.sub(r"\d", lambda gap: "." * int(gap[0]), rank) for rank in ranks]
 
     def render(self, seat: int | None) -> str:
         rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(self._ranks())]

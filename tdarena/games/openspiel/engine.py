@@ -70,7 +70,7 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
 
     @classmethod
     def parameters(cls, rules: Rules) -> dict[str, Any]:
-        chosen = {key: it for key, it in msgspec.to_builtins(rules).items() if it is not None}
+        chosen = {key: rule for key, rule in msgspec.to_builtins(rules).items() if rule is not None}
         return {**chosen, **cls.fixed}
 
     @classmethod

@@ -13,7 +13,7 @@ from tdarena.games.pai_sho.board import (
     point_at,
     port,
 )
-from tdarena.games.pai_sho.harmony import Pair
+from tdarena.games.pai_sho.harmony import TilePair
 from tdarena.games.pai_sho.notation import NAME
 from tdarena.games.pai_sho.position import Position
 from tdarena.games.pai_sho.tiles import KINDS, RED_FLOWERS, SPECIALS, WHITE_FLOWERS
@@ -106,7 +106,7 @@ def _cell(position: Position, point: Point) -> str:
     return f"{CODES[tile.kind]}{tile.seat} " if tile else f" {_ground(point)}  "
 
 
-def _in_order(pairs: list[Pair]) -> list[Pair]:
+def _in_order(pairs: list[TilePair]) -> list[TilePair]:
     return sorted(pairs, key=lambda pair: (pair.start, pair.end))
 
 

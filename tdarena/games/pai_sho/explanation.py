@@ -32,8 +32,8 @@ def of_result(position: Position, names: Sequence[str]) -> str:
     assert ending
     if ending.reason in ("survivor", "nobody"):
         ways = {"resigned": "resigned", "depleted": "lost too many tiles to play on"}
-        gone = [it for it in position.events if isinstance(it, WentOut)]
-        told = " and ".join(f"{names[it.seat]} {ways[it.reason]}" for it in gone)
+        gone = [event for event in position.events if isinstance(event, WentOut)]
+        told = " and ".join(f"{names[event.seat]} {ways[event.reason]}" for event in gone)
         return f"{told}, which left {'nobody' if ending.seat is None else 'one player'}"
     if ending.seat is None:
         cause = (

@@ -10,7 +10,7 @@ from tdarena.games.pai_sho.tiles import FLOWERS, KINDS, OWN_COLOUR, Board, apart
 _DRAGONS_FRIENDS = ("lily", "rose")
 
 
-class Pair(Struct, frozen=True, gc=False):
+class TilePair(Struct, frozen=True, gc=False):
     """A harmony or, with negative `points`, a disharmony. `end` is east or north of `start`."""
 
     seat: int
@@ -47,7 +47,7 @@ NEUTRAL_TO = {
 _PAIRING = frozenset(kind for kind in KINDS if any(ACCORD[True][kind].values()))
 
 
-def pairs_on(board: Board, blooming: int | None) -> list[Pair]:
+def pairs_on(board: Board, blooming: int | None) -> list[TilePair]:
     """Every player's harmonies and disharmonies, when the lotus of seat `blooming` blooms."""
     pairs = []
     for start, tile in board.items():
@@ -58,7 +58,7 @@ def pairs_on(board: Board, blooming: int | None) -> list[Pair]:
     return pairs
 
 
-def pairs_from(board: Board, start: Point, direction: int, blooming: bool) -> list[Pair]:
+def pairs_from(board: Board, start: Point, direction: int, blooming: bool) -> list[TilePair]:
     """The pairs that the tile on `start` makes with tiles in one direction."""
     tile = board[start]
     accord = ACCORD[blooming][tile.kind]
@@ -72,7 +72,8 @@ def pairs_from(board: Board, start: Point, direction: int, blooming: bool) -> li
             doubled = start in OWN_COLOUR.get(tile.kind, ()) and end in OWN_COLOUR.get(
                 other.kind, ()
             )
-            pairs.append(Pair(tile.seat, start, end, accord[other.kind] * (2 if doubled else 1)))
+            points = accord[other.kind] * (2 if doubled else 1)
+            pairs.append(TilePair(tile.seat, start, end, points))
         if other.kind not in FLOWERS:
             break
         if other.kind not in NEUTRAL_TO[tile.kind]:
@@ -81,7 +82,7 @@ def pairs_from(board: Board, start: Point, direction: int, blooming: bool) -> li
     return pairs
 
 
-def has_ring(pairs: Sequence[Pair], seat: int) -> bool:
+def has_ring(pairs: Sequence[TilePair], seat: int) -> bool:
     """Whether harmonies of `seat` make a closed chain around the centre that does not touch it.
 
     Cut the board from the centre to the east edge, just north of the middle row, and count a lap

@@ -55,8 +55,8 @@ def of_result(state: TigerState, names: Sequence[str]) -> str:
         ending = f"all had retired by turn {view.turn}, so treasure decides"
     else:
         ending = f"all {LAST_TURN} turns were played, so treasure decides"
-    claimed = sorted((view.claimed[it] for it in seats if it not in state.eaten), reverse=True)
-    return f"{ending}, {' to '.join(map(str, claimed))}"
+    claimed = [view.claimed[seat] for seat in seats if seat not in state.eaten]
+    return f"{ending}, {' to '.join(map(str, sorted(claimed, reverse=True)))}"
 
 
 def of_score(

@@ -55,7 +55,7 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     #: The moves of the one seat that is to move; empty while all reveal.
     choices: tuple[str, ...]
     #: How each round ended, and the table as the last one left it.
-    finishes: tuple[scoring.Finish, ...] = ()
+    finishes: tuple[scoring.RoundEnd, ...] = ()
     last_round: picture.RoundState | None = None
 
     def __init__(self, rules: TigerDragonRules, players: int, seed: int) -> None:
@@ -187,7 +187,7 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     def explain_score(self, seat: int) -> Sequence[tuple[str, float]]:
         return list(explanation.of_score(self.rules, self.finishes, seat))
 
-    def _just_finished(self) -> scoring.Finish | None:
+    def _just_finished(self) -> scoring.RoundEnd | None:
         is_under_way = self.movers and any(self.face_up)
         return self.finishes[-1] if self.finishes and not is_under_way else None
 
@@ -261,7 +261,8 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
         if self.rules.partners:
             self.scores[(seat + 2) % 4] += points
         for_tile = scoring.points(card, final, played[-2], 0)
-        self.finishes += (scoring.Finish(self.round, seat, played[-1], points, points - for_tile),)
+        ending = scoring.RoundEnd(self.round, seat, played[-1], points, points - for_tile)
+        self.finishes += (ending,)
         self.announce(Scored(seat, played[-1], points))
         self.movers = self.choices = ()
         self.last_round = self._state()

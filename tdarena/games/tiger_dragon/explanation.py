@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tdarena.games.tiger_dragon.scoring import POINTS, Finish
+from tdarena.games.tiger_dragon.scoring import POINTS, RoundEnd
 from tdarena.games.tiger_dragon.types import TigerDragonRules
 from tdarena.support.text import in_words
 
@@ -50,7 +50,7 @@ def _bonus(card: str, players: int) -> str:
 
 
 def of_result(
-    rules: TigerDragonRules, last: Finish, scores: Sequence[int], names: Sequence[str]
+    rules: TigerDragonRules, last: RoundEnd, scores: Sequence[int], names: Sequence[str]
 ) -> str:
     return (
         f"{names[last.seat]} went out on the {last.tile} in round {last.round}, which made "
@@ -59,7 +59,7 @@ def of_result(
 
 
 def of_score(
-    rules: TigerDragonRules, finishes: Sequence[Finish], seat: int
+    rules: TigerDragonRules, finishes: Sequence[RoundEnd], seat: int
 ) -> Iterator[tuple[str, int]]:
     side = (seat, (seat + 2) % 4) if rules.partners else (seat,)
     for finish in finishes:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from tdarena.games.tiger_dragon.scoring import Finish
+from tdarena.games.tiger_dragon.scoring import RoundEnd
 from tdarena.games.tiger_dragon.tiles import HAND_SIZE, STAR
 from tdarena.games.tiger_dragon.types import Attack, TigerDragonRules
 
@@ -24,7 +24,7 @@ class RoundState(NamedTuple):
 
 
 def scene(
-    rules: TigerDragonRules, state: RoundState, viewer: int | None, finish: Finish | None
+    rules: TigerDragonRules, state: RoundState, viewer: int | None, finish: RoundEnd | None
 ) -> dict[str, Any]:
     """The table as `viewer` sees it, or with nothing hidden. It shares no list with the game."""
     attack, seats = state.attack, range(len(state.hands))

@@ -19,7 +19,7 @@ POINTS = {
 }
 
 
-class Finish(NamedTuple):
+class RoundEnd(NamedTuple):
     """Who went out in a round, and on what. `bonus` is part of `points`."""
 
     round: int

@@ -101,8 +101,9 @@ class Sandbox(Struct, frozen=True):
         said = output_of(process)
         if process.returncode == 0:
             return None
-        lines = [it.strip() for it in said.splitlines() if not it.startswith("Picked up JAVA")]
-        return one_line(" ".join(lines[-3:]).strip(), 400) or f"status {process.returncode}"
+        lines = [line for line in said.splitlines() if not line.startswith("Picked up JAVA")]
+        last = " ".join(map(str.strip, lines[-3:]))
+        return one_line(last.strip(), 400) or f"status {process.returncode}"
 
     def check(self) -> None:
         """Raise `MachineError` unless a program can be confined."""

@@ -40,8 +40,8 @@ class BuildLimits:
         tree.walk()
         if tree.exceeds((memory_mb := self._sandbox.build_memory_mb) << 20):
             return _reason(f"used more memory than build_memory_mb = {memory_mb}")
-        deleted = (it for it in tree.deleted_files("/") if it.st_dev == self._device)
-        return self._disk_excess(sum(it.st_blocks * 512 for it in deleted))
+        deleted = (file for file in tree.deleted_files("/") if file.st_dev == self._device)
+        return self._disk_excess(sum(file.st_blocks * 512 for file in deleted))
 
     def _disk_excess(self, deleted_bytes: int = 0) -> str | None:
         if _disk_use(self._folder) + deleted_bytes <= self._most_bytes:

@@ -29,7 +29,7 @@ class Support(NamedTuple):
 
     def under(self, own: dict[str, str]) -> dict[str, str]:
         """With a bot's own variables laid over these."""
-        paths = [it["PYTHONPATH"] for it in (own, self.env) if "PYTHONPATH" in it]
+        paths = [env["PYTHONPATH"] for env in (own, self.env) if "PYTHONPATH" in env]
         return self.env | own | ({"PYTHONPATH": ":".join(paths)} if paths else {})
 
 

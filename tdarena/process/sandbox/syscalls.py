@@ -68,8 +68,9 @@ def _rules(build: bool) -> Iterator[_Rule]:
     # Under root, the sandbox itself makes a user namespace once the filter is on.
     unshared = (*_NEW_OTHERS, _NEW_TIME, *([_NEW_USER] if os.geteuid() else []))
     for call, flags in (("clone", (*_NEW_OTHERS, _NEW_USER)), ("unshare", unshared)):
-        yield from (_Rule(call, errno.EPERM, (_Test(0, _MASKED_EQUAL, it, it),)) for it in flags)
-    families = [(_equals(0, it),) for it in range(_NETLINK) if it not in (_UNIX, _INET, _INET6)]
+        yield from (_Rule(call, errno.EPERM, (_Test(0, _MASKED_EQUAL, bit, bit),)) for bit in flags)
+    allowed = _UNIX, _INET, _INET6
+    families = [(_equals(0, family),) for family in range(_NETLINK) if family not in allowed]
     beyond_routes = _equals(0, _NETLINK), _Test(2, _NOT_EQUAL, 0, 0)
     for tests in (*families, (_Test(0, _GREATER, _NETLINK, 0),), beyond_routes):
         yield from (_Rule(call, errno.EAFNOSUPPORT, tests) for call in ("socket", "socketpair"))
