@@ -57,8 +57,9 @@ def layout_of(folder: Path, inner: str = "", *, is_own: bool = False) -> Layout 
     if is_own and is_named:
         stem = min((path.stem.lower() for path in mains), key=MAIN_STEMS.index)
         mains = [path for path in mains if path.stem.lower() == stem]
-    scripts = [it for it in mains if it.suffix.lower() in INTERPRETERS or _has_shebang(it)]
-    rivals = [it.name for it in scripts if it.suffix != ".jar" and candidates.reads_input(it)]
+    scripts = [path for path in mains if path.suffix.lower() in INTERPRETERS or _has_shebang(path)]
+    reading = filter(candidates.reads_input, scripts)
+    rivals = [path.name for path in reading if path.suffix != ".jar"]
     # A script with a main file's name may be there to start what the project builds.
     is_settled = is_named and scripts and (is_own or not rivals)
     if not inner and not is_settled and (project := project_layout(folder)):
@@ -74,8 +75,9 @@ def layout_of(folder: Path, inner: str = "", *, is_own: bool = False) -> Layout 
         _refuse_other_languages(files)
     if not mains:
         return None
-    others = [it for it in candidates.starts() if it != mains[0] and candidates.reads_input(it)]
-    return source_layout(mains[0], folder)._replace(others=tuple(path.name for path in others))
+    others = filter(candidates.reads_input, candidates.starts())
+    names = tuple(path.name for path in others if path != mains[0])
+    return source_layout(mains[0], folder)._replace(others=names)
 
 
 def _has_shebang(path: Path) -> bool:
@@ -84,12 +86,16 @@ def _has_shebang(path: Path) -> bool:
 
 def _refuse_other_languages(files: list[Path]) -> None:
     for path in files:
-        if kind := OTHER_LANGUAGES.get(path.suffix.lower()):
+        if kind := _language_of(path):
             language, tool = kind
-            names = [it.name for it in files if OTHER_LANGUAGES.get(it.suffix.lower()) == kind]
+            names = [file.name for file in files if _language_of(file) == kind]
             absent = "" if shutil.which(tool) else f", and {tool}, which is not installed here"
             wording = (
                 f"it is {language} ({{}}), which needs a bot.toml that says how to build and run "
                 f"it{absent}."
             )
             raise InputError(Problem.of("layout", wording, file_names(names)))
+
+
+def _language_of(path: Path) -> tuple[str, str] | None:
+    return OTHER_LANGUAGES.get(path.suffix.lower())

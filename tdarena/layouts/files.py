@@ -87,8 +87,8 @@ def files_under(folder: Path, *suffixes: str) -> list[Path]:
 
     def walk() -> Iterator[Path]:
         for parent, folders, files in os.walk(folder):
-            folders[:] = sorted(it for it in folders if it[0] != "." and it not in _NOT_ITS_OWN)
+            folders[:] = sorted(name for name in set(folders) - _NOT_ITS_OWN if name[0] != ".")
             yield from (Path(parent, name) for name in sorted(files) if name[0] != ".")
 
-    found = islice(walk(), _MOST_FILES)
-    return [it for it in found if (not suffixes or it.suffix.lower() in suffixes) and it.is_file()]
+    found = filter(Path.is_file, islice(walk(), _MOST_FILES))
+    return [path for path in found if not suffixes or path.suffix.lower() in suffixes]

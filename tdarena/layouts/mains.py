@@ -48,7 +48,7 @@ class Candidates:
 
     def __init__(self, files: Sequence[Path]) -> None:
         self.sources = [path for path in files if path.suffix.lower() in RECOGNISED]
-        others = (it for it in files if it.suffix.lower() not in (*RECOGNISED, *_OBJECTS))
+        others = (path for path in files if path.suffix.lower() not in (*RECOGNISED, *_OBJECTS))
         self._programs = list(filter(is_program, others))
         self._uses: dict[Path, list[Path]] = {}
         self._reading: set[Path] = set()
@@ -58,7 +58,8 @@ class Candidates:
             text = "" if path.suffix.lower() == ".jar" else source_text(path)
             words = re.findall(r"[\w-]+", " ".join(map(" ".join, _IMPORT.findall(text))))
             imported = (by_stem.get((word, path.suffix == ".py")) for word in words)
-            self._uses[path] = [it for it in imported if it and it != path and _is_script(path)]
+            used = [part for part in imported if part and part != path]
+            self._uses[path] = used if _is_script(path) else []
             if _READS_INPUT.search(text) or not (_is_script(path) or path.suffix == ".sh"):
                 self._reading.add(path)
             if _RUNS_ITSELF.search(text):
@@ -107,8 +108,9 @@ class Candidates:
         if any(path.suffix.lower() == ".java" for path in mains):
             mains = [path for path in mains if path.suffix.lower() != ".jar"]
         # A script that shows no sign of input may be unfinished, so it gives way only to a name.
-        tools = [it for it in mains if not self.reads_input(it) and _is_tool(it, mains)]
-        tools += [it for it in mains if it not in self._reading and self._imports_one(it, mains)]
+        tools = [path for path in mains if not self.reads_input(path) and _is_tool(path, mains)]
+        silent = (path for path in mains if path not in self._reading)
+        tools += [path for path in silent if self._imports_one(path, mains)]
         return [path for path in mains if path not in tools] or mains
 
     def _imports_one(self, path: Path, others: list[Path]) -> bool:

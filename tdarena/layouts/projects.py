@@ -90,7 +90,8 @@ def _cargo(folder: Path) -> Layout:
     keys = TomlFile(folder / "Cargo.toml", "Cargo.toml").keys
     package = _table(keys, "package")
     declared = keys["bin"] if isinstance(keys.get("bin"), list) else []
-    programs = {str(it.get("name")): it.get("path") for it in declared if isinstance(it, dict)}
+    tables = (table for table in declared if isinstance(table, dict))
+    programs = {str(table.get("name")): table.get("path") for table in tables}
     found = {str(package.get("name")): "src/main.rs"}
     found |= {path.stem: f"src/bin/{path.name}" for path in sorted(folder.glob("src/bin/*.rs"))}
     for name, path in found.items():
@@ -99,10 +100,9 @@ def _cargo(folder: Path) -> Layout:
     names = [str(package["default-run"])] if "default-run" in package else list(programs)
     own = [name for name in names if programs.get(name) == "src/main.rs" or name == "bot"]
     lacking = "its Cargo.toml names no program, and there is no src/main.rs."
-    name = _one_of([folder / it for it in own or names], folder, lacking).name
-    crates = [
-        crate for crate, it in _table(keys, "dependencies").items() if "path" not in str(it)[:999]
-    ]
+    name = _one_of([folder / program for program in own or names], folder, lacking).name
+    dependencies = _table(keys, "dependencies").items()
+    crates = [crate for crate, source in dependencies if "path" not in str(source)[:999]]
     is_vendored = (folder / "vendor").is_dir()
     offline = "" if crates and not is_vendored else " --offline"
     build = f"cargo build -q --release{offline} --target-dir {BUILD_FOLDER}"
@@ -117,7 +117,8 @@ def _cargo(folder: Path) -> Layout:
 
 
 def _go(folder: Path) -> Layout:
-    packages = sorted({it.parent for it in files_under(folder, ".go") if has_main_function(it)})
+    mains = filter(has_main_function, files_under(folder, ".go"))
+    packages = sorted({path.parent for path in mains})
     lacking = "it is a Go module with no func main."
     package = folder if folder in packages else _one_of(packages, folder, lacking)
     required = re.findall(r"([\w.~/-]{1,200}) v\d", source_text(folder / "go.mod"))

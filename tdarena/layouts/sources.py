@@ -21,7 +21,7 @@ def source_layout(main: Path, folder: Path) -> Layout:
     if suffix == ".java":
         return _java(main, folder)
     siblings = [path for path in files_in(main.parent) if path.suffix == main.suffix]
-    parts = [it for it in siblings if it == main or not (has_main_function(it) or _is_go_test(it))]
+    parts = [path for path in siblings if path == main or _is_part(path)]
     is_all = parts == siblings and main.parent == folder
     files = f"./*{main.suffix}" if is_all else _words(parts, folder)
     builds = {
@@ -45,7 +45,7 @@ def package_layout(package: Path, alone: Layout | None) -> Layout | None:
     if (package / f"{package.name}.py").exists() or (package / package.name).exists():
         return None
     own = re.compile(rf"^[ \t]*(?:from \.|(?:from|import) {package.name}\b)", re.MULTILINE)
-    if not any(own.search(source_text(it)) for it in files_in(package) if it.suffix == ".py"):
+    if not any(own.search(source_text(path)) for path in files_in(package) if path.suffix == ".py"):
         return None
     module = f"{package.name}.{alone.main.removesuffix('.py')}".removesuffix(".__main__")
     lacks = libraries_asked_for(package.parent) or alone.lacks
@@ -54,8 +54,8 @@ def package_layout(package: Path, alone: Layout | None) -> Layout | None:
     )
 
 
-def _is_go_test(path: Path) -> bool:
-    return path.name.endswith("_test.go")
+def _is_part(path: Path) -> bool:
+    return not (has_main_function(path) or path.name.endswith("_test.go"))
 
 
 def _words(paths: list[Path], folder: Path) -> str:
@@ -106,7 +106,8 @@ def java_mains(folder: Path) -> list[Path]:
 
 def _java(main: Path, folder: Path) -> Layout:
     siblings = [path for path in files_in(main.parent) if path.suffix == ".java"]
-    parts = [it for it in siblings if it == main or "import org.junit" not in source_text(it)]
+    tests = [path for path in siblings if "import org.junit" in source_text(path)]
+    parts = [path for path in siblings if path == main or path not in tests]
     classes, build = "classes", f"{_JAVAC} *.java"
     if parts != siblings or main.parent != folder:
         root = _source_root(main)

@@ -51,8 +51,8 @@ class Intake(NamedTuple):
 
     def fetch(self) -> list[str]:
         """Fetch the entries that are repositories, and give a warning for each that failed."""
-        people = self.read_roster().people
-        repositories = {it.name: Repository(it.git, self.deadline) for it in people if it.git}
+        people = [person for person in self.read_roster().people if person.git]
+        repositories = {person.name: Repository(person.git, self.deadline) for person in people}
         for hand_in in hand_ins(self.source) if self.source and self.deadline else ():
             if clone := self.clone(hand_in):
                 repositories[hand_in.shown] = clone
@@ -105,7 +105,7 @@ class _Lister:
     def listing(self) -> Listing:
         intake = self._intake
         found = hand_ins(intake.source) if intake.source else []
-        found = [it for it in found if not self._is_the_roster(it)]
+        found = [hand_in for hand_in in found if not self._is_the_roster(hand_in)]
         named = self._by_roster(found) if intake.roster else self._by_own_names(found)
         submissions = sorted(named, key=lambda submission: submission.name)
         if self._by_date:
@@ -126,13 +126,13 @@ class _Lister:
 
     def _not_entered(self, why: str, found: list[HandIn], cure: str = "") -> None:
         if found:
-            names = listed([it.shown.rstrip("/") for it in found], _MOST_NAMED)
+            names = listed([hand_in.shown.rstrip("/") for hand_in in found], _MOST_NAMED)
             self._warnings.append(f"Not entered, as {why}: {names}.{cure}")
 
     def _by_own_names(self, found: list[HandIn]) -> Iterator[Submission]:
-        entries = [it for it in found if it.is_entry]
+        entries = [hand_in for hand_in in found if hand_in.is_entry]
         holders = dict.fromkeys(map(plain, self._intake.taken), "a bot of the tournament file")
-        namesakes = Counter(plain(it.label) for it in entries if it.course)
+        namesakes = Counter(plain(entry.label) for entry in entries if entry.course)
         versions = defaultdict(list)
         for hand_in in entries:
             name = hand_in.label
@@ -161,7 +161,8 @@ class _Lister:
                 "Entries play under their students' names, which a report would publish. Give a "
                 "roster with public names."
             )
-        self._not_entered("not folders, zips or programs", [it for it in found if not it.is_entry])
+        others = [hand_in for hand_in in found if not hand_in.is_entry]
+        self._not_entered("not folders, zips or programs", others)
 
     def _by_roster(self, found: list[HandIn]) -> Iterator[Submission]:
         owners, owned = Owners(self._people), defaultdict[str, list[HandIn]](list)
@@ -177,7 +178,7 @@ class _Lister:
         self._not_entered("not on the roster", strays, " Add a row with the name or number as id.")
         self._not_entered("several on the roster fit", shared, " Use its number or name as one id.")
         for person in self._people:
-            own = [it for it in owned[person.name] if it.is_entry]
+            own = [hand_in for hand_in in owned[person.name] if hand_in.is_entry]
             if submission := self._of_person(
                 person, own or ([] if person.git else owned[person.name][:1])
             ):
@@ -186,12 +187,12 @@ class _Lister:
     def _of_person(self, person: Person, own: list[HandIn]) -> Submission | None:
         if len(own) > 1 and (newest := _newest(own)):
             self._warnings.append(
-                f"{person.name} handed in {listed([it.shown for it in own])}. {newest.shown} "
+                f"{person.name} handed in {listed([entry.shown for entry in own])}. {newest.shown} "
                 "plays, as the highest version."
             )
             own = [newest]
         if len(own) + bool(person.git) > 1:
-            shown = [it.shown for it in own] + ["a repository"] * bool(person.git)
+            shown = [hand_in.shown for hand_in in own] + ["a repository"] * bool(person.git)
             problem = Problem.of("hand-in", _SEVERAL, cure="Keep one.")
             self._warnings.append(f"{person.name} handed in {listed(shown)}. Keep one.")
             return self._submission(person.name, own[0])._replace(problem=problem)
@@ -226,8 +227,8 @@ class _Lister:
 
 
 def _newest(own: list[HandIn]) -> HandIn | None:
-    versions = [version_of(it.label) for it in own]
-    is_ordered = all(it.number for it in versions) and len(set(versions)) == len(own)
-    if is_ordered and len({it.stem for it in versions}) == 1:
+    versions = [version_of(hand_in.label) for hand_in in own]
+    is_ordered = all(version.number for version in versions) and len(set(versions)) == len(own)
+    if is_ordered and len({version.stem for version in versions}) == 1:
         return own[versions.index(max(versions))]
     return None

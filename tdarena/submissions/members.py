@@ -112,7 +112,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[Member]:
     zipped = zipfile.ZipFile(file)
     # Cut short, a zip that holds another would be read as that one, with bytes before it.
     file.seek(0)
-    start = min((it.header_offset for it in zipped.infolist()), default=0)
+    start = min((member.header_offset for member in zipped.infolist()), default=0)
     if start < 0 or (start and file.read(4) == b"PK\x03\x04"):
         raise zipfile.BadZipFile("it is cut short")
     for member in zipped.infolist():

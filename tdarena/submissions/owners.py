@@ -39,7 +39,7 @@ class Owners:
         for length in range(len(words) - 1, 0, -1):
             spans = zip(words, words[length - 1 :], strict=False)
             parts = [label[first.start() : last.end()] for first, last in spans]
-            yield self._with_ids(*(it for it in parts if _may_be_id(it, hand_in)))
+            yield self._with_ids(*(part for part in parts if _may_be_id(part, hand_in)))
         yield [person for person in self._people if plain(person.name) == plain(label)]
 
     def _with_ids(self, *texts: str) -> list[Person]:
@@ -52,7 +52,8 @@ class Owners:
         return list(found)
 
     def _with_names(self, name: str) -> list[Person]:
-        found = (person for it in sorted(spellings(name)) for person in self._by_name.get(it, ()))
+        forms = sorted(spellings(name))
+        found = (person for form in forms for person in self._by_name.get(form, ()))
         return list(dict.fromkeys(found))
 
 

@@ -120,8 +120,8 @@ class Repository:
         if self._deadline is None or now <= self._deadline:
             return Choice(commits[0], problem="")
         settled = None if self._is_clone else now
-        in_time = {it: when for it, when in seen.items() if when <= self._deadline}
-        proven = next((at for at, it in enumerate(commits) if it in in_time), len(commits))
+        in_time = {commit: when for commit, when in seen.items() if when <= self._deadline}
+        proven = next((at for at, commit in enumerate(commits) if commit in in_time), len(commits))
         # A commit that stands on a late one is late, whatever its own date.
         late = max((at + 1 for at in range(proven) if dates[at] > self._deadline), default=0)
         if late < len(commits):
@@ -180,7 +180,7 @@ def _stop(git: subprocess.Popen[bytes]) -> None:
 def _check_is_whole(git: Path) -> None:
     """A `.git` that leads elsewhere could enter a rival's commits."""
     pointers = (git / "commondir", git / "objects/info/alternates")
-    inner = (Path(top, it) for top, folders, files in os.walk(git) for it in folders + files)
+    inner = (Path(top, name) for top, folders, files in os.walk(git) for name in folders + files)
     if git.is_symlink() or not git.is_dir() or any(map(Path.exists, pointers)):
         raise InputError("its .git leads outside its folder")
     if any(path.is_symlink() and path.parent.name != "hooks" for path in inner):

@@ -5,6 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,7 +51,7 @@ def usual_id(text: str) -> str:
 def spellings(name: str) -> set[str]:
     """`Ada Lovelace` as course systems write it: with either name first, and perhaps no accents."""
     letters = unicodedata.normalize("NFKD", plain(name))
-    words = re.findall(r"[^\W_]+", "".join(it for it in letters if not unicodedata.combining(it)))
+    words = re.findall(r"[^\W_]+", "".join(filterfalse(unicodedata.combining, letters)))
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
 
 
@@ -90,7 +91,7 @@ def _find_header(path: Path, text: str) -> tuple[Header, dict[str, int]]:
         words = [squeezed(title[:100]) for title in header.titles]
         found = {}
         for role, tiers in _TITLES.items():
-            fits = ([at for at, it in enumerate(words) if re.fullmatch(tier, it)] for tier in tiers)
+            fits = (_fitting(tier, words) for tier in tiers)
             found[role] = next(filter(None, fits), [])
         # With one column, a wrong separator would leave `id;` or `id;;` as the title.
         if found["id"] and not re.search("[,;\t|]", header.titles[found["id"][0]]):
@@ -100,11 +101,15 @@ def _find_header(path: Path, text: str) -> tuple[Header, dict[str, int]]:
                     problem = f"{titles} could each be the {role}. Rename or remove one."
                     raise InputError(f"{path}, line {header.line}: {problem}")
             return header, {role: options[0] for role, options in found.items() if options}
-        widest = max(widest, header, key=lambda it: len(it.titles))
-    seen = f" among {listed([quoted(it) for it in widest.titles], 12)}" if widest.titles else ""
+        widest = max(widest, header, key=lambda line: len(line.titles))
+    seen = f" among {listed(list(map(quoted, widest.titles)), 12)}" if widest.titles else ""
     raise InputError(
         f'{path}: there is no column "id"{seen}. A roster has id, and may have name and git.'
     )
+
+
+def _fitting(pattern: str, words: list[str]) -> list[int]:
+    return [at for at, word in enumerate(words) if re.fullmatch(pattern, word)]
 
 
 def _rows(path: Path, text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
@@ -150,6 +155,7 @@ def _merged(first: Person, second: Person, line: int) -> Person:
 def _warnings(path: Path, people: list[Person], has_names: bool) -> Iterator[str]:
     if not has_names and any(_LOOKS_PERSONAL.search(person.id) for person in people):
         yield f'{path} has no column "name", so its ids will be published. Add public names.'
-    made_up = [f"{it.id} as {it.name}" for it in people if re.fullmatch("entrant-....", it.name)]
+    unnamed = (person for person in people if re.fullmatch("entrant-....", person.name))
+    made_up = [f"{person.id} as {person.name}" for person in unnamed]
     if has_names and made_up:
         yield f"Some have no name in {path}, and play under one made up: {listed(made_up, 20)}."

@@ -52,7 +52,7 @@ def is_document(name: str) -> bool:
     return bool(_DOCUMENT.fullmatch(name))
 
 
-class Search:
+class ProgramSearch:
     """Inner archives are opened only where there is no program, since a bot may have data so."""
 
     def __init__(self, scratch: Path, budget: archives.Budget) -> None:
@@ -101,13 +101,13 @@ class Search:
         here = [Root(folder, way, layout)] if layout else []
         if layout and not _is_doubtful(folder, layout):
             return here
-        inner = [it for it in sorted(folder.iterdir()) if _is_real_folder(it)]
+        inner = [path for path in sorted(folder.iterdir()) if _is_real_folder(path)]
         sides = [path for path in inner if _SIDE_FOLDER.fullmatch(path.name)]
-        roots = [*self._below([it for it in inner if it not in sides], way, nested)]
+        roots = [*self._below([path for path in inner if path not in sides], way, nested)]
         roots += self._in_archives(folder, way, nested)
         if here or roots:
-            unread = (it for it in files_in(folder) if it.suffix.lower() in (".rar", ".7z"))
-            if names := [f"{way}{it.name}" for it in unread if not is_document(it.name)]:
+            unread = (path for path in files_in(folder) if path.suffix.lower() in (".rar", ".7z"))
+            if names := [f"{way}{path.name}" for path in unread if not is_document(path.name)]:
                 raise several_programs([*(root.main for root in here + roots), *names])
         return here + roots or [*self._below(sides, way, nested)]
 
@@ -134,7 +134,7 @@ class Search:
             if roots:
                 self.files.pop(archive, None)
             for root in roots:
-                self._bring_along([it for it in files if not archive_suffix(it.name)], root)
+                self._bring_along([path for path in files if not archive_suffix(path.name)], root)
                 yield root
 
     def _bring_along(self, files: list[Path], root: Root) -> None:
@@ -145,7 +145,7 @@ class Search:
                 self.files[path.rename(goal)] = self.files.pop(path)
 
     def _nothing_found(self) -> Problem:
-        holders = {str(it) for way in self.files.values() for it in PurePath(way).parents}
+        holders = {str(parent) for way in self.files.values() for parent in PurePath(way).parents}
         names = [way for way in self.files.values() if way not in holders]
         if not names:
             return Problem.of("layout", "it is empty.", cure="Hand in the bot's sources.")
@@ -172,8 +172,8 @@ def _is_doubtful(folder: Path, layout: Layout) -> bool:
 
 
 def _has_data_beside(sources: Path) -> bool:
-    others = (it for it in sources.parent.iterdir() if it != sources and it.name[0] != ".")
-    return any(not (is_document(it.name) or _SIDE_FOLDER.fullmatch(it.name)) for it in others)
+    others = (path for path in sources.parent.iterdir() if path != sources and path.name[0] != ".")
+    return any(not (is_document(path.name) or _SIDE_FOLDER.fullmatch(path.name)) for path in others)
 
 
 def _distinct(roots: list[Root]) -> list[Root]:
@@ -182,7 +182,7 @@ def _distinct(roots: list[Root]) -> list[Root]:
         return roots
     by_content: dict[object, Root] = {}
     for root in roots:
-        files = (it for it in root.folder.rglob("*") if it.is_file())
-        content = frozenset((it.relative_to(root.folder), file_hash(it)) for it in files)
+        files = (path for path in root.folder.rglob("*") if path.is_file())
+        content = frozenset((path.relative_to(root.folder), file_hash(path)) for path in files)
         by_content.setdefault((content, root.layout and root.layout.main), root)
     return list(by_content.values())

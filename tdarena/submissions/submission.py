@@ -11,7 +11,7 @@ from tdarena.layouts import is_program
 from tdarena.layouts.sources import libraries_asked_for
 from tdarena.submissions import archives
 from tdarena.submissions.members import archive_suffix
-from tdarena.submissions.search import Root, Search
+from tdarena.submissions.search import ProgramSearch, Root
 from tdarena.support.errors import InputError
 from tdarena.support.problems import Problem
 from tdarena.support.text import listed, one_line, printable
@@ -73,7 +73,7 @@ def take_in(submission: Submission, staging: Path) -> Taken:
             staging.mkdir()
             budget, top = archives.Budget(), staging / "0"
             nested = _unpack(submission, top, budget)
-            search = Search(staging, budget)
+            search = ProgramSearch(staging, budget)
             root = search.the_root(top, nested)
             bot = _bot_in(root)
             _restore_run_bits(bot)
@@ -121,7 +121,7 @@ def _restore_run_bits(bot: Bot) -> None:
             os.chmod(path, 0o755)
 
 
-def _account(submission: Submission, root: Root, search: Search, bot: Bot) -> list[str]:
+def _account(submission: Submission, root: Root, search: ProgramSearch, bot: Bot) -> list[str]:
     own = [path for path in search.files if path.is_relative_to(root.folder)]
     left = [way for path, way in search.files.items() if not path.is_relative_to(root.folder)]
     took = listed([path.relative_to(root.folder) for path in own])

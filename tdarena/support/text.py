@@ -92,7 +92,8 @@ def _quoted(word: object) -> str:
         return shlex.quote(text)
     # The terminal is never sent these characters, so the shell has to spell them.
     data = text.encode(errors="surrogateescape")
-    spelled = (chr(it) if 32 <= it < 127 and it not in b"'\\" else f"\\{it:03o}" for it in data)
+    as_is = set(range(32, 127)) - set(b"'\\")
+    spelled = (chr(byte) if byte in as_is else f"\\{byte:03o}" for byte in data)
     return f"$'{''.join(spelled)}'"
 
 

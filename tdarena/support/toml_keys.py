@@ -87,8 +87,8 @@ def _parse(text: str) -> dict[str, Any]:
     keys = tomllib.loads(text)
     level: list[Any] = [keys]
     for _ in range(TOML_DEPTH):
-        inner = (it.values() if isinstance(it, dict) else it for it in level)
-        level = [it for values in inner for it in values if isinstance(it, dict | list)]
+        inner = (held.values() if isinstance(held, dict) else held for held in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
     if level:
         raise RecursionError
     return keys

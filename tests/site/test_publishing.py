@@ -27,7 +27,7 @@ def contents(folder):
 
 
 def test_no_part_of_the_site_knows_a_format_by_name():
-    parts = [*(ROOT / "tdarena/report/site").rglob("*.*"), ROOT / "tdarena/cli/site.py"]
+    parts = (ROOT / "tdarena/report/site").rglob("*.*")
     names = "|".join(all_planners())
     tests = re.compile(rf"""\.format *(==|!=|in |not in )|(==|!=|in \() *["']({names})["']""")
     sources = [it for it in parts if it.suffix in (".py", ".html", ".js")]

@@ -39,7 +39,7 @@ def duels(columns: Columns, remarks: Remarks) -> Iterator[ImportedMatch]:
     remarks.reading = f"Read a row for each game: {columns.roles.listed()}."
     if "winner" in cells:
         firsts, seconds = cells["winner"], cells["loser"]
-        shares: list[float | None] = [0.5 if it else 1.0 for it in cells.get("draw", ())]
+        shares: list[float | None] = [0.5 if is_draw else 1.0 for is_draw in cells.get("draw", ())]
         shares = shares or [1.0] * len(firsts)
     else:
         firsts, seconds = cells["bot1"], cells["bot2"]
@@ -121,7 +121,7 @@ def _by_one_score(columns: Columns, role: str) -> list[float | None]:
                 f"a lone score must be 1, 0.5 or 0, and {quoted(columns.roles.title(role))} is "
                 f"{score:g}. Name both sides' with --column score1=HEADER --column score2=HEADER.",
             )
-    return [it if it is None or role == "score1" else 1 - it for it in scores]
+    return [score if score is None or role == "score1" else 1 - score for score in scores]
 
 
 class _WhoWon:
@@ -131,7 +131,7 @@ class _WhoWon:
         self._roles = roles = columns.roles
         self._spelled = functools.cache(self._by_spelling)
         self._plain = functools.cache(lambda name: plain(name_in(name)))
-        self._numbers = self._number_code({_number(it) for it in set(columns.cells["result"])})
+        self._numbers = self._number_code({_number(cell) for cell in set(columns.cells["result"])})
         self._used: dict[str, float] = {}
         sides = roles.sides or next(filter(self._are_the_titles, SIDES[:2]), None)
         self._is_chess = sides == SIDES[0]
@@ -205,7 +205,7 @@ class _WhoWon:
                 f"whose score is first in {quoted(cell)}? Name that side's column with --column "
                 "bot1=HEADER, and the other with --column bot2=HEADER."
             )
-        first, second = (float(re.sub("1[/⁄]2", ".5", it).replace(",", ".")) for it in scores)
+        first, second = (float(re.sub("1[/⁄]2", ".5", score).replace(",", ".")) for score in scores)
         return _compared(first, second)
 
     def key(self) -> str:

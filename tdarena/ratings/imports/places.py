@@ -76,7 +76,7 @@ class PlaceReader:
 
     def _check_from_zero(self) -> None:
         """In some files 0 stands for no place at all, and in others for no points."""
-        if "place" in self._roles.given or all(min(it) == 0 for _, it in self._matches()):
+        if "place" in self._roles.given or all(min(places) == 0 for _, places in self._matches()):
             return
         row = next(row for row, place in enumerate(self._column) if place < 1)
         raise self._error(

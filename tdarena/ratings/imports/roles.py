@@ -84,7 +84,8 @@ def find_roles(path: Path, text: str, given: Mapping[str, str]) -> Roles:
             f"--column: {min(mixed)} is for a row for each seat, and "
             f"{min(given.keys() & set(DUEL_ROLES))} for a row for each game. Use roles of one kind."
         )
-    candidates = [_Titles(path, it, given) for it in possible_headers(text) if len(it.titles) > 1]
+    headers = (header for header in possible_headers(text) if len(header.titles) > 1)
+    candidates = [_Titles(path, header, given) for header in headers]
     for titles in candidates:
         if roles := titles.roles():
             return roles
@@ -174,7 +175,7 @@ class _Titles:
                 yield None, {role: [self._given[role]] for role in (first, second)}
         for sides in SIDES:
             # A bare number is no title, or a row of results could pass for the header.
-            names = [rf"(?!\d$){self._sided(it, f'{_NAMES}|', '(?:name|id)?')}" for it in sides]
+            names = [rf"(?!\d$){self._sided(side, f'{_NAMES}|', '(?:name|id)?')}" for side in sides]
             roles = ("winner", "loser") if sides == SIDES[-1] else ("bot1", "bot2")
             found = {
                 role: [self._given[role]] if role in self._given else self._fitting(pattern, {})
@@ -218,9 +219,8 @@ class _Titles:
                 patterns = [f"{patterns[0]}|(ft)?hg", f"{patterns[1]}|(ft)?ag"]
             for role, pattern in zip(("score1", "score2"), patterns, strict=False):
                 if role not in self._wanted and not found.get(role):
-                    found[role] = [
-                        it for it in self._fitting(pattern, at) if it not in found["result"]
-                    ]
+                    fitting = self._fitting(pattern, at)
+                    found[role] = [column for column in fitting if column not in found["result"]]
         if found["result"] and not (found.get("score1") and found.get("score2")):
             return {"result": found["result"]}
         if not any(found.values()) and "result" not in self._wanted:

@@ -22,7 +22,7 @@ def paragraphs(
     yield f"{owner} in {settings.name}: {settings.game_name} at {settings.players} seats.{state}"
     for row in (*standings.rows, *standings.retired):
         if (row.entrant or row.name) == owner:
-            yield _standing(row, sum(it.group == row.group for it in standings.rows))
+            yield _standing(row, sum(other.group == row.group for other in standings.rows))
     for entry in reversed(entries):
         yield "\n".join(_version(run, entry))
     names = {entry.name for entry in entries}
@@ -38,7 +38,7 @@ def paragraphs(
         command = _command(next(entry for entry in entries if entry.name == bot))
         yield (
             "Its worst matches are in matches/, as its own seat saw them:\n"
-            f"  {', '.join(it.stem for it in worst)}\n"
+            f"  {', '.join(match.stem for match in worst)}\n"
             "Each .input has the lines that it was sent. To feed it one:\n"
             f"  {command} < matches/{worst[0].stem}.input"
         )
@@ -76,6 +76,6 @@ def _version(run: Run, entry: Entry) -> Iterator[str]:
     yield f"  Run by: {shlex.join(bot.run)}"
     yield "  Files, with the start of each one's SHA-256:"
     files = sorted(bot.snapshot.hashes.items())
-    yield from (f"    {it[:12]}  {one_line(name)}" for name, it in files[:_MOST_FILES_LISTED])
+    yield from (f"    {sha[:12]}  {one_line(name)}" for name, sha in files[:_MOST_FILES_LISTED])
     if len(files) > _MOST_FILES_LISTED:
         yield f"    and {len(files) - _MOST_FILES_LISTED:,} more"

@@ -39,8 +39,9 @@ class OwnResults:
     def add(self, outcome: Outcome, seat: int, *, may_be_shown: bool) -> None:
         plan, place = outcome.plan, outcome.places[seat]
         bot = plan.bots[seat]
-        rivals = [(it, at) for it, at in zip(plan.bots, outcome.places, strict=True) if it != bot]
-        fault = next((it.kind for it in outcome.faults if it.seat == seat), "")
+        seats = zip(plan.bots, outcome.places, strict=True)
+        rivals = [(name, at) for name, at in seats if name != bot]
+        fault = next((fault.kind for fault in outcome.faults if fault.seat == seat), "")
         names = (bot, "; ".join(dict.fromkeys(name for name, _ in rivals)))
         version, against = map(spreadsheet_safe, names)
         self._rows.append((plan.number, version, seat, against, place, outcome.scores[seat], fault))
@@ -66,7 +67,7 @@ class OwnResults:
 
     def worst(self) -> list[BadMatch]:
         """Its faults, which leave half the room to its lowest places behind the weakest rivals."""
-        faults, losses = (sorted(it, reverse=True) for it in (self._faults, self._losses))
+        faults, losses = (sorted(heap, reverse=True) for heap in (self._faults, self._losses))
         room = self._most - min(len(losses), self._most // 2)
         queue = [*faults[:room], *losses, *faults[room:]]
-        return sorted(queue, key=lambda it: not it.badness[0])[: self._most]
+        return sorted(queue, key=lambda match: not match.badness[0])[: self._most]

@@ -13,10 +13,10 @@ class Axis:
         self._low, self._high = min(known) - margin, max(known) + margin
         roughly = (self._high - self._low) / ticks
         power = 10 ** math.floor(math.log10(roughly))
-        step = min((power * it for it in (1, 2, 5, 10)), key=lambda it: abs(it - roughly))
+        step = min((power * size for size in (1, 2, 5, 10)), key=lambda size: abs(size - roughly))
         steps = range(math.ceil(self._low / step), math.floor(self._high / step) + 1)
         #: Round values, none so near an end that its label would stick out.
-        self.ticks = [it * step for it in steps if 4 <= self.percent(it * step) <= 96]
+        self.ticks = [number * step for number in steps if 4 <= self.percent(number * step) <= 96]
 
     def percent(self, value: float) -> float:
         """How far along `value` lies."""

@@ -10,7 +10,7 @@ from tdarena.report.site.pages import bot_page
 from tdarena.store.run import Entry, Run
 
 
-class Version(NamedTuple):
+class RatedVersion(NamedTuple):
     entry: Entry
     row: Row | None
 
@@ -18,21 +18,22 @@ class Version(NamedTuple):
 class VersionHistory(NamedTuple):
     entrant: str
     #: The oldest first.
-    versions: list[Version]
+    versions: list[RatedVersion]
 
     @property
-    def current(self) -> Version:
+    def current(self) -> RatedVersion:
         """The last that could play, or else the last."""
-        return next((it for it in self.versions if it.entry.is_current), self.versions[-1])
+        current = (version for version in self.versions if version.entry.is_current)
+        return next(current, self.versions[-1])
 
     @property
     def has_withdrawn(self) -> bool:
-        return all(it.entry.status in ("retired", "withdrawn") for it in self.versions)
+        return all(version.entry.status in ("retired", "withdrawn") for version in self.versions)
 
     @property
     def plotted(self) -> list[Row]:
         """Those whose ratings compare with that of the last rated one."""
-        rows = [it.row for it in self.versions if it.row]
+        rows = [version.row for version in self.versions if version.row]
         return [row for row in rows if row.group == rows[-1].group]
 
 
@@ -42,19 +43,19 @@ class Entrants:
         versions = defaultdict(list)
         for entry in run.entries:
             if entry.entrant:
-                versions[entry.entrant].append(Version(entry, rows.get(entry.name)))
+                versions[entry.entrant].append(RatedVersion(entry, rows.get(entry.name)))
         #: Empty unless it is a league.
         self.histories = {name: VersionHistory(name, own) for name, own in versions.items()}
         ranked = dict.fromkeys(row.entrant for row in standings.rows if row.entrant)
         self.plotted = [self.histories[name] for name in ranked]
         self.shows_one_version = run.settings.plays_only_latest
-        currents = {name: it.current.entry for name, it in self.histories.items()}
+        currents = {name: history.current.entry for name, history in self.histories.items()}
         #: For each bot, the one whose page tells of it.
-        self._shown_by = {
-            it.name: currents[it.entrant] if it.entrant and it.status != "playing" else it
-            for it in run.entries
-        }
-        self.with_pages = [it for it in run.entries if self.has_page(it.name)]
+        self._shown_by = {entry.name: entry for entry in run.entries}
+        for entry in run.entries:
+            if entry.entrant and entry.status != "playing":
+                self._shown_by[entry.name] = currents[entry.entrant]
+        self.with_pages = [entry for entry in run.entries if self.has_page(entry.name)]
         self._pages = {
             name: bot_page(self.label(shown.name)) for name, shown in self._shown_by.items()
         }
@@ -74,7 +75,7 @@ class Entrants:
 def rating_axis(histories: list[VersionHistory], ticks: int) -> Axis:
     """Old versions' intervals may run off it, or one that played little would flatten the rest."""
     values: list[float | None] = []
-    for rows in (it.plotted for it in histories):
+    for rows in (history.plotted for history in histories):
         values += [*(row.elo for row in rows), rows[-1].low, rows[-1].high]
     return Axis(values, ticks=ticks)
 

@@ -87,7 +87,7 @@ class ReplayEncoder:
         # Encoded at once, since a scene may share the game's lists.
         scene = _encode(look(None))
         seen = (_encode(look(seat)) for seat in self._seats)
-        told = [{id(it) for it in events if not isinstance(it, Moved)} for events in frame.told]
+        told = [{id(event) for event in own if not isinstance(event, Moved)} for own in frame.told]
         return {
             "scene": msgspec.Raw(scene),
             "seen": {seat: msgspec.Raw(own) for seat, own in enumerate(seen) if own != scene},

@@ -18,16 +18,16 @@ def podium(standings: Standings) -> list[tuple[int, Row]]:
     """The first three places, by the bracket or else by rating. A house bot takes none."""
     rows = [row for row in standings.rows if not row.is_house]
     if standings.has_bracket:
-        placed = sorted(((row.finish, row) for row in rows if row.finish), key=lambda it: it[0])
+        placed = sorted(((row.finish, row) for row in rows if row.finish), key=lambda pair: pair[0])
     else:
-        placed = [(1 + sum(it.rank < row.rank for it in rows[:3]), row) for row in rows]
+        placed = [(1 + sum(other.rank < row.rank for other in rows[:3]), row) for row in rows]
     return [(place, row) for place, row in placed if place <= 3]
 
 
 def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
     """Of a knockout's final, or else of the first group of `rows`."""
     if winner := standings.winner:
-        finals = [it.order for it in standings.rounds[-1].tables if winner in it.order]
+        finals = [table.order for table in standings.rounds[-1].tables if winner in table.order]
         first, second = [winner], list(finals[0][1:2]) if finals else []
     else:
         rows = [row for row in rows if row.group == rows[0].group and not row.is_house]
@@ -35,4 +35,5 @@ def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
         first = [row.name for row in rows if row.rank in ranks[:1]]
         second = [row.name for row in rows if row.rank in ranks[1:2]] if len(first) == 1 else []
     chances = [standings.ratings.chance_stronger(first[0], bot) for bot in second]
-    return Headline(first, second, min((it for it in chances if it is not None), default=None))
+    known = (chance for chance in chances if chance is not None)
+    return Headline(first, second, min(known, default=None))

@@ -29,8 +29,8 @@ class Censor:
             paths += [*bot.get("run", ()), *bot.get("build", ()), bot.get("submitted_as") or ""]
             secrets.update(bot.get("env", {}).values())
         folders.update(str(Path(path).parent) for path in paths)
-        sought = [re.escape(it) + r"(?![\w-])" for it in folders if it[:1] == "/" and it[1:]]
-        masked = [re.escape(it) for it in secrets if len(it) >= _SHORTEST_SECRET]
+        sought = [re.escape(path) + r"(?![\w-])" for path in folders if re.match("/.", path)]
+        masked = [re.escape(secret) for secret in secrets if len(secret) >= _SHORTEST_SECRET]
         self._folders = re.compile(rf"(?<![\w<])(?:{_any_of(sought)})")
         self._secrets = re.compile(_any_of(masked))
 

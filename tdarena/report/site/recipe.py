@@ -46,8 +46,9 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
 
 
 def _bots(run: Run) -> dict[str, Any]:
-    own = {it.owner: it.described.get("limits") for it in run.entries if it.status == "playing"}
-    return {name: {"run": _BLANK, "limits": it} if it else _BLANK for name, it in own.items()}
+    playing = (entry for entry in run.entries if entry.status == "playing")
+    limits = {entry.owner: entry.described.get("limits") for entry in playing}
+    return {name: {"run": _BLANK, "limits": own} if own else _BLANK for name, own in limits.items()}
 
 
 def _start_of_command(settings: Settings) -> list[str]:

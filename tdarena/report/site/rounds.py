@@ -34,7 +34,7 @@ def count_wins(run: Run, rounds: Sequence[Round]) -> dict[int, dict[tuple[str, .
     for drawn in rounds:
         tables = counted[drawn.number] = {table.bots: TableWins(table) for table in drawn.tables}
         table_of = {bot: wins for bots, wins in tables.items() for bot in bots}
-        for outcome in sorted(run.outcomes(drawn.number), key=lambda it: bool(it.faults)):
+        for outcome in sorted(run.outcomes(drawn.number), key=lambda match: bool(match.faults)):
             bots = outcome.plan.bots
             if wins := table_of.get(bots[0]):
                 wins.matches += 1

@@ -146,7 +146,7 @@ def _front_page(
         format=_FORMAT_TITLES.get(run.settings.format, run.settings.format),
         is_bracket=run.settings.has_bracket,
         warnings=[it.replace(f" in {run.folder}:", " in the run:") for it in warnings],
-        amendments=[censor(amendments.describe(it)) for it in standings.amendments],
+        amendments=[censor(amendments.describe(change)) for change in standings.amendments],
         medallists=podium(standings),
         headline=headline(standings, standings.rows),
         bracket=bracket.columns(standings.rounds),

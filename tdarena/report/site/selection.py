@@ -30,11 +30,11 @@ def choose(
     finals, first_finals = final_matches(run, standings), max(2, most // 4)
     examples = [number for table in tables for number in table.leaders_wins[:1]]
     finals.sort(key=lambda number: number not in examples[:1])
-    worst = [[deal.worst.match for deal in it.bad_deals] for it in profiles]
+    worst = [[deal.worst.match for deal in profile.bad_deals] for profile in profiles]
     # Each is followed by the match that shows what could be done with the same deal.
     compared = [
-        [seated.match for deal in it.bad_deals for seated in (deal.worst, deal.best_other)]
-        for it in profiles
+        [seated.match for deal in profile.bad_deals for seated in (deal.worst, deal.best_other)]
+        for profile in profiles
     ]
     queue = itertools.chain(
         _in_turn([_in_turn(own[:first_faults] for own in faults), finals[:first_finals]]),
@@ -58,7 +58,8 @@ def final_matches(run: Run, standings: Standings) -> list[int]:
         return []
     last = standings.rounds[-1]
     table = set(last.tables[0].bots).intersection(run.playing)
-    return [it.plan.number for it in run.outcomes(last.number) if table.issuperset(it.plan.bots)]
+    plans = (outcome.plan for outcome in run.outcomes(last.number))
+    return [plan.number for plan in plans if table.issuperset(plan.bots)]
 
 
 def _faults(profile: Profile) -> list[int]:
@@ -70,7 +71,7 @@ def _among_the_best(run: Run, ranks: dict[str, int], most: int) -> Iterator[int]
         return -outcome.plan.round, max(ranks.get(bot, len(ranks)) for bot in outcome.plan.bots)
 
     playing = set(run.playing)
-    counted = (it for it in run.outcomes() if playing.issuperset(it.plan.bots))
+    counted = (match for match in run.outcomes() if playing.issuperset(match.plan.bots))
     yield from (outcome.plan.number for outcome in heapq.nsmallest(most, counted, key=billing))
 
 
@@ -82,4 +83,4 @@ def _first_meetings(survey: Survey, ranked: Sequence[str]) -> Iterator[int]:
 
 def _in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:
     """The first of each, then the second of each, and so on."""
-    return (it for turn in itertools.zip_longest(*queues) for it in turn if it is not None)
+    return (item for turn in itertools.zip_longest(*queues) for item in turn if item is not None)

@@ -93,15 +93,15 @@ class Survey:
 
     def read(self, run: Run) -> None:
         """Take in the deals that are new since the cursor."""
-        for name in (it.name for it in run.entries if it.is_rated and it.name not in self._times):
+        for name in {entry.name for entry in run.entries if entry.is_rated} - self._times.keys():
             move_us = run.limits_of(name).move_ms * 1000
             self._times[name] = [share * move_us for share in TIME_CLASSES]
-        played = (it for it in self.cursor.read(run) if not has_no_start(it, self._sides))
-        for deal, tables in itertools.groupby(played, lambda it: it[0].plan.deal):
+        played = (table for table in self.cursor.read(run) if not has_no_start(table, self._sides))
+        for deal, tables in itertools.groupby(played, lambda table: table[0].plan.deal):
             outcomes = [outcome for table in tables for outcome in table]
             self._add_deal(deal, outcomes)
             if run.settings.is_league:
-                numbers = sorted(it.plan.number for it in outcomes)
+                numbers = sorted(outcome.plan.number for outcome in outcomes)
                 for pair in itertools.combinations(sorted(set(outcomes[0].plan.bots)), 2):
                     self.first_meetings.setdefault(pair, numbers)
 
@@ -125,7 +125,7 @@ class Survey:
             for fault in outcome.faults:
                 kept = self.profiles[bots[fault.seat]].faults.setdefault(fault.kind, [])
                 kept.append((number, fault))
-                kept.sort(key=lambda it: it[0])
+                kept.sort(key=lambda pair: pair[0])
                 del kept[_FAULTS_OF_A_KIND:]
         bad = defaultdict(list)
         for seat, by_bot in enumerate(seats):
@@ -133,8 +133,8 @@ class Survey:
                 bad[found.worst.bot].append(found)
         for bot, of_deal in bad.items():
             listed = self.profiles[bot].bad_deals
-            listed.append(max(of_deal, key=lambda it: it.shortfall))
-            listed.sort(key=lambda it: it.shortfall, reverse=True)
+            listed.append(max(of_deal, key=lambda found: found.shortfall))
+            listed.sort(key=lambda found: found.shortfall, reverse=True)
             del listed[_WORST_DEALS:]
 
     def _add_seat(self, deal: int, seat: int, by_bot: dict[str, list[Seated]]) -> list[BadDeal]:
@@ -148,7 +148,7 @@ class Survey:
         return [
             BadDeal(
                 deal, seat, own, everyone.without(own), min(by_bot[bot]),
-                next(it for it in leaders if it.bot != bot),
+                next(leader for leader in leaders if leader.bot != bot),
             )
             for bot, own in results.items()
             if own.share < everyone.share - 1e-9
