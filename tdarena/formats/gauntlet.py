@@ -6,6 +6,7 @@ the field, and a late entrant changes nobody else's tables.
 
 from collections.abc import Sequence
 from itertools import product
+from typing import Self
 
 from tdarena.core.records import Round
 from tdarena.formats.draws.every_table import Camp, deals_of_every_table
@@ -27,6 +28,9 @@ class GauntletOptions(Options, frozen=True):
     def lacking(self, field: Field) -> str | None:
         has_challenger = any(name in field.bots for name in self.challengers)
         return super().lacking(field) or (None if has_challenger else "None of the challengers")
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        return ()
 
 
 class Gauntlet(Scheduled[GauntletOptions]):

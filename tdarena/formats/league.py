@@ -8,7 +8,7 @@ its own, and so is played at one table, once.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol, Self
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
@@ -45,6 +45,9 @@ _Purpose = Literal["placing", "owed", "settling"]
 class LeagueOptions(Options, frozen=True):
     podium: Annotated[int, Meta(ge=0, le=1000)] = 3
     versions: Literal["all", "latest"] = "all"
+
+    def fixed_keys(self, resumed: Self) -> Sequence[str]:
+        return ()
 
 
 class Batch(Struct, frozen=True):

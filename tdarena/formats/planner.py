@@ -119,7 +119,7 @@ class Options(Struct, frozen=True, omit_defaults=True):
 
     def fixed_keys(self, resumed: Self) -> Sequence[str]:
         """The keys that must be the same in a resumed run: its own, `deals` or `house`."""
-        return ()
+        return self.__struct_fields__
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
