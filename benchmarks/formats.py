@@ -49,6 +49,14 @@ class Simulation:
     def voided(self) -> Container[TableDeal]:
         return ()
 
+    def last_deal(self) -> int:
+        return max(self.luck, default=0)
+
+    def note(self, name: str, kind: type) -> None:
+        """Nothing is resumed here, so no note is read back."""
+
+    def save_note(self, name: str, value: object) -> None: ...
+
     def outcomes(self, round: int | None = None) -> Iterable[Outcome]:
         return [each for each in self.played if round in (None, each.plan.round)]
 
