@@ -13,7 +13,7 @@ import uuid
 
 import psutil
 
-from tdarena.report.exports import match_lines
+from tdarena import api
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tests.fork_server import READ_AT_START
@@ -138,8 +138,7 @@ class Arena:
 
     def matches(self, run="run"):
         """The lines of the jsonl export, without the cost of another command."""
-        with Run(self.folder / run) as opened:
-            return [strict_json(line) for line in match_lines(opened)]
+        return list(map(strict_json, api.export(self.folder / run, format="jsonl")))
 
     def faults(self, run="run"):
         """(bot, kind) of every fault."""

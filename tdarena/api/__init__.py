@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tdarena.api.fields import Fields as Fields
     from tdarena.api.machine import doctor as doctor
     from tdarena.api.nightly import regress as regress
-    from tdarena.api.past_tests import History as History
     from tdarena.api.past_tests import history as history
     from tdarena.api.positions import check_positions as check_positions
     from tdarena.api.positions import position as position
@@ -30,6 +29,19 @@ if TYPE_CHECKING:
     from tdarena.api.ratings import standings as standings
     from tdarena.api.records import export as export
     from tdarena.api.records import replay as replay
+    from tdarena.api.result_types import Amendment as Amendment
+    from tdarena.api.result_types import Bisection as Bisection
+    from tdarena.api.result_types import CheckRow as CheckRow
+    from tdarena.api.result_types import Diagnosis as Diagnosis
+    from tdarena.api.result_types import History as History
+    from tdarena.api.result_types import Match as Match
+    from tdarena.api.result_types import PositionRow as PositionRow
+    from tdarena.api.result_types import Standing as Standing
+    from tdarena.api.result_types import Standings as Standings
+    from tdarena.api.result_types import Step as Step
+    from tdarena.api.result_types import Tuned as Tuned
+    from tdarena.api.result_types import Verdict as Verdict
+    from tdarena.api.result_types import Verification as Verification
     from tdarena.api.results import RunResults as RunResults
     from tdarena.api.results import open_run as open_run
     from tdarena.api.starters import Kit as Kit
@@ -46,11 +58,26 @@ else:
         "fields": ["Conclusion", "Fields"],
         "machine": ["doctor"],
         "nightly": ["regress"],
-        "past_tests": ["History", "history"],
+        "past_tests": ["history"],
         "positions": ["check_positions", "position"],
         "publishing": ["Report", "report"],
         "ratings": ["standings"],
         "records": ["export", "replay"],
+        "result_types": [
+            "Amendment",
+            "Bisection",
+            "CheckRow",
+            "Diagnosis",
+            "History",
+            "Match",
+            "PositionRow",
+            "Standing",
+            "Standings",
+            "Step",
+            "Tuned",
+            "Verdict",
+            "Verification",
+        ],
         "results": ["RunResults", "open_run"],
         "starters": ["Kit", "new"],
         "tournaments": ["match", "run"],

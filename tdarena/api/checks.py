@@ -8,8 +8,8 @@ from typing import Annotated, NamedTuple
 
 from msgspec.structs import replace
 
-from tdarena.api.fields import Fields
 from tdarena.api.keywords import takes
+from tdarena.api.result_types import CheckRow
 from tdarena.config.options import Option, Several, Spec, TermOptions, as_list
 from tdarena.submissions.submission import Submission
 from tdarena.support.blocking import run_blocking
@@ -29,7 +29,7 @@ class CheckOptions(TermOptions):
     ] = None
     #: Called with a heading as each game begins, and with each row as soon as it is known.
     on_game: Callable[[str], object] = lambda heading: None
-    on_result: Callable[[Fields], object] = lambda row: None
+    on_result: Callable[[CheckRow], object] = lambda row: None
 
 
 @dataclass
@@ -39,8 +39,7 @@ class CheckRequest(CheckOptions):
 
 class Check(NamedTuple):
     passed: bool
-    #: Each with its `game`, `grade`, `title` and `detail`.
-    rows: list[Fields]
+    rows: list[CheckRow]
     warnings: list[str]
     #: What the command adds below a failure, if anything.
     advice: str
@@ -53,11 +52,11 @@ def check(request: CheckRequest) -> Check:
     contest = None if request.for_ is None else Path(request.for_)
     if contest and games:
         raise InputError("The file of --for names the game. Leave out --game.")
-    rows: list[Fields] = []
+    rows: list[CheckRow] = []
     warnings: list[str] = []
 
     def note(item: Item) -> None:
-        rows.append(Fields(game=game, **item._asdict()))
+        rows.append(CheckRow(game=game, **item._asdict()))
         request.on_result(rows[-1])
 
     bot, tournaments = to_check(os.fspath(request.bot), games, contest, request, warnings.append)
@@ -86,10 +85,10 @@ def check(request: CheckRequest) -> Check:
 @takes(CheckOptions)
 def check_games(request: CheckOptions) -> Check:
     """`check` with no bot. It is not public, since `tdarena.testing` does this for a program."""
-    rows: list[Fields] = []
+    rows: list[CheckRow] = []
 
     def note(item: Item) -> None:
-        rows.append(Fields(game=game, **item._asdict()))
+        rows.append(CheckRow(game=game, **item._asdict()))
         request.on_result(rows[-1])
 
     for game in as_list(request.game):

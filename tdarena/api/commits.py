@@ -5,8 +5,8 @@ import os
 from msgspec.structs import replace
 
 from tdarena.api.call import Call
-from tdarena.api.fields import Conclusion
 from tdarena.api.keywords import takes
+from tdarena.api.result_types import Bisection
 from tdarena.config.flags import for_comparing, tournament_of
 from tdarena.config.options import as_list
 from tdarena.experiments import bisect as search
@@ -20,7 +20,7 @@ from tdarena.versions.specs import from_command_line
 
 
 @takes(BisectRequest)
-def bisect(request: BisectRequest) -> Conclusion:
+def bisect(request: BisectRequest) -> Bisection:
     """Find which commit of `GOOD..BAD` lost strength."""
     with Call(request, request.out) as call:
         tournament = tournament_of(
@@ -38,4 +38,4 @@ def bisect(request: BisectRequest) -> Conclusion:
         settings = replace(for_comparing(tournament.settings, request), options=as_stored(asked))
         tournament = replace(tournament, settings=settings, entrants=[*rivals])
         found = run_blocking(search.bisect, call.experiment(tournament, request.max_minutes), line)
-    return Conclusion.of(report.as_json(found), report.as_text(found), call.watcher.warnings)
+    return Bisection.told(report.as_data(found), report.as_text(found), call.watcher.warnings)

@@ -1,13 +1,14 @@
 """Trying this machine."""
 
-import os
 from pathlib import Path
 
-from tdarena.api.fields import Fields
+from tdarena.api.keywords import checked
+from tdarena.api.result_types import Diagnosis
+from tdarena.config.options import Spec
+from tdarena.workbench.doctor import examine
 
 
-def doctor(folder: str | os.PathLike[str] = "results") -> list[Fields]:
-    """A row for each thing that was tried, with its `subject`, `state` and `detail`."""
-    from tdarena.workbench.doctor import examine
-
-    return [Fields(diagnosis._asdict()) for diagnosis in examine(Path(folder))]
+@checked
+def doctor(folder: Spec = "results") -> list[Diagnosis]:
+    """A row for each thing that was tried."""
+    return [Diagnosis(diagnosis._asdict()) for diagnosis in examine(Path(folder))]

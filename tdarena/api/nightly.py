@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tdarena.api import result_types
 from tdarena.api.call import Call, check_writable
-from tdarena.api.fields import Conclusion
 from tdarena.api.keywords import takes
 from tdarena.config.flags import for_comparing, game_flags, tournament_of
 from tdarena.config.options import as_list
@@ -20,7 +20,7 @@ from tdarena.support.errors import ArenaError
 
 
 @takes(RegressRequest)
-def regress(request: RegressRequest) -> Conclusion:
+def regress(request: RegressRequest) -> result_types.Verdict:
     """Test whether `candidate` is weaker than `baseline`."""
     began = time.monotonic()
     for path in _files_written(request):
@@ -35,7 +35,9 @@ def regress(request: RegressRequest) -> Conclusion:
             raise
     junit = report.as_junit(verdict, time.monotonic() - began)
     _publish(request, junit, report.as_markdown(verdict))
-    return Conclusion.of(report.as_json(verdict), report.as_text(verdict), call.watcher.warnings)
+    return result_types.Verdict.told(
+        report.as_data(verdict), report.as_text(verdict), call.watcher.warnings
+    )
 
 
 def _files_written(request: RegressRequest) -> tuple[Path, ...]:

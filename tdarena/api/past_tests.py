@@ -3,19 +3,13 @@
 from pathlib import Path
 from typing import Annotated
 
-from tdarena.api.fields import Conclusion
 from tdarena.api.keywords import checked
+from tdarena.api.result_types import History
 from tdarena.config.options import Option, Spec
 from tdarena.experiments.history import read_history
 from tdarena.experiments.requests import HISTORY, HistoryFile
 from tdarena.experiments.trend import trends
-from tdarena.report.history import as_json, render
-
-
-class History(Conclusion):
-    #: These two are not in the JSON: the text as Markdown, and the page that `html` asked for.
-    markdown: str
-    page: Path | None = None
+from tdarena.report.history import as_data, render
 
 
 @checked
@@ -29,8 +23,8 @@ def history(
     trials = read_history(file)
     lines = trends(trials, near=(Path.cwd(), file.parent))
     nothing = f'No tests are recorded in {file} yet. "tdarena regress" adds them.'
-    found = History.of(
-        as_json(trials, lines), "\n\n".join(render(lines, markdown=False)) or nothing
+    found = History.told(
+        as_data(trials, lines), "\n\n".join(render(lines, markdown=False)) or nothing
     )
     found.markdown = "\n\n".join(render(lines, markdown=True)) or nothing
     if html is not None:

@@ -9,8 +9,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from tdarena.api.call import check_writable
-from tdarena.api.fields import Fields
 from tdarena.api.keywords import checked, takes
+from tdarena.api.result_types import PositionRow
 from tdarena.config.options import (
     IsolationOption,
     LimitOptions,
@@ -57,11 +57,11 @@ class PositionsRequest(IsolationOption, LimitOptions):
         Spec | None, Option("Write the results of positions as JUnit XML.", "FILE")
     ] = None
     #: Called with each row as soon as it is known.
-    on_result: Callable[[Fields], object] = lambda row: None
+    on_result: Callable[[PositionRow], object] = lambda row: None
 
 
 @takes(PositionsRequest)
-def check_positions(request: PositionsRequest) -> list[Fields]:
+def check_positions(request: PositionsRequest) -> list[PositionRow]:
     """Play a folder of positions, or one."""
     if request.junit is not None:
         check_writable(Path(request.junit))
@@ -83,7 +83,7 @@ def check_positions(request: PositionsRequest) -> list[Fields]:
             for it in results
         )
     )
-    return [Fields(result._asdict()) for result in results]
+    return [PositionRow(result._asdict()) for result in results]
 
 
 def _play(request: PositionsRequest) -> list[PositionResult]:
@@ -102,7 +102,7 @@ def _play(request: PositionsRequest) -> list[PositionResult]:
 
     def tell(result: PositionResult) -> None:
         results.append(result)
-        request.on_result(Fields(result._asdict()))
+        request.on_result(PositionRow(result._asdict()))
 
     try:
         run_blocking(play_positions, bot, tests, tell)

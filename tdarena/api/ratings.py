@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated
 
-from tdarena.api.fields import Conclusion
+from tdarena.api import result_types
 from tdarena.api.keywords import checked
 from tdarena.config.options import Option, Several, Spec, as_list
 from tdarena.ratings.standings import (
@@ -18,7 +18,7 @@ from tdarena.ratings.standings import (
     standings_of_file,
 )
 from tdarena.report import self_play
-from tdarena.report.standings import render
+from tdarena.report.standings import as_data, render
 from tdarena.store.database import FILE
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
@@ -34,11 +34,11 @@ def standings(
         Several | Mapping[str, str], Option("Say which column of a file is which.", "ROLE=HEADER")
     ] = (),
     versus: Annotated[bool, Option("Add the head-to-head table.")] = False,
-) -> Conclusion:
+) -> result_types.Standings:
     """Rate a run, several runs of one game, or a results file."""
     rated = rate(sources, anchor, column)
-    as_json, as_text = (render(rated, format, versus=versus) for format in ("json", "table"))
-    conclusion = Conclusion.of(as_json, as_text, rated.warnings)
+    text = render(rated, "table", versus=versus)
+    conclusion = result_types.Standings.told(as_data(rated, versus), text, rated.warnings)
     if rated.reading:
         conclusion["reading"] = rated.reading
     return conclusion

@@ -1,6 +1,6 @@
 """`export` and `replay`. Each gives its text piece by piece, so any size of run will do."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +8,7 @@ from msgspec import Meta
 
 from tdarena.api.keywords import checked
 from tdarena.config.options import MatchNumber, Option, Spec
+from tdarena.protocols.messages import line_of
 from tdarena.replays.stored_game import replaying
 from tdarena.report import exports, match_text, position
 from tdarena.report.pgn import pgn_games
@@ -15,10 +16,10 @@ from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import printable
 
-_EXPORTS = {
+_EXPORTS: dict[str, Callable[[Run], Iterator[bytes]]] = {
     "csv": exports.csv_lines,
-    "jsonl": exports.match_lines,
-    "steps": exports.step_lines,
+    "jsonl": lambda run: map(line_of, exports.matches(run)),
+    "steps": lambda run: map(line_of, exports.steps(run)),
     "pgn": pgn_games,
 }
 

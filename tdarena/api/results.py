@@ -1,15 +1,15 @@
 """Reading a run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tdarena.api.fields import Fields, fields_of
 from tdarena.api.keywords import checked
+from tdarena.api.result_types import Amendment, Match, Standing, Step
 from tdarena.config.options import Spec
 from tdarena.ratings.expect import Finding
 from tdarena.ratings.standings import no_ratings, read_anchor, standings_of
 from tdarena.report import amendments, exports
-from tdarena.report.standings import render
+from tdarena.report.standings import as_data
 from tdarena.store.run import Run
 
 
@@ -32,32 +32,29 @@ class RunResults:
     def __fspath__(self) -> str:
         return str(self.folder)
 
-    def standings(self, *, anchor: str | tuple[str, float] | None = None) -> list[Fields]:
+    def standings(self, *, anchor: str | tuple[str, float] | None = None) -> list[Standing]:
         """The best first. `anchor` fixes one bot's rating: `"random=0"` or `("random", 0)`."""
         fixed = read_anchor(anchor) if isinstance(anchor, str) else anchor
         with Run(self._path) as run:
             standings = standings_of([run], fixed)
             standings.warnings += filter(None, [no_ratings(run)])
         self.warnings += [it for it in standings.warnings if it not in self.warnings]
-        rows: list[Fields] = fields_of(render(standings, "json")).bots
-        return rows
+        return [Standing.of(row) for row in as_data(standings, versus=False)["bots"]]
 
-    def matches(self) -> Iterator[Fields]:
+    def matches(self) -> Iterator[Match]:
         """With the fields of `export --format jsonl`."""
-        return self._lines(exports.match_lines)
+        with Run(self._path) as run:
+            yield from map(Match.of, exports.matches(run))
 
-    def steps(self) -> Iterator[Fields]:
+    def steps(self) -> Iterator[Step]:
         """With the fields of `export --format steps`."""
-        return self._lines(exports.step_lines)
+        with Run(self._path) as run:
+            yield from map(Step.of, exports.steps(run))
 
-    def amendments(self) -> list[Fields]:
+    def amendments(self) -> list[Amendment]:
         """As in the standings' JSON, the oldest first."""
         with Run(self._path) as run:
-            return [Fields(amendments.as_data(it)) for it in run.amendments()]
-
-    def _lines(self, export: Callable[[Run], Iterator[bytes]]) -> Iterator[Fields]:
-        with Run(self._path) as run:
-            yield from map(fields_of, export(run))
+            return list(map(Amendment.of, map(amendments.as_data, run.amendments())))
 
 
 @checked

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tdarena.api.call import Call
-from tdarena.api.fields import Conclusion
 from tdarena.api.keywords import takes
+from tdarena.api.result_types import Tuned
 from tdarena.config.flags import for_comparing, tournament_of
 from tdarena.config.options import as_list
 from tdarena.config.ranges import read_ranges
@@ -29,7 +29,7 @@ from tdarena.versions.params_file import params_file, write_params
 
 
 @takes(TuneRequest)
-def tune(request: TuneRequest) -> Conclusion:
+def tune(request: TuneRequest) -> Tuned:
     """Search for the params with which a bot plays best."""
     with Call(request, request.out) as call:
         bots = specs.from_command_line([os.fspath(request.bot), *as_list(request.against)])
@@ -41,9 +41,9 @@ def tune(request: TuneRequest) -> Conclusion:
             ending, written = _write(tuning, file)
         else:
             ending, written = _how_to_write(tuning, bots[0], experiment.folder), None
-    as_json = report.as_json(tuning, experiment.folder, tuning.seed, written)
-    return Conclusion.of(
-        as_json, report.as_text(tuning, experiment.folder, ending), call.watcher.warnings
+    as_data = report.as_data(tuning, experiment.folder, tuning.seed, written)
+    return Tuned.told(
+        as_data, report.as_text(tuning, experiment.folder, ending), call.watcher.warnings
     )
 
 

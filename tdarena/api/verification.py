@@ -1,11 +1,10 @@
 """`verify`."""
 
-import json
 from itertools import islice
 from pathlib import Path
 
-from tdarena.api.fields import Conclusion
 from tdarena.api.keywords import checked
+from tdarena.api.result_types import Verification
 from tdarena.config.options import Spec
 from tdarena.core.settings import seed_hash
 from tdarena.replays.verify import discrepancies
@@ -17,7 +16,7 @@ _MOST_DISCREPANCIES = 20
 
 
 @checked
-def verify(folder: Spec) -> Conclusion:
+def verify(folder: Spec) -> Verification:
     """Play every record through the engine again. A discrepancy is a result, and no error."""
     with Run(Path(folder)) as run:
         found = discrepancies(run)
@@ -26,7 +25,7 @@ def verify(folder: Spec) -> Conclusion:
         if first:
             count = counted(len(first) + sum(1 for _ in found), "discrepancy", "discrepancies")
             text = "\n".join([*first, f"Not verified: {count}."])
-            return Conclusion.of(json.dumps(fields | {"seed_hash": None, "seed": None}), text, [])
+            return Verification.told(fields | {"seed_hash": None, "seed": None}, text)
         stored, seed = counted(run.count(), "match", "matches"), run.settings.seed
         lines = [f"Verified {stored}: every deal, move and result follows from the seed."]
         if amended := run.amendments():
@@ -38,4 +37,4 @@ def verify(folder: Spec) -> Conclusion:
         warnings = []
         if not (run.is_finished or run.settings.is_league):
             warnings = [f"{run.folder} is not finished: it is to have {run.progress.planned:,}."]
-        return Conclusion.of(json.dumps(fields), "\n".join(lines), warnings)
+        return Verification.told(fields, "\n".join(lines), warnings)

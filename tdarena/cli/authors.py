@@ -77,7 +77,7 @@ def _check_positions(
     if rule or players is not None:
         raise InputError("A position has its own seats and rules. Leave out --players and --rule.")
 
-    def show(result: api.Fields) -> None:
+    def show(result: api.PositionRow) -> None:
         _show_row("ok" if result.passed else "FAIL", one_line(result.path), result.detail)
 
     results = api.check_positions(bot, folder, on_result=show, **given)

@@ -57,9 +57,9 @@ def _arguments_to_resume() -> Iterator[str]:
 
 
 def show_conclusion(conclusion: Conclusion, format: str) -> None:
-    import msgspec
+    from tdarena.report.figures import json_text
 
     if format == "json":
-        console.show_lines([msgspec.json.format(msgspec.json.encode(conclusion)).decode() + "\n"])
+        console.show_lines([f"{json_text(conclusion)}\n"])
     else:
         console.show(str(conclusion))

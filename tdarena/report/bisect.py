@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tdarena.experiments.bisect import Bisected
 from tdarena.experiments.commit_line import Commit
-from tdarena.report.figures import chance, elo_gap, json_text
+from tdarena.report.figures import chance, elo_gap
 from tdarena.report.swings import describe_swing
 from tdarena.stats.ratings import Interval
 from tdarena.support.text import counted, one_line, printable
@@ -72,11 +72,11 @@ def _named(commit: Commit) -> str:
     return f"{commit.hash[:10]} ({one_line(commit.subject, 72)})"
 
 
-def as_json(found: Bisected) -> str:
+def as_data(found: Bisected) -> dict[str, object]:
     def figures(gap: Interval | None) -> dict[str, float | None]:
         return dict(zip(Interval._fields, gap or (None, None, None), strict=True))
 
-    data = {
+    return {
         "commit": found.among[0].hash if found.reason == "commit" else None,
         "chance": min(round(found.chance, 4), 0.9999),
         "deals": found.deals,
@@ -91,4 +91,3 @@ def as_json(found: Bisected) -> str:
         "seed": found.seed,
         "run": printable(str(found.run)),
     }
-    return json_text(data)

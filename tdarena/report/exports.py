@@ -2,10 +2,10 @@
 
 import csv
 from collections.abc import Iterator
+from typing import Any
 
 from tdarena.core.records import Transcript
 from tdarena.core.replay import Replay, Step
-from tdarena.protocols.messages import line_of
 from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
@@ -33,7 +33,7 @@ def csv_lines(run: Run) -> Iterator[bytes]:
             )
 
 
-def match_lines(run: Run) -> Iterator[bytes]:
+def matches(run: Run) -> Iterator[dict[str, Any]]:
     for record in run.records():
         outcome = record.outcome
         try:
@@ -41,7 +41,7 @@ def match_lines(run: Run) -> Iterator[bytes]:
         except ValueError as error:
             raise Damaged(run.path, f"match {outcome.plan.number}: {error}") from None
         faults = [{"seat": it.seat, "kind": it.kind, "detail": it.detail} for it in outcome.faults]
-        yield line_of(
+        yield (
             {
                 "match": outcome.plan.number,
                 "deal": outcome.plan.deal,
@@ -57,14 +57,14 @@ def match_lines(run: Run) -> Iterator[bytes]:
         )
 
 
-def step_lines(run: Run) -> Iterator[bytes]:
+def steps(run: Run) -> Iterator[dict[str, Any]]:
     setup = setup_of(run)
     for record in run.records():
         with replaying(run, record, setup) as replay:
-            yield from (_step_line(replay, step) for step in replay if step.move is not None)
+            yield from (_step(replay, step) for step in replay if step.move is not None)
 
 
-def _step_line(replay: Replay, step: Step) -> bytes:
+def _step(replay: Replay, step: Step) -> dict[str, Any]:
     outcome, plan, seat = replay.outcome, replay.outcome.plan, step.seat
     fields = {
         "match": plan.number,
@@ -79,4 +79,4 @@ def _step_line(replay: Replay, step: Step) -> bytes:
         "score": outcome.scores[seat],
         "note": step.note,
     }
-    return line_of(fields | ({"params": plan.params[seat]} if plan.params else {}))
+    return fields | ({"params": plan.params[seat]} if plan.params else {})

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 from tdarena.experiments.history import Trial, TrialBot
 from tdarena.experiments.trend import Point, Trend
-from tdarena.report.figures import json_text
 from tdarena.report.tables import markdown_text, table
 from tdarena.support.text import counted, interval, one_line
 
@@ -107,7 +106,7 @@ def _sparkline(trend: Trend) -> str:
     )
 
 
-def as_json(trials: Sequence[Trial], trends: Sequence[Trend]) -> bytes:
+def as_data(trials: Sequence[Trial], trends: Sequence[Trend]) -> dict[str, object]:
     def fields(point: Point) -> dict[str, object]:
         data = {key: getattr(point, key) for key in ("elo", "low", "high", "chain", "commits")}
         bot = point.bot
@@ -121,4 +120,4 @@ def as_json(trials: Sequence[Trial], trends: Sequence[Trend]) -> bytes:
         }
         for trend in trends
     ]
-    return json_text({"tests": trials, "trends": lines}).encode() + b"\n"
+    return {"tests": trials, "trends": lines}

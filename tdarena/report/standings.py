@@ -26,7 +26,7 @@ _MOST_FAULTS_EXPLAINED = 12
 
 def render(standings: Standings, format: str, *, versus: bool = False) -> str:
     if format == "json":
-        return json_text(_as_data(standings, versus))
+        return json_text(as_data(standings, versus))
     if format == "csv":
         return _as_csv(standings, versus)
     return "\n\n".join(_as_text(standings, versus, markdown=format == "markdown"))
@@ -57,7 +57,7 @@ def _shares(standings: Standings, row: Row) -> dict[str, float]:
     return {name: round(met[0], 4) for name, met in results if met}
 
 
-def _as_data(standings: Standings, versus: bool) -> dict[str, Any]:
+def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
     if standings.amendments:
         data["amendments"] = list(map(amendments.as_data, standings.amendments))

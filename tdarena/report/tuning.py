@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
-
 from tdarena.experiments.tuning import TOLERANCE, TunedParam, Tuning
 from tdarena.replays import faults
 from tdarena.report.figures import elo_gap, rounded
@@ -104,10 +102,10 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
     return "\n\n".join(filter(None, [*parts, ending]))
 
 
-def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
+def as_data(tuning: Tuning, run: Path, seed: int, written: Path | None) -> dict[str, object]:
     elo, low, high = map(rounded, tuning.gain or [None] * 3)
     fields = ("range", "start", "gain", "good", "safe")
-    found = {
+    return {
         "params": tuning.best,
         "elo": elo,
         "low": low,
@@ -123,4 +121,3 @@ def as_json(tuning: Tuning, run: Path, seed: int, written: Path | None) -> str:
         "run": str(run),
         "written": written and str(written),
     }
-    return msgspec.json.encode(found).decode()

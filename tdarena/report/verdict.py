@@ -7,7 +7,7 @@ import msgspec
 
 from tdarena.experiments.history import Trial
 from tdarena.experiments.regress import Verdict
-from tdarena.report.figures import elo_gap, json_text
+from tdarena.report.figures import elo_gap
 from tdarena.report.junit import JunitCase, Problem, junit
 from tdarena.report.swings import describe_swing
 from tdarena.report.tables import fenced, markdown_text
@@ -90,7 +90,7 @@ def as_markdown(verdict: Verdict) -> str:
     return "\n\n".join([headline, markdown_text(facts), *map(fenced, evidence(verdict))]) + "\n"
 
 
-def as_json(verdict: Verdict) -> str:
+def as_data(verdict: Verdict) -> dict[str, object]:
     data = msgspec.structs.asdict(verdict.trial)
     for private in ("version", "contest", "conditions"):
         del data[private]
@@ -105,7 +105,7 @@ def as_json(verdict: Verdict) -> str:
         "bisect": verdict.bisect and printable(verdict.bisect),
         "trouble": printable(verdict.trouble),
     }
-    return json_text(data)
+    return data
 
 
 def as_junit(verdict: Verdict, seconds: float) -> str:

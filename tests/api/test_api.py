@@ -182,6 +182,10 @@ def test_progress_is_shown_on_standard_error_when_it_is_asked_for(capfd):
         ({"deal": 3}, '"deal" is not an option here. Did you mean "deals"?'),
         ({"deals": 0}, "--deals = 0 must be a whole number from 1 up to 1,000,000,000,000."),
         ({"jobs": "2"}, '--jobs = "2" must be a whole number from 1 up to 4,096.'),
+        (
+            {"isolation": "frsh"},
+            '--isolation = "frsh" is not one of the choices. Did you mean "fresh"?',
+        ),
         ({"seed": -1}, "--seed must be a whole number from 0, below 2^128."),
         ({"rules": {"arms": 2}}, '--rule arms is not a known key. Did you mean "arm"?'),
         ({"redo": "gredy"}, '--redo: "gredy" is not one of the bots. Did you mean "greedy"?'),
@@ -221,5 +225,6 @@ def test_the_manual_puts_the_standings_in_a_data_frame(arena):
 
 
 def test_importing_it_loads_no_heavy_library():
-    code = "import sys, tdarena.api; print({'numpy', 'jinja2', 'rich', 'dask'} & set(sys.modules))"
+    heavy = {"numpy", "jinja2", "rich", "dask"}
+    code = f"import sys; from tdarena.api import match; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -60,3 +60,51 @@ def test_check_takes_a_contests_terms_and_prints_nothing(arena, capfd):
     assert capfd.readouterr() == ("", "")
     with pytest.raises(api.InputError, match="names the game"):
         api.check(arena.folder / "good.py", for_=contest, game="tiger")
+
+
+def test_export_and_replay_give_what_their_commands_print(arena, monkeypatch):
+    monkeypatch.chdir(arena.folder)
+    arena.match("builtin:greedy", "builtin:random", "--rule", "target=1")
+    run = api.open_run("run")
+    for format in ("csv", "jsonl", "steps"):
+        assert "".join(api.export(run, format=format)) == arena.export(format=format)
+    assert next(api.export(run)) == "match,bot,place,deal,seat,team,score,fault\n"
+    for keywords, words in [
+        ({}, []),
+        ({"seat": 1, "wire": True}, ["--seat", 1, "--wire"]),
+        ({"move": 2}, ["--move", 2]),
+    ]:
+        assert "".join(api.replay(run, 2, **keywords)) == arena("replay", "run", 2, *words).stdout
+    with pytest.raises(api.InputError, match='--format = "json" is not one of the choices'):
+        api.export(run, format="json")
+    with pytest.raises(api.InputError, match="has no match 3"):
+        next(api.replay(run, 3))
+
+
+def test_the_history_has_each_test_and_its_page(arena, monkeypatch):
+    monkeypatch.chdir(arena.folder)
+    assert api.history() == {"tests": [], "trends": []}
+    verdict = api.regress("builtin:random", "builtin:greedy", game="tiger", max_deals=2, jobs=1)
+    history = api.history(html="plot")
+    assert history == arena.json("history")
+    assert [(test.seed, test.candidate.name) for test in history.tests] == [
+        (verdict.seed, "random")
+    ]
+    assert f"{history}\n" == arena("history").stdout
+    assert f"{history.markdown}\n" == arena("history", "--format", "markdown").stdout
+    assert history.page.is_file()
+
+
+def test_new_writes_a_kit_and_prints_nothing(arena, capfd):
+    kit = api.new(arena.folder / "mine", lang="c")
+    assert sorted(kit.files) == sorted(path.name for path in (arena.folder / "mine").iterdir())
+    assert kit.source == arena.folder / "mine" / "bot.c"
+    assert kit.next_steps[0] == f"tdarena check {arena.folder / 'mine'}"
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_field_that_is_absent_is_no_key_and_its_attribute_has_a_default(arena):
+    arena.write("duels.csv", "match,bot,place\n1,a,1\n1,b,2\n")
+    best = api.standings(arena.folder / "duels.csv").bots[0]
+    assert not {"draws", "move_ms"} & best.keys()
+    assert (best.draws, best.move_ms) == (0, None)

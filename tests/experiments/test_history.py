@@ -1,7 +1,6 @@
 """The trend and the history's file, from tests that are written down and not played."""
 
 import itertools
-import json
 import resource
 import signal
 import subprocess
@@ -16,7 +15,7 @@ from tdarena.experiments import history
 from tdarena.experiments.ancestry import ancestries
 from tdarena.experiments.history import Trial, TrialBot, read_history, record
 from tdarena.experiments.trend import trends
-from tdarena.report.history import as_json, render
+from tdarena.report.history import as_data, render
 from tdarena.stats.sprt import Question
 from tests.experiments.repository import commit, git
 
@@ -74,7 +73,7 @@ def test_a_gap_is_shown_as_one_until_a_test_closes_it():
         SCALE,
         "Gap: no test links bot@c3 to bot@c2. Test one against the other to close it.",
     ]
-    points = json.loads(as_json(tests, trends(tests)))["trends"][0]["points"]
+    points = as_data(tests, trends(tests))["trends"][0]["points"]
     assert [it["chain"] for it in points] == [0, 0, 0, 1, 1]
     assert text(*tests, trial(at(3), at(2), -40))[-2:] == [
         "Trend: ▁▆█▇▇  +240 Elo on the first baseline, after 4 tests.",

@@ -1,0 +1,250 @@
+"""The fields of each result, which are those of the commands' JSON. The manual explains them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from tdarena.api.fields import Conclusion, Fields
+
+
+class Standing(Fields):
+    rank: int
+    name: str
+    elo: float
+    low: float | None
+    high: float | None
+    matches: int
+    wins: int
+    faults: int
+    group: int
+    ahead: float | None
+    move_ms: float | None = None
+    slowest_ms: float | None = None
+    cpu_s: float | None = None
+    draws: int = 0
+    finish: int | None = None
+    house: bool = False
+    entrant: str | None = None
+    version: int | None = None
+
+
+class Amendment(Fields):
+    kind: Literal["replay", "void", "redraw"]
+    match: int | None
+    set_aside: list[int]
+    reason: str
+    date: str
+
+
+class Unplayable(Fields):
+    name: str
+    reason: str
+    log: str
+
+
+class Standings(Conclusion):
+    bots: list[Standing]
+    amendments: Sequence[Amendment] = ()
+    winner: str | None = None
+    versus: dict[str, dict[str, float]] | None = None
+    unplayable: Sequence[Unplayable] = ()
+    reading: str = ""
+
+
+class Fault(Fields):
+    seat: int
+    kind: str
+    detail: str
+
+
+class Match(Fields):
+    match: int
+    deal: int
+    game: str
+    rules: Any
+    bots: list[str]
+    params: Sequence[Any] = ()
+    places: list[int]
+    scores: list[float]
+    faults: list[Fault]
+    #: Each is `[seat, move]`.
+    moves: list[list[Any]]
+
+
+class Step(Fields):
+    match: int
+    seat: int
+    view: Any
+    events: list[Any]
+    legal: list[str]
+    move: str
+    source: Literal["chosen", "forced", "opening", "stand-in"]
+    bot: str
+    place: int
+    score: float
+    note: str | None
+    params: Any = None
+
+
+class Verification(Conclusion):
+    verified: bool
+    matches: int
+    discrepancies: list[str]
+    seed_hash: str | None
+    seed: int | None
+
+
+class CheckRow(Fields):
+    game: str
+    grade: Literal["ok", "warn", "FAIL", "skip"]
+    title: str
+    detail: str
+
+
+class PositionRow(Fields):
+    path: str
+    passed: bool
+    move: str | None
+    detail: str
+    seconds: float
+
+
+class Diagnosis(Fields):
+    subject: str
+    state: Literal["ok", "limited", "missing", "broken"]
+    detail: str
+
+
+class Gap(Fields):
+    elo: float | None
+    low: float | None
+    high: float | None
+
+
+class Fork(Fields):
+    move: int
+    seat: int
+    position: str
+    candidate_move: str
+    candidate_match: int
+    baseline_move: str
+    baseline_match: int
+
+
+class Swing(Fields):
+    deal: int
+    share: float
+    lead: float
+    matches: list[int]
+    fork: Fork | None
+
+
+class TestedBot(Fields):
+    name: str
+    fingerprint: str
+    path: str | None
+    commit: str | None
+    dirty: bool
+
+
+class Question(Fields):
+    elo0: float
+    elo1: float
+    alpha: float
+    beta: float
+
+
+class Trial(Gap):
+    """A test of the history. It has more keys, which only tdarena reads."""
+
+    date: str
+    verdict: Literal["pass", "fail", "undecided"]
+    reason: str
+    llr: float
+    deals: int
+    faults: int
+    seed: int
+    game: str
+    players: int
+    candidate: TestedBot
+    baseline: TestedBot
+    against: list[str]
+    question: Question
+
+
+class Verdict(Trial, Conclusion):
+    summary: str
+    run: str | None
+    skipped: bool
+    deals_to_go: int | None
+    swings: list[Swing]
+    bisect: str | None
+    trouble: str
+
+
+class TrendPoint(Fields):
+    name: str
+    commit: str | None
+    dirty: bool
+    elo: float
+    low: float
+    high: float
+    chain: int
+    commits: int | None
+
+
+class Trend(Fields):
+    title: str
+    origin: str | None
+    points: list[TrendPoint]
+
+
+class History(Conclusion):
+    tests: list[Trial]
+    trends: list[Trend]
+    #: These two are not in the JSON: the text as Markdown, and the page that `html` asked for.
+    markdown: str = ""
+    page: Path | None = None
+
+
+class SkippedCommit(Fields):
+    commit: str
+    why: str
+
+
+class Bisection(Conclusion):
+    commit: str | None
+    chance: float
+    deals: int
+    reason: Literal["commit", "skipped", "spread", "no loss", "repeats", "budget"]
+    summary: str
+    likeliest: list[str]
+    step: Gap
+    range: Gap
+    skipped: list[SkippedCommit]
+    swing: Swing | None
+    trouble: str
+    seed: int
+    run: str
+
+
+class Effect(Fields):
+    range: list[float]
+    start: float | None
+    gain: float | None
+    good: list[float]
+    safe: list[float]
+
+
+class Tuned(Gap, Conclusion):
+    params: dict[str, float]
+    deals: int
+    checked: int
+    gained: bool
+    faults: int
+    effects: dict[str, Effect]
+    summary: str
+    remarks: list[str]
+    seed: int
+    run: str
+    written: str | None
