@@ -13,7 +13,7 @@ from tdarena.api.call import Call
 from tdarena.api.keywords import takes
 from tdarena.api.results import RunResults
 from tdarena.config.file import read_tournament
-from tdarena.config.flags import tournament_of
+from tdarena.config.flags import for_self_play, tournament_of
 from tdarena.config.options import (
     MOST_DEALS,
     DealOptions,
@@ -25,7 +25,6 @@ from tdarena.config.options import (
 )
 from tdarena.config.tournament import Tournament
 from tdarena.contest.terms import LeagueTerms
-from tdarena.formats.self_play import for_self_play
 from tdarena.ratings.expect import Finding, judge
 from tdarena.ratings.grades import grades_of
 from tdarena.ratings.standings import standings_of

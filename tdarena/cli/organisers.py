@@ -11,7 +11,7 @@ from tdarena import api
 from tdarena.cli import console, options, playing
 from tdarena.cli.options import command_of
 from tdarena.cli.results import show_runs
-from tdarena.support.text import command_line, counted
+from tdarena.support.text import command_line, counted, quoted_lines
 
 if TYPE_CHECKING:
     from tdarena.workbench.dry_run import DryRun
@@ -48,11 +48,11 @@ def _show_dry_run(found: DryRun) -> None:
     if found.entries:
         console.show("")
     for name, reason, log in found.unplayable:
-        said = "".join(f"\n  | {line}" for line in log.splitlines()[:10])
+        said = quoted_lines(log.splitlines()[:10])
         console.show(f"{name} cannot play: {reason}{said}")
     console.show(f"{counted(len(found.ready), 'bot')} ready: {', '.join(found.ready)}")
     more = f", {found.beyond_count}" if found.beyond_count else ""
-    console.show(f"{counted(found.matches, 'match', 'matches')} to play{more}.")
+    console.show(f"{counted(found.matches, 'match')} to play{more}.")
     if found.stored:
         holds = f"{found.folder} holds {found.stored:,} already"
         console.show(f"{holds}, and only what it lacks would be played.")

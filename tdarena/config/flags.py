@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tdarena.config.options import DealOptions, GameOptions, RuleOptions, TermOptions, as_list, flag
 from tdarena.config.tournament import Tournament, find_game, settle
 from tdarena.core.settings import Limits, Settings
+from tdarena.formats.self_play import SelfPlay
 from tdarena.games.registry import AnyGame
 from tdarena.support.errors import InputError
 from tdarena.support.toml_keys import fill, read_value
@@ -75,3 +76,10 @@ def _table_and_pairs(options: RuleOptions) -> tuple[dict[str, Any], list[str]]:
     if isinstance(options.rule, Mapping):
         return {**table, **options.rule}, []
     return table, as_list(options.rule)
+
+
+def for_self_play(settings: Settings, opening: int | None) -> Settings:
+    """With no chance and no opening, a bot without dice would play one match over and over."""
+    if opening is None and not settings.has_chance:
+        opening = 2 * settings.players
+    return replace(settings, format=SelfPlay.format, opening=opening or 0)

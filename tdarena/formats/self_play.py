@@ -6,10 +6,7 @@ In a game with no chance, a match that repeats a stored one is dropped, and anot
 from collections import deque
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from tdarena.core.records import Round
-from tdarena.core.settings import Settings
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 
 #: After so many repeats in a row, the bot is taken to have no other matches in it.
@@ -61,10 +58,3 @@ class SelfPlay(Planner[Options]):
     @classmethod
     def count(cls, field: Field, options: Options, drawn: Sequence[Round]) -> int:
         return field.deals
-
-
-def for_self_play(settings: Settings, opening: int | None) -> Settings:
-    """With no chance and no opening, a bot without dice would play one match over and over."""
-    if opening is None and not settings.has_chance:
-        opening = 2 * settings.players
-    return replace(settings, format=SelfPlay.format, opening=opening or 0)

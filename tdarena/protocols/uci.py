@@ -24,7 +24,7 @@ _SEARCH_INFO = re.compile(rb"^[ \t]*info[ \t]+(?!string\b).*\n", re.M)
 _SCORE = re.compile(r"\bscore (cp|mate) (-?\d{1,9})\b")
 
 
-class _Option(NamedTuple):
+class _EngineOption(NamedTuple):
     name: str
     kind: str
     #: The rest of its line, such as `default 1 min 1 max 1024`.
@@ -56,7 +56,7 @@ class Uci(Codec):
         super().__init__(self._hear)
         self._log = log
         #: By their names without case, which UCI ignores.
-        self._options: dict[str, _Option] = {}
+        self._options: dict[str, _EngineOption] = {}
         self._awaited = b"uciok"
         self._score_line = b""
         self._needs_chess960 = False
@@ -77,12 +77,12 @@ class Uci(Codec):
         yield self._when_ready([line for pair in self._chosen.items() for line in self._set(*pair)])
 
     def _set(self, name: str, value: Any) -> list[str]:
-        option = self._option(name) or _Option(name, "string", "")
+        option = self._option(name) or _EngineOption(name, "string", "")
         if option.kind == "button":
             return [f"setoption name {option.name}"] if value else []
         return [f"setoption name {option.name} value {as_words(value)}"]
 
-    def _option(self, name: str) -> _Option | None:
+    def _option(self, name: str) -> _EngineOption | None:
         return self._options.get(name.casefold())
 
     def _when_ready(self, commands: list[str]) -> bytes:
@@ -160,7 +160,7 @@ class Uci(Codec):
         if self._awaited == b"uciok":
             for found in _OPTION.findall(chatter)[: _MOST_OPTIONS - len(self._options)]:
                 parts = (" ".join(part.decode(errors="replace").split()) for part in found)
-                option = _Option(*parts)
+                option = _EngineOption(*parts)
                 self._options[option.name.casefold()] = option
         for line in reversed(_SEARCH_INFO.findall(chatter)):
             # With MultiPV, only the first line is that of the move.

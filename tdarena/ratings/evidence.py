@@ -51,20 +51,20 @@ class Weighing(NamedTuple):
         )
 
 
-class Column(array):  # type: ignore[type-arg]
+class IntColumn(array):  # type: ignore[type-arg]
     """Whole numbers. A dict of half a million deals would double what the standings need."""
 
-    def __new__(cls, data: bytes = b"") -> "Column":
-        return cast(Column, super().__new__(cls, "q", data))
+    def __new__(cls, data: bytes = b"") -> "IntColumn":
+        return cast(IntColumn, super().__new__(cls, "q", data))
 
 
 class Courses(Struct):
     """How each whole deal went, to find those that repeat another."""
 
-    deals: Column = field(default_factory=Column)
-    tables: Column = field(default_factory=Column)
-    courses: Column = field(default_factory=Column)
-    matches: Column = field(default_factory=Column)
+    deals: IntColumn = field(default_factory=IntColumn)
+    tables: IntColumn = field(default_factory=IntColumn)
+    courses: IntColumn = field(default_factory=IntColumn)
+    matches: IntColumn = field(default_factory=IntColumn)
     compared: int = 0
 
     def add(self, outcomes: Sequence[Outcome]) -> None:

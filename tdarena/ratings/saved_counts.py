@@ -12,7 +12,7 @@ import msgspec
 
 import tdarena
 from tdarena.ratings.counts import Counts
-from tdarena.ratings.evidence import Column
+from tdarena.ratings.evidence import IntColumn
 from tdarena.stats.results import Results
 from tdarena.store.run import Run
 from tdarena.support.files import replacing
@@ -58,9 +58,9 @@ def _digest(data: bytes | memoryview) -> bytes:
     return blake2b(data, digest_size=_DIGEST_BYTES, key=tdarena.__version__.encode()).digest()
 
 
-def _encode(value: Results | Column) -> bytes:
+def _encode(value: Results | IntColumn) -> bytes:
     return value.tobytes()
 
 
 def _decode(kind: type, data: bytes) -> Any:
-    return Results.frombytes(data) if kind is Results else Column(data)
+    return Results.frombytes(data) if kind is Results else IntColumn(data)

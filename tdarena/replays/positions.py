@@ -22,7 +22,7 @@ from tdarena.support.toml_keys import Place, TomlFile, fill
 _OTHER_SUFFIXES = (".md", ".xml")
 
 
-class Position(Struct, frozen=True, kw_only=True):
+class SavedPosition(Struct, frozen=True, kw_only=True):
     """The keys of its file."""
 
     expect: list[str] = []
@@ -57,8 +57,8 @@ def step_at(replay: Replay, number: int) -> Step:
 
 
 def with_checked_moves(
-    position: Position, match: Match, seat: int, legal: Sequence[str], place: Place
-) -> Position:
+    position: SavedPosition, match: Match, seat: int, legal: Sequence[str], place: Place
+) -> SavedPosition:
     """With `expect` and `avoid` spelled as records hold moves. `match` stands at the turn."""
 
     def checked(key: str, move: str) -> str:
@@ -118,11 +118,11 @@ def position_files(path: Path) -> list[Path]:
     ]
 
 
-def read_position(path: Path) -> tuple[Position, TomlFile]:
+def read_position(path: Path) -> tuple[SavedPosition, TomlFile]:
     file = TomlFile(path)
     if not file.keys:
         raise InputError(f'{path} is empty. Save it again with "tdarena position", or delete it.')
-    position = fill(Position, file.keys, file.place())
+    position = fill(SavedPosition, file.keys, file.place())
     if not re.fullmatch("[0-9a-fA-F]{1,32}", position.seed):
         raise InputError(f"{file.place()('seed')} is not a deal's seed. Save the position again.")
     return position, file

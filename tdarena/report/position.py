@@ -12,7 +12,7 @@ from tdarena.core.replay import Replay, Step
 from tdarena.core.settings import Limits
 from tdarena.games.freeform import Examples
 from tdarena.games.registry import source_of
-from tdarena.replays.positions import Position, step_at, with_checked_moves
+from tdarena.replays.positions import SavedPosition, step_at, with_checked_moves
 from tdarena.report.figures import duration
 from tdarena.store.run import Run
 from tdarena.support import toml_text
@@ -76,7 +76,7 @@ def position_file(
         )
     times = replay.transcript.times[step.seat]
     asked = sum(seat == step.seat for seat in replay.match.seats)
-    position = Position(
+    position = SavedPosition(
         expect=list(expect),
         avoid=list(avoid),
         game=source_of(settings.game).relative(Path.cwd()),

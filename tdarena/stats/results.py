@@ -30,7 +30,7 @@ class Block(NamedTuple):
     places: "NDArray[Any]"
 
 
-class _Numbering(dict[Side, int]):
+class _SideNumbers(dict[Side, int]):
     def __missing__(self, side: Side) -> int:
         self[side] = number = len(self)
         return number
@@ -40,7 +40,7 @@ class Results:
     """Who finished where. A match of four sides takes about 15 bytes."""
 
     def __init__(self) -> None:
-        self.side_numbers = _Numbering()
+        self.side_numbers = _SideNumbers()
         self._full_blocks: list[Block] = []
         self._wide_deals: dict[int, int] = {}
         self._start_block()

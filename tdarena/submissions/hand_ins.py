@@ -30,7 +30,7 @@ class HandIn(NamedTuple):
     course: CourseName | None = None
 
 
-class _Item(NamedTuple):
+class _FolderItem(NamedTuple):
     #: From the top of the folder or the archive.
     path: str
     is_folder: bool
@@ -67,7 +67,7 @@ def tidy(name: str) -> str:
     return one_line(unicodedata.normalize("NFC", name)).strip() if plain(name) else "unnamed"
 
 
-def _plain(item: _Item, shown: str) -> HandIn:
+def _plain(item: _FolderItem, shown: str) -> HandIn:
     if item.is_folder:
         return HandIn(tidy(item.name), shown, {item.path: ""}, True)
     suffix = Path(item.name).suffix.lower()
@@ -81,9 +81,9 @@ def _is_passed_over(name: str) -> bool:
     return name.startswith(".") or is_clutter(name) or name.endswith(_IN_TRANSIT)
 
 
-def _in_folder(folder: Path) -> list[_Item]:
+def _in_folder(folder: Path) -> list[_FolderItem]:
     return [
-        _Item(path.name, path.is_dir(), path.suffix not in RECOGNISED and is_program(path))
+        _FolderItem(path.name, path.is_dir(), path.suffix not in RECOGNISED and is_program(path))
         for path in folder.iterdir()
         if not (_is_passed_over(path.name) or _holds_runs(path))
     ]
@@ -96,9 +96,9 @@ def _holds_runs(path: Path) -> bool:
 
 
 @functools.lru_cache(4)
-def _in_download(download: Path, stamp: tuple[int, ...]) -> list[_Item]:
+def _in_download(download: Path, stamp: tuple[int, ...]) -> list[_FolderItem]:
     """`stamp` is here for the cache."""
-    items: dict[tuple[str, ...], _Item] = {}
+    items: dict[tuple[str, ...], _FolderItem] = {}
     try:
         with opened(download) as members:
             for number, member in enumerate(members):
@@ -108,7 +108,7 @@ def _in_download(download: Path, stamp: tuple[int, ...]) -> list[_Item]:
                     if parts and not any(map(_is_passed_over, parts)):
                         is_folder = member.kind == "folder" or parts != member.parts
                         runs = member.is_executable and "." not in parts[-1]
-                        items[parts] = _Item("/".join(parts), is_folder, runs)
+                        items[parts] = _FolderItem("/".join(parts), is_folder, runs)
     except InputError as error:
         problem = error.problem
         if problem.kind == "damaged":

@@ -53,9 +53,9 @@ def _interrupting_hangs(limit_ms: int) -> Iterator[None]:
 
     def tick(_: int, frame: FrameType | None) -> None:
         nonlocal call, seconds
-        stack = [it for it, _ in traceback.walk_stack(frame)]
+        stack = [caller for caller, _ in traceback.walk_stack(frame)]
         outermost = next(
-            (it for it in stack[::-1] if isinstance(it.f_locals.get("self"), Game)), None
+            (outer for outer in stack[::-1] if isinstance(outer.f_locals.get("self"), Game)), None
         )
         seconds = seconds + _TICK_SECONDS if outermost and outermost is call else 0
         call = outermost

@@ -29,7 +29,7 @@ def write_kit(language: Language, folder: Path, more: Mapping[str, bytes | Path]
     kit = {path.name: path for path in sorted((kits / language).iterdir())}
     if shared := kit.keys() & more.keys():
         raise InputError(f"The game and the kit both have a {min(shared)}. Rename the game's.")
-    files = {name: it for name, it in {**kit, **more}.items() if name not in _BUILT}
+    files = {name: content for name, content in {**kit, **more}.items() if name not in _BUILT}
     if in_the_way := [name for name in files if (folder / name).exists()]:
         raise InputError(
             f"{folder} already has {', '.join(in_the_way)}, and nothing was written. "

@@ -17,7 +17,7 @@ from tdarena.core.records import AT_START
 from tdarena.core.settings import Isolation, Limits
 from tdarena.games.freeform import Examples, Refused
 from tdarena.games.registry import source_of
-from tdarena.replays.positions import Position, is_among, read_position, with_checked_moves
+from tdarena.replays.positions import SavedPosition, is_among, read_position, with_checked_moves
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
 from tdarena.support.toml_keys import fill
@@ -30,7 +30,7 @@ _MOST_SHOWN = 200
 
 class PositionTest(NamedTuple):
     path: Path
-    position: Position
+    position: SavedPosition
     #: Its game, rules and limits, with no entrants.
     tournament: Tournament
     seat: int
@@ -137,7 +137,8 @@ def prepare(path: Path, given: Mapping[str, int], isolation: Isolation | None) -
 def _game_of(path: Path, spec: str) -> str:
     """A game's file is sought beside the position, then above it, then in the current folder."""
     source = source_of(spec)
-    return next((source.absolute(it) for it in path.absolute().parents if source.is_in(it)), spec)
+    homes = filter(source.is_in, path.absolute().parents)
+    return next(map(source.absolute, homes), spec)
 
 
 def _turn(match: Match, moves: Sequence[str]) -> Decision | str:

@@ -15,7 +15,7 @@ from tdarena.report.publisher import File, publishing
 from tdarena.report.site.privacy import Censor
 from tdarena.store import logs
 from tdarena.store.run import Entry, Run
-from tdarena.support.text import printable
+from tdarena.support.text import printable, quoted_lines
 
 _USUAL_MATCHES = 10
 _MOST_FAULTS_LISTED = 1000
@@ -78,7 +78,7 @@ def _read_matches(run: Run, results: Mapping[str, OwnResults]) -> dict[str, list
             bot = plan.bots[fault.seat]
             if bot not in owner or len(told := faults[owner[bot]]) > _MOST_FAULTS_LISTED:
                 continue
-            said = "".join(f"\n  | {line}" for line in fault.output.splitlines())
+            said = quoted_lines(fault.output.splitlines())
             what = f"{bot}: {fault.kind} {what_happened(plan.number, fault)}."
             is_full = len(told) == _MOST_FAULTS_LISTED
             rest = "There are more, and results.csv marks them all."

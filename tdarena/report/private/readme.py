@@ -50,7 +50,7 @@ def _standing(row: Row, rated: int) -> str:
     finish = f"\nIt finished in place {row.finish} of the bracket." if row.finish else ""
     return (
         f"{row.name} {rank}, with an Elo of {row.elo:.0f} ({interval(row.low, row.high)}).\n"
-        f"It won {tally.wins:,} of {counted(tally.matches, 'match', 'matches')}, and had "
+        f"It won {tally.wins:,} of {counted(tally.matches, 'match')}, and had "
         f"{counted(tally.faults, 'fault')}.{finish}"
     )
 

@@ -47,7 +47,7 @@ class SiteReplays:
                 damaged.append(f"match {number}: {mismatch}")
         if damaged:
             self._warn(
-                f"{counted(len(damaged), 'damaged match', 'damaged matches')} got no replay "
+                f"{counted(len(damaged), 'damaged match')} got no replay "
                 f"({damaged[0]}). To check them all: "
                 f"{command_line('tdarena', 'verify', run.folder)}"
             )
