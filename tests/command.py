@@ -162,11 +162,19 @@ class Arena:
                     found.append(process)
         return found
 
-    def workers(self):
+    def fork_servers(self):
         found = []
         for process in self.processes():
             with contextlib.suppress(psutil.Error):
-                is_worker = "pools.worker" in " ".join(process.cmdline())
-                if is_worker and "pools.worker" not in " ".join(process.parent().cmdline()):
+                is_forked = "pools.worker" in " ".join(process.parent().cmdline())
+                if "pools.worker" in " ".join(process.cmdline()) and not is_forked:
                     found.append(process)
+        return found
+
+    def workers(self):
+        """The supervisor of each."""
+        found = []
+        for server in self.fork_servers():
+            with contextlib.suppress(psutil.Error):
+                found += [it for it in server.children() if it.status() != psutil.STATUS_ZOMBIE]
         return found

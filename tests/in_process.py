@@ -26,7 +26,7 @@ def run_in_process(words, cwd, env, input, timeout):
             contextlib.chdir(cwd),
             mock.patch.dict(os.environ, env, clear=True),
             mock.patch.object(tempfile, "tempdir", None),
-            mock.patch("tdarena.runner.pools.link.python_command", worker_command),
+            mock.patch("tdarena.runner.pools.fork_server.python_command", worker_command),
             _standard_streams(files),
             _time_limit(timeout),
         ):

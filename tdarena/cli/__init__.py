@@ -19,7 +19,8 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(tdarena.__version__, prog_name="tdarena", message="%(prog)s %(version)s")
-def cli() -> None:
+@click.pass_context
+def cli(context: click.Context) -> None:
     """Play bots against each other at board games, and rate them.
 
     \b
@@ -28,6 +29,10 @@ def cli() -> None:
       tdarena match GAME builtin:greedy builtin:random
       tdarena new mybot --lang python
     """
+    if context.invoked_subcommand in ("run", "match", "regress", "bisect", "tune"):
+        from tdarena.runner.pools import fork_server
+
+        context.with_resource(fork_server.started_early())
 
 
 def _printing_aside(callback: Any) -> Callable[..., None]:

@@ -10,7 +10,7 @@ import os
 import select
 import signal
 import sys
-from typing import NoReturn
+from collections.abc import Callable
 
 from tdarena.process.launch import python_command
 from tdarena.process.orphans import adopt_orphans, signal_on_parent_death, sweep
@@ -52,17 +52,23 @@ def main(*command: str) -> None:
         os._exit(127 if isinstance(error, FileNotFoundError) else 126)
 
 
-def fork_supervised(grace_ms: int = _GRACE_MS) -> None:
-    """Return in a new child, while this process stays behind to supervise it."""
+def fork_supervised(grace_ms: int = _GRACE_MS, on_end: Callable[[int], None] | None = None) -> None:
+    """Return in a new child, while this process stays behind to supervise it.
+
+    `on_end` is called here with the exit status, once nothing of the child is left.
+    """
     adopt_orphans()
     child = os.fork()
     if child:
-        _supervise(child, grace_ms)
+        status = _supervise(child, grace_ms)
+        if on_end:
+            on_end(status)
+        os._exit(status)
     os.setsid()
     signal_on_parent_death(signal.SIGTERM)
 
 
-def _supervise(child: int, grace_ms: int) -> NoReturn:
+def _supervise(child: int, grace_ms: int) -> int:
     signals, wakeup = os.pipe()
     os.set_blocking(wakeup, False)
     signal.set_wakeup_fd(wakeup)
@@ -86,7 +92,7 @@ def _supervise(child: int, grace_ms: int) -> NoReturn:
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(child, signal.SIGKILL)  # all that can be done where there is no /proc
     sweep()
-    os._exit(status if status >= 0 else 128 - status)
+    return status if status >= 0 else 128 - status
 
 
 def _reap_until(child: int) -> int | None:

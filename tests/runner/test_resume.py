@@ -177,6 +177,27 @@ def test_a_lost_worker_costs_no_match_and_no_fault(arena):
 
 
 @pytest.mark.slow
+def test_a_lost_fork_server_is_replaced_when_a_worker_is_needed(arena):
+    arena(*long_match("whole", 150))
+    with arena.start(*long_match("run", 150)) as run:
+        wait_until(arena.stored)
+        worker, (server,) = arena.workers()[0], arena.fork_servers()
+        server.kill()
+        wait_until(lambda: worker.ppid() != server.pid)
+        worker.kill()
+        assert run.communicate()[1].count("A worker was lost") == 1
+    assert run.returncode == 0
+    assert arena.export() == arena.export("whole")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("words", [["--help"], ["tiger", "builtin:nobody"]])
+def test_a_command_that_plays_nothing_leaves_no_fork_server(arena, words):
+    arena("match", *words, code=None, process=True)
+    assert not arena.processes()
+
+
+@pytest.mark.slow
 def test_killed_half_way_with_eight_jobs_each_match_is_stored_once(arena):
     bots = zoo("sleeps_in_match", 1, 60_000), zoo("sleeps", 1)
     command = (

@@ -2,7 +2,6 @@
 
 import contextlib
 import math
-import subprocess
 from collections import deque
 from collections.abc import Sequence
 
@@ -11,24 +10,24 @@ import trio
 from msgspec.structs import replace
 
 from tdarena.core.records import MatchPlan
-from tdarena.process.launch import Launch, python_command
+from tdarena.process.launch import Launch
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
 from tdarena.runner.pools.pool import Inbox
+from tdarena.runner.pools.processes import Workers
 from tdarena.support.errors import MachineError
 from tdarena.support.nurseries import background
 from tdarena.versions.unplayable import Unplayable
 
 _FINISH_SECONDS = 5
-_EXIT_SECONDS = 2
 _decode_report = msgspec.msgpack.Decoder(Report).decode
 
 
 class WorkerLink:
-    """Starts a worker in `nursery`. However its task ends, nothing of the worker is left."""
+    """Starts a worker. However its task ends, nothing of the worker is left."""
 
     def __init__(
-        self, nursery: trio.Nursery, brief: Brief, launches: Sequence[Launch], inbox: Inbox
+        self, workers: Workers, brief: Brief, launches: Sequence[Launch], inbox: Inbox
     ) -> None:
         self.inbox = inbox
         self._post, self._orders = trio.open_memory_channel[Order](math.inf)
@@ -37,7 +36,7 @@ class WorkerLink:
         self._gone = trio.Event()
         self.send(brief)
         self.send(messages.Admit(launches))
-        nursery.start_soon(self._run)
+        workers.nursery.start_soon(self._run, workers)
 
     @property
     def is_gone(self) -> bool:
@@ -56,26 +55,16 @@ class WorkerLink:
         with trio.move_on_after(_FINISH_SECONDS):
             await self._gone.wait()
 
-    async def _run(self) -> None:
-        # In a session of its own, so that a signal to our group leaves it time to clean up.
-        process = await trio.lowlevel.open_process(
-            python_command("tdarena.runner.pools.worker_main"),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            start_new_session=True,
-        )
-        assert process.stdin
-        assert process.stdout
+    async def _run(self, workers: Workers) -> None:
+        process = await workers.start()
         try:
             async with background() as nursery:
                 nursery.start_soon(self._write, process.stdin)
                 await self._read(process.stdout)
         finally:
             with trio.CancelScope(shield=True):
-                await process.stdin.aclose()
-                await process.stdout.aclose()
-                await _await_exit(process)
-        self._hand_back(process.returncode)
+                status = await process.end()
+        self._hand_back(status)
 
     async def _write(self, pipe: trio.abc.SendStream) -> None:
         with contextlib.suppress(trio.BrokenResourceError):  # `_read` will find that it has gone
@@ -92,7 +81,7 @@ class WorkerLink:
                     self.batches.popleft()
                 self.inbox.put(report)
 
-    def _hand_back(self, status: int | None) -> None:
+    def _hand_back(self, status: int) -> None:
         held = [list(batch.values()) for batch in self.batches] or [[]]
         self.batches.clear()
         self._gone.set()
@@ -100,20 +89,10 @@ class WorkerLink:
         self.inbox.put(Report(unplayed=unplayed, broken=held[0], exit_status=status))
 
 
-async def _await_exit(process: trio.Process) -> None:
-    """Closing its input is enough, unless a fork of the calling program holds that pipe too."""
-    for insist in (process.terminate, process.kill):
-        with trio.move_on_after(_EXIT_SECONDS):
-            await process.wait()
-            return
-        insist()
-    await process.wait()
-
-
 async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, Unplayable]:
     """Start each bot once. Gives those that fail to, with what each did."""
     async with background() as nursery:
-        link = WorkerLink(nursery, replace(brief, pin=False), launches, Inbox())
+        link = WorkerLink(Workers(nursery), replace(brief, pin=False), launches, Inbox())
         link.send(messages.CheckStartUp())
         report = (await link.inbox.collect())[0]
     if report.failure:

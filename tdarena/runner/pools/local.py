@@ -9,6 +9,7 @@ from tdarena.process.launch import Launch
 from tdarena.runner.pools.link import WorkerLink
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Pool
+from tdarena.runner.pools.processes import Workers
 from tdarena.support.nurseries import plain_nursery
 from tdarena.versions.version import Version
 
@@ -18,7 +19,7 @@ class LocalPool(Pool):
 
     def __init__(self, nursery: trio.Nursery, brief: Brief) -> None:
         super().__init__()
-        self._nursery = nursery
+        self._source = Workers(nursery)
         self._brief = brief
         self._launches: list[Launch] = []
         #: None until there is work for it.
@@ -40,7 +41,7 @@ class LocalPool(Pool):
     def give(self, worker: int, batch: Sequence[MatchPlan]) -> None:
         link = self._workers[worker]
         if not link or link.is_gone:
-            link = WorkerLink(self._nursery, self._brief, self._launches, self._inbox)
+            link = WorkerLink(self._source, self._brief, self._launches, self._inbox)
             self._workers[worker] = link
         link.give(batch)
 

@@ -25,6 +25,7 @@ from tdarena.runner.pools import bundles
 from tdarena.runner.pools.link import WorkerLink, check_start_up
 from tdarena.runner.pools.messages import Admit, Brief, Report
 from tdarena.runner.pools.pool import Inbox
+from tdarena.runner.pools.processes import Workers
 from tdarena.support.errors import ArenaError, MachineError
 from tdarena.support.nurseries import background, plain_nursery
 from tdarena.versions import cache, copies
@@ -75,6 +76,7 @@ class _Station:
         self._used_at = trio.current_time()
         try:
             async with background() as self._nursery:
+                self._workers = Workers(self._nursery)
                 self._trio.set_result(trio.lowlevel.current_trio_token())
                 while self._idle_seconds < _FORGOTTEN_SECONDS:
                     await trio.sleep(1)
@@ -128,7 +130,7 @@ class _Station:
         if self._idle:
             link = self._idle.pop()
         else:
-            link = WorkerLink(self._nursery, self._brief, self._launches, Inbox())
+            link = WorkerLink(self._workers, self._brief, self._launches, Inbox())
             self._links.append(link)
         link.give(batch)
         reports: list[Report] = []
