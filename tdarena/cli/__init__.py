@@ -15,9 +15,29 @@ from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.support.errors import ArenaError, MachineError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_SECTIONS = {
+    "Commands for a bot's author": authors.COMMANDS,
+    "Commands for a bot's maintainer": maintainers.COMMANDS,
+    "Commands for a contest's organiser": organisers.COMMANDS,
+    "Commands for reading any run": results.COMMANDS,
+}
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl(
+                    (f"{command.name:{width}}", command.get_short_help_str(100))
+                    for command in commands
+                )
+
+
+@click.group(
+    cls=_Sectioned,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(tdarena.__version__, prog_name="tdarena", message="%(prog)s %(version)s")
 @click.pass_context
 def cli(context: click.Context) -> None:
@@ -46,8 +66,8 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
     return call
 
 
-for module in (authors, maintainers, organisers, results):
-    for command in module.COMMANDS:
+for section in _SECTIONS.values():
+    for command in section:
         command.callback = _printing_aside(command.callback)
         cli.add_command(command)
 
