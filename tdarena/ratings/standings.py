@@ -6,7 +6,7 @@ import contextlib
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -21,6 +21,7 @@ from tdarena.stats.results import Results
 from tdarena.store.amendments import Amendment
 from tdarena.store.run import Entry, Run
 from tdarena.support.errors import InputError
+from tdarena.support.problems import Detail, Problem
 from tdarena.support.text import counted
 
 if TYPE_CHECKING:
@@ -79,6 +80,9 @@ class Standings:
     unplayable: list[tuple[Path, Entry]] = field(default_factory=list)
     #: Those of a single run of a format that has rounds.
     rounds: list[Round] = field(default_factory=list)
+    #: What casts doubt on the ratings of a run. A site shows the public parts of these.
+    problems: list[Problem] = field(default_factory=list)
+    #: Those in full, with what is said of a pool of runs or of a results file.
     warnings: list[str] = field(default_factory=list)
     #: A league's versions that are rated but off the board. They have no rank.
     retired: list[Row] = field(default_factory=list)
@@ -154,7 +158,7 @@ def standings_of(
 ) -> Standings:
     """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
     pool = _PooledCounts()
-    warnings = _check_pool(runs)
+    warnings, problems = _check_pool(runs), list[Problem]()
     names = names_in(runs, naming, warnings)
     has_many_repeats, distinct_share, capped = False, 1.0, 0
     for index, run in enumerate(runs):
@@ -165,7 +169,7 @@ def standings_of(
         pool.results.pool(results, renamed, index, len(runs))
         pool.add(run.folder, counts, renamed)
         unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in pool.totals_of]
-        warnings += _warnings(run, counts, weighing, unrated)
+        problems += _problems(run, counts, weighing, unrated)
         distinct_share = min(distinct_share, 1 - weighing.repeats / max(1, weighing.compared))
         has_many_repeats |= weighing.has_many_repeats
         capped += counts.capped
@@ -184,9 +188,9 @@ def standings_of(
     standings.has_many_repeats = has_many_repeats
     standings.distinct_share = distinct_share
     if capped:
-        stopped = counted(capped, "match")
-        warnings.append(f"The game's max_moves stopped {stopped}, each placed as it then stood.")
-    standings.warnings = warnings
+        stopped = f"The game's max_moves stopped {counted(capped, 'match')}"
+        problems.append(Problem.of("ratings", f"{stopped}, each placed as it then stood."))
+    standings.problems = problems
     standings.unplayable = [
         (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
     ]
@@ -202,6 +206,7 @@ def standings_of(
     for row in standings.rows:
         row.is_house = row.name in in_house
     standings.has_house = bool(in_house)
+    standings.warnings = [*warnings, *map(str, standings.problems)]
     return standings
 
 
@@ -213,10 +218,11 @@ def _add_finishes(standings: Standings, run: Run) -> None:
     for drawn in standings.rounds:
         for table, group in itertools.product(drawn.tables, run.settings.apart):
             if len(met := [bot for bot in group if bot in table.bots]) > 1:
-                standings.warnings.append(
+                wording = (
                     f"{' and '.join(met)} are to be kept apart, but the bracket had to seat them "
                     f"together in round {drawn.number}."
                 )
+                standings.problems.append(Problem.of("ratings", wording))
 
 
 def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
@@ -256,12 +262,15 @@ def standings_of_file(
     return standings
 
 
-def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) -> list[str]:
-    warnings = []
+def _problems(
+    run: Run, counts: Counts, weighing: Weighing, unrated: list[str]
+) -> Iterator[Problem]:
+    folder = Detail(str(run.folder), "the run")
     if counts.absent:
-        warnings.append(
+        yield Problem.of(
+            "ratings",
             f"No bot started in {counted(counts.unstarted, 'match')} among "
-            f"{', '.join(sorted(counts.absent))}. Such a match is not rated."
+            f"{', '.join(sorted(counts.absent))}. Such a match is not rated.",
         )
     unrated = [bot for bot in unrated if bot not in counts.absent]
     if run.settings.has_bracket:
@@ -270,23 +279,20 @@ def _warnings(run: Run, counts: Counts, weighing: Weighing, unrated: list[str]) 
         needed, deals = run.settings.deals, counts.deals_of
         if unplaced := [f"{bot} ({deals[bot]:,})" for bot in run.playing if deals[bot] < needed]:
             told = f"Not placed yet, with under {counted(needed, 'deal')}: {', '.join(unplaced)}."
-            cure = " One that apart leaves no rival waits for more entrants."
-            warnings.append(told + (cure if run.settings.apart else ""))
+            cure = "One that apart leaves no rival waits for more entrants."
+            yield Problem.of("ratings", told, cure=cure if run.settings.apart else "")
     elif not run.is_finished:
         done = f"{run.count():,} of {run.progress.planned:,} matches"
-        warnings.append(f"{run.folder} is not finished: it holds {done}.")
+        yield Problem.of("unfinished", f"{{}} is not finished: it holds {done}.", folder)
     elif unrated:
-        cure = _CURES_FOR_UNRATED.get(run.settings.format, "")
-        warnings.append(
-            f"Not rated, having met none of the bots still in {run.folder}: "
-            f"{', '.join(unrated)}. {cure}".rstrip()
-        )
+        wording = "Not rated, having met none of the bots still in {}: {}."
+        names, cure = ", ".join(unrated), _CURES_FOR_UNRATED.get(run.settings.format, "")
+        yield Problem.of("ratings", wording, folder, Detail(names, names), cure=cure)
     if weighing.has_many_repeats:
-        warnings.append(weighing.warning(run))
+        yield Problem.of("ratings", weighing.warning(run))
     # Finding copies takes every match, which a league's standings must not need.
     if not run.settings.is_league and (copies := copies_warning(run)):
-        warnings.append(copies)
-    return warnings
+        yield Problem.of("ratings", copies)
 
 
 def no_ratings(run: Run) -> str | None:

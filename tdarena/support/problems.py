@@ -38,6 +38,8 @@ class Problem(NamedTuple):
     @classmethod
     def of(cls, kind: Kind, wording: str, *details: Detail, cure: str = "") -> "Problem":
         """Each `{}` in `wording` stands for a detail. The rest of it is published."""
+        if not details:
+            return cls(kind, wording, wording, cure)
         public = wording.format(*(detail.public for detail in details))
         private = wording.format(*(detail.private for detail in details))
         return cls(kind, public, private, cure)

@@ -137,15 +137,15 @@ class SiteWriter:
 def _front_page(
     pages: Pages, run: Run, standings: Standings, censor: Censor, shows_seed: bool
 ) -> File:
-    # The page has its own words for an unfinished run, and names no folder.
-    warnings = (it for it in standings.warnings if not it.startswith(f"{run.folder} is not "))
+    # The page has its own words for an unfinished run.
+    problems = (problem for problem in standings.problems if problem.kind != "unfinished")
     seeded = (name for name in run.playing if name not in run.settings.house)
     return pages.page(
         "index.html",
         "index.html",
         format=_FORMAT_TITLES.get(run.settings.format, run.settings.format),
         is_bracket=run.settings.has_bracket,
-        warnings=[it.replace(f" in {run.folder}:", " in the run:") for it in warnings],
+        warnings=[problem.published for problem in problems],
         amendments=[censor(amendments.describe(change)) for change in standings.amendments],
         medallists=podium(standings),
         headline=headline(standings, standings.rows),
