@@ -8,7 +8,7 @@ import msgspec
 from tdarena.config.tournament import Tournament
 from tdarena.core.settings import is_confined
 from tdarena.games.registry import source_of
-from tdarena.support.toml_text import pairs
+from tdarena.support.toml_text import document
 
 CONTEST = "contest.toml"
 
@@ -45,14 +45,11 @@ def contest_files(contest: Tournament, main: str) -> dict[str, bytes | Path]:
     }
     limits = msgspec.structs.asdict(settings.limits)
     tables = {"rules": settings.rules, "limits": limits, "sandbox": sandbox}
-    lines = pairs(keys)
-    for title, table in tables.items():
-        lines += ["", f"[{title}]", *pairs(table)] if table else []
     readme = _README.format(name=settings.name, game=settings.game_name, main=main, contest=CONTEST)
     readme += _NO_SANDBOX * is_confined(settings.isolation)
     return {
         **source.files(),
-        CONTEST: "\n".join([*lines, ""]).encode(),
+        CONTEST: f"{document(keys, tables)}\n".encode(),
         "README.md": "".join([readme, *map(_told_of, offered)]).encode(),
     }
 

@@ -12,7 +12,7 @@ from tdarena.games.registry import source_of
 from tdarena.stats.sprt import GAIN, Question
 from tdarena.store.run import Run
 from tdarena.support.text import command_line
-from tdarena.support.toml_text import pairs, rule_pairs
+from tdarena.support.toml_text import document, rule_pairs
 
 #: Where the reader fills in a bot, since how each is started is not published.
 _BLANK = "PATH"
@@ -39,10 +39,7 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
         "apart": list(map(list, settings.apart)) or None,
     }
     tables = {"rules": settings.rules, "limits": limits, "bots": _bots(run)}
-    lines = pairs(keys)
-    for title, table in tables.items():
-        lines += ["", f"[{title}]", *pairs(table)] if table else []
-    return "\n".join(lines)
+    return document(keys, tables)
 
 
 def _bots(run: Run) -> dict[str, Any]:
