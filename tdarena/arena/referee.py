@@ -130,7 +130,7 @@ class Referee:
             places, scores = match.result()
         except BaseException as error:
             raise match.failure(error) from None
-        await self._pool.release([bot for it in playing if (bot := it.end(places, scores))])
+        await self._pool.release([bot for player in playing if (bot := player.end(places, scores))])
         if monotonic_ns() > self._checkpoint_due:
             await self._checkpoint()
         transcript = Transcript(match.seats, match.moves, [], [])

@@ -231,11 +231,12 @@ class Match:
 
     def _objections(self, game: CheckedGame[Any, Any], chosen: dict[int, str]) -> dict[int, str]:
         refused: dict[int, str] = {}
-        for moves in [{it: chosen[it]} for it in chosen] if game.judges_each_seat else [chosen]:
+        one_by_one = [{seat: move} for seat, move in chosen.items()]
+        for moves in one_by_one if game.judges_each_seat else [chosen]:
             try:
                 refused |= game.objections(moves)
             except BaseException:
-                moves = {it: moves[it] for it in moves if not is_forced(self._options(it))}
+                moves = {seat: moves[seat] for seat in moves if not is_forced(self._options(seat))}
                 self.failed_on = self._by_bots(moves)
                 raise
         return refused

@@ -28,7 +28,8 @@ class TimeBank:
         self.ms = limits.move_ms + limits.bank_ms
 
     def spend(self, took_us: int) -> None:
-        self._bank_us = self.limits.bank_after(self._bank_us, took_us)
+        overtime_us = max(0, took_us - self.limits.move_ms * 1000)
+        self._bank_us = max(0, self._bank_us - overtime_us) + self.limits.increment_ms * 1000
         self.bank_ms = self._bank_us // 1000
         self.ms = self.limits.move_ms + self.bank_ms
 

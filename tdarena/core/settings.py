@@ -36,10 +36,6 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
         """For a bot that has some limits of its `own`."""
         return structs.replace(self, **own) if own else self
 
-    def bank_after(self, bank_us: int, took_us: int) -> int:
-        """What a bank holds after a move."""
-        return max(0, bank_us - max(0, took_us - self.move_ms * 1000)) + self.increment_ms * 1000
-
 
 class Settings(Struct, frozen=True, kw_only=True):
     name: str

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-import msgspec
+from msgspec.structs import asdict
 
 from tdarena.core.settings import Settings
 from tdarena.formats.registry import options_of
@@ -38,22 +38,25 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
     if then.seed != now.seed:
         yield "the seed has changed"
     fixed = ["rules_version", "players", "format", "opening", "isolation"]
-    yield from _differing("", *({key: getattr(it, key) for key in fixed} for it in (then, now)))
     if then.format == now.format:
-        fixed = list(options_of(then).fixed_keys(options_of(now)))
-        keys = ({"deals": it.deals, "house": it.house or None, **it.options} for it in (then, now))
-        yield from _differing("", *({key: it.get(key) for key in fixed} for it in keys))
-    yield from _differing("[rules] ", then.rules, now.rules)
-    limits = (msgspec.structs.asdict(it.limits) | _FREE_LIMITS for it in (then, now))
-    yield from _differing("[limits] ", *limits)
+        fixed += options_of(then).fixed_keys(options_of(now))
+    before, after = _by_key(then, fixed), _by_key(now, fixed)
+    for key in before | after:
+        if (old := before.get(key)) != (new := after.get(key)):
+            yield f"{key} was {_shown(old)} and is now {_shown(new)}"
 
 
-def _differing(table: str, *both: Mapping[str, Any]) -> Iterator[str]:
-    then, now = both
-    for key in {**then, **now}:
-        if then.get(key) != now.get(key):
-            old, new = ("unset" if it.get(key) is None else json.dumps(it[key]) for it in both)
-            yield f"{table}{key} was {old} and is now {new}"
+def _by_key(settings: Settings, fixed: Sequence[str]) -> dict[str, Any]:
+    """The `fixed` keys, the rules and the limits, as a tournament file names them."""
+    top = asdict(settings) | {"house": settings.house or None} | settings.options
+    limits = asdict(settings.limits) | _FREE_LIMITS
+    keys = {key: top.get(key) for key in fixed}
+    keys |= {f"[rules] {key}": value for key, value in settings.rules.items()}
+    return keys | {f"[limits] {key}": value for key, value in limits.items()}
+
+
+def _shown(value: object) -> str:
+    return "unset" if value is None else json.dumps(value)
 
 
 def changed_bots(run: Run, fingerprints: Mapping[str, str]) -> list[str]:
@@ -81,7 +84,8 @@ def met_before_apart(run: Run, now: Settings) -> Iterator[str]:
     """A warning, if bots that are newly kept apart have met."""
     groups = [set(group) for group in now.apart if group not in run.settings.apart]
     owner = {entry.name: entry.owner for entry in run.entries}
-    tables = ({*map(owner.get, it.plan.bots)} for it in (run.outcomes() if groups else ()))
+    outcomes = run.outcomes() if groups else ()
+    tables = ({*map(owner.get, outcome.plan.bots)} for outcome in outcomes)
     if met := sum(any(len(table & group) > 1 for group in groups) for table in tables):
         yield (
             f"{counted(met, 'match')} seated bots that are now kept apart, and will "

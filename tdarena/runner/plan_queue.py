@@ -107,7 +107,7 @@ def in_passes(plans: Sequence[MatchPlan]) -> list[MatchPlan]:
 def _processes_needed(plans: Sequence[MatchPlan]) -> int:
     """In any order, a bot needs a process for each seat that it has in one deal."""
     most: Counter[str] = Counter()
-    for (bot, _), seats in Counter((bot, it.deal) for it in plans for bot in it.bots).items():
+    for (bot, _), seats in Counter((bot, plan.deal) for plan in plans for bot in plan.bots).items():
         most[bot] = max(most[bot], seats)
     return most.total()
 

@@ -1,13 +1,12 @@
 """Changes to a run's results on appeal."""
 
 import datetime
-from collections.abc import Iterable
 from hashlib import blake2b
 from typing import Literal
 
 import msgspec
 
-from tdarena.core.records import Outcome, TableDeal
+from tdarena.core.records import Outcome
 
 #: The note that says how many there are, so that it shows if one is deleted.
 COUNT = "amendments"
@@ -31,11 +30,6 @@ class Amendment(msgspec.Struct, frozen=True):
     @property
     def matches(self) -> list[int]:
         return [outcome.plan.number for outcome in self.old]
-
-
-def voided_by(amendments: Iterable[Amendment]) -> set[TableDeal]:
-    plans = (it.old[0].plan for it in amendments if it.kind == "void")
-    return {TableDeal.of(plan.deal, plan.bots) for plan in plans}
 
 
 def seal_of_amendment(number: int, text: str, seed: int) -> bytes:

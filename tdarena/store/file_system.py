@@ -33,7 +33,7 @@ def _mounts() -> Iterator[tuple[str, str]]:
     if sys.platform != "linux":
         import psutil
 
-        yield from ((it.mountpoint, it.fstype) for it in psutil.disk_partitions(all=True))
+        yield from ((disk.mountpoint, disk.fstype) for disk in psutil.disk_partitions(all=True))
         return
     try:
         lines = os.fsdecode(Path(MOUNTS).read_bytes()).split("\n")[:-1]

@@ -77,7 +77,7 @@ def overlay(database: sqlite3.Connection, stored_format: int) -> None:
             database.execute(f"CREATE TEMP TABLE {name} ({columns})")
     missing = list(_missing_columns(database))
     for table in {column.table for column in missing}:
-        added = ", ".join(f"{it.default} AS {it.name}" for it in missing if it.table == table)
+        added = ", ".join(f"{new.default} AS {new.name}" for new in missing if new.table == table)
         database.execute(f"CREATE TEMP VIEW {table} AS SELECT *, {added} FROM main.{table}")
     database.execute("CREATE TEMP TABLE facts AS SELECT * FROM main.facts")
     _update_facts(database, stored_format)
@@ -88,7 +88,7 @@ def _columns_of(database: sqlite3.Connection, table: str) -> set[str]:
 
 
 def _missing_columns(database: sqlite3.Connection) -> Iterator[_Column]:
-    return (it for it in _COLUMNS if it.name not in _columns_of(database, it.table))
+    return (new for new in _COLUMNS if new.name not in _columns_of(database, new.table))
 
 
 def _update_facts(database: sqlite3.Connection, stored_format: int) -> None:

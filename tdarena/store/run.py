@@ -12,7 +12,7 @@ from msgspec.structs import astuple
 from tdarena.core.records import MatchPlan, MatchRecord, Outcome, Round, TableDeal
 from tdarena.core.settings import Limits, Settings
 from tdarena.store import database
-from tdarena.store.amendments import Amendment, voided_by
+from tdarena.store.amendments import Amendment
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import command_line
 
@@ -159,16 +159,16 @@ class Run:
 
     def amendments(self) -> list[Amendment]:
         with database.explained(self.path):
-            return [
-                msgspec.json.decode(it, type=Amendment) for _, it, _ in self.sealed_amendments()
-            ]
+            rows = self.sealed_amendments()
+            return [msgspec.json.decode(text, type=Amendment) for _, text, _ in rows]
 
     def sealed_amendments(self) -> Iterator[tuple[int, str, bytes]]:
         query = "SELECT number, CAST(amendment AS TEXT), seal FROM amendments ORDER BY number"
         return self._rows(query)
 
     def voided(self) -> set[TableDeal]:
-        return voided_by(self.amendments())
+        plans = (change.old[0].plan for change in self.amendments() if change.kind == "void")
+        return {TableDeal.of(plan.deal, plan.bots) for plan in plans}
 
     def superseded(self, plan: MatchPlan) -> list[MatchRecord]:
         """The earlier records of a match."""

@@ -149,7 +149,9 @@ class RunWriter(Run):
                 FROM matches LEFT JOIN transcripts USING (number) WHERE {stale}""",
             [fingerprints, *values],
         )
-        self._delete(stale, values)
+        numbers = f"SELECT number FROM matches WHERE {stale}"
+        self._database.execute(f"DELETE FROM transcripts WHERE number IN ({numbers})", values)
+        self._database.execute(f"DELETE FROM matches WHERE {stale}", values)
 
     def amend(
         self,
@@ -181,11 +183,6 @@ class RunWriter(Run):
             return self.amend(Amendment("redraw", number, "Another bot now goes through.", later))
         with self._transaction() as store:
             store.execute("DELETE FROM rounds WHERE number > ?", [number])
-
-    def _delete(self, condition: str, values: Sequence[object]) -> None:
-        numbers = f"SELECT number FROM matches WHERE {condition}"
-        self._database.execute(f"DELETE FROM transcripts WHERE number IN ({numbers})", values)
-        self._database.execute(f"DELETE FROM matches WHERE {condition}", values)
 
     def finish(self) -> None:
         count = self.count()
@@ -220,9 +217,8 @@ class RunWriter(Run):
                     params,
                 )
             )
-            transcripts.append(
-                (plan.number, record.transcript, seal_of(record, self.settings.seed))
-            )
+            seal = seal_of(record, self.settings.seed)
+            transcripts.append((plan.number, record.transcript, seal))
         self._database.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
         self._database.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
 

@@ -25,7 +25,7 @@ def count_tables(field: Field, size: int, among: Collection[str] | None = None) 
         # Each table is counted under the first of the named bots that it seats.
         total = math.comb(len(bots) - len(named), seats)
         for index, bot in enumerate(open_to):
-            rest = tuple(it for it in open_to[index + 1 :] if field.may_meet((bot, it)))
+            rest = tuple(other for other in open_to[index + 1 :] if field.may_meet((bot, other)))
             total += choices(rest, seats - 1)
         return total
 
@@ -34,7 +34,7 @@ def count_tables(field: Field, size: int, among: Collection[str] | None = None) 
 
 def check_all_have_a_table(field: Field, size: int) -> None:
     for bot in sorted(frozenset().union(*field.apart).intersection(field.bots)):
-        others = [it for it in field.bots if it != bot and field.may_meet((bot, it))]
+        others = [other for other in field.bots if other != bot and field.may_meet((bot, other))]
         if not count_tables(field, size - 1, others):
             raise InputError(
                 f"apart leaves {bot} no table of {size} bots. Add bots, or keep fewer apart."
@@ -51,7 +51,7 @@ def parted(field: Field, tables: Sequence[Sequence[str]]) -> list[tuple[str, ...
     is_favourite = {bot: table.index(bot) < len(table) // 2 for table in drawn for bot in table}
 
     def swapped(bot: str, other: str) -> list[list[str]]:
-        return [[{bot: other, other: bot}.get(it, it) for it in table] for table in drawn]
+        return [[{bot: other, other: bot}.get(name, name) for name in table] for table in drawn]
 
     def harm(tables: list[list[str]]) -> int:
         return sum(clashes(field, table) for table in tables)
@@ -63,7 +63,7 @@ def parted(field: Field, tables: Sequence[Sequence[str]]) -> list[tuple[str, ...
     while now := harm(drawn):
         stuck = [bot for table in drawn if clashes(field, table) for bot in table]
         options = (swapped(*swap) for swap in sorted(product(stuck, is_favourite), key=distance))
-        if not (better := next((it for it in options if harm(it) < now), None)):
+        if not (better := next((option for option in options if harm(option) < now), None)):
             break
         drawn = better
     return [tuple(sorted(table, key=seed.__getitem__)) for table in drawn]

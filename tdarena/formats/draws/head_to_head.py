@@ -33,14 +33,14 @@ class HeadToHead(Struct):
         """Count the deals up to `last`, given their outcomes by deal. Gives how many that were."""
         alike: Counter[tuple[tuple[str, ...], tuple[int, ...]]] = Counter()
         matches = 0
-        for _, group in groupby(outcomes, lambda it: it.plan.deal):
+        for _, group in groupby(outcomes, lambda outcome: outcome.plan.deal):
             deal = list(group)
             matches += len(deal)
             if len(deal) == deal[0].plan.rotations:
                 self.whole_deals += 1
                 for bot in dict.fromkeys(deal[0].plan.bots):
                     self.deals[bot] = self.deals.get(bot, 0) + 1
-                alike.update([(it.plan.bots, it.places) for it in deal])
+                alike.update([(outcome.plan.bots, outcome.places) for outcome in deal])
         for (bots, places), times in alike.items():
             sides = sorted([(bots[team[0]], places[team[0]]) for team in teams])
             for (first, ours), (second, theirs) in combinations(sides, 2):

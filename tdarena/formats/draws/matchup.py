@@ -32,7 +32,7 @@ class Matchup(NamedTuple):
     def scores_by_rival(self, deal: Sequence[Outcome]) -> list[tuple[float, float]]:
         """The candidate's score against each rival, and the baseline's."""
         scores = [
-            _score_of(bot, [it for it in deal if {*it.plan.bots} == {bot, rival}])
+            _score_of(bot, [outcome for outcome in deal if {*outcome.plan.bots} == {bot, rival}])
             for bot, rival in self._meetings()
         ]
         return list(zip(scores[::2], scores[1::2], strict=True))
@@ -43,4 +43,4 @@ class Matchup(NamedTuple):
 
 
 def _score_of(bot: str, deal: Sequence[Outcome]) -> float:
-    return deal_score(((it.plan.bots, it.places) for it in deal), bot)
+    return deal_score(((outcome.plan.bots, outcome.places) for outcome in deal), bot)
