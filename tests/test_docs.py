@@ -8,6 +8,12 @@ import sys
 
 import pytest
 
+from tdarena.games import freeform
+from tdarena.protocols.lines import MAX_CHATTER, MAX_LINE
+from tdarena.submissions import archives
+from tdarena.submissions.roster import MOST_MB as ROSTER_MB
+from tdarena.submissions.roster import MOST_ROWS
+from tdarena.support import file_limits
 from tests.experiments.repository import GOOD, WEAK, commit, git
 from tests.machine import ROOT, need, need_engines, need_sandbox
 from tests.submissions.entries import SHELL, write, zip_of
@@ -192,3 +198,22 @@ def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
     described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
     of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}
     assert sorted(described - of_other_programs) == sorted(offered)
+
+
+def test_the_page_of_limits_has_the_figures_of_the_code():
+    page = (ROOT / "docs/reference/limits.md").read_text()
+    megabytes = file_limits.MB
+    stated = [
+        f"a position | {file_limits.TOML_BYTES // megabytes} MB, ",
+        f"keys nested {file_limits.TOML_DEPTH} deep",
+        f"its viewer | {file_limits.GAME_BYTES // megabytes} MB",
+        f"#the-history) | {file_limits.HISTORY_BYTES // megabytes} MB",
+        f"(results-files.md) | {file_limits.RESULTS_BYTES // megabytes:,} MB",
+        f"| {archives.MOST_MB} MB, {archives.MOST_FILES:,} files, {archives.MOST_DEPTH} levels of "
+        f"folders and {archives.MOST_NESTED} levels of archives",
+        f"A roster | {ROSTER_MB} MB, and {MOST_ROWS:,} rows",
+        f"A line from a bot | {MAX_LINE >> 20} MiB",
+        f"in one move | {MAX_CHATTER >> 20} MiB",
+        f"| {freeform.MOST_MOVE_BYTES:,} bytes, nested {freeform.MOST_MOVE_DEPTH} deep",
+    ]
+    assert [figure for figure in stated if figure not in page] == []
