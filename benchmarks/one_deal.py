@@ -6,11 +6,13 @@ The two take turns, so that whatever else the machine does falls on both. CPU ti
 command and all its processes.
 """
 
+import contextlib
 import os
 import resource
 import statistics
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from rig import ROOT, compiled, match, seconds, workplace
@@ -36,17 +38,25 @@ def one_deal(source: Path, bot: str) -> tuple[float, float]:
     return seconds(*command), cpu_seconds() - before
 
 
-def main(commit: str = "5de8849", rounds: str = "21") -> None:
-    with workplace():
-        bot, sources = compiled("instant"), {commit: extracted(commit), "now": ROOT}
-        for source in sources.values():
-            one_deal(source, bot)  # writes its bytecode
-        turns = [[one_deal(source, bot) for source in sources.values()] for _ in range(int(rounds))]
-    print(f"{'ms':14}{commit:>10}{'now':>10}{'ratio':>8}")
+def compare(sources: dict[str, Path], rounds: int) -> None:
+    bot = compiled("instant")
+    for source in sources.values():
+        one_deal(source, bot)  # writes its bytecode
+    turns = [[one_deal(source, bot) for source in sources.values()] for _ in range(rounds)]
     for index, clock in enumerate(("wall", "CPU")):
         for name, summary in (("least", min), ("median", statistics.median)):
             then, now = (summary(turn[side][index] for turn in turns) for side in (0, 1))
-            print(f"{f'{clock}, {name}':14}{then * 1000:10.0f}{now * 1000:10.0f}{now / then:8.2f}")
+            print(f"  {f'{clock}, {name}':32}{then * 1000:8.0f}{now * 1000:8.0f}{now / then:8.2f}")
+
+
+def main(commit: str = "5de8849", rounds: str = "21") -> None:
+    with tempfile.TemporaryDirectory() as outside, contextlib.chdir(outside):
+        sources = {commit: extracted(commit), "now": ROOT}
+        print(f"{'A bot in no repository, in ms':34}{commit:>8}{'now':>8}{'ratio':>8}")
+        compare(sources, int(rounds))
+        print("A bot in this repository, whose other files are watched for changes")
+        with workplace():
+            compare(sources, int(rounds))
 
 
 if __name__ == "__main__":

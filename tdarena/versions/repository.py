@@ -5,8 +5,9 @@ warns, but it is no part of the bot's version.
 """
 
 import contextlib
+import functools
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -84,6 +85,21 @@ def _our_output() -> set[int]:
             if os.path.isfile(stream):
                 inodes.add(os.fstat(stream).st_ino)
     return inodes
+
+
+def named_from(folder: str, files: Mapping[str, Stamp]) -> dict[str, Stamp]:
+    """`files` by their paths from `folder`. `relpath` is slow, so it is asked once a parent."""
+
+    @functools.cache
+    def way_to(parent: str) -> str:
+        way = os.path.relpath(parent or "/", folder)
+        return "" if way == "." else f"{way}/"
+
+    named = {}
+    for path, stamp in files.items():
+        parent, _, name = path.rpartition("/")
+        named[way_to(parent) + name] = stamp
+    return named
 
 
 def hash_or_unreadable(path: str, stamp: Stamp) -> str:

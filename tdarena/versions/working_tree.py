@@ -133,7 +133,7 @@ class WorkingTree:
         if not top or (listed := repository.list_repository(top, self._foreign)) is None:
             return None
         own = set(map(self.path, sources.list_files(self._bot, self._foreign).files))
-        named = {os.path.relpath(it, self._folder): listed[it] for it in listed.keys() - own}
+        named = repository.named_from(self._folder, {it: listed[it] for it in listed.keys() - own})
         return {n: it for n, it in named.items() if not repository.is_ignored_beside(self._bot, n)}
 
     def hashes_beside(self) -> dict[str, str] | None:
