@@ -38,7 +38,7 @@ class RunResults:
         with Run(self._path) as run:
             standings = standings_of([run], fixed)
             standings.warnings += filter(None, [no_ratings(run)])
-        self.warnings += [it for it in standings.warnings if it not in self.warnings]
+        self.warnings += [warning for warning in standings.warnings if warning not in self.warnings]
         return [Standing.of(row) for row in as_data(standings, versus=False)["bots"]]
 
     def matches(self) -> Iterator[Match]:

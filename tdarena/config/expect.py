@@ -28,13 +28,13 @@ def read_expectations(
         if key != EVERYONE:
             check_is_bot(key, names, spot)
         tables = given if isinstance(given, list) else [given]
-        if not tables or not all(isinstance(it, dict) for it in tables):
+        if not tables or not all(isinstance(keys, dict) for keys in tables):
             raise InputError(
                 f'{spot} must be a table, such as {{ above = "greedy", by = 50 }}, or a list of '
                 "them."
             )
         rivals = [name for name in names if name != key]
-        expected[key] = [_threshold(it, rivals, spot) for it in tables]
+        expected[key] = [_threshold(keys, rivals, spot) for keys in tables]
     if EVERYONE in expected:
         expected[EVERYONE] = _named(expected[EVERYONE], place(EVERYONE))
     return expected
@@ -53,30 +53,36 @@ def grading_of(
             thresholds,
             [Graded(p.id, p.name, p not in absent) for p in listing.people if p.name not in house],
         )
-    rivals = {name for it in thresholds for name in (it.above, it.against, *house)}
-    entries = [it for it in entrants if not it.is_trusted]
-    names = sorted(it.name for it in entries or entrants if it.name not in rivals)
+    rivals = {
+        name for threshold in thresholds for name in (threshold.above, threshold.against, *house)
+    }
+    entries = [entrant for entrant in entrants if not entrant.is_trusted]
+    names = sorted(entrant.name for entrant in entries or entrants if entrant.name not in rivals)
     return Grading(thresholds, [Graded(name, name) for name in names])
 
 
 def _threshold(given: dict[str, Any], rivals: list[str], spot: str) -> Expectation:
-    it = fill(Expectation, given, lambda key: f"{spot}.{key}")
-    for key, rival in (("above", it.above), ("against", it.against)):
+    threshold = fill(Expectation, given, lambda key: f"{spot}.{key}")
+    for key, rival in (("above", threshold.above), ("against", threshold.against)):
         if rival is not None:
             check_is_bot(rival, rivals, f"{spot}.{key}")
-    if it.against is not None and it.wins is None:
+    if threshold.against is not None and threshold.wins is None:
         raise InputError(f"{spot}.against needs wins, a share such as 0.6.")
-    if it.above is None and ("by" in given or (it.wins is None and it.max_faults is None)):
+    if threshold.above is None and (
+        "by" in given or (threshold.wins is None and threshold.max_faults is None)
+    ):
         raise InputError(f'{spot} needs above = "ANOTHER BOT", wins = 0.6 or max_faults.')
-    return it
+    return threshold
 
 
 def _named(thresholds: list[Expectation], spot: str) -> list[Expectation]:
     named = [
-        replace(it, name=it.name or f"threshold {number}")
-        for number, it in enumerate(thresholds, 1)
+        replace(threshold, name=threshold.name or f"threshold {number}")
+        for number, threshold in enumerate(thresholds, 1)
     ]
-    names = [plain(it.name) for it in named]
-    if len(set(names)) < len(names) or any(it.name != one_line(it.name, 40) for it in named):
+    names = [plain(threshold.name) for threshold in named]
+    if len(set(names)) < len(names) or any(
+        threshold.name != one_line(threshold.name, 40) for threshold in named
+    ):
         raise InputError(f"{spot}: give each threshold a short name of its own.")
     return named

@@ -27,8 +27,8 @@ def intake_of(
             "quotes, such as 2027-01-15T23:59:00+01:00."
         )
     source, names = (
-        None if it is None else Path(os.path.abspath(base / os.path.expanduser(it)))
-        for it in (submissions, roster)
+        None if path is None else Path(os.path.abspath(base / os.path.expanduser(path)))
+        for path in (submissions, roster)
     )
     is_download = source and os.path.isfile(source) and archive_suffix(source.name)
     if source and not (os.path.isdir(source) or is_download):
@@ -48,6 +48,9 @@ def current_entries(intake: Intake, fetches: bool) -> Listing:
     """Fetched and listed, with a warning for whoever handed in nothing."""
     failures = intake.fetch() if fetches else []
     listing = intake.listing()
-    absent = [it.name if it.name == it.id else f"{it.name} ({it.id})" for it in listing.absent]
+    absent = [
+        person.name if person.name == person.id else f"{person.name} ({person.id})"
+        for person in listing.absent
+    ]
     nothing = [f"Handed in nothing: {listed(absent, len(absent))}."] if absent else []
     return listing._replace(warnings=[*failures, *listing.warnings, *nothing])

@@ -55,7 +55,9 @@ def seeded(
     ]
     if top:
         chosen = [name for name in contenders if name in present][:top]
-        chosen += [it for it in present if it in house or (it in all_house and it in by_name)]
+        chosen += [
+            name for name in present if name in house or (name in all_house and name in by_name)
+        ]
     else:
         chosen = [name for name in dict.fromkeys([*order, *present]) if name in present]
     for name in (name for name in chosen if name not in by_name):
