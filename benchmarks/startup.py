@@ -1,4 +1,4 @@
-"""What it costs to start: the command, a built-in bot, and a run.
+"""What it costs to start: the command, and a built-in bot.
 
 python benchmarks/startup.py
 """
@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from rig import TDARENA, compiled, match, seconds, workplace
+from rig import TDARENA, seconds, workplace
 
 from tdarena.process.launch import python_command
 
@@ -29,13 +29,11 @@ def greeting() -> float:
 
 def main() -> None:
     with workplace():
-        bot = compiled("instant")
         starts = {
             "python -c pass": lambda: seconds(sys.executable, "-c", "pass"),
             "python -c 'import click'": lambda: seconds(sys.executable, "-c", "import click"),
             "tdarena --help": lambda: seconds(TDARENA, "--help"),
             "builtin:random, until it answers hello": greeting,
-            "a whole run of one deal": lambda: seconds(*match("tiger-dragon", [bot, bot], 1)),
         }
         rounds = [[measure() for measure in starts.values()] for _ in range(ROUNDS)]
         for name, times in zip(starts, zip(*rounds, strict=True), strict=True):
