@@ -264,7 +264,9 @@ def test_what_reaches_outside_or_is_too_large_is_refused(arena):
     arena.write("in/greedy/bot.toml", 'run = "true"\n[sandbox]\nread = ["/"]')
     reasons = {it["name"]: it["reason"] for it in arena.json(*cup(arena))["unplayable"]}
     assert "more than 256 MB" in reasons.pop("bomb")
-    assert "belongs in the tournament file" in reasons.pop("greedy")
+    assert reasons.pop("greedy") == "its bot.toml has a mistake. Its log says which."
+    (log,) = arena.folder.rglob("logs/greedy/build.txt")
+    assert "belongs in the tournament file" in log.read_text()
     assert set(reasons) == {"absolute", "windows", "link"}
     assert all("reaches outside" in reason for reason in reasons.values())
     assert not (arena.folder / "planted").exists()
