@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from tdarena.process.opens import can_watch
+
 ROOT = Path(__file__).parent.parent
 MAVEN_REPOSITORY = Path("/usr/share/maven-repo")
 
@@ -62,3 +64,9 @@ def conda_environment(name):
         is_failure = os.environ.get("CI") and shutil.which("micromamba")
         (pytest.fail if is_failure else pytest.skip)("TEST_ENVIRONMENTS is not set")
     return Path(folder, name)
+
+
+def need_watching():
+    """Skip the test where tdarena cannot observe the files that a bot opens."""
+    if not can_watch():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("files cannot be watched here")

@@ -9,9 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
+from msgspec.structs import replace
+
 from tdarena.config.options import Spec
 from tdarena.config.tournament import Tournament
 from tdarena.experiments.driver import Experiment
+from tdarena.experiments.requests import ExperimentRequest
 from tdarena.report.progress import ProgressDisplay
 from tdarena.runner.active_run import Machines
 from tdarena.runner.options import MachineOptions
@@ -53,9 +56,10 @@ class Call:
             self._made = next(filter(_claim, _names(command, game)))
         return self.folder_named(self._made.name if self._made else "")
 
-    def experiment(self, tournament: Tournament, max_minutes: float | None) -> Experiment:
+    def experiment(self, tournament: Tournament, request: ExperimentRequest) -> Experiment:
+        tournament = replace(tournament, shares_libraries=request.shared_libraries)
         folder = self.new_folder(tournament.settings.format, tournament.settings.game_name)
-        return Experiment(tournament, folder, self.watcher, self.machines, max_minutes)
+        return Experiment(tournament, folder, self.watcher, self.machines, request.max_minutes)
 
 
 def check_writable(path: Path) -> None:

@@ -37,5 +37,5 @@ def bisect(request: BisectRequest) -> Bisection:
         asked = BisectOptions(line.span, line.names, line.weights, request.least_loss, against)
         settings = replace(for_comparing(tournament.settings, request), options=as_stored(asked))
         tournament = replace(tournament, settings=settings, entrants=[*rivals])
-        found = run_blocking(search.bisect, call.experiment(tournament, request.max_minutes), line)
+        found = run_blocking(search.bisect, call.experiment(tournament, request), line)
     return Bisection.told(report.as_data(found), report.as_text(found), call.watcher.warnings)

@@ -64,7 +64,7 @@ def _test(request: RegressRequest, call: Call) -> Verdict:
     private = _files_written(request)
     # The candidate last: if another fails to build too, that is no verdict on the candidate.
     tournament = replace(tournament, settings=settings, entrants=bots[::-1], private=private)
-    experiment = call.experiment(tournament, request.max_minutes)
+    experiment = call.experiment(tournament, request)
     verdict = run_blocking(try_candidate, experiment, bots, origins, request)
     against = [word for rival in as_list(request.against) for word in ("--against", rival)]
     offer_bisect(verdict, origins, ["--game", request.game, *against, *game_flags(request)])

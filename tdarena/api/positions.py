@@ -87,7 +87,7 @@ def check_positions(request: PositionsRequest) -> list[PositionRow]:
 
 
 def _play(request: PositionsRequest) -> list[PositionResult]:
-    (bot,), folder = from_command_line([os.fspath(request.bot)]), Path(request.positions)
+    (bot,), folder = from_command_line([os.fspath(request.bot)], single=1), Path(request.positions)
     written = request.junit and os.path.realpath(request.junit)
     files = [file for file in position_files(folder) if os.path.realpath(file) != written]
     tests = [prepare(file, request.limits, request.isolation) for file in files]

@@ -98,7 +98,7 @@ def run(request: RunRequest) -> "RunResults | DryRun":
     def read(fetches: bool) -> Tournament:
         return read_tournament(file, overrides, fetches=fetches)
 
-    tournament = replace(read(fetches=True), redoes_changed=request.redo_changed)
+    tournament = _as_asked(read(fetches=True), request)
     is_league = tournament.settings.is_league
     if not is_league:
         request.refuse(file)
@@ -131,16 +131,22 @@ def match(request: MatchRequest) -> RunResults:
     bots = request.bots
     if isinstance(bots, str | os.PathLike) or not bots:
         raise InputError('A match needs a list of bots, such as ["bots/mine", "builtin:random"].')
-    tournament = tournament_of(request.game, request, fewest=len(bots), deals=request.deals)
-    if len(bots) == 1:
+    named = from_command_line(as_list(bots))
+    tournament = tournament_of(request.game, request, fewest=len(named), deals=request.deals)
+    if len(named) == 1:
         tournament = replace(
             tournament, settings=for_self_play(tournament.settings, request.opening)
         )
-    named = from_command_line(as_list(bots))
-    tournament = replace(tournament, entrants=list(named), redoes_changed=request.redo_changed)
+    tournament = _as_asked(replace(tournament, entrants=list(named)), request)
     with Call(request, request.out) as call:
         folder = call.new_folder("match", tournament.settings.game_name)
         return _play(tournament, folder, call, as_list(request.redo))
+
+
+def _as_asked(tournament: Tournament, request: RunRequest | MatchRequest) -> Tournament:
+    return replace(
+        tournament, redoes_changed=request.redo_changed, shares_libraries=request.shared_libraries
+    )
 
 
 def _warn_of_shortfall(folder: Path, call: Call) -> None:

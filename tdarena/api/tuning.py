@@ -32,10 +32,12 @@ from tdarena.versions.params_file import params_file, write_params
 def tune(request: TuneRequest) -> Tuned:
     """Search for the params with which a bot plays best."""
     with Call(request, request.out) as call:
-        bots = specs.from_command_line([os.fspath(request.bot), *as_list(request.against)])
+        bots = specs.from_command_line(
+            [os.fspath(request.bot), *as_list(request.against)], single=1
+        )
         file = params_file(bots[0]) if request.write else None
         ranges = read_ranges(request.param, bots[0].params)
-        experiment = call.experiment(_tournament(bots, ranges, request), request.max_minutes)
+        experiment = call.experiment(_tournament(bots, ranges, request), request)
         tuning = run_blocking(search.tune, experiment, bots[0], ranges)
         if file:
             ending, written = _write(tuning, file)

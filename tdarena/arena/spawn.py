@@ -1,11 +1,14 @@
 """Starting a bot's program, in a session of its own and with a pipe on each stream."""
 
+import contextlib
 import errno
 import os
 import subprocess
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tdarena.arena import faults
+from tdarena.process import opens
 from tdarena.process.launch import Launch
 from tdarena.process.orphans import TAG_VARIABLE, bot_preexec
 from tdarena.process.sandbox import Sandbox
@@ -41,16 +44,32 @@ def spawn(
     if tag:
         inherited[TAG_VARIABLE] = tag
     try:
-        # Not trio's open_process: the death signal would follow its thread, which soon retires.
-        return subprocess.Popen(
-            launch.argv,
-            cwd=launch.folder,
-            env={**inherited, "PWD": launch.folder or os.getcwd(), **env},
-            start_new_session=True,
-            preexec_fn=bot_preexec(),
-            **pipes,
-        )
+        with _before_exec(launch) as before_exec:
+            # Not trio's open_process: the death signal would follow its thread, which soon retires.
+            return subprocess.Popen(
+                launch.argv,
+                cwd=launch.folder,
+                env={**inherited, "PWD": launch.folder or os.getcwd(), **env},
+                start_new_session=True,
+                preexec_fn=before_exec,
+                **pipes,
+            )
     except OSError as error:
         if errno.errorcode.get(error.errno or 0) not in _BOTS_OWN_ERRORS:
             raise
         raise faults.unstartable(error) from None
+
+
+@contextlib.contextmanager
+def _before_exec(launch: Launch) -> Iterator[Callable[[], object]]:
+    adopt = bot_preexec()
+    if not launch.reports_opens:
+        yield adopt
+        return
+    with opens.BOTS.starting(launch.name) as watch:
+
+        def adopt_and_watch() -> None:
+            adopt()
+            watch()
+
+        yield adopt_and_watch

@@ -1,5 +1,6 @@
 """Running a bot's build, within a time limit and with bounded output."""
 
+import contextlib
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ from pathlib import Path
 import trio
 
 from tdarena.process.launch import full_disk
+from tdarena.process.opens import FileWatch
 from tdarena.process.sandbox import CAPTURED, Sandbox
 from tdarena.process.sandbox.build_limits import BuildLimits
 from tdarena.process.sandbox.probes import prove_toolchains
@@ -50,7 +52,11 @@ class _BuildLog:
 
 
 async def run_build(
-    bot: Bot, limit_ms: int, sandbox: Sandbox | None, top: Path | None = None
+    bot: Bot,
+    limit_ms: int,
+    sandbox: Sandbox | None,
+    top: Path | None = None,
+    watch: FileWatch | None = None,
 ) -> str:
     """Build `bot` in its folder, within the copy `top`, and give what the build said.
 
@@ -58,7 +64,7 @@ async def run_build(
     """
     output, status = _BuildLog(), None
     limits = sandbox and BuildLimits(sandbox, str(top or bot.folder))
-    with _start(bot, sandbox, str(top or bot.folder)) as build:
+    with _start(bot, sandbox, str(top or bot.folder), watch) as build:
         assert build.stdout
         async with trio.open_nursery() as nursery:
             nursery.start_soon(output.read, build.stdout.fileno())
@@ -119,7 +125,9 @@ def in_sandbox(command: Sequence[str], folder: str, top: str) -> tuple[str, ...]
     return ("/bin/sh", "-c", 'cd "$0" && exec "$@"', f"./{home}", *command)
 
 
-def _start(bot: Bot, sandbox: Sandbox | None, top: str) -> subprocess.Popen[bytes]:
+def _start(
+    bot: Bot, sandbox: Sandbox | None, top: str, watch: FileWatch | None
+) -> subprocess.Popen[bytes]:
     command = bot.build
     if re.search(r"\bjavac .*-d classes\b", " ".join(command)):
         # JDK 8 does not make this folder. Not in the command, which is part of a fingerprint.
@@ -129,14 +137,15 @@ def _start(bot: Bot, sandbox: Sandbox | None, top: str) -> subprocess.Popen[byte
         return sandbox.start(command, folder=top, env=bot.env, build=True, **CAPTURED)
     # Through `env`, so that a bot's PYTHONHOME or PYTHONPATH cannot break the supervisor.
     variables = [f"{key}={value}" for key, value in {"PWD": bot.folder, **bot.env}.items()]
-    return subprocess.Popen(
-        supervised(
-            "/usr/bin/env", "--", *variables, "/bin/sh", "-c", 'exec "$@"', "build", *command
-        ),
-        cwd=bot.folder,
-        start_new_session=True,
-        **{**CAPTURED, "stdin": subprocess.PIPE},
-    )
+    shell = ("/usr/bin/env", "--", *variables, "/bin/sh", "-c", 'exec "$@"', "build")
+    with watch.starting(bot.name) if watch else contextlib.nullcontext() as before_exec:
+        return subprocess.Popen(
+            supervised(*shell, *command),
+            cwd=bot.folder,
+            start_new_session=True,
+            preexec_fn=before_exec,
+            **{**CAPTURED, "stdin": subprocess.PIPE},
+        )
 
 
 def _end(build: subprocess.Popen[bytes]) -> None:

@@ -9,17 +9,23 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
+from tdarena.build.boundary import CopyBoundary
 from tdarena.build.command import in_sandbox, run_build
+from tdarena.build.gaps import Gaps
+from tdarena.build.loan import Loan
 from tdarena.build.lookup import why_unstartable
-from tdarena.build.slot import Slot
+from tdarena.build.pins import Pins
+from tdarena.build.slot import Recipe, Slot
 from tdarena.builtin import catalogue
 from tdarena.games.registry import AnyGame, source_of
 from tdarena.process.launch import Launch, is_text, python_command
+from tdarena.process.opens import can_watch
 from tdarena.process.sandbox import Sandbox, base_pythons
 from tdarena.process.sandbox.probes import prove_toolchains
 from tdarena.process.sandbox.pythons import own_python, prove_own_python, sdk_support
+from tdarena.support.errors import InputError
 from tdarena.support.problems import Problem
-from tdarena.versions import sources, stored
+from tdarena.versions import libraries, sources, stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.unplayable import Unplayable, handling_files_of
 from tdarena.versions.version import Version
@@ -34,6 +40,9 @@ class Program(NamedTuple):
     log: str = ""
     #: The top of the copy that it plays from, if it does.
     copy: Path | None = None
+    #: For the user's own bots: what a copy may read, and the libraries that it asks for.
+    boundary: CopyBoundary | None = None
+    pins: Pins | None = None
 
 
 class Builder(NamedTuple):
@@ -44,6 +53,8 @@ class Builder(NamedTuple):
     slot: Slot
     sandbox: Sandbox | None
     build_ms: int
+    #: Whether this is the machine that the user's working trees are on.
+    is_at_home: bool = True
 
     async def build(self, version: Version) -> Program:
         """Build it if need be, and look its program up. Raises `Unplayable`."""
@@ -58,7 +69,8 @@ class Builder(NamedTuple):
                 build = partial(run_build, bot, self.build_ms, None)
                 log = await version.tree.build(build, force=bool(why_unstartable(bot, None)))
             self._look_up(bot, log)
-            return Program(_launch(bot, _paths(bot.folder, version.hashes)), log)
+            launch = _launch(bot, _paths(bot.folder, version.hashes))
+            return Program(launch, log, pins=Pins(version.stored, None))
 
     def release(self, program: Program) -> None:
         """Delete its copy, once no process of it is left."""
@@ -78,25 +90,43 @@ class Builder(NamedTuple):
         return Program(replace(_launch(bot), argv=argv, folder=None, needs=self._our_python))
 
     async def _in_copy(self, version: Version) -> Program:
-        held, sandbox = version.stored, self.sandbox
-        if sandbox:
-            _refuse_bare_command(version)
-            held = stored.self_contained(held, sandbox.hidden)
-        top = self.slot.reserve(held, sandbox)
+        recipe, boundary, pins = self._recipe(version), None, None
+        held, sandbox = recipe.bot, self.sandbox
+        top = self.slot.reserve(recipe)
         try:
-            bot = stored.in_copy(held, top)
-            log = await self.slot.make_copy(held, top, self.build_ms, sandbox)
+            built = await self.slot.make_copy(recipe, top)
+            if held.is_trusted and self.is_at_home:
+                boundary = CopyBoundary(version, Gaps(held, version.foreign), str(top))
+                boundary.check_build(built.opened)
+                pins = Pins(held, top)
+            recipe.loan.lend(top, with_environments=True)
+            bot = recipe.loan.borrowing(stored.in_copy(held, top))
             present = tuple(filter(os.path.exists, _paths(bot.folder, version.hashes)))
             # Unconfined, a stranger could stop the run by deleting a file of its own.
             files = present[:_MOST_CHECKED] if sandbox or bot.is_trusted else (str(top.parent),)
-            launch = _launch(bot, files)
+            launch = replace(_launch(bot, files), reports_opens=recipe.is_watched)
             if sandbox:
                 launch = await trio.to_thread.run_sync(self._confined, launch, bot, top, sandbox)
-            self._look_up(bot, log)
-        except Unplayable:
+            self._look_up(bot, built.log)
+            if boundary:
+                boundary.seal(is_watched=recipe.is_watched)
+        except InputError:
             self.slot.release(top)
             raise
-        return Program(launch, log, top)
+        return Program(launch, built.log, top, boundary, pins)
+
+    def _recipe(self, version: Version) -> Recipe:
+        held = version.stored
+        if self.sandbox:
+            _refuse_bare_command(version)
+            held = stored.self_contained(held, self.sandbox.hidden)
+        if self.sandbox or not held.is_trusted or not self.is_at_home:
+            return Recipe(held, self.sandbox, Loan(None), False, self.build_ms)
+        # With room above its folder for the project's libraries, and for placeholders.
+        project = libraries.project_of(stored.in_working_tree(held))
+        assert held.snapshot
+        held = replace(held, snapshot=held.snapshot.reaching(project))
+        return Recipe(held, None, Loan(held), can_watch(), self.build_ms)
 
     def _confined(self, launch: Launch, bot: Bot, top: Path, sandbox: Sandbox) -> Launch:
         prove_toolchains(sandbox, bot.folder, bot.run)

@@ -24,6 +24,7 @@ from tdarena.support.text import one_line, plain
 from tdarena.support.toml_keys import TomlFile, fill
 from tdarena.versions import specs
 from tdarena.versions.bot import Bot
+from tdarena.versions.param_files import set_apart
 
 
 class _Keys(Struct):
@@ -218,13 +219,12 @@ def _entrants(
     keys: _Keys, file: TomlFile, base: Path, listing: Listing | None
 ) -> tuple[list[Bot | Submission], list[str], dict[str, str], Sequence[str]]:
     """The entrants in order, warnings, the fingerprints that seeded them, and the house bots."""
-    entrants: list[Bot | Submission] = [
-        _bot(name, described, file, base) for name, described in keys.bots.items()
-    ]
-    if len(set(map(plain, keys.bots))) < len(keys.bots):
+    bots = [bot for name, spec in keys.bots.items() for bot in _bots(name, spec, file, base)]
+    if len({plain(bot.name) for bot in bots}) < len(bots):
         raise InputError(
             f"{file.name}: two names in [bots] differ only in case or spacing. Rename one."
         )
+    entrants: list[Bot | Submission] = [*set_apart(bots)]
     entrants += listing.submissions if listing else []
     warnings = list(listing.warnings) if listing else []
     seeded_as: dict[str, str] = {}
@@ -249,19 +249,17 @@ def _entrants(
     return entrants, warnings, seeded_as, house
 
 
-def _bot(name: str, described: Any, file: TomlFile, base: Path) -> Bot:
+def _bots(name: str, described: Any, file: TomlFile, base: Path) -> list[Bot]:
     spot = file.place("bots")(name)
     if not plain(name) or name != one_line(name.strip(), 100):
         raise InputError(f"{spot}: give it a short name of plain text, with no spaces around it.")
     if isinstance(described, dict):
-        bot = specs.from_table(described, base, file.place(f"bots.{name}"), spot)
-    elif isinstance(described, str) and name not in ("game", "format", "isolation"):
-        bot = specs.from_spec(described, base, place=spot)
-    elif home := (_top_keys() | _IN_TABLES).get(name):
+        return specs.from_table(described, base, file.place(f"bots.{name}"), spot, name)
+    if isinstance(described, str) and name not in ("game", "format", "isolation"):
+        return specs.read_spec(described, base, place=spot).named(name)
+    if home := (_top_keys() | _IN_TABLES).get(name):
         raise InputError(f"{spot} is not a bot. It belongs {home}.")
-    else:
-        raise InputError(f"{spot} must be a path or a command in quotes, or a table with run = ….")
-    return structs.replace(bot, name=name)
+    raise InputError(f"{spot} must be a path or a command in quotes, or a table with run = ….")
 
 
 def _sandbox(keys: _Keys, file: TomlFile, base: Path, must_exist: bool = True) -> SandboxKeys:

@@ -61,6 +61,8 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     wants_secret: bool = False
     #: Whether a bot that has changed since it played is to play its matches again.
     redoes_changed: bool = False
+    #: Whether versions that pin different libraries may all play on today's.
+    shares_libraries: bool = False
     #: The fingerprints that the entrants had in the run that seeded them.
     seeded_as: dict[str, str] = {}
     sandbox: SandboxKeys = SandboxKeys()

@@ -137,6 +137,7 @@ def _tournament(run: Run, names: Collection[str]) -> Tournament:
         settings=replace(run.settings, game=spec),
         game=load_game(spec),
         entrants=[as_it_played(entry, run.folder, foreign)[0] for entry in entries],
+        shares_libraries=True,  # as they did when they played
         sandbox=around.sandbox,
         private=tuple(map(Path, around.private)),
     )

@@ -1,10 +1,11 @@
 """Taking what entrants have now as versions, and making those that play ready."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import trio
 from msgspec.structs import replace
 
+from tdarena.build.boundary import NotItself
 from tdarena.contest.changes import EntrantState
 from tdarena.contest.register import Register, playing
 from tdarena.runner.active_run import ActiveRun
@@ -16,17 +17,17 @@ from tdarena.versions.unplayable import Unplayable
 from tdarena.versions.version import Version
 
 _MOST_LINES = 10
-_NEIGHBOURS = (
-    "It plays from a copy of its own files: if it needs others, such as a neighbouring folder, "
-    "name them in sources."
-)
+#: Older versions that were found not to be themselves, with the `ignore` of that day, and why.
+_BARRED = "barred versions"
+_Barred = dict[str, tuple[tuple[str, ...], str]]
 
 
 class VersionIntake:
-    def __init__(self, active: ActiveRun) -> None:
+    def __init__(self, active: ActiveRun, *, is_watching: bool) -> None:
         from tdarena.stats.ratings import MOST_BOTS
 
         self._active = active
+        self._is_watching = is_watching
         self._run = run = active.run
         self._admission = active.admission
         self._watcher = active.admission.watcher
@@ -70,9 +71,12 @@ class VersionIntake:
                 entry = self._register.reject_unread(name, found.reason)
                 logs.write_build_log(self._run.folder, entry.name, found.for_log)
                 self._tell_broken(entry, found)
-        failures = await self._try(list(news.values()))
+        self._sitting_out -= {entry.name for entry, _ in news.values()}
+        failures = await self._try(
+            list(news.values()), {name: entry.name for name, (entry, _) in news.items()}
+        )
         for entry, _ in news.values():
-            is_known = any(entry.name == it.name and not it.reason for it in self._run.entries)
+            is_known = self._is_known(entry)
             # One that has played is not rejected, which would lose its matches. It sits out.
             if not is_known and (error := failures.get(entry.name)):
                 self._register.reject(entry, error.reason)
@@ -106,22 +110,88 @@ class VersionIntake:
                 f"{entry.name}. If files outside its folder matter, name them in sources."
             )
 
-    async def _try(self, kept: Sequence[tuple[Entry, Bot]]) -> dict[str, Unplayable]:
-        """Admit and start these versions. Gives why each that cannot play cannot."""
+    async def _try(
+        self, kept: Sequence[tuple[Entry, Bot]], newest: Mapping[str, str]
+    ) -> dict[str, Unplayable]:
+        """Admit and start these versions. Gives why each that cannot play cannot.
+
+        `newest` has the versions that are about to be current, by their entrants.
+        """
+        refused: dict[str, Unplayable] = {}
+        while True:
+            left = [it for it in kept if it[0].name not in self._sitting_out | refused.keys()]
+            try:
+                return refused | await self._start(left)
+            except NotItself as error:
+                if self._is_superseded(error.bot, newest):
+                    self._sit_out(error.bot, str(error))
+                elif self._can_do_without(error.bot, newest):
+                    refused[error.bot] = failure = error.as_unplayable()
+                    logs.write_build_log(self._run.folder, error.bot, failure.for_log)
+                    self._retire(error.bot)
+                else:
+                    raise
+
+    def _can_do_without(self, name: str, newest: Mapping[str, str]) -> bool:
+        """Whether it is just a broken new version, while the last good one or the watch goes on."""
+        entrant = next((entrant for entrant, version in newest.items() if version == name), None)
+        return bool(entrant and (self._is_watching or self._register.current(entrant)))
+
+    def _is_superseded(self, name: str, newest: Mapping[str, str]) -> bool:
+        entry = self._entry(name)
+        return bool(entry and newest.get(entry.owner, entry.is_current and name) != name)
+
+    async def _start(self, kept: Sequence[tuple[Entry, Bot]]) -> dict[str, Unplayable]:
         admission = self._admission
-        new = [(entry, bot) for entry, bot in kept if entry.name not in admission.programs]
-        failures = await admission.admit([admission.read(bot, entry.owner) for entry, bot in new])
+        versions = [
+            admission.read(
+                replace(bot, ignore=self._todays_ignore(entry) or bot.ignore), entry.owner
+            )
+            for entry, bot in kept
+            if entry.name not in admission.programs
+        ]
+        failures = await admission.admit(versions)
         built = [entry.name for entry, _ in kept if entry.name not in failures]
         for name, error in (await self._active.check_start_up(built)).items():
             failures[name] = error
             logs.write_build_log(self._run.folder, name, error.for_log)
             admission.retire(name)
-        for _, bot in kept:
-            if bot.name in failures and bot.sources is None and bot.folder and bot.is_trusted:
-                problem = failures[bot.name].problem
-                cure = f"{problem.cure} {_NEIGHBOURS}".strip()
-                failures[bot.name].problem = problem._replace(cure=cure)
         return failures
+
+    def _entry(self, name: str) -> Entry | None:
+        return next((it for it in self._run.entries if it.name == name and not it.reason), None)
+
+    def _is_known(self, entry: Entry) -> bool:
+        return self._entry(entry.name) is not None
+
+    def _todays_ignore(self, entry: Entry) -> tuple[str, ...]:
+        state = self.taken.get(entry.owner)
+        return state.described.ignore if state and isinstance(state.described, Bot) else ()
+
+    def _sit_out(self, name: str, why: str) -> None:
+        """It did play once, so it neither forfeits nor loses its place."""
+        self._sitting_out.add(name)
+        self._watcher.warn(f"{name} keeps its rating, but cannot play now: {why}")
+        self._retire(name)
+
+    def _retire(self, name: str) -> None:
+        if name in self._admission.programs:
+            self._admission.retire(name)
+
+    def bar(self, error: NotItself) -> NotItself:
+        """After a version was found out in mid-play. An older one can never be mended."""
+        entry = self._entry(error.bot)
+        if not entry or entry.is_current:
+            return error
+        barred = self._run.note(_BARRED, _Barred) or {}
+        self._run.save_note(
+            _BARRED, barred | {entry.name: (self._todays_ignore(entry), str(error))}
+        )
+        return NotItself(
+            entry.name,
+            f"{error}\nRun the command again. Unless ignore has changed by then, {entry.name} will "
+            "keep its rating and play no more.",
+        )
 
     def _tell_broken(self, entry: Entry, error: Unplayable) -> None:
         current = self._register.current(entry.entrant or "")
@@ -129,21 +199,27 @@ class VersionIntake:
         said = "".join(f"\n  | {line}" for line in error.log.splitlines()[-_MOST_LINES:])
         self._watcher.warn(f"{entry.name} cannot play: {error.in_full}{rest}{said}")
 
-    async def admit_playing(self) -> tuple[str, ...]:
-        """Admit just the versions that play, and name them. No match may be under way."""
-        wanted, admitted = playing(self._run.entries), self._admission.programs
-        kept, lost = [], {}
-        for entry in wanted:
-            if entry.name in admitted or entry.name in self._sitting_out:
-                continue
+    def playable(self) -> tuple[str, ...]:
+        """The versions that may play. Any other is retired, so no match may be under way."""
+        barred, names = self._run.note(_BARRED, _Barred) or {}, []
+        for entry in playing(self._run.entries):
+            ignore, why = barred.get(entry.name, (None, ""))
+            is_barred = ignore == self._todays_ignore(entry) and not entry.is_current
+            if is_barred and entry.name not in self._sitting_out:
+                self._sit_out(entry.name, why)
+            if entry.name not in self._sitting_out:
+                names.append(entry.name)
+        for name in self._admission.programs.keys() - set(names):
+            self._admission.retire(name)
+        return tuple(names)
+
+    async def admit(self, names: Collection[str]) -> None:
+        """Make these versions ready. One that cannot be sits out, since the machine may be why."""
+        kept = []
+        for entry in (entry for entry in self._run.entries if entry.name in names):
             if bot := stored.kept_in_run(self._run.folder, entry.name, entry.fingerprint or ""):
                 kept.append((entry, bot))
             else:
-                lost[entry.name] = Unplayable(entry.name, "its files are not in the run's folder.")
-        # It did play once, so the machine may be at fault: it neither forfeits nor loses its place.
-        for name, error in (lost | await self._try(kept)).items():
-            self._sitting_out.add(name)
-            self._watcher.warn(f"{name} keeps its rating, but cannot play now: {error.in_full}")
-        for name in admitted.keys() - {entry.name for entry in wanted}:
-            self._admission.retire(name)
-        return tuple(entry.name for entry in wanted if entry.name in admitted)
+                self._sit_out(entry.name, "its files are not in the run's folder.")
+        for name, error in (await self._try(kept, {})).items():
+            self._sit_out(name, error.in_full)

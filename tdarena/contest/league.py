@@ -6,6 +6,7 @@ from pathlib import Path
 
 import trio
 
+from tdarena.build.boundary import NotItself
 from tdarena.config.tournament import Tournament
 from tdarena.contest.changes import EntrantStates, News, due, states_of
 from tdarena.contest.intake import VersionIntake
@@ -51,8 +52,9 @@ class _LeagueCall:
         self._watcher = active.admission.watcher
         self._terms = terms
         self._publish = publish
-        self._intake = VersionIntake(active)
+        self._intake = VersionIntake(active, is_watching=terms.watch)
         self._league = planner_for(active.run, League)
+        self._league.ready = active.admission.programs
         #: Entrants that have changed and come to rest, but are not taken in yet.
         self._news: News = {}
         self._woken = trio.Event()
@@ -67,7 +69,7 @@ class _LeagueCall:
         if not self._terms.watch:
             await self._intake.take_in(due(self._intake.taken, now, now, self._watcher.warn))
         async with self._active.playing(self._league, machines) as runner:
-            await self._seat_versions()
+            self._seat_versions()
             self._note_matches_owed()
             async with background() as tasks:
                 tasks.start_soon(self._keep_counts)
@@ -110,8 +112,8 @@ class _LeagueCall:
                 "league with --out."
             )
 
-    async def _seat_versions(self) -> None:
-        bots = await self._intake.admit_playing()
+    def _seat_versions(self) -> None:
+        bots = self._intake.playable()
         self._league.change_bots(bots, {entry.name: entry.owner for entry in self._run.entries})
         if len(bots) < 2 and not self._terms.watch:
             broken = (entry for entry in self._run.entries if entry.status == "unplayable")
@@ -127,19 +129,30 @@ class _LeagueCall:
                 "of any of its own. --max-matches 0 drops them."
             )
 
+    async def _play(self, runner: Runner) -> None:
+        """A version is copied and built only when it is about to play."""
+        try:
+            await runner.play()
+            while wanted := self._league.wanted:
+                await self._intake.admit(wanted)
+                self._seat_versions()
+                await runner.play()
+        except NotItself as error:
+            raise self._intake.bar(error) from None
+
     async def _place_and_play_on(self, runner: Runner, tasks: trio.Nursery) -> None:
         self._league.goal = "placed"
-        await runner.play()
+        await self._play(runner)
         is_timed = self._terms.max_minutes and self._league.owed is None
         self._league.goal = "endless" if is_timed else "owed"
         tasks.start_soon(self._keep_time)
-        await runner.play()
+        await self._play(runner)
 
     async def _watch(self, runner: Runner, tasks: trio.Nursery) -> None:
         tasks.start_soon(self._keep_time)
         while not self._is_time_up:
             self._league.goal, stored = "settled", self._run.count()
-            await runner.play()
+            await self._play(runner)
             if not self._woken.is_set() and self._run.count() > stored:
                 self._watcher.say("Nothing is left to learn. Waiting for new versions.")
             while not self._woken.is_set():
@@ -147,7 +160,7 @@ class _LeagueCall:
             news, self._news = self._news, {}
             if news and not self._is_time_up:
                 await self._intake.take_in(news)
-                await self._seat_versions()
+                self._seat_versions()
             self._news, self._woken = {}, trio.Event()
 
     def _stop_playing(self) -> None:

@@ -1,14 +1,32 @@
 """Giving a baseline from git the untracked files that it had, and keeping those for later tests."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from tdarena.experiments.history import Trial, TrialBot, best_bot, read_history
 from tdarena.support.errors import InputError
-from tdarena.versions import commits, pruning
+from tdarena.support.text import printable
+from tdarena.versions import commits, git, pruning
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import FileStore
+from tdarena.versions.param_files import name_of, texts_in
+from tdarena.versions.snapshot import is_within
 from tdarena.versions.sources import RUN_MARK
+from tdarena.versions.version import Version
+
+
+def kept_hashes(version: Version, given: Mapping[str, object]) -> dict[str, str]:
+    """Of the files that its commit needs and git may not hold. `given` are its spec's params."""
+    bot = version.described
+    named = set(bot.param_files) - set(map(name_of, texts_in(dict(given))))
+    named = {name for name in named if not git.is_tracked(Path(bot.folder, name))}
+    if bot.snapshot:
+        named &= set(bot.snapshot.untracked)
+    return {
+        name: digest
+        for name, digest in version.hashes.items()
+        if name == printable(name) and any(is_within(name, kept) for kept in (*bot.keep, *named))
+    }
 
 
 def as_it_was(

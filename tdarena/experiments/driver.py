@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tdarena.build.boundary import NotItself
 from tdarena.config.tournament import Tournament
 from tdarena.formats.registry import AnyPlanner
 from tdarena.runner.active_run import ActiveRun, Machines
@@ -54,6 +55,8 @@ class Experiment(NamedTuple):
         try:
             for failure in (await admission.admit([admission.read(self.bot_named(name))])).values():
                 raise failure
+        except NotItself:
+            raise
         except BuildFailed:
             planner.skip(name, "it does not build")
         except InputError as error:

@@ -41,6 +41,11 @@ class TrialBot(msgspec.Struct, frozen=True):
     borrowed: bool = False
     #: A digest of all that could change how it plays; None if that is not known.
     proof: str | None = None
+    #: The installed packages that it read, and a digest of those and of what else was installed.
+    libraries: list[str] = []
+    installed: str | None = None
+    #: A digest of what its project's files ask of its libraries.
+    pins: str | None = None
 
 
 class Trial(msgspec.Struct, frozen=True, kw_only=True):
@@ -49,7 +54,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     version: int = FORMAT_VERSION
     date: str
     verdict: Literal["pass", "fail", "undecided"]
-    #: What ended it: `strength`, `faults`, `build`, `budget` or `repeats`.
+    #: What ended it: `strength`, `faults`, `build`, `budget` or `repeats`; or `same` if the two
+    #: are one commit, which is not recorded.
     reason: str
     elo: float | None = None
     low: float | None = None
@@ -65,6 +71,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     #: The names of the rivals that both played, if they did not play each other.
     against: list[str] = []
     question: Question
+    #: Whether the two were allowed to play on the same libraries, whatever each pinned.
+    shared_libraries: bool = False
     #: Digests of the game with its rules and seats, and of all else that the verdict depends on.
     contest: str
     conditions: str
@@ -175,6 +183,15 @@ def conditions_of(settings: Settings, max_faults: int, rivals: Sequence[str | No
 
 def _digest(*facts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()[:12]
+
+
+def allows_sharing(trials: Sequence[Trial], asked: Trial) -> bool:
+    """Whether --shared-libraries was given for this test, or for one with the same two pins."""
+    pins = {bot.pins for bot in asked.bots}
+    alike = (it for it in trials if it.baseline.path == asked.baseline.path)
+    return any(
+        it.shared_libraries and {bot.pins for bot in it.bots} == pins for it in (asked, *alike)
+    )
 
 
 def best_bot(trials: list[Trial], path: str | None, contest: str) -> TrialBot | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from tdarena.build import pins
 from tdarena.config.options import as_list
 from tdarena.core.settings import Settings
 from tdarena.experiments import baseline, history, skipping
@@ -26,9 +27,10 @@ from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
-from tdarena.support.text import command_line, printable
-from tdarena.versions import git, sources, specs
+from tdarena.support.text import command_line
+from tdarena.versions import git, specs
 from tdarena.versions.bot import Bot
+from tdarena.versions.cache import digest_of
 from tdarena.versions.unplayable import BuildFailed
 from tdarena.versions.version import Version, read_version
 
@@ -86,7 +88,9 @@ def find_bots(
             word = word.removesuffix(whole) + at_best + whole.removeprefix(spec)
         resolved.append(word)
         origins.append(Origin(path, params, whole.removeprefix(spec), unnamed.removesuffix(whole)))
-    ours, theirs, *rivals = specs.from_command_line([*resolved, *as_list(request.against)])
+    ours, theirs, *rivals = specs.from_command_line(
+        [*resolved, *as_list(request.against)], single=2
+    )
     if theirs.commit and path:
         in_repository = git.path_in_repository(path)
         theirs = baseline.as_it_was(theirs, in_repository, best, trials, history_file)
@@ -103,7 +107,7 @@ async def try_candidate(
     # A gain that comes from params on the command line is not the commit's.
     is_retuned = origins[0].params != origins[1].params
     candidate, theirs = (
-        _trial_bot(version, origin.path, is_retuned and bool(origin.params))
+        _trial_bot(version, origin, is_retuned and bool(origin.params))
         for version, origin in zip(versions[:2], origins, strict=True)
     )
     trial = Trial(
@@ -117,20 +121,29 @@ async def try_candidate(
         baseline=theirs,
         against=list(rivals),
         question=request.question,
+        shared_libraries=request.shared_libraries,
         contest=history.contest_of(settings),
         conditions=history.conditions_of(settings, request.max_faults, list(rivals.values())),
     )
     history_file = Path(request.history)
     past = history.read_history(history_file)
+    if candidate.pins != theirs.pins and history.allows_sharing(past, trial):
+        trial = replace(trial, shared_libraries=True)
+        tournament = replace(experiment.tournament, shares_libraries=True)
+        experiment = experiment._replace(tournament=tournament)
     proofs = [candidate.proof, theirs.proof, *rivals.values()]
     unproven = [version for version, proof in zip(versions, proofs, strict=True) if not proof]
     if request.skip_tested and unproven:
         experiment.watcher.warn(skipping.why_unproven(unproven[0]))
-    elif request.skip_tested and (earlier := skipping.earlier_verdict(past, trial)):
+    elif request.skip_tested and (
+        earlier := await skipping.without_play(experiment, past, trial, versions[:2])
+    ):
         was_uncommitted = earlier.candidate.dirty or not earlier.candidate.commit
         if was_uncommitted and candidate.commit and not candidate.dirty:
             # Tested first and committed since: only with its commit can it become the best.
-            history.record(history_file, replace(earlier, candidate=candidate))
+            then = earlier.candidate
+            committed = replace(candidate, libraries=then.libraries, installed=then.installed)
+            history.record(history_file, replace(earlier, candidate=committed))
         baseline.keep_for_later(history_file, trial, None)
         return Verdict(earlier, skipped=True)
     try:
@@ -208,20 +221,21 @@ def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
     return faults.first_fault_told(run.folder, *sprt.faults.first[bot])
 
 
-def _trial_bot(version: Version, path: Path | None, is_retuned: bool) -> TrialBot:
-    bot = version.described
-    kept = {
-        n: it for n, it in sources.kept_hashes(bot, version.hashes).items() if n == printable(n)
-    }
+def _trial_bot(version: Version, origin: Origin, is_retuned: bool) -> TrialBot:
+    bot, path = version.described, origin.path
+    kept = baseline.kept_hashes(version, origin.params)
     borrowed = bool(bot.snapshot and bot.snapshot.is_borrowed and bot.snapshot.untracked)
     known = TrialBot(bot.name, version.fingerprint, kept=kept, borrowed=borrowed)
-    known = replace(known, proof=version.proof())
+    asked = sorted(pins.asked_by(version.stored).items())
+    known = replace(known, proof=version.proof(), pins=digest_of(asked)[:16] if asked else None)
     if not path:
         return known
     state = (
         (bot.commit, False)
         if bot.commit
-        else git.working_commit(path, bot.sources, version.foreign)
+        else git.working_commit(
+            path, None if bot.sources is None else bot.other_paths, version.foreign
+        )
     )
     if not state:
         return known
@@ -234,7 +248,9 @@ def _trial_bot(version: Version, path: Path | None, is_retuned: bool) -> TrialBo
 
 def _as_played(bot: TrialBot, admission: Admission) -> TrialBot:
     """A verdict on files that changed meanwhile is never repeated."""
-    is_same = admission.version(bot.name).fingerprint == bot.fingerprint
+    version = admission.version(bot.name)
+    bot = skipping.with_libraries(bot, version, admission.oversight.libraries_of(bot.name))
+    is_same = version.fingerprint == bot.fingerprint
     is_steady = bot.name not in admission.file_warnings.unsteady
     return bot if is_same and is_steady else replace(bot, proof=None)
 
@@ -247,6 +263,7 @@ def offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[object
     span, commits = span_of(trial, ours.path) or ("", 0)
     if commits > 1:
         bot = Path(ours.protocol_text + os.path.relpath(ours.path) + ours.params_text)
+        flags = [*flags, "--shared-libraries"] if trial.shared_libraries else flags
         if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
             flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
         verdict.commits, verdict.bisect = (

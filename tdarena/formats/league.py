@@ -7,7 +7,7 @@ its own, and so is played at one table, once.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol, Self
 
 from msgspec import Meta, Struct
@@ -82,11 +82,14 @@ class League(Planner[LeagueOptions]):
     def __init__(self, field: Field, options: LeagueOptions, past: LeaguePast) -> None:
         super().__init__(field, options, past)
         self.goal: Goal = "owed"
+        #: The versions that are ready to play, or None if all are.
+        self.ready: Container[str] | None = None
         self._sums = past.note(HeadToHead.note, HeadToHead) or HeadToHead()
         self._saved_deals = self._sums.whole_deals
         self._batch = past.note(Batch.note, Batch) or Batch()
         self._count_up_to(self._batch.first_deal - 1)
         self._unobserved = self._planned = self._last_wanted = 0
+        self._has_begun = False
         self._begin_batch()
 
     @property
@@ -120,11 +123,22 @@ class League(Planner[LeagueOptions]):
         self._last_wanted = min(self._last_wanted, self.past.last_deal())
 
     def next(self) -> Deal | None:
-        while (deal := next(self._deals, None)) is None:
+        while self._has_begun or not self.wanted:
+            self._has_begun = True
+            if deal := next(self._deals, None):
+                self._unobserved += 1
+                return deal
             if self._unobserved or not self._choose_batch():
-                return None
-        self._unobserved += 1
-        return deal
+                break
+        return None
+
+    @property
+    def wanted(self) -> Sequence[str]:
+        """Those that are to play in this batch, and are not ready."""
+        if self.ready is None:
+            return ()
+        seated = (bot for deal in self._deals_of(self._batch) for bot in deal.lineups[0])
+        return [bot for bot in dict.fromkeys(seated) if bot not in self.ready]
 
     def observe(self, played: PlayedDeal) -> None:
         self._unobserved -= 1
@@ -141,7 +155,7 @@ class League(Planner[LeagueOptions]):
         batch, teams = self._batch, self.field.teams
         self._last_wanted = batch.last_deal
         self._planned += sum(deals * rotations(len(bots), teams) for bots, deals in batch.tables)
-        self._deals = self._deals_of(batch)
+        self._deals, self._has_begun = self._deals_of(batch), False
 
     def _deals_of(self, batch: Batch) -> Iterator[Deal]:
         number = batch.first_deal

@@ -57,6 +57,8 @@ class Launch(Struct, frozen=True):
     protocol: ProtocolName = "json"
     #: Its own, in place of the run's.
     limits: dict[str, int] = {}
+    #: Whether the files that it opens are noted, in `opens.BOTS`.
+    reports_opens: bool = False
 
     def check_fault_is_own(self, said: str) -> None:
         """Raise if the machine or the user may have caused a fault, in which the bot `said` so."""

@@ -26,7 +26,9 @@ def sentence(verdict: Verdict) -> str:
     if trial.against:
         theirs += f", by how each did against {rivals}"
         theirs += "," if trial.verdict == "undecided" else ""
-    if trial.reason == "build":
+    if trial.reason == "same":
+        said = f"{ours} and {trial.baseline.name} are one commit, so there is nothing to test"
+    elif trial.reason == "build":
         said = f"{ours} does not build"
     elif trial.reason == "faults":
         said = f"{ours} had {counted(trial.faults, 'fault')} in {deals} against {rivals}"
@@ -42,7 +44,7 @@ def sentence(verdict: Verdict) -> str:
         said = f"{ours} {_finding(trial)} {theirs}: {measured}"
         if verdict.all_level:
             said += ", every one of them level"
-    if verdict.skipped:
+    if verdict.skipped and trial.reason != "same":
         said += f" (as tested on {trial.date[:10]}; nothing has changed since)"
     return printable(f"{trial.verdict.upper()}: {said}.")
 

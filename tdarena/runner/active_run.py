@@ -44,6 +44,7 @@ class ActiveRun(NamedTuple):
                 nursery.start_soon(_import_ratings)
                 yield (runner := Runner(self.run, planner, pool, self.admission))
                 await runner.finish()
+                self.admission.oversight.check_at_end()
         except (ArenaError, OSError):
             self.run.check_in_place()  # a folder that has gone is the cause of whatever else failed
             raise
@@ -64,6 +65,7 @@ class ActiveRun(NamedTuple):
             return LocalPool(nursery, brief)
         from tdarena.runner.pools.cluster import ClusterPool
 
+        self.admission.oversight.play_remotely()
         offered = self.admission.tournament.sandbox
         pool = ClusterPool(machines.cluster, brief, offered, self.admission.watcher)
         await nursery.start(pool.serve)
@@ -71,8 +73,11 @@ class ActiveRun(NamedTuple):
 
     async def check_start_up(self, names: Sequence[str]) -> dict[str, Unplayable]:
         """Start each bot once, on this machine. Gives those that fail to, with what each did."""
-        launches = list(map(self.admission.launch, names))
-        return await check_start_up(self._brief(Machines(jobs=1)), launches) if launches else {}
+        if not (launches := list(map(self.admission.launch, names))):
+            return {}
+        absent, opens = await check_start_up(self._brief(Machines(jobs=1)), launches)
+        self.admission.oversight.check(opens)
+        return absent
 
 
 async def _import_ratings() -> None:

@@ -10,6 +10,7 @@ from typing import Self
 import trio
 from msgspec.structs import replace
 
+from tdarena.build.boundary import NotItself
 from tdarena.build.program import Builder, Program
 from tdarena.build.slot import Slot
 from tdarena.config.tournament import Tournament
@@ -20,6 +21,7 @@ from tdarena.process.launch import Launch
 from tdarena.process.sandbox import Sandbox
 from tdarena.replays.stored_game import game_folder
 from tdarena.runner.file_warnings import FileWarnings
+from tdarena.runner.oversight import Oversight
 from tdarena.runner.suitability import check_suits
 from tdarena.runner.watcher import Watcher
 from tdarena.store import logs
@@ -30,6 +32,7 @@ from tdarena.support.nurseries import plain_nursery
 from tdarena.versions import copies, pruning
 from tdarena.versions.bot import Bot
 from tdarena.versions.cache import cache_folder, digest_of
+from tdarena.versions.migration import as_older_runs_read
 from tdarena.versions.resuming import Resumption
 from tdarena.versions.unplayable import Unplayable
 from tdarena.versions.version import Version, read_version
@@ -51,6 +54,7 @@ class Admission:
         #: By entrant, what was last taken from each submission.
         self.taken: dict[str, Taken] = {}
         self.file_warnings = FileWarnings(watcher.warn)
+        self.oversight = Oversight(tournament.settings, self.programs)
         self._records: dict[str, Resumption] = {}
         self._has_begun = False
         self._stack = contextlib.ExitStack()
@@ -94,6 +98,8 @@ class Admission:
             copies.remove(staging)
             self.taken[described.name] = taken = take_in(described, staging)
             described = taken.bot
+        if self.tournament.settings.fingerprints < 3:
+            described = as_older_runs_read(described)
         check_suits(described, self.tournament.game, self.tournament.settings)
         return read_version(described, self.foreign, entrant)
 
@@ -125,24 +131,34 @@ class Admission:
             self._set_aside(failures[version.name], is_trusted=version.is_trusted)
 
     async def admit(self, versions: Sequence[Version]) -> dict[str, Unplayable]:
-        """Build these versions, and look their programs up. Gives why any cannot play."""
-        built, failures = await self._build(versions)
-        for version in versions:
-            record = self._records.get(version.name)
-            if not record or record.version is not version:
-                self._records[version.name] = Resumption(version, self.folder)
-        joining = [version for version in versions if version.name in built]
-        self.programs |= {version.name: built[version.name] for version in joining}
-        self._check(joining)
+        """Build these versions, and look their programs up. Gives why any cannot play.
+
+        Raises `NotItself` if one would not be the version that it claims to be, and admits none.
+        """
+        built: dict[str, Program] = {}
+        try:
+            failures = await self._build(versions, built)
+            for version in versions:
+                record = self._records.get(version.name)
+                if not record or record.version is not version:
+                    self._records[version.name] = Resumption(version, self.folder)
+            joining = [version for version in versions if version.name in built]
+            self.programs |= {version.name: built[version.name] for version in joining}
+            self._check(joining)
+        except NotItself:
+            self.programs |= built
+            for name in built:
+                self.retire(name)
+            raise
         if self._has_begun:
             self._keep(built, failures.values())
         return failures
 
     async def _build(
-        self, versions: Sequence[Version]
-    ) -> tuple[dict[str, Program], dict[str, Unplayable]]:
+        self, versions: Sequence[Version], built: dict[str, Program]
+    ) -> dict[str, Unplayable]:
         builder, cores = self.builder, trio.CapacityLimiter(usable_cores())
-        built, failures = {}, {}
+        failures = {}
 
         async def build(version: Version) -> None:
             async with cores:
@@ -156,7 +172,7 @@ class Admission:
         async with plain_nursery() as nursery:
             for version in versions:
                 nursery.start_soon(build, version)
-        return built, failures
+        return failures
 
     def _check(self, joining: Sequence[Version]) -> None:
         warnings, has_libraries = self.file_warnings, bool(self.tournament.sandbox.read)
@@ -168,12 +184,12 @@ class Admission:
                 warnings.in_build(version, version.tree.rewritten_by_build())
         beside = {version.name: self._records[version.name].changed_beside() for version in joining}
         warnings.beside(joining, beside, "since")
-        for version in (version for version in joining if version.is_trusted):
-            warnings.lacking_files(version, self.programs[version.name].launch.folder or "")
+        self.oversight.admit(joining, shares_libraries=self.tournament.shares_libraries)
         warnings.shared_kept_files(self.versions)
 
     def retire(self, name: str) -> None:
         """Delete the copy of a version that is in no match, and will play no more."""
+        self.oversight.retire(name)
         self.builder.release(self.programs.pop(name))
 
     def entries(self, before: list[Entry]) -> list[Entry]:
@@ -207,7 +223,8 @@ class Admission:
         program, record = self.programs[name], self._records[name]
         if program.copy or not record.version.tree:
             return program.launch
-        return replace(program.launch, watched=record.begin_playing(record.version.tree))
+        watched = record.begin_playing(record.version.tree)
+        return replace(program.launch, watched=watched, reports_opens=self.oversight.watches(name))
 
     def leave(self) -> None:
         """Warn of what changed in the bots' folders, once none of them is playing."""

@@ -6,8 +6,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Literal
 
 from tdarena.support.text import one_line
-from tdarena.versions.repository import is_ignored_beside
-from tdarena.versions.untracked import left_behind
 from tdarena.versions.version import Version
 
 _MOST_NAMED = 3
@@ -75,15 +73,6 @@ class FileWarnings:
                 'else a bot is made of: sources = ["../common"], or [] for nothing else.'
             )
 
-    def lacking_files(self, version: Version, copy: str) -> None:
-        """Warn of a bot from git that may play weakly, or not at all, for want of its weights."""
-        if names := self._unnamed(version, left_behind(version.described, copy)):
-            self._warn(
-                f"{version.name} plays without {_listed(names)}, which its files name and git "
-                "does not hold. If it reads that, list it under keep in its bot.toml; if not, "
-                "under ignore."
-            )
-
     def _unnamed(self, version: Version, names: Collection[str]) -> list[str]:
         """Those that no warning has named yet. From now on they count as named."""
         names = [name for name in names if _path(version, name) not in self._named]
@@ -112,7 +101,7 @@ class FileWarnings:
 
 def _is_a_bots_writing(path: str, versions: Sequence[Version]) -> bool:
     return any(
-        is_ignored_beside(it.described, os.path.relpath(path, _path(it, ".")))
+        it.described.leaves_out(os.path.relpath(path, _path(it, ".")), is_own=False)
         for it in versions
         if it.described.ignore
     )

@@ -22,6 +22,7 @@ from tdarena.store.run import Run
 from tdarena.store.writer import LOCK, RunWriter, sole_runner
 from tdarena.support.errors import InputError, check_is_bot
 from tdarena.versions import copies
+from tdarena.versions.bot import Bot
 
 
 class Schedule(NamedTuple):
@@ -80,7 +81,15 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
         now = replace(now, seed=then.seed, secret=then.secret)
     if run.has_begun:
         changes.check_settings(run, now)
-    return replace(tournament, settings=now)
+    # The file of a bot that has withdrawn stays none of the others'.
+    before = {entry.name: entry.described.get("alternatives", ()) for entry in run.entries}
+    entrants = [
+        replace(bot, alternatives=tuple(dict.fromkeys((*before[bot.name], *bot.alternatives))))
+        if isinstance(bot, Bot) and bot.name in before
+        else bot
+        for bot in tournament.entrants
+    ]
+    return replace(tournament, settings=now, entrants=entrants)
 
 
 async def admit_field(admission: Admission, run: Run | None, redo: Sequence[str]) -> Schedule:

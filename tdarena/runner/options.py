@@ -26,3 +26,6 @@ class MachineOptions:
 @dataclass(kw_only=True)
 class RunOptions(MachineOptions):
     out: Annotated[Spec | None, Option("The run's folder; resumed if it exists.", "RUN")] = None
+    shared_libraries: Annotated[
+        bool, Option("Let versions that pin different libraries all play on today's.")
+    ] = False

@@ -57,8 +57,7 @@ class Runner:
                 return
             await self._feed()
             self._warn_of_shown_deals()
-            reports = await self._pool.collect(_TICK_SECONDS)
-            self._run.check_in_place()
+            reports = await self._collect()
             records = [record for report in reports for record in report.records]
             self._spot_check.check(records)
             stored = self._plans.receive(records)
@@ -68,6 +67,16 @@ class Runner:
             self._run.checkpoint()
             self._beat()
 
+    async def _collect(self) -> list[Report]:
+        """The workers' reports, if the bots that played were the versions that they claim to be."""
+        reports = await self._pool.collect(_TICK_SECONDS)
+        self._run.check_in_place()
+        played = {
+            bot for it in reports for record in it.records for bot in record.outcome.plan.bots
+        }
+        self._admission.oversight.check((it for report in reports for it in report.opens), played)
+        return reports
+
     async def play_again(self, plan: MatchPlan) -> MatchRecord:
         """Play one match, apart from the planner. It is not stored."""
         await self._seat()
@@ -75,7 +84,7 @@ class Runner:
         while True:
             if waiting and self._pool.loads():
                 self._pool.give(0, [waiting.pop()])
-            reports = await self._pool.collect(_TICK_SECONDS)
+            reports = await self._collect()
             logs.write_output(self._run.folder, (it for report in reports for it in report.logs))
             for report in reports:
                 if report.failure:
@@ -98,9 +107,7 @@ class Runner:
 
     async def idle(self) -> None:
         """Look after the workers and the store for a moment, with nothing to play."""
-        reports = await self._pool.collect(_TICK_SECONDS)
-        self._run.check_in_place()
-        for report in reports:
+        for report in await self._collect():
             self._take_stock(report)
         self._run.checkpoint()
 

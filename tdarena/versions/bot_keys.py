@@ -13,8 +13,10 @@ import msgspec
 from tdarena.core.settings import ProtocolName
 from tdarena.layouts import recognise
 from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
 from tdarena.support.toml_keys import TomlFile, fill
 from tdarena.versions.bot import Bot
+from tdarena.versions.patterns import Patterns
 from tdarena.versions.unplayable import Unplayable
 
 ENGINES = ("uci", "gtp")
@@ -97,6 +99,14 @@ def bot_of(name: str, kind: Any, run: list[str], folder: Path, keys: BotKeys, pl
         raise InputError(f"{place}: remove the NUL from its command, or the = from a name in env.")
     if any(re.search("[\ud800-\udfff]", word) for word in (*words, str(folder))):
         raise InputError(f"{place}: a name in its path or its command is not UTF-8. Rename that.")
+    for pattern in keys.ignore:
+        try:
+            Patterns([pattern])
+        except ValueError:
+            raise InputError(
+                f'{place}: ignore has "{one_line(pattern, 80)}", which is no pattern. Write it as '
+                "in a .gitignore, with / between folders."
+            ) from None
     for key, value in keys.params.items():
         if not _is_finite(value):
             raise InputError(

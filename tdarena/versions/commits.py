@@ -9,15 +9,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from tdarena.support.errors import InputError
-from tdarena.versions import copies, git, sources
+from tdarena.versions import copies, git, libraries, param_files, patterns, project_files, sources
 from tdarena.versions.bot import Bot
 from tdarena.versions.checkout import Checkout, check_out, is_gap_today
-from tdarena.versions.file_store import LARGE, FileStore, file_of, hash_of
+from tdarena.versions.file_store import LARGE, FileStore, file_of, hash_of, stamp_of
 from tdarena.versions.snapshot import FileEntry, Manifest, Snapshot, is_within
 from tdarena.versions.unplayable import handling_files_of
 
 
-def at_commit(path: Path, ref: str, describe: Callable[[Path], Bot], place: str) -> Bot:
+def at_commit(
+    path: Path, ref: str, describe: Callable[[Path], Bot], todays_sources: Sequence[str], place: str
+) -> Bot:
     """The bot at `path` as of `ref`, with today's kept files. `describe` reads it from a path."""
     top, commit = git.resolve(path, ref, place)
     checkout = check_out(top, commit)
@@ -25,6 +27,7 @@ def at_commit(path: Path, ref: str, describe: Callable[[Path], Bot], place: str)
     if not _under(checkout.files, [inside]):
         raise InputError(f"{place}: {path} was not there at {ref}. Name a commit that has it.")
     home = inside if path.is_dir() else os.path.dirname(inside) or "."
+    folder = str(path if path.is_dir() else path.parent)
     whole = Snapshot(files=checkout.files, home=home, hashes={}, top=str(top))
     with tempfile.TemporaryDirectory(prefix="tdarena-") as scratch:
         preview = _Preview(Path(scratch).resolve(), whole, commit, place)
@@ -37,17 +40,38 @@ def at_commit(path: Path, ref: str, describe: Callable[[Path], Bot], place: str)
                     f'{place}: sources names "{name}", which commit {commit[:10]} lacks. '
                     "Commit it, or list it under keep."
                 )
-        preview.show([whole.from_top(name) for name in (*(bot.sources or ()), *bot.keep)])
+        bot = _with_committed_parts(bot, folder, todays_sources, whole)
+        preview.show([whole.from_top(name) for name in bot.other_paths])
         hashes, targets = preview.own_files(bot)
-    own = [inside, *map(whole.from_top, (*(bot.sources or ()), *bot.keep))]
+    own = [inside, *map(whole.from_top, bot.other_paths)]
     _refuse_gaps(checkout, [*own, *targets], bot, top, f"{place}: at {ref},")
     files = checkout.files
     if bot.sources is not None:
         linked = {name: it for name, it in files.items() if it.kind == "link" or name in targets}
-        files = _under(files, own) | linked
-    folder = str(path if path.is_dir() else path.parent)
+        files = _under(files, [*own, *project_files.above(home, files)]) | linked
     snapshot = replace(whole, files=files, hashes=hashes)
     return _with_todays_kept_files(replace(bot, folder=folder, commit=commit), snapshot)
+
+
+def _with_committed_parts(
+    bot: Bot, folder: str, todays_sources: Sequence[str], whole: Snapshot
+) -> Bot:
+    """With the packages and the params' files that the commit has. `folder` is today's."""
+    today = libraries.with_own_packages(replace(bot, folder=folder))
+    # Without `sources` of its own, its copy has the whole repository anyway.
+    later = set(map(os.path.normpath, todays_sources if bot.sources is not None else ()))
+    found = sorted({*today.packages, *later} - set(bot.sources or ()))
+    packages = [name for name in found if _under(whole.files, [whole.from_top(name)])]
+    named = set(map(param_files.name_of, param_files.texts_in(bot.params)))
+    committed = [
+        name
+        for name in sorted(named)
+        if whole.files.get(whole.from_top(name), FileEntry("folder")).kind != "folder"
+        and not patterns.fits(name, bot.ignore)
+    ]
+    return replace(
+        bot, packages=tuple(packages), import_path=today.import_path, param_files=tuple(committed)
+    )
 
 
 def _under(files: Manifest, paths: Sequence[str]) -> Manifest:
@@ -98,14 +122,16 @@ class _Preview:
 
 
 def _without_live_paths(bot: Bot, whole: Snapshot) -> Bot:
-    """A command that names the working tree's file by its full path must get the commit's."""
+    """A command or a param that gives a file's full path must get the commit's file."""
 
     def within_copy(word: str) -> str:
         if os.path.isabs(word) and (name := whole.from_top(word)) in whole.files:
             return f"./{os.path.relpath(name, whole.home)}"
         return word
 
-    return replace(bot, run=tuple(map(within_copy, bot.run)))
+    paths = {text: within_copy(text) for text in param_files.texts_in(bot.params)}
+    params = param_files.with_texts(bot.params, paths)
+    return replace(bot, run=tuple(map(within_copy, bot.run)), params=params)
 
 
 def _refuse_gaps(checkout: Checkout, own: Sequence[str], bot: Bot, top: Path, place: str) -> None:
@@ -116,7 +142,7 @@ def _refuse_gaps(checkout: Checkout, own: Sequence[str], bot: Bot, top: Path, pl
 
 
 def _with_todays_kept_files(bot: Bot, snapshot: Snapshot) -> Bot:
-    listing = sources.Listing(bot.folder, (), lambda name: sources.is_ignored(name, bot.ignore))
+    listing = sources.Listing(bot.folder, (), bot)
     for name in bot.keep:
         if not is_within(snapshot.from_top(name), ".") or snapshot.from_top(name) == ".":
             raise InputError(
@@ -129,12 +155,30 @@ def _with_todays_kept_files(bot: Bot, snapshot: Snapshot) -> Bot:
             name: file_of(hash_of(os.path.join(bot.folder, name), stamp), stamp)
             for name, stamp in listing.files.items()
         }
-    linked = [it for it in map(snapshot.from_top, listing.installed) if it not in snapshot.files]
+    beside = (*libraries.environments(bot), *libraries.node_modules(bot))
+    own = [it.name for it in beside if it.parent == Path(bot.folder).resolve() and not bot.build]
+    installed = map(snapshot.from_top, dict.fromkeys((*listing.installed, *own)))
+    linked = [name for name in installed if not _under(snapshot.files, [name])]
     empty = {snapshot.from_top(name): FileEntry("folder") for name in listing.folders}
     snapshot = replace(
         snapshot, files=empty | snapshot.files, linked=tuple(linked), is_borrowed=True
     )
     return _with_untracked(bot, snapshot, kept)
+
+
+def with_todays_param_files(bot: Bot) -> Bot:
+    """A stored version, with those files too that its params name and it does not hold."""
+    snapshot, found = bot.snapshot, param_files.with_param_files(bot)
+    assert snapshot
+    added = {}
+    for name in found.param_files:
+        path = os.path.normpath(os.path.join(snapshot.top, snapshot.home, name))
+        if snapshot.from_top(name) not in snapshot.files and (stamp := stamp_of(path)):
+            snapshot = snapshot.reaching(os.path.dirname(path))
+            with handling_files_of(bot.name, bot.place):
+                added[name] = file_of(hash_of(path, stamp), stamp)
+    kept = {name: snapshot.files[snapshot.from_top(name)] for name in snapshot.untracked}
+    return _with_untracked(found, snapshot, kept | added)
 
 
 def _with_untracked(bot: Bot, snapshot: Snapshot, kept: Mapping[str, FileEntry]) -> Bot:
@@ -171,7 +215,9 @@ def with_kept_files(bot: Bot, kept: Mapping[str, str], stores: Sequence[FileStor
             raise FileNotFoundError(name)
         # The history does not say which had a run bit, and one too many does no harm.
         files[name] = FileEntry("program", digest, cached.path(digest).stat().st_size)
-    return _with_untracked(bot, replace(snapshot, is_borrowed=False), files)
+    return with_todays_param_files(
+        _with_untracked(bot, replace(snapshot, is_borrowed=False), files)
+    )
 
 
 def refuse_missing_kept_files(bot: Bot, snapshot: Snapshot) -> None:

@@ -29,9 +29,9 @@ def places_of(snapshot: Snapshot, name: str, cached: FileStore) -> Iterator[Path
 
 def write_files(snapshot: Snapshot, top: Path, commit: str | None, place: str) -> None:
     """Write a snapshot under `top`, checking each file. Git restores those of a `commit`."""
-    cached = FileStore.of_cache()
+    cached, repository = FileStore.of_cache(), snapshot.repository or snapshot.top
     top.mkdir(parents=True, exist_ok=True)
-    links = {name: os.path.join(snapshot.top, name) for name in snapshot.linked}
+    links = {}
     for name, file in snapshot.files.items():
         target = _inside(top, name, place)
         (target if file.kind == "folder" else target.parent).mkdir(parents=True, exist_ok=True)
@@ -42,9 +42,9 @@ def write_files(snapshot: Snapshot, top: Path, commit: str | None, place: str) -
                 copy_checked(source, target, file.content)
                 for source in places_of(snapshot, name, cached)
             ):
-                if not commit or not os.path.isdir(snapshot.top):
+                if not commit or not os.path.isdir(repository):
                     raise lost(name, place)
-                check_out(Path(snapshot.top), commit, afresh=True)
+                check_out(Path(repository), commit, afresh=True)
                 commit = None
             target.chmod(0o755 if file.kind == "program" else 0o644)
             mark_used(cached.path(file.content))

@@ -62,6 +62,19 @@ def working_commit(
     )
 
 
+def is_tracked(path: Path) -> bool:
+    try:
+        return bool(run(path.parent, "--literal-pathspecs", "ls-files", "--", path.name))
+    except GitFailed:
+        return False
+
+
+def untracked(top: Path, *, only_ignored: bool = False) -> list[str]:
+    """What git does not hold, by paths from `top`. A folder that has nothing else ends in `/`."""
+    which = ("--ignored", "--exclude-standard") if only_ignored else ()
+    return run(top, "ls-files", "-z", "--others", "--directory", *which).split("\0")[:-1]
+
+
 def path_in_repository(path: Path) -> str | None:
     """`path` from the top of its repository, which is the same in every clone."""
     try:

@@ -1,14 +1,21 @@
 """The versions of a run that an older tdarena stored, as this one knows them."""
 
+import fnmatch
+import os
+import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tdarena.store import logs
-from tdarena.versions import cache, sources
+from tdarena.versions import cache, patterns, sources
 from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import scan
 from tdarena.versions.notes import RunNotes
+from tdarena.versions.snapshot import Snapshot, is_within
 from tdarena.versions.version import Version
 
 
@@ -56,3 +63,57 @@ def notes_of_format_1(run: Path, version: Version, fingerprint: str) -> RunNotes
 def _was_unseen(bot: Bot, name: str) -> bool:
     folders = [Path(bot.folder, parent) for parent in Path(name).parents[:-1]]
     return name.startswith(("../", "/")) or any((it / "CACHEDIR.TAG").exists() for it in folders)
+
+
+def as_older_runs_read(bot: Bot) -> Bot:
+    """For a run of store format 1 or 2, which goes on with its own way of taking fingerprints.
+
+    It knew nothing of params' files or installed packages, and did not read `ignore` as git does.
+    """
+    if bot.snapshot and bot.commit:
+        return replace(bot, snapshot=replace(bot.snapshot, hashes=_older_hashes(bot, bot.snapshot)))
+    if bot.snapshot or bot.kind == "builtin":
+        return bot
+    bot = replace(bot, param_files=(), alternatives=(), packages=())
+    by_name = [it.rstrip("/") for it in bot.ignore if "/" not in it.rstrip("/")]
+    by_path = [os.path.normpath(it.lstrip("/")) for it in bot.ignore if "/" in it.rstrip("/")]
+    lines = [re.sub(r"^[!#]|\\", r"\\\g<0>", pattern) for pattern in by_name]
+    lines += [it if it.startswith("../") else f"/{it}" for it in by_path if "**" not in it]
+    if any(re.search(r"[*?]", pattern) for pattern in by_path):
+        today = replace(bot, ignore=tuple(lines))
+        names = sources.list_files(today).files if bot.is_trusted else scan(Path(bot.folder))
+        lines += [patterns.exactly(name) for name in names if _was_ignored(name, bot.ignore)]
+    return replace(bot, ignore=tuple(lines))
+
+
+def _was_ignored(name: str, ignore: Iterable[str]) -> bool:
+    """A wildcard fitted a slash too, and `!` meant nothing."""
+    parts = name.split("/")
+    for pattern in ignore:
+        if "/" in pattern.rstrip("/"):
+            pattern = os.path.normpath(pattern.lstrip("/"))
+            tried = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
+        else:
+            pattern, tried = pattern.rstrip("/"), [part for part in parts if part != ".."]
+        if any(fnmatch.fnmatchcase(each, pattern) for each in tried):
+            return True
+    return False
+
+
+def _older_hashes(bot: Bot, snapshot: Snapshot) -> dict[str, str]:
+    """Of a commit. Its copy keeps what this leaves out."""
+    own = (*(bot.sources or ()), *bot.keep, *(["."] if bot.kind == "folder" else bot.run))
+    later = (*bot.param_files, *bot.packages)
+    hashes = dict(snapshot.hashes)
+    for path, file in snapshot.files.items():
+        name = os.path.relpath(path, snapshot.home)
+        is_noise = sources.is_leftover(name) or any(map(sources.is_clutter, name.split("/")))
+        is_own = any(is_within(name, it) for it in own)
+        if file.has_bytes and is_own and bot.leaves_out(name) and not is_noise:
+            hashes[name] = file.content
+    return {
+        name: digest
+        for name, digest in hashes.items()
+        if not _was_ignored(name, bot.ignore)
+        if any(is_within(name, it) for it in own) or not any(is_within(name, it) for it in later)
+    }

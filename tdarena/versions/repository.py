@@ -56,12 +56,14 @@ def list_repository(top: str, foreign: Collection[str]) -> dict[str, Stamp] | No
         return None
     if sum(stamp.size for stamp in listing.files.values()) > MOST_MB << 20:
         return None
-    printed_to, pages = _our_output(), _our_pages(listing.files, lambda name: Path(top, name))
-    return {
-        os.path.join(top, name): stamp
-        for name, stamp in listing.files.items()
-        if stamp.inode not in printed_to and name not in pages
-    }
+    ours = our_files(listing.files, lambda name: Path(top, name))
+    return {os.path.join(top, name): it for name, it in listing.files.items() if name not in ours}
+
+
+def our_files(files: Mapping[str, Stamp], find: Callable[[str], Path]) -> set[str]:
+    """The pages that tdarena wrote, and the files that its output is sent to."""
+    printed_to = _our_output()
+    return _our_pages(files, find) | {name for name, it in files.items() if it.inode in printed_to}
 
 
 class _Site(Struct):
@@ -109,12 +111,6 @@ def hash_or_unreadable(path: str, stamp: Stamp) -> str:
         return "unreadable"
 
 
-def is_ignored_beside(bot: Bot, name: str) -> bool:
-    """Outside the bot's folder, only a pattern that leads there applies."""
-    patterns = (it for it in bot.ignore if is_within(name, ".") or it.startswith("../"))
-    return sources.is_ignored(name, patterns)
-
-
 def committed_beside(bot: Bot, snapshot: Snapshot, foreign: Collection[str]) -> dict[str, str]:
     """The other files of a commit, by their paths from the bot's folder, less our own results."""
     runs = [os.path.dirname(it) for it in snapshot.files if it.endswith(f"/{sources.RUN_MARK}")]
@@ -128,6 +124,6 @@ def committed_beside(bot: Bot, snapshot: Snapshot, foreign: Collection[str]) -> 
         if path in own or file.kind == "folder" or any(is_within(path, it) for it in ours):
             continue
         is_noise = sources.is_leftover(parts[-1]) or any(map(sources.is_clutter, parts))
-        if not is_noise and not is_ignored_beside(bot, name):
+        if not is_noise and not bot.leaves_out(name, is_own=False):
             found[name] = file.content
     return found

@@ -80,7 +80,7 @@ class Resumption:
         """Note how its own folder is. Gives the files that must not change from here on."""
         self._is_playing, self._notes.began_ns = True, time.time_ns()
         self._save()
-        return tree.watch(self._run / LOCK if self._is_kept else None)
+        return tree.watch(self._run / LOCK if self._is_kept else None, self._notes.hashes)
 
     def end_playing(self) -> Changes:
         """Say what changed in its own folder while it played there."""
@@ -122,7 +122,7 @@ def _own_writing(notes: RunNotes, tree: WorkingTree) -> list[str] | None:
         is_as_left = now in (notes.left.get(name), as_left.get(name), notes.outputs.get(name))
         # It changed in this run too, and a cache that was deleted cannot say how the last left it.
         may_be = name in notes.left and name not in as_left and now != GONE
-        is_code = sources.is_code(Path(tree.path(name))) and name not in notes.outputs
+        is_code = tree.is_code(name, notes.hashes) and name not in notes.outputs
         if is_code or not (is_as_left or may_be):
             return None
         written.append(name)

@@ -4,6 +4,7 @@ import os
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 
 class FileEntry(Struct, frozen=True, array_like=True):
@@ -30,6 +31,8 @@ class Snapshot(Struct, frozen=True, kw_only=True):
     hashes: dict[str, str]
     #: Where the top of a copy corresponds to on the machine that took the snapshot.
     top: str
+    #: The top of its git repository, if that is not `top`.
+    repository: str | None = None
     #: Virtual environments and the like, which a copy links to under `top`.
     linked: tuple[str, ...] = ()
     #: In a snapshot of a commit: the kept files that git does not hold, from the bot's folder.
@@ -44,6 +47,25 @@ class Snapshot(Struct, frozen=True, kw_only=True):
         if os.path.isabs(name):
             return os.path.relpath(name, self.top)
         return os.path.normpath(os.path.join(self.home, name))
+
+    def reaching(self, folder: str) -> "Snapshot":
+        """The same files, in a copy whose top is high enough to hold `folder` too."""
+        top = os.path.commonpath([self.top, folder])
+        if top == self.top:
+            return self
+        inner = os.path.relpath(self.top, top)
+
+        def moved(name: str) -> str:
+            return os.path.normpath(os.path.join(inner, name))
+
+        return replace(
+            self,
+            files={moved(name): file for name, file in self.files.items()},
+            home=moved(self.home),
+            top=top,
+            repository=self.repository or self.top,
+            linked=tuple(map(moved, self.linked)),
+        )
 
 
 def is_within(path: str, folder: str) -> bool:

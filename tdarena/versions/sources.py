@@ -1,9 +1,8 @@
 """Which files make a bot what it is, and the fingerprint that follows from them."""
 
-import fnmatch
 import hashlib
 import os
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 import msgspec
@@ -22,7 +21,19 @@ CLUTTER = frozenset(
 _INSTALLED = ("node_modules", ".cache")
 _TOOLS_CACHES = (".gradle", ".hypothesis")
 _LEFTOVERS = (".pyc", ".log", ".swp", ".tmp", "~")
-_CODE = (*RECOGNISED, ".h", ".hpp", ".cjs", ".ts", ".go", ".kt", ".cs", ".rb", ".jq", ".lua")
+CODE_SUFFIXES = (
+    *RECOGNISED,
+    ".h",
+    ".hpp",
+    ".cjs",
+    ".ts",
+    ".go",
+    ".kt",
+    ".cs",
+    ".rb",
+    ".jq",
+    ".lua",
+)
 #: The files by which our own results are known.
 RUN_MARK = "run.sqlite"
 SITE_MARK = ".tdarena-site.json"
@@ -43,21 +54,9 @@ def is_run_folder(path: str | Path) -> bool:
 
 def is_code(path: Path) -> bool:
     """Whether a change to this file is surely its author's, and not the bot's own writing."""
-    return path.name == "bot.toml" or path.suffix.lower() in _CODE or os.access(path, os.X_OK)
-
-
-def is_ignored(name: str, patterns: Iterable[str]) -> bool:
-    """As in git, a pattern with no slash inside it fits a file or a folder at any depth."""
-    parts = name.split("/")
-    for pattern in patterns:
-        if "/" in pattern.rstrip("/"):
-            pattern = os.path.normpath(pattern.lstrip("/"))
-            tried = ["/".join(parts[: depth + 1]) for depth in range(len(parts))]
-        else:
-            pattern, tried = pattern.rstrip("/"), [part for part in parts if part != ".."]
-        if any(fnmatch.fnmatchcase(each, pattern) for each in tried):
-            return True
-    return False
+    return (
+        path.name == "bot.toml" or path.suffix.lower() in CODE_SUFFIXES or os.access(path, os.X_OK)
+    )
 
 
 class TooManyFiles(Exception):
@@ -71,17 +70,20 @@ class Listing:
         self,
         folder: str,
         foreign: Collection[str] = (),
-        leave_out: Callable[[str], bool] = lambda _: False,
+        bot: Bot | None = None,
         most: float = float("inf"),
     ) -> None:
-        """Names are paths from `folder`. `foreign` are real paths."""
+        """Names are paths from `folder`. `foreign` are real paths.
+
+        With the `bot` of that folder, what it leaves out is not listed.
+        """
         self.folder = folder
         self.files: dict[str, Stamp] = {}
         self.folders: list[str] = []
         #: Second names of a folder, each with the name under which it is listed.
         self.aliases: dict[str, str] = {}
         self.installed: list[str] = []
-        self._foreign, self._leave_out, self._most = foreign, leave_out, most
+        self._foreign, self._bot, self._most = foreign, bot, most
         self._seen: dict[str, str] = {}
 
     def add(self, name: str) -> None:
@@ -109,14 +111,15 @@ class Listing:
             path, inner = os.path.join(folder, entry), entry if name == "." else f"{name}/{entry}"
             if is_clutter(entry) or os.path.join(real, entry) in self._foreign:
                 continue
-            if self._leave_out(inner):
+            stamp = stamp_of(path)
+            if self._bot and self._bot.leaves_out(inner, is_folder=not stamp):
                 continue
-            if stamp := stamp_of(path):
+            if stamp:
                 if not is_leftover(entry):
                     self.files[inner] = stamp
             elif _is_installed(path):
                 self.installed.append(inner)
-            elif os.path.isdir(path) and not _is_derived(path):
+            elif os.path.isdir(path) and not is_derived(path):
                 self._walk(path, inner)
         if len(self.files) + len(self.folders) > self._most:
             raise TooManyFiles
@@ -127,14 +130,14 @@ def _is_installed(folder: str) -> bool:
     return is_named or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
 
 
-def _is_derived(folder: str) -> bool:
+def is_derived(folder: str) -> bool:
     marks = (os.path.join(folder, mark) for mark in ("CACHEDIR.TAG", RUN_MARK, SITE_MARK))
     return os.path.basename(folder) in _TOOLS_CACHES or any(map(os.path.exists, marks))
 
 
 def list_files(bot: Bot, foreign: Collection[str] = ()) -> Listing:
-    """The bot's own files, with its `sources` and `keep`."""
-    listing = Listing(bot.folder, foreign, lambda name: is_ignored(name, bot.ignore))
+    """The bot's own files, wherever they lie."""
+    listing = Listing(bot.folder, foreign, bot)
     if bot.kind == "folder":
         listing.add(".")
     elif bot.kind == "file":
@@ -146,7 +149,7 @@ def list_files(bot: Bot, foreign: Collection[str] = ()) -> Listing:
             top = bot.run[bot.run.index("-m") + 1].partition(".")[0]
             for name in (f"{top}.py", top) if top.isidentifier() else ():
                 listing.add(name)
-    for name in (*(bot.sources or ()), *bot.keep):
+    for name in bot.other_paths:
         listing.add(name)
     if bot.kind == "folder" and not bot.build:
         # Its program may lie in a tool's cache, as target/release/bot does.
@@ -160,16 +163,20 @@ def named_files(bot: Bot) -> list[str]:
     """The words of its command that are files, and what follows the = of an option."""
     words = dict.fromkeys([*(word.rpartition("=")[2] for word in bot.run), *bot.run])
     found = (word for word in words if stamp_of(os.path.join(bot.folder, word)))
-    return [word for word in found if not is_ignored(os.path.normpath(word), bot.ignore)]
+    return [word for word in found if not bot.leaves_out(from_folder(bot, word))]
+
+
+def from_folder(bot: Bot, path: str) -> str:
+    """A path as the bot would give it, normalised and from its folder."""
+    if not os.path.isabs(path):
+        return os.path.normpath(path)
+    folder, name = os.path.split(os.path.normpath(path))
+    return os.path.relpath(Path(folder).resolve() / name, os.path.realpath(bot.folder))
 
 
 def is_interpreter(bot: Bot, name: str) -> bool:
     """Whether a command's file is a program of this machine's, which no copy should hold."""
     return name == bot.run[0] and os.path.isabs(name) and is_native(Path(name))
-
-
-def kept_hashes(bot: Bot, hashes: Mapping[str, str]) -> dict[str, str]:
-    return {name: it for name, it in hashes.items() if any(is_within(name, k) for k in bot.keep)}
 
 
 def hand_built(bot: Bot, names: Collection[str]) -> set[str]:

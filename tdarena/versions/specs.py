@@ -8,16 +8,17 @@ import shutil
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
 from tdarena.core.settings import Limits, ProtocolName
-from tdarena.layouts import COMPILED, command_for, is_native
+from tdarena.layouts import COMPILED, command_for, is_native, recognise
+from tdarena.process.launch import is_text
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line, plain
 from tdarena.support.toml_keys import Place, fill, read_value
-from tdarena.versions import commits, git, stored
+from tdarena.versions import commits, git, libraries, param_files, stored
 from tdarena.versions.bot import BUILTIN, Bot
 from tdarena.versions.bot_keys import (
     ENGINES,
@@ -29,7 +30,8 @@ from tdarena.versions.bot_keys import (
     in_folder,
     path_from,
 )
-from tdarena.versions.sources import is_run_folder
+from tdarena.versions.sources import from_folder, is_run_folder
+from tdarena.versions.unplayable import handling_files_of
 
 _NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
 _KEY = r"[A-Za-z_][\w. -]*="
@@ -43,16 +45,23 @@ def split_name(word: str) -> tuple[str | None, str]:
     return (named[1], named[2]) if named and not os.path.lexists(word) else (None, word)
 
 
-def from_command_line(words: Sequence[str]) -> list[Bot]:
-    """The bots that some arguments name, each under a name of its own."""
-    parts = [split_name(word) for word in words]
-    taken = Counter(plain(name) for name, _ in parts if name)
+def from_command_line(words: Sequence[str], single: int = 0) -> list[Bot]:
+    """The bots that some arguments name, each under a name of its own.
+
+    The first `single` arguments must each name just one.
+    """
+    bots: list[Bot] = []
+    given_names: list[str | None] = []
+    for index, (given, spec) in enumerate(map(split_name, words)):
+        found = read_spec(spec, Path.cwd(), place=spec)
+        bots += [found.only(spec)] if index < single else found.bots
+        given_names += [given and bot.name for bot in found.named(given or "")]
+    taken = Counter(plain(name) for name in given_names if name)
     for name, count in taken.items():
         if count > 1:
             raise InputError(f'Two bots are named "{name}". Give each its own NAME=.')
-    bots = [from_spec(spec, Path.cwd(), place=spec) for _, spec in parts]
-    names = []
-    for (given, _), bot in zip(parts, bots, strict=True):
+    bots, names = param_files.set_apart(bots), []
+    for given, bot in zip(given_names, bots, strict=True):
         name = base = given or one_line(bot.name)
         if not given:
             if any(other.name == bot.name and other.folder != bot.folder for other in bots):
@@ -68,11 +77,76 @@ def from_command_line(words: Sequence[str]) -> list[Bot]:
     return [replace(bot, name=name) for bot, name in zip(bots, names, strict=True)]
 
 
-def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None) -> Bot:
+class SpecBots(NamedTuple):
+    """The bot of a spec, or one for each file that fits a value with an `@` before it."""
+
+    bots: list[Bot]
+    is_pattern: bool = False
+
+    def only(self, place: str) -> Bot:
+        if len(self.bots) > 1:
+            count = len(self.bots)
+            raise InputError(f"{place}: {count:,} files fit, and one bot is wanted here. Name one.")
+        return self.bots[0]
+
+    def named(self, name: str) -> list[Bot]:
+        return [
+            replace(bot, name=f"{name}-{bot.name}" if self.is_pattern else name)
+            for bot in self.bots
+        ]
+
+
+def from_spec(spec: str, base: Path, *, place: str) -> Bot:
+    return read_spec(spec, base, place=place).only(place)
+
+
+def read_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None) -> SpecBots:
+    extra = extra or BotKeys()
+    first = _described(spec, base, place, extra)
+    marked = {
+        key: param_files.read_series(text[1:], base, place)
+        for key, text in _split_settings(spec, base)[1].items()
+        if text.startswith("@") and first.params.get(key) == text and first.folder
+    }
+    if not marked:
+        return SpecBots([_whole(first)])
+    varied = [key for key, series in marked.items() if series.wildcards] or list(marked)[:1]
+    if len(varied) > 1:
+        raise InputError(f"{place}: {varied[0]} and {varied[1]} are both patterns. Keep one.")
+    series, bots = marked[varied[0]], []
+    for stem, path in series.files.items():
+        paths = {key: min(it.files.values()) for key, it in marked.items()} | {varied[0]: path}
+        params = {key: _as_param(first, path) for key, path in paths.items()}
+        bot = _described(spec, base, place, replace(extra, params=extra.params | params))
+        if bot.commit:
+            stem += "@" + split_params(bot.name, base)[0].rpartition("@")[2]
+        others = (series.pattern_for(bot),) if series.wildcards and not bot.snapshot else ()
+        bots.append(_whole(replace(bot, name=one_line(stem, 100), alternatives=others)))
+    return SpecBots(bots, bool(series.wildcards))
+
+
+def _as_param(bot: Bot, path: str) -> str:
+    """From the bot's folder, so that it is the same bot wherever its project is put."""
+    if not is_text(path):
+        raise InputError(f"{bot.place}: the name {path} is not UTF-8. Rename that file.")
+    return from_folder(bot, path)
+
+
+def _whole(bot: Bot) -> Bot:
+    """With all that is its own beyond what its keys say."""
+    if bot.kind == "builtin" or not bot.is_trusted:
+        return bot
+    if bot.snapshot:
+        return commits.with_todays_param_files(bot)
+    with handling_files_of(bot.name, bot.place):
+        return libraries.with_own_packages(param_files.with_param_files(bot))
+
+
+def _described(spec: str, base: Path, place: str, extra: BotKeys) -> Bot:
     """The first that fits: `builtin:…`, a path, `uci:…` or the like, `RUN::NAME`, a path with
     `@REF`, a command line. All but a bare command line may end in `:KEY=VALUE,KEY=VALUE`.
     """
-    extra = replace(extra or BotKeys(), run=None)
+    extra = replace(extra, run=None)
     if spec.startswith(BUILTIN):
         return _builtin(spec, extra, place)
     if not spec.strip() or "\0" in spec:
@@ -99,7 +173,7 @@ def from_spec(spec: str, base: Path, *, place: str, extra: BotKeys | None = None
 def _speaking(prefix: str, spec: str, base: Path, extra: BotKeys, place: str) -> Bot:
     if extra.protocol not in (None, _PROTOCOLS[prefix]):
         raise InputError(f"{place}: it is both {prefix[:-1]} and {extra.protocol}. Keep one.")
-    return from_spec(spec, base, place=place, extra=replace(extra, protocol=_PROTOCOLS[prefix]))
+    return _described(spec, base, place, replace(extra, protocol=_PROTOCOLS[prefix]))
 
 
 def without_protocol(spec: str) -> str:
@@ -110,11 +184,16 @@ def without_protocol(spec: str) -> str:
 
 def split_params(spec: str, base: Path) -> tuple[str, dict[str, Any]]:
     """A spec without its final `:KEY=VALUE,…`, and those params. What fits whole stays whole."""
+    named, settings = _split_settings(spec, base)
+    return named, {key: read_value(text) for key, text in settings.items()}
+
+
+def _split_settings(spec: str, base: Path) -> tuple[str, dict[str, str]]:
     found = re.search(f"(?<!:):(?={_KEY})", spec)
     if not found or _fits_whole(spec, base):
         return spec, {}
     settings = (it.split("=", 1) for it in re.split(f",(?={_KEY})", spec[found.end() :]))
-    return spec[: found.start()], {key: read_value(value) for key, value in settings}
+    return spec[: found.start()], dict(settings)
 
 
 def _fits_whole(spec: str, base: Path) -> bool:
@@ -159,16 +238,20 @@ def split_ref(spec: str, base: Path) -> tuple[Path, str] | None:
     return None
 
 
-def from_table(keys: dict[str, Any], base: Path, place: Place, spot: str) -> Bot:
-    """The bot of a `[bots.NAME]` table, which stands at `spot`."""
+def from_table(keys: dict[str, Any], base: Path, place: Place, spot: str, name: str) -> list[Bot]:
+    """The bot or the series of a `[bots.NAME]` table, which stands at `spot`."""
     entry = fill(EntryKeys, keys, place)
     for key in entry.limits:
         if key not in _OWN_LIMITS:
             cure = suggest(key, _OWN_LIMITS)
             raise InputError(f"{place(f'limits.{key}')} is no limit that one bot can have. {cure}")
     fill(Limits, entry.limits, lambda key: place(f"limits.{key}"))
-    bot = _of_entry(entry, base, place, spot)
-    return replace(bot, limits=bot.limits | entry.limits)
+    is_spec = entry.dir is None and entry.git is None and not entry.build
+    if is_spec and entry.run and isinstance(entry.run, str):
+        bots = read_spec(entry.run, base, place=spot, extra=entry).named(name)
+    else:
+        bots = [_whole(replace(_of_entry(entry, base, place, spot), name=name))]
+    return [replace(bot, limits=bot.limits | entry.limits) for bot in bots]
 
 
 def _of_entry(entry: EntryKeys, base: Path, place: Place, spot: str) -> Bot:
@@ -181,14 +264,15 @@ def _of_entry(entry: EntryKeys, base: Path, place: Place, spot: str) -> Bot:
         raise InputError(f'{place("git")} needs dir = "…", the folder to take from that ref.')
     if not entry.run:
         raise InputError(f'{place("run")} is missing. Give run = "…", or dir = "…".')
-    if isinstance(entry.run, str) and not entry.build:
-        return from_spec(entry.run, base, place=spot, extra=entry)
     return _command(command_words(entry.run, spot), base, entry, spot)
 
 
 def _at(path: Path, extra: BotKeys, place: str) -> Bot:
     if path.is_dir():
         own = folder_keys(path) if (path / "bot.toml").exists() or not extra.run else BotKeys()
+        # A bot.toml may just add to the folder's layout, unless its `run` slipped under a table.
+        if not (extra.run or own.run or own.build or "run" in own.params | own.env):
+            own = replace(own, **recognise(path) or {})
         keys = BotKeys(
             run=extra.run or own.run,
             build=own.build if extra.build is None else extra.build,
@@ -208,9 +292,10 @@ def _at(path: Path, extra: BotKeys, place: str) -> Bot:
 
 
 def _at_ref(path: Path, ref: str, extra: BotKeys, place: str) -> Bot:
-    # What it keeps today, it is taken to have needed then.
-    extra = replace(extra, keep=extra.keep + (folder_keys(path).keep if path.is_dir() else []))
-    bot = commits.at_commit(path, ref, lambda then: _at(then, extra, place), place)
+    # What it keeps or is made of today, it is taken to have needed then.
+    today = folder_keys(path) if path.is_dir() else BotKeys()
+    extra = replace(extra, keep=extra.keep + today.keep)
+    bot = commits.at_commit(path, ref, lambda it: _at(it, extra, place), today.sources or (), place)
     label = ref[:10] if ref == bot.commit else ref
     return replace(bot, name=f"{path.name if path.is_dir() else path.stem}@{label}")
 

@@ -10,10 +10,10 @@ from tdarena.process.launch import file_hash
 from tdarena.store import logs
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError, suggest
-from tdarena.versions import cache, copies, sources
+from tdarena.versions import cache, copies, libraries, param_files, patterns, sources
 from tdarena.versions.bot import Bot
 from tdarena.versions.checkout import check_out
-from tdarena.versions.file_store import LARGE, FileStore, file_of, scan
+from tdarena.versions.file_store import LARGE, FileStore, file_of, hash_of, scan
 from tdarena.versions.snapshot import FileEntry, Manifest, Snapshot, is_within
 from tdarena.versions.unplayable import Unplayable
 
@@ -25,7 +25,9 @@ def of_working_tree(bot: Bot, listing: sources.Listing, hashes: Mapping[str, str
         return os.path.normpath(os.path.join(folder, name))
 
     own = [name for name in hashes if not sources.is_interpreter(bot, name)]
-    held = map(absolute, (*own, *listing.installed, *listing.aliases))
+    # They tell its tools how to run it, and are no part of its fingerprint.
+    carried = {n: it for n, it in libraries.project_files_of(bot).items() if n not in hashes}
+    held = map(absolute, (*own, *carried, *listing.installed, *listing.aliases))
     top = os.path.commonpath([folder, *map(os.path.dirname, held), *map(absolute, listing.folders)])
 
     def from_top(name: str) -> str:
@@ -33,6 +35,8 @@ def of_working_tree(bot: Bot, listing: sources.Listing, hashes: Mapping[str, str
 
     files = {from_top(name): FileEntry("folder") for name in (".", *listing.folders)}
     files |= {from_top(name): file_of(hashes[name], listing.files[name]) for name in own}
+    for name, stamp in carried.items():
+        files[from_top(name)] = file_of(hash_of(absolute(name), stamp), stamp)
     for name, first in listing.aliases.items():
         goal = os.path.relpath(absolute(first), os.path.dirname(absolute(name)))
         files[from_top(name)] = FileEntry("link", goal)
@@ -52,8 +56,15 @@ def of_submission(bot: Bot) -> Snapshot:
             reason = f'its {key} names "{outside[0]}", outside its folder. Hand in all in one.'
             raise Unplayable(bot.name, reason)
     folder = Path(bot.folder)
-    found = scan(folder).items()
-    files = {name: file for name, file in found if not sources.is_ignored(name, bot.ignore)}
+    found = scan(folder)
+    if patterns.are_too_slow(bot.ignore, found):
+        reason = "its ignore has too many patterns or wildcards for so many files. Use fewer."
+        raise Unplayable(bot.name, reason)
+    files = {
+        name: file
+        for name, file in found.items()
+        if not bot.leaves_out(name, is_folder=file.kind == "folder")
+    }
     hashes = {
         name: file.content if file.has_bytes else file_hash(folder / name)
         for name, file in files.items()
@@ -78,12 +89,13 @@ def self_contained(bot: Bot, hidden: Collection[str] | None = None) -> Bot:
         if all(is_within(name, snapshot.home) for name in files):
             files = {os.path.relpath(name, snapshot.home): it for name, it in files.items()}
             top = os.path.normpath(os.path.join(snapshot.top, snapshot.home))
-            snapshot = replace(snapshot, home=".", top=top)
+            repository = snapshot.repository or snapshot.top
+            snapshot = replace(snapshot, home=".", top=top, repository=repository)
     return replace(bot, snapshot=replace(snapshot, files=files, linked=()))
 
 
 def _own_files(bot: Bot, snapshot: Snapshot, files: Manifest, hidden: Collection[str]) -> Manifest:
-    own = [*(bot.sources or ()), *bot.keep, "." if bot.kind == "folder" else bot.run[-1]]
+    own = [*bot.other_paths, "." if bot.kind == "folder" else bot.run[-1]]
     own = [snapshot.from_top(name) for name in own]
     needed = [*own, *map(snapshot.from_top, bot.run)]
     rivals = [os.path.relpath(os.path.realpath(path), snapshot.top) for path in hidden]
@@ -101,19 +113,41 @@ def _own_files(bot: Bot, snapshot: Snapshot, files: Manifest, hidden: Collection
     }
 
 
+def in_working_tree(bot: Bot) -> Bot:
+    """A stored version, as if it were run in the folder that it was taken from."""
+    assert bot.snapshot
+    return replace(bot, folder=os.path.normpath(os.path.join(bot.snapshot.top, bot.snapshot.home)))
+
+
 def in_copy(bot: Bot, top: Path) -> Bot:
-    """The bot as it is run from a copy. Its command must name no file of the original."""
+    """The bot as it is run from a copy. It must name no file of the original."""
     snapshot = bot.snapshot
     assert snapshot
 
-    def moved(word: str) -> str:
-        option, equals, path = ("", "", word) if word in snapshot.hashes else word.rpartition("=")
+    def moved(path: str) -> str:
         is_held = path in snapshot.hashes and snapshot.from_top(path) in snapshot.files
         if is_held and os.path.isabs(path):
-            path = f"./{os.path.relpath(snapshot.from_top(path), snapshot.home)}"
-        return option + equals + path
+            return f"./{os.path.relpath(snapshot.from_top(path), snapshot.home)}"
+        return path
 
-    return replace(bot, folder=str(top / snapshot.home), run=tuple(map(moved, bot.run)))
+    def in_command(word: str) -> str:
+        option, equals, path = ("", "", word) if word in snapshot.hashes else word.rpartition("=")
+        return option + equals + moved(path)
+
+    absolute = filter(os.path.isabs, param_files.texts_in(bot.params))
+    named = {text: param_files.name_of(text) for text in absolute}
+    paths = {text: moved(name) for text, name in named.items() if name in bot.param_files}
+    env = bot.env
+    if bot.import_path:
+        inherited = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
+        env = env | {"PYTHONPATH": os.pathsep.join(filter(None, (*bot.import_path, inherited)))}
+    return replace(
+        bot,
+        folder=str(top / snapshot.home),
+        run=tuple(map(in_command, bot.run)),
+        params=param_files.with_texts(bot.params, paths),
+        env=env,
+    )
 
 
 def store_files(bot: Bot, store: FileStore, *, even_from_git: bool = False) -> list[str]:
@@ -132,7 +166,7 @@ def store_files(bot: Bot, store: FileStore, *, even_from_git: bool = False) -> l
         elif file.size >= LARGE:
             store.share(file.content, cached)
     if missing and bot.commit and even_from_git:
-        check_out(Path(snapshot.top), bot.commit, afresh=True)
+        check_out(Path(snapshot.repository or snapshot.top), bot.commit, afresh=True)
         return store_files(replace(bot, commit=None), store)
     return missing
 

@@ -21,6 +21,7 @@ from tdarena.support.files import locked, try_lock
 from tdarena.versions import cache, repository, sources
 from tdarena.versions.bot import Bot
 from tdarena.versions.file_store import Stamp, hash_of, stamp_of
+from tdarena.versions.param_files import with_param_files
 from tdarena.versions.unplayable import Unplayable
 
 #: In place of a hash, for a file that has been deleted.
@@ -134,7 +135,7 @@ class WorkingTree:
             return None
         own = set(map(self.path, sources.list_files(self._bot, self._foreign).files))
         named = repository.named_from(self._folder, {it: listed[it] for it in listed.keys() - own})
-        return {n: it for n, it in named.items() if not repository.is_ignored_beside(self._bot, n)}
+        return {n: it for n, it in named.items() if not self._bot.leaves_out(n, is_own=False)}
 
     def hashes_beside(self) -> dict[str, str] | None:
         if (files := self.files_beside()) is None:
@@ -219,7 +220,12 @@ class WorkingTree:
         """Files of the version that had changed when its build ended."""
         return [n for n, it in self.outputs.items() if self.hashes.get(n, it) != it]
 
-    def watch(self, heartbeat: Path | None) -> tuple[Watched, ...]:
+    def is_code(self, name: str, began_with: Collection[str]) -> bool:
+        """Whether a change to it is surely no writing of the bot's. A param's file counts too."""
+        is_named = name in self._bot.param_files and name in began_with
+        return is_named or sources.is_code(Path(self.path(name)))
+
+    def watch(self, heartbeat: Path | None, began_with: Collection[str]) -> tuple[Watched, ...]:
         """Start watching. Gives the files of code, which must not change during the run."""
         now = sources.list_files(self._bot, self._foreign).files
         # An edit since the version was taken is a change too, so only outputs get a new stamp.
@@ -231,7 +237,7 @@ class WorkingTree:
             self._heartbeat = str(heartbeat)
             with self._notes() as notes:
                 notes.playing.setdefault(self._folder, {})[self._heartbeat] = time.time_ns()
-        code = {n: it for n, it in self._watched.items() if sources.is_code(Path(self.path(n)))}
+        code = {n: it for n, it in self._watched.items() if self.is_code(n, began_with)}
         hashes = self._hashes({n: it for n, it in code.items() if n in made})
         return tuple(
             Watched(self.path(name), it.size, it.mtime_ns, hashes.get(name) or self.hashes[name])
@@ -240,7 +246,8 @@ class WorkingTree:
         )
 
     def unwatch(self) -> Changes:
-        now = sources.list_files(self._bot, self._foreign).files
+        # A param may name a file that the bot has made since.
+        now = sources.list_files(with_param_files(self._bot), self._foreign).files
         left = self._hashes({n: it for n, it in now.items() if it != self._watched.get(n)})
         gone = self._watched.keys() - now.keys()
         with self._notes() as notes:

@@ -63,14 +63,14 @@ def _bot(word: str, *, is_entry: bool) -> Bot | Submission:
     name, spec = split_name(word)
     path = Path(os.path.abspath(os.path.expanduser(spec)))
     if not (spec and os.path.exists(path)):
-        return from_command_line([word])[0]
+        return from_command_line([word], single=1)[0]
     path = path.parent if path.name == "bot.toml" else path
     entry = Submission(name or tidy(path.name if path.is_dir() else stem_of(path.name)), path)
     is_packed = archive_suffix(path.name) or path.suffix.lower() in _ONLY_AS_ENTRIES
     if is_entry or (path.is_file() and is_packed and not is_program(path)):
         return entry
     try:
-        return from_command_line([word])[0]
+        return from_command_line([word], single=1)[0]
     except Unplayable:
         return entry
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.config.tournament import Tournament
+from tdarena.process import opens
 from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
 from tdarena.support.nurseries import background
@@ -43,3 +44,4 @@ async def pool_of(
         await pool.close()
     finally:
         pool.kill_all()
+        admission.oversight.check(opens.BOTS.take())

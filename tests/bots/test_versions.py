@@ -21,7 +21,7 @@ from tdarena.versions.version import read_version
 from tests.bots.pausing import paused, pausing_bot
 from tests.command import script
 from tests.experiments.repository import GOOD, commit, git
-from tests.machine import need, need_sandbox
+from tests.machine import need, need_sandbox, need_watching
 
 pytestmark = pytest.mark.slow
 
@@ -90,19 +90,17 @@ def keeps_a_model(arena):
     git(arena.folder / "repo", "tag", "good")
 
 
-@pytest.mark.parametrize(("name", "lacking"), [("model.bin", "model.bin"), ("nets/a.bin", "nets")])
-def test_a_baseline_that_does_without_its_untracked_weights_is_warned_of(arena, name, lacking):
+@pytest.mark.parametrize("name", ["model.bin", "nets/a.bin"])
+def test_a_baseline_that_only_looks_for_an_untracked_file_finds_it_as_the_candidate_does(
+    arena, name
+):
+    need_watching()
     before = f"import os\nweights = os.path.exists({name!r}) and 'good'\n"
     files = {"bot/bot.py": script(f"({WEIGHED})", before=before), "bot/bot.toml": RUNS}
-    commit(arena, {**files, f"bot/{name}": "", "bot/unread.bin": "", ".gitignore": "*.bin"})
-    test = ("regress", "repo/bot", "repo/bot@HEAD", *REGRESS, "--max-deals", 1)
+    commit(arena, {**files, f"bot/{name}": "", ".gitignore": "*.bin"})
     assert (
-        f"bot@HEAD plays without {lacking}, which its files name and git does not hold. If it "
-        "reads that, list it under keep in its bot.toml; if not, under ignore."
-    ) in arena(*test, code=3).stderr
-    for key in ("keep", "ignore"):
-        arena.write("repo/bot/bot.toml", f"{RUNS}{key} = [{lacking!r}]")
-        assert "plays without" not in arena(*test, code=3).stderr
+        "every one of them level" in arena("regress", "repo/bot", "repo/bot@HEAD", *REGRESS).stdout
+    )
 
 
 def test_a_baseline_with_todays_weights_says_so_every_time(arena):
@@ -152,7 +150,9 @@ def test_a_file_added_during_a_run_is_part_of_the_bot_from_then_on(arena):
     with paused(arena, *MATCH, "repo/bot", RIVAL, "--deals", 3) as run:
         arena.write("repo/bot/weights.txt", "good")
     assert "weights.txt of bot changed during the run, so its results may mix two" in run.said
-    test = ("regress", "repo/bot", "repo/bot@HEAD", *REGRESS, "--skip-tested")
+    commit(arena, {})
+    commit(arena, {"bot/notes.md": ""})
+    test = ("regress", "repo/bot", "repo/bot@HEAD~1", *REGRESS, "--skip-tested")
     assert [arena.json(*test, *out)["skipped"] for out in (("--out", "test"), ())] == [False, True]
     arena.write("repo/bot/weights.txt", "bad")
     assert arena.json(*test, code=1)["verdict"] == "fail"

@@ -19,7 +19,8 @@ MASKS = [
     (r" {2,}<time>", "  <time>"),
     (r"\| +<time>", "| <time>"),
     (r"(Move time( \|)?) +CPU(.*\n.*[ |])-+(:\|)?$", r"\1  CPU\3---\4"),
-    (r'("(fingerprint|contest|conditions)": ")[0-9a-f]+', r"\1<digest>"),
+    (r'("(fingerprint|contest|conditions|installed)": ")[0-9a-f]*', r"\1<digest>"),
+    (r'("libraries": )\[[^]]*\]', r"\1<this machine's>"),
 ]
 _CSV_TIMES = ("move_ms", "slowest_ms", "cpu_s")
 

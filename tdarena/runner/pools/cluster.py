@@ -105,7 +105,7 @@ class ClusterPool(Pool):
             bundles.pack_bots([version for version, _ in bots], files, self._brief.sandbox),
             self._offered,
             self._brief.pin,
-            non_starters=tuple(await check_start_up(self._brief, [it for _, it in bots])),
+            non_starters=tuple((await check_start_up(self._brief, [it for _, it in bots])).absent),
             variables=home_variables(),
             retired=tuple(retired),
         )

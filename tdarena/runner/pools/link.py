@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import msgspec
 import trio
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
+from tdarena.process.opens import Opened
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
 from tdarena.runner.pools.pool import Inbox
@@ -89,8 +91,14 @@ class WorkerLink:
         self.inbox.put(Report(unplayed=unplayed, broken=held[0], exit_status=status))
 
 
-async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, Unplayable]:
-    """Start each bot once. Gives those that fail to, with what each did."""
+class StartUp(NamedTuple):
+    #: The bots that failed to start, with what each did.
+    absent: dict[str, Unplayable]
+    opens: list[Opened]
+
+
+async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> StartUp:
+    """Start each bot once."""
     async with background() as nursery:
         link = WorkerLink(Workers(nursery), replace(brief, pin=False), launches, Inbox())
         link.send(messages.CheckStartUp())
@@ -99,4 +107,5 @@ async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> dict[str, 
         raise report.failure.as_error()
     if report.exit_status is not None:
         raise MachineError("A worker died as it tried the bots. Check the machine's memory.")
-    return {name: Unplayable(name, why, log=log) for name, (why, log) in report.absent.items()}
+    absent = {name: Unplayable(name, why, log=log) for name, (why, log) in report.absent.items()}
+    return StartUp(absent, report.opens)

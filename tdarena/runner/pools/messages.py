@@ -7,6 +7,7 @@ from msgspec import Struct
 from tdarena.core.records import LogEntry, MatchPlan, MatchRecord
 from tdarena.core.settings import Settings
 from tdarena.process.launch import Launch
+from tdarena.process.opens import Opened
 from tdarena.process.sandbox import Sandbox
 from tdarena.support.errors import ArenaError, GameError, InputError, MachineError
 from tdarena.support.problems import Problem
@@ -67,6 +68,8 @@ class Failure(Struct, frozen=True):
 class Report(Struct):
     records: list[MatchRecord] = []
     logs: list[LogEntry] = []
+    #: What the bots that are watched have opened, up to the end of these matches at least.
+    opens: list[Opened] = []
     #: Whether this ends the worker's oldest batch, and if so how long that took for each match.
     ends_batch: bool = False
     seconds_each: float = 0

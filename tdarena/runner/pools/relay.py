@@ -106,7 +106,7 @@ class _Station:
             settings, sandbox, shipment.pin, self._jobs, usable_cores(), shipment.variables
         )
         build_ms = settings.limits.build_ms
-        return Builder(game, settings.game, self._slot, sandbox, build_ms)
+        return Builder(game, settings.game, self._slot, sandbox, build_ms, is_at_home=False)
 
     async def admit(self, shipment: bundles.Shipment) -> None:
         self._builder = builder = self._builder or self._set_up(shipment)
@@ -117,7 +117,7 @@ class _Station:
             self._programs[bot.name] = program = await builder.build(read_version(bot))
             launches.append(program.launch)
         starters = [it for it in launches if it.name not in shipment.non_starters]
-        for name, error in (await check_start_up(self._brief, starters)).items():
+        for name, error in (await check_start_up(self._brief, starters)).absent.items():
             why = f"{error.problem}\n{error.log}".rstrip()
             raise MachineError(f"{name} starts on the runner's machine, but there {why}")
         self._launches = [it for it in self._launches if it.name not in retired] + launches

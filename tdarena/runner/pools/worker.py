@@ -14,6 +14,7 @@ from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.core.match import Setup
 from tdarena.core.records import MatchPlan, MatchRecord
+from tdarena.process import opens
 from tdarena.process.cores import pin
 from tdarena.runner.pools import messages
 from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, Report, framed
@@ -148,6 +149,7 @@ class _Worker:
         async with self._sending:
             report.records, self._records = self._records, []
             report.logs = self._players.take_logs() if self._players else []
+            report.opens = opens.BOTS.take()
             self._reported_at = time.monotonic()
             # Half a message would garble all that follow it.
             with trio.CancelScope(shield=True):

@@ -1,0 +1,294 @@
+"""The installed packages that a Python or Node bot can import, and which are its project's own."""
+
+import ast
+import contextlib
+import functools
+import json
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import urllib.parse
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tdarena.layouts import first_line
+from tdarena.versions import cache, repository, sources
+from tdarena.versions.bot import Bot
+from tdarena.versions.file_store import LARGE, Stamp, hash_of, stamp_of
+from tdarena.versions.project_files import is_project_file
+from tdarena.versions.repository import hash_or_unreadable
+from tdarena.versions.snapshot import is_within
+
+NODE_MODULES = "node_modules"
+#: Where a folder's project ends, if no repository says so.
+_PROJECT_MARKS = ("pyproject.toml", "setup.py", "package.json")
+_PYTHON = re.compile(r"python[\d.]*t?|pypy[\d.]*")
+_PYTHON_RUNNERS = ("uv", "poetry", "pdm", "pipenv", "hatch")
+_NODE_RUNNERS = {"node", "nodejs", "npm", "npx", "yarn", "pnpm", "bun", "tsx"}
+_NODE_SUFFIXES = (".js", ".mjs", ".cjs", ".ts")
+_ASK_FOR_SITES = (
+    "import json, site; print(json.dumps([site.getusersitepackages(), *site.getsitepackages()]))"
+)
+_ASK_SECONDS = 20
+#: What an installer leaves beside a package. tdarena is the referee's, whoever edits it.
+_NO_PACKAGE = re.compile(r"^(\.\.|__pycache__|tdarena)?$|editable|\.(pth|dist-info)$")
+_NO_LIBRARY = ("__pycache__", ".cache")
+
+
+def project_of(bot: Bot) -> str:
+    """The real path of the folder in which its author's files lie: its working tree."""
+    if top := repository.repository_of(bot):
+        return top
+    folder = Path(bot.folder).resolve()
+    public = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
+    above = [it for it in folder.parents if it not in public and len(it.parts) > 2]
+    marked = (it for it in above if any(os.path.exists(it / mark) for mark in _PROJECT_MARKS))
+    return str(next(marked, folder.parent if folder.parent in above else folder))
+
+
+def folders_up(bot: Bot) -> list[Path]:
+    """Its folder, and each above it within its project."""
+    folder, project = Path(bot.folder).resolve(), project_of(bot)
+    return [folder, *(it for it in folder.parents if is_within(str(it), project))]
+
+
+def is_environment(folder: str | Path) -> bool:
+    """Whether it is a virtual environment, or one of conda's."""
+    return any(os.path.exists(os.path.join(folder, it)) for it in ("pyvenv.cfg", "conda-meta"))
+
+
+def environments(bot: Bot) -> list[Path]:
+    """The virtual environments beside it, or beside a folder above it."""
+    return [it for folder in folders_up(bot) for it in _entries(folder) if is_environment(it)]
+
+
+def node_modules(bot: Bot) -> list[Path]:
+    found = (folder / NODE_MODULES for folder in folders_up(bot))
+    return list(filter(os.path.isdir, found))
+
+
+def _entries(folder: Path) -> list[Path]:
+    try:
+        return sorted(folder.iterdir())
+    except OSError:
+        return []
+
+
+def _program(bot: Bot, word: str) -> str | None:
+    """Its path, with no link followed, since a virtual environment's Python is a link."""
+    if "/" in word:
+        return os.path.normpath(os.path.join(bot.folder, word))
+    search = bot.env.get("PATH", os.environ.get("PATH", os.defpath)).split(os.pathsep)
+    return shutil.which(word, path=os.pathsep.join(os.path.join(bot.folder, it) for it in search))
+
+
+def python_of(bot: Bot) -> str | None:
+    """The Python that runs it. None if it is no Python bot."""
+    words = list(bot.run)
+    if (program := _program(bot, words[0])) and os.path.isfile(program):
+        line = first_line(Path(program))
+        words += os.fsdecode(line[2:]).split() if line.startswith(b"#!") else []
+    for word in words:
+        if _PYTHON.fullmatch(os.path.basename(word)):
+            return _program(bot, word)
+    is_script = os.path.basename(words[0]) == "sh" or any(it.endswith("sh") for it in words)
+    has_python = is_script and any(it.suffix == ".py" for it in _entries(Path(bot.folder)))
+    is_run = os.path.basename(words[0]) in _PYTHON_RUNNERS
+    return _program(bot, "python3") if has_python or is_run else None
+
+
+def site_folders(bot: Bot) -> list[Path]:
+    """Where the packages are installed that a Python bot may import."""
+    if not (python := python_of(bot)):
+        return []
+    prefix = Path(python).parent.parent
+    own = [*([prefix] if (prefix / "pyvenv.cfg").exists() else []), *environments(bot)]
+    found = [site for folder in own for site in sites_in(folder)]
+    if prefix not in own or os.path.exists(prefix / "conda-meta") or _sees_system(prefix):
+        found += map(Path, _ask_for_sites(python))
+    return list(dict.fromkeys(site.resolve() for site in found if site.is_dir()))
+
+
+def sites_in(environment: Path) -> list[Path]:
+    return sorted(environment.glob("lib/*/site-packages"))
+
+
+def _sees_system(environment: Path) -> bool:
+    return b"system-site-packages = true" in (environment / "pyvenv.cfg").read_bytes()
+
+
+@functools.cache
+def _ask_for_sites(python: str) -> list[str]:
+    try:
+        asked = subprocess.run(
+            [python, "-S", "-E", "-c", _ASK_FOR_SITES],
+            cwd="/",
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_ASK_SECONDS,
+        )
+        return list(json.loads(asked.stdout))
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return []  # the bot will not start either, and is told why
+
+
+def languages_of(bot: Bot) -> set[str]:
+    """Those whose libraries it may import: python, node, both or neither."""
+    programs = {os.path.basename(word) for word in bot.run}
+    is_node = programs & _NODE_RUNNERS or any(it.endswith(_NODE_SUFFIXES) for it in bot.run)
+    is_node = is_node or os.path.exists(os.path.join(bot.folder, "package.json"))
+    return {name for name, is_used in (("python", python_of(bot)), ("node", is_node)) if is_used}
+
+
+def project_files_of(bot: Bot) -> dict[str, Stamp]:
+    """Those in its folder and above it today, by their paths from its folder."""
+    folders = folders_up(bot) if languages_of(bot) else []
+    paths = (path for it in folders for path in _entries(it) if is_project_file(path.name))
+    found = {os.path.relpath(path, folders[0]): stamp_of(path) for path in paths}
+    return {name: stamp for name, stamp in found.items() if stamp and not bot.leaves_out(name)}
+
+
+def _editable_packages(site: Path) -> Iterator[Path]:
+    """The packages and modules that are imported from where they are edited."""
+    for path in site.glob("*.pth"):
+        for line in os.fsdecode(path.read_bytes()).splitlines():
+            if line.startswith("/"):
+                yield from _importable(Path(line.rstrip()))
+    # How setuptools installs a project that has no src folder.
+    for path in site.glob("__editable___*_finder.py"):
+        if found := re.search(r"^MAPPING\b.*?= (\{.*\})$", os.fsdecode(path.read_bytes()), re.M):
+            for place in ast.literal_eval(found[1]).values():
+                yield Path(place if os.path.exists(place) else f"{place}.py")
+
+
+def _importable(folder: Path) -> list[Path]:
+    entries = [it for it in _entries(folder) if it.stem.isidentifier()]
+    packages = [it for it in entries if os.path.exists(it / "__init__.py")]
+    modules = [it for it in entries if it.suffix == ".py" and it.stem != "setup"]
+    if not packages and not modules:
+        packages = [it for it in entries if any(file.suffix == ".py" for file in _entries(it))]
+    return packages + modules
+
+
+def node_packages(modules: Path) -> list[Path]:
+    """Those directly in a node_modules, and those in its scopes."""
+    return [
+        package
+        for entry in _entries(modules)
+        for package in (_entries(entry) if entry.name.startswith("@") else [entry])
+        if not entry.name.startswith(".")
+    ]
+
+
+def is_installed(path: str, project: str) -> bool:
+    """Whether a real path within `project` is that of a library, and not of its author's work."""
+    inner = Path(path).relative_to(project)
+    if {NODE_MODULES, "site-packages", "dist-packages"}.intersection(inner.parts):
+        return True
+    return any(is_environment(Path(project, folder)) for folder in inner.parents[:-1])
+
+
+def with_own_packages(bot: Bot) -> Bot:
+    """The bot with those packages as its own that are installed as links into its project."""
+    folder, project = os.path.realpath(bot.folder), project_of(bot)
+    declared = [os.path.normpath(os.path.join(folder, name)) for name in bot.sources or ()]
+
+    def is_own(package: str) -> bool:
+        if os.path.basename(package) == "tdarena":
+            return False
+        if is_within(package, project):
+            return not is_installed(package, project)
+        return any(is_within(package, source) for source in declared)
+
+    found = [package for site in site_folders(bot) for package in _editable_packages(site)]
+    if python_of(bot):
+        listed = bot.env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
+        found += [it for entry in listed if entry for it in _importable(Path(folder, entry))]
+    python = list(filter(is_own, map(os.path.realpath, found)))
+    folders = node_modules(bot) if "node" in languages_of(bot) else []
+    linked = (package for modules in folders for package in node_packages(modules))
+    node = [os.path.realpath(it) for it in linked if it.is_symlink() and it.is_dir()]
+    # A workspace links to all its packages, the bots among them.
+    names = {
+        os.path.relpath(package, folder)
+        for package in (*python, *filter(is_own, node))
+        if not is_within(folder, package) or package in python
+    }
+    return replace(
+        bot,
+        packages=tuple(sorted(name for name in names if _is_new(bot, name))),
+        import_path=tuple(dict.fromkeys(os.path.relpath(Path(it).parent, folder) for it in python)),
+    )
+
+
+def _is_new(bot: Bot, name: str) -> bool:
+    is_held = bot.kind == "folder" and is_within(name, ".")
+    is_folder = os.path.isdir(os.path.join(bot.folder, name))
+    return not (is_held or bot.leaves_out(name, is_folder=is_folder) or sources.is_clutter(name))
+
+
+def installed_copies(bot: Bot, names: Iterable[str]) -> set[str]:
+    """The packages of its own project that are installed as copies, which no edit reaches.
+
+    `names` are the paths of the project's files.
+    """
+    project, found = project_of(bot), set()
+    marked = {os.path.dirname(name) for name in names if name.endswith("/__init__.py")}
+    packages = {os.path.basename(it) for it in marked if os.path.dirname(it) not in marked}
+    for site in site_folders(bot):
+        own = {name for name in packages if os.path.exists(site / name / "__init__.py")}
+        for origin in site.glob("*.dist-info/direct_url.json"):
+            with contextlib.suppress(OSError, ValueError, KeyError):
+                address = urllib.parse.urlsplit(json.loads(origin.read_bytes())["url"])
+                source = os.path.realpath(urllib.parse.unquote(address.path))
+                if (
+                    address.scheme == "file"
+                    and os.path.isdir(source)
+                    and is_within(source, project)
+                ):
+                    lines = origin.with_name("RECORD").read_text().splitlines()
+                    own |= {re.split("[/,]", line)[0] for line in lines}
+        found |= {str(site / name) for name in own if not _NO_PACKAGE.search(name)}
+    return found
+
+
+def library_of(path: str) -> str | None:
+    """The name of the installed package that a file belongs to."""
+    found = re.match(r".*/(?:(?:site|dist)-packages|node_modules)/((?:@[^/]+/)?[^/]+)", path)
+    return found and found[1]
+
+
+def listed(folders: Iterable[Path]) -> list[object]:
+    """What is installed in these folders, by names that hold the versions too."""
+    found: list[object] = []
+    for folder in folders:
+        found.append([it.name for it in _entries(folder) if it.name not in _NO_LIBRARY])
+        if stamp := stamp_of(lock := folder / ".package-lock.json"):
+            found.append(hash_of(lock, stamp))
+    return found
+
+
+def digest_of(bot: Bot, used: Iterable[str]) -> str:
+    """Of all that is installed for a bot, and of the content of the libraries that it `used`."""
+    folders = [*site_folders(bot), *(node_modules(bot) if "node" in languages_of(bot) else ())]
+    contents = []
+    for folder in folders:
+        listing = sources.Listing(str(folder))
+        for name in used:
+            if is_within(os.path.normpath(name), "."):
+                listing.add(name)
+        # A large file is a compiled one, which nobody edits.
+        contents += [
+            (
+                name,
+                stamp.size
+                if stamp.size >= LARGE
+                else hash_or_unreadable(f"{folder}/{name}", stamp),
+            )
+            for name, stamp in listing.files.items()
+        ]
+    return cache.digest_of(listed(folders), contents)[:16] if folders else ""
