@@ -134,7 +134,7 @@ class Gaps:
 
     def files(self) -> Iterator[tuple[str, int, int]]:
         """Each with its size and its time, those nearest to the bot first."""
-        listing = sources.Listing("/", self._foreign, most=repository.MOST_FILES)
+        listing = sources.FileListing("/", self._foreign, most=repository.MOST_FILES)
         starts = self.untracked if self.bot.commit else {self.folder, self.project}
         with contextlib.suppress(sources.TooManyFiles):
             for start in sorted(starts, key=self._distance):

@@ -22,7 +22,7 @@ class EntrantState(NamedTuple):
     @classmethod
     def of(cls, described: Bot | Submission, foreign: Collection[str]) -> "EntrantState":
         if isinstance(described, Submission):
-            listing = sources.Listing("/")
+            listing = sources.FileListing("/")
             for path in described.paths:
                 listing.add(str(path.absolute()))
         elif described.snapshot or described.kind == "builtin":

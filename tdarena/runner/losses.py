@@ -5,7 +5,7 @@ from collections import Counter
 
 from tdarena.core.records import MatchPlan
 from tdarena.core.settings import Settings
-from tdarena.runner.pools.messages import Report
+from tdarena.runner.pools.messages import WorkerReport
 from tdarena.runner.pools.watchdog import STUCK
 from tdarena.support.errors import ArenaError, GameError, MachineError
 
@@ -24,7 +24,7 @@ class Losses:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def note(self, report: Report) -> None:
+    def note(self, report: WorkerReport) -> None:
         """Raises `ArenaError` if there is no use in trying again."""
         if self._counts:
             for record in report.records:

@@ -12,7 +12,7 @@ from tdarena.replays.faults import log_faults
 from tdarena.runner.admission import Admission
 from tdarena.runner.losses import Losses
 from tdarena.runner.plans import Plans
-from tdarena.runner.pools.messages import Report
+from tdarena.runner.pools.messages import WorkerReport
 from tdarena.runner.pools.pool import Pool
 from tdarena.store import logs
 from tdarena.store.writer import LOCK, RunWriter
@@ -67,7 +67,7 @@ class Runner:
             self._run.checkpoint()
             self._beat()
 
-    async def _collect(self) -> list[Report]:
+    async def _collect(self) -> list[WorkerReport]:
         """The workers' reports, if the bots that played were the versions that they claim to be."""
         reports = await self._pool.collect(_TICK_SECONDS)
         self._run.check_in_place()
@@ -133,13 +133,13 @@ class Runner:
                 return
             self._pool.give(worker, batch)
 
-    def _tell(self, outcomes: Sequence[Outcome], reports: Sequence[Report]) -> None:
+    def _tell(self, outcomes: Sequence[Outcome], reports: Sequence[WorkerReport]) -> None:
         logs.write_output(self._run.folder, (entry for report in reports for entry in report.logs))
         log_faults(self._run.folder, outcomes)
         done, planned = self._plans.stored, self._planned
         self._watcher.update(outcomes, done, max(done, planned), self._plans.planner)
 
-    def _take_stock(self, report: Report) -> None:
+    def _take_stock(self, report: WorkerReport) -> None:
         if report.failure:
             raise report.failure.as_error()
         self._plans.hand_back(report.unplayed)

@@ -142,7 +142,7 @@ def _refuse_gaps(checkout: Checkout, own: Sequence[str], bot: Bot, top: Path, pl
 
 
 def _with_todays_kept_files(bot: Bot, snapshot: Snapshot) -> Bot:
-    listing = sources.Listing(bot.folder, (), bot)
+    listing = sources.FileListing(bot.folder, (), bot)
     for name in bot.keep:
         if not is_within(snapshot.from_top(name), ".") or snapshot.from_top(name) == ".":
             raise InputError(

@@ -277,7 +277,7 @@ def digest_of(bot: Bot, used: Iterable[str]) -> str:
     folders = [*site_folders(bot), *(node_modules(bot) if "node" in languages_of(bot) else ())]
     contents = []
     for folder in folders:
-        listing = sources.Listing(str(folder))
+        listing = sources.FileListing(str(folder))
         for name in used:
             if is_within(os.path.normpath(name), "."):
                 listing.add(name)

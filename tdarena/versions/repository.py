@@ -22,7 +22,6 @@ from tdarena.versions.snapshot import Snapshot, is_within
 #: A larger repository is not compared, so nothing is skipped for it.
 MOST_FILES = 20_000
 MOST_MB = 2000
-SITE_LIST = ".tdarena-site.json"
 
 
 def repository_of(bot: Bot) -> str | None:
@@ -49,7 +48,7 @@ def _top_of(folder: Path) -> str | None:
 
 def list_repository(top: str, foreign: Collection[str]) -> dict[str, Stamp] | None:
     """Its files, tracked or not, by their absolute paths. None if it is too large to compare."""
-    listing = sources.Listing(top, foreign, most=MOST_FILES)
+    listing = sources.FileListing(top, foreign, most=MOST_FILES)
     try:
         listing.add(".")
     except sources.TooManyFiles:
@@ -74,8 +73,8 @@ def _our_pages(names: Iterable[str], find: Callable[[str], Path]) -> set[str]:
     """The files of the sites that `report` and `history` wrote, each of which lists its own."""
     pages = set()
     for name in names:
-        if name.endswith(SITE_LIST) and (site := read_record(find(name), _Site)):
-            pages |= {name, *(name.removesuffix(SITE_LIST) + page for page in site.files)}
+        if name.endswith(sources.SITE_MARK) and (site := read_record(find(name), _Site)):
+            pages |= {name, *(name.removesuffix(sources.SITE_MARK) + page for page in site.files)}
     return pages
 
 

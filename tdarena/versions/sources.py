@@ -63,7 +63,7 @@ class TooManyFiles(Exception):
     pass
 
 
-class Listing:
+class FileListing:
     """What lies under some paths, less clutter, caches and runs. Links are followed."""
 
     def __init__(
@@ -135,9 +135,9 @@ def is_derived(folder: str) -> bool:
     return os.path.basename(folder) in _TOOLS_CACHES or any(map(os.path.exists, marks))
 
 
-def list_files(bot: Bot, foreign: Collection[str] = ()) -> Listing:
+def list_files(bot: Bot, foreign: Collection[str] = ()) -> FileListing:
     """The bot's own files, wherever they lie."""
-    listing = Listing(bot.folder, foreign, bot)
+    listing = FileListing(bot.folder, foreign, bot)
     if bot.kind == "folder":
         listing.add(".")
     elif bot.kind == "file":

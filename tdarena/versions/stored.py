@@ -18,7 +18,7 @@ from tdarena.versions.snapshot import FileEntry, Manifest, Snapshot, is_within
 from tdarena.versions.unplayable import Unplayable
 
 
-def of_working_tree(bot: Bot, listing: sources.Listing, hashes: Mapping[str, str]) -> Snapshot:
+def of_working_tree(bot: Bot, listing: sources.FileListing, hashes: Mapping[str, str]) -> Snapshot:
     folder = os.path.realpath(bot.folder)
 
     def absolute(name: str) -> str:

@@ -146,7 +146,8 @@ class _Checklist:
         try:
             bot = await self._take_process()
         except BotFault as failure:
-            if faults.FLUSH in failure.hint and await self._replies_once_input_ends():
+            is_silent = failure.kind == "timeout" and not failure.output
+            if is_silent and await self._replies_once_input_ends():
                 failure.hint = (
                     "Its output is not flushed: the reply came only when its input was closed. "
                     f"(Or it waits for all of its input, not for a line.) {faults.FLUSH}"

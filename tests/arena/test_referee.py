@@ -69,8 +69,8 @@ def refereeing(bot, game=Countdown, **limits):
     pool = PlayerPool(settings_with(**limits), {"bot": bot, "other": launch("other", zoo("first"))})
     referee = Referee(Setup(game, Rules(), 2), pool)
 
-    def play(name="bot", **params):
-        return trio.run(referee.play, MatchPlan(1, 0, 1, (name, "other"), 1, (params, {})))
+    def play(name="bot", deal=1, **params):
+        return trio.run(referee.play, MatchPlan(deal, 0, deal, (name, "other"), 1, (params, {})))
 
     try:
         yield pool, play
@@ -151,7 +151,7 @@ def test_a_bot_that_is_slow_on_start_is_told_so(how):
 def test_a_bot_that_is_slow_on_a_later_start_has_that_named_as_a_cause():
     with refereeing(launch("bot", zoo("slow_on_start", "sleeps", 2)), move_ms=100) as (_, play):
         assert not play().outcome.faults
-        assert '"start"' in play().outcome.faults[0].hint
+        assert '"start"' in play(deal=2).outcome.faults[0].hint
 
 
 def test_a_bot_that_answers_in_another_protocol_is_told_so():

@@ -19,7 +19,7 @@ from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
 from tdarena.runner.pools import bundles, relay
 from tdarena.runner.pools.link import check_start_up
-from tdarena.runner.pools.messages import Brief, Report
+from tdarena.runner.pools.messages import Brief, WorkerReport
 from tdarena.runner.pools.pool import Pool
 from tdarena.runner.pools.variables import home_variables
 from tdarena.runner.watcher import Watcher
@@ -32,7 +32,7 @@ from tdarena.versions.version import Version
 _POLL_SECONDS = 0.5
 _SCHEDULER_SECONDS = 30
 _NO_WORKER_SECONDS = 300
-_decode_reports = msgspec.msgpack.Decoder(list[Report]).decode
+_decode_reports = msgspec.msgpack.Decoder(list[WorkerReport]).decode
 
 #: The batches that one thread of a Dask worker holds.
 _Lane = list[Sequence[MatchPlan]]
@@ -239,9 +239,9 @@ class ClusterPool(Pool):
             del self._machines[machine.address]
             plans = [plan for lane in machine.lanes for batch in lane for plan in batch]
             broken = [plan for lane in machine.lanes if lane for plan in lane[0]]
-            self._inbox.put(Report(unplayed=plans, broken=broken))
+            self._inbox.put(WorkerReport(unplayed=plans, broken=broken))
 
-    async def finish(self) -> list[Report]:
+    async def finish(self) -> list[WorkerReport]:
         answers = await self._in_thread(self._close_stations, list(self._machines))
         return [report for packed in answers.values() for report in _decode_reports(packed)]
 

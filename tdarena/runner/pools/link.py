@@ -14,7 +14,7 @@ from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
 from tdarena.process.opens import Opened
 from tdarena.runner.pools import messages
-from tdarena.runner.pools.messages import Brief, Frames, Order, Report, framed
+from tdarena.runner.pools.messages import Brief, Frames, Order, WorkerReport, framed
 from tdarena.runner.pools.pool import Inbox
 from tdarena.runner.pools.processes import Workers
 from tdarena.support.errors import MachineError
@@ -22,7 +22,7 @@ from tdarena.support.nurseries import background
 from tdarena.versions.unplayable import Unplayable
 
 _FINISH_SECONDS = 5
-_decode_report = msgspec.msgpack.Decoder(Report).decode
+_decode_report = msgspec.msgpack.Decoder(WorkerReport).decode
 
 
 class WorkerLink:
@@ -88,7 +88,7 @@ class WorkerLink:
         self.batches.clear()
         self._gone.set()
         unplayed = [plan for batch in held for plan in batch]
-        self.inbox.put(Report(unplayed=unplayed, broken=held[0], exit_status=status))
+        self.inbox.put(WorkerReport(unplayed=unplayed, broken=held[0], exit_status=status))
 
 
 class StartUp(NamedTuple):

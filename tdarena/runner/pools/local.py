@@ -7,7 +7,7 @@ import trio
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
 from tdarena.runner.pools.link import WorkerLink
-from tdarena.runner.pools.messages import Admit, Brief, Report
+from tdarena.runner.pools.messages import Admit, Brief, WorkerReport
 from tdarena.runner.pools.pool import Pool
 from tdarena.runner.pools.processes import Workers
 from tdarena.support.nurseries import plain_nursery
@@ -45,7 +45,7 @@ class LocalPool(Pool):
             self._workers[worker] = link
         link.give(batch)
 
-    async def finish(self) -> list[Report]:
+    async def finish(self) -> list[WorkerReport]:
         async with plain_nursery() as nursery:
             for link in self._running:
                 nursery.start_soon(link.finish)

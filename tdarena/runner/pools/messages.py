@@ -65,7 +65,7 @@ class Failure(Struct, frozen=True):
         return _ERRORS.get(self.kind, ArenaError)(self.message)
 
 
-class Report(Struct):
+class WorkerReport(Struct):
     records: list[MatchRecord] = []
     logs: list[LogEntry] = []
     #: What the bots that are watched have opened, up to the end of these matches at least.

@@ -9,7 +9,7 @@ import trio
 
 from tdarena.core.records import MatchPlan
 from tdarena.process.launch import Launch
-from tdarena.runner.pools.messages import Report
+from tdarena.runner.pools.messages import WorkerReport
 from tdarena.versions.version import Version
 
 
@@ -17,12 +17,12 @@ class Inbox:
     """The reports of some workers, as they come."""
 
     def __init__(self) -> None:
-        self._sender, self._receiver = trio.open_memory_channel[Report](math.inf)
+        self._sender, self._receiver = trio.open_memory_channel[WorkerReport](math.inf)
 
-    def put(self, report: Report) -> None:
+    def put(self, report: WorkerReport) -> None:
         self._sender.send_nowait(report)
 
-    async def collect(self, seconds: float = math.inf) -> list[Report]:
+    async def collect(self, seconds: float = math.inf) -> list[WorkerReport]:
         """Those that have come, waiting at most `seconds` for the first."""
         reports = []
         with trio.move_on_after(seconds):
@@ -51,9 +51,9 @@ class Pool(ABC):
     @abstractmethod
     def give(self, worker: int, batch: Sequence[MatchPlan]) -> None: ...
 
-    async def collect(self, seconds: float) -> list[Report]:
+    async def collect(self, seconds: float) -> list[WorkerReport]:
         return await self._inbox.collect(seconds)
 
     @abstractmethod
-    async def finish(self) -> list[Report]:
+    async def finish(self) -> list[WorkerReport]:
         """Let the bots exit in their own time, and give the last of their output."""

@@ -23,7 +23,7 @@ from tdarena.process.cores import usable_cores
 from tdarena.process.launch import Launch
 from tdarena.runner.pools import bundles
 from tdarena.runner.pools.link import WorkerLink, check_start_up
-from tdarena.runner.pools.messages import Admit, Brief, Report
+from tdarena.runner.pools.messages import Admit, Brief, WorkerReport
 from tdarena.runner.pools.pool import Inbox
 from tdarena.runner.pools.processes import Workers
 from tdarena.support.errors import ArenaError, MachineError
@@ -125,7 +125,7 @@ class _Station:
         for link in self._links:
             link.send(Admit(launches, retired))
 
-    async def play(self, batch: list[MatchPlan]) -> list[Report]:
+    async def play(self, batch: list[MatchPlan]) -> list[WorkerReport]:
         self._idle = [link for link in self._idle if not link.is_gone]
         if self._idle:
             link = self._idle.pop()
@@ -133,20 +133,20 @@ class _Station:
             link = WorkerLink(self._workers, self._brief, self._launches, Inbox())
             self._links.append(link)
         link.give(batch)
-        reports: list[Report] = []
+        reports: list[WorkerReport] = []
         while link.batches:
             reports += await link.inbox.collect()
         self._idle.append(link)
         return reports
 
-    async def _retire_idle(self) -> list[Report]:
+    async def _retire_idle(self) -> list[WorkerReport]:
         links, self._idle = self._idle, []
         async with plain_nursery() as nursery:
             for link in links:
                 nursery.start_soon(link.finish)
         return [report for link in links for report in await link.inbox.collect(0)]
 
-    async def close(self) -> list[Report]:
+    async def close(self) -> list[WorkerReport]:
         reports = await self._retire_idle()
         self._nursery.cancel_scope.cancel()
         return reports

@@ -17,7 +17,7 @@ from tdarena.core.records import MatchPlan, MatchRecord
 from tdarena.process import opens
 from tdarena.process.cores import pin
 from tdarena.runner.pools import messages
-from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, Report, framed
+from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, WorkerReport, framed
 from tdarena.runner.pools.variables import restore_variables
 from tdarena.runner.pools.watchdog import Watchdog
 from tdarena.support.errors import ArenaError, MachineError
@@ -61,7 +61,7 @@ class _Worker:
                     self._post.send_nowait(order)
 
     async def _work(self, nursery: trio.Nursery) -> None:
-        report = Report()
+        report = WorkerReport()
         try:
             with self._playing:
                 await self._obey(nursery)
@@ -121,9 +121,9 @@ class _Worker:
             self._records.append(record)
             played += 1
             if players.log_bytes > _MOST_LOG_BYTES:
-                await self._send(Report())
+                await self._send(WorkerReport())
         each = (time.monotonic() - began) / max(1, played)
-        report = Report(ends_batch=True, seconds_each=each, lacks_room=players.lacks_room)
+        report = WorkerReport(ends_batch=True, seconds_each=each, lacks_room=players.lacks_room)
         report.unplayed += batch[played:]
         await self._send(report)
 
@@ -137,15 +137,15 @@ class _Worker:
                 is_told = failure.kind == "crash" and failure.output
                 hint = "" if is_told else f"Hint: {failure.hint}"
                 absent[name] = failure.at_start_up(), f"{failure.output}\n{hint}".strip("\n")
-        await self._send(Report(absent=absent))
+        await self._send(WorkerReport(absent=absent))
 
     async def _report_now_and_then(self) -> None:
         while True:
             await trio.sleep(_REPORT_SECONDS)
             if self._records and time.monotonic() - self._reported_at > _REPORT_SECONDS:
-                await self._send(Report())
+                await self._send(WorkerReport())
 
-    async def _send(self, report: Report) -> None:
+    async def _send(self, report: WorkerReport) -> None:
         async with self._sending:
             report.records, self._records = self._records, []
             report.logs = self._players.take_logs() if self._players else []
