@@ -197,6 +197,7 @@ def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
     offered = options("".join(helps))
     described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
     of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}
+    of_other_programs.add("--frozen")
     assert sorted(described - of_other_programs) == sorted(offered)
 
 
@@ -217,3 +218,13 @@ def test_the_page_of_limits_has_the_figures_of_the_code():
         f"| {freeform.MOST_MOVE_BYTES:,} bytes, nested {freeform.MOST_MOVE_DEPTH} deep",
     ]
     assert [figure for figure in stated if figure not in page] == []
+
+
+def test_the_architecture_names_every_package_and_only_files_that_exist():
+    page = (ROOT / "docs" / "internals" / "architecture.md").read_text()
+    layers = page[page.index("## Layers") : page.index("## One mechanism")]
+    named = re.findall(r"`(\w+)`", "".join(re.findall(r"^\|[^|]*\|([^|]*)", layers, re.M)))
+    packages = {path.parent.name for path in (ROOT / "tdarena").glob("*/__init__.py")}
+    assert set(named) == packages | {"sdk"}
+    for name in re.findall(r"`(\w+/[\w/]+\.py)`", page):
+        assert (ROOT / "tdarena" / name).exists()
