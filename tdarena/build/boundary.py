@@ -294,7 +294,7 @@ class FolderBoundary(Boundary):
             for name, stamp in tree.listing.files.items()
             if name in tree.hashes and name not in tree.outputs
         }
-        for name, stamp in (tree.files_beside() or {}).items():
+        for name, stamp in (tree.files_beside or {}).items():
             self._files.setdefault(tree.path(name), (stamp.size, stamp.mtime_ns, ""))
         self._read: set[str] = set()
         #: The copies of other versions of this bot.

@@ -102,7 +102,7 @@ def _settle_killed_run(notes: RunNotes, tree: WorkingTree, heartbeat: Path) -> l
     for name in written_in_run(tree.listing.files, notes.began_ns, heartbeat):
         notes.left[name] = tree.on_disk[name]
     # One that was put back since has its old content, but not its old time.
-    files = {**tree.listing.files, **(tree.files_beside() or {})}
+    files = {**tree.listing.files, **(tree.list_beside() or {})}
     touched = [name for name, it in files.items() if it.mtime_ns >= notes.began_ns]
     notes.began_ns = None
     return [name for name in touched if name not in notes.outputs]

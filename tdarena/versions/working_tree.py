@@ -9,6 +9,7 @@ import contextlib
 import os
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,8 +127,13 @@ class WorkingTree:
         left = self._read_notes().left
         return {name: left[self.path(name)] for name in names if self.path(name) in left}
 
+    @cached_property
     def files_beside(self) -> dict[str, Stamp] | None:
-        """What else could matter, by paths from its folder. None if that is not known."""
+        """What else could matter, once all bots are built. None if that is not known."""
+        return self.list_beside()
+
+    def list_beside(self) -> dict[str, Stamp] | None:
+        """By paths from its folder."""
         if self._bot.sources is not None:
             return {}
         top = self._repository
@@ -138,7 +144,10 @@ class WorkingTree:
         return {n: it for n, it in named.items() if not self._bot.leaves_out(n, is_own=False)}
 
     def hashes_beside(self) -> dict[str, str] | None:
-        if (files := self.files_beside()) is None:
+        return self._hashes_of_others(self.files_beside)
+
+    def _hashes_of_others(self, files: dict[str, Stamp] | None) -> dict[str, str] | None:
+        if files is None:
             return None
         products = self._read_notes().products
         hashes = {n: repository.hash_or_unreadable(self.path(n), it) for n, it in files.items()}
@@ -147,7 +156,7 @@ class WorkingTree:
     async def build(self, run_build: Callable[[], Awaitable[str]], *, force: bool) -> str:
         """Build it, unless it is proven that nothing has changed. Gives what the build said."""
         async with self._sole_builder():
-            beside = self.hashes_beside()
+            beside = self._hashes_of_others(self.list_beside())
             inputs = None if beside is None else cache.digest_of(self.hashes, beside)
             last = self._read_notes().builds.get(self._recipe) or _Build(None, {}, [])
             self.outputs = last.outputs
@@ -232,7 +241,7 @@ class WorkingTree:
         made = self.outputs.keys() | (self.on_disk.keys() - self.hashes.keys())
         self._watched = {name: self.listing.files[name] for name in self.hashes}
         self._watched |= {name: stamp for name, stamp in now.items() if name in made}
-        self._watched_beside = self.files_beside() or {}
+        self._watched_beside = self.files_beside or {}
         if heartbeat:
             self._heartbeat = str(heartbeat)
             with self._notes() as notes:
@@ -255,7 +264,7 @@ class WorkingTree:
             left |= {name: GONE for name in gone if self.path(name) in notes.left}
             notes.left |= {self.path(name): digest for name, digest in left.items()}
             notes.playing.get(self._folder, {}).pop(self._heartbeat or "", None)
-        beside = differing(self._watched_beside, self.files_beside() or {})
+        beside = differing(self._watched_beside, self.list_beside() or {})
         return Changes(left, sorted(gone - left.keys()), beside)
 
 
