@@ -45,7 +45,7 @@ class IdleProcesses:
         threads = min(_soft_limit(resource.RLIMIT_NPROC), cgroups.thread_quota() or 1 << 20)
         self._most_threads = threads / 3 / jobs
         files = _soft_limit(resource.RLIMIT_NOFILE) - _FILES_OF_OUR_OWN
-        self._most_processes = files // 3 - settings.players  # each has three pipes
+        self._most_processes = files // 4 - settings.players  # three pipes, and perhaps a watch
         self._most_bytes = math.inf
         if self._is_confined:
             self._most_processes = min(self._most_processes, _MOST_CONFINED)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+import tdarena
 from tdarena.support.errors import InputError
 from tdarena.versions import git, libraries, repository, sources
 from tdarena.versions.bot import Bot
@@ -46,7 +47,8 @@ class Gaps:
         with contextlib.suppress(InputError, OSError):
             bot = replace(bot, ignore=(*bot.ignore, *folder_keys(Path(self.folder)).ignore))
         self.bot = bot
-        self._foreign = (*foreign, os.path.realpath(cache_folder("")))
+        ours = (str(cache_folder("")), os.path.dirname(tdarena.__file__))
+        self._foreign = (*foreign, *map(os.path.realpath, ours))
         self._own = [self._path(name) for name in bot.other_paths]
         self._own += [self.folder] if bot.kind == "folder" else []
 

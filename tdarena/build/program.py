@@ -9,8 +9,8 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
-from tdarena.build.boundary import CopyBoundary
 from tdarena.build.command import in_sandbox, run_build
+from tdarena.build.copy_boundary import CopyBoundary
 from tdarena.build.gaps import Gaps
 from tdarena.build.loan import Loan
 from tdarena.build.lookup import why_unstartable

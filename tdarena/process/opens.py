@@ -30,9 +30,9 @@ from tdarena.support.errors import InputError
 
 SWITCH = "TDARENA_WATCH"
 
-#: `updated` is both read and written. `privileged` is a setuid program, which loses its privileges
-#: under the filter.
-Kind = Literal["read", "updated", "written", "missing", "privileged"]
+#: `updated` is both read and written. `unwatchable` is a program that would lose its privileges
+#: under the filter, or whose memory we may not read.
+Kind = Literal["read", "updated", "written", "missing", "unwatchable"]
 
 
 class Opened(Struct, frozen=True, array_like=True):
@@ -172,7 +172,11 @@ def _opened(bot: str, calls: _Calls, pid: int, call: int, *arguments: int) -> Op
     else:
         folder, address = _CURRENT_FOLDER, arguments[0]
         flags = os.O_RDONLY if call == calls.execve else arguments[1]
-    memory = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
+    try:
+        memory = os.open(f"/proc/{pid}/mem", os.O_RDONLY)
+    except PermissionError:
+        with open(f"/proc/{pid}/comm", "rb") as name:
+            return Opened(bot, "unwatchable", name.read().strip())
     try:
         path = os.pread(memory, _LONGEST_PATH, address).partition(b"\0")[0]
         if call == _OPENAT2:
@@ -194,7 +198,7 @@ def _opened(bot: str, calls: _Calls, pid: int, call: int, *arguments: int) -> Op
     if is_written:
         return Opened(bot, "written", real)
     if call == calls.execve and os.geteuid() and _is_privileged(real, found):
-        return Opened(bot, "privileged", real)
+        return Opened(bot, "unwatchable", real)
     if flags & os.O_ACCMODE == os.O_RDWR:
         return Opened(bot, "updated", real, found.st_size, found.st_mtime_ns)
     return Opened(bot, "read", real, found.st_size, found.st_mtime_ns)

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from tdarena.build.boundary import Boundary, CopyBoundary, FolderBoundary
+from tdarena.build.boundary import Boundary
+from tdarena.build.copy_boundary import CopyBoundary
+from tdarena.build.folder_boundary import FolderBoundary
 from tdarena.build.pins import refuse_other_pins
 from tdarena.build.program import Program
 from tdarena.core.settings import Settings, is_confined

@@ -13,6 +13,7 @@ from tdarena.versions import copies, git, libraries, param_files, patterns, proj
 from tdarena.versions.bot import Bot
 from tdarena.versions.checkout import Checkout, check_out, is_gap_today
 from tdarena.versions.file_store import LARGE, FileStore, file_of, hash_of, stamp_of
+from tdarena.versions.own_packages import with_own_packages
 from tdarena.versions.snapshot import FileEntry, Manifest, Snapshot, is_within
 from tdarena.versions.unplayable import handling_files_of
 
@@ -57,7 +58,7 @@ def _with_committed_parts(
     bot: Bot, folder: str, todays_sources: Sequence[str], whole: Snapshot
 ) -> Bot:
     """With the packages and the params' files that the commit has. `folder` is today's."""
-    today = libraries.with_own_packages(replace(bot, folder=folder))
+    today = with_own_packages(replace(bot, folder=folder))
     # Without `sources` of its own, its copy has the whole repository anyway.
     later = set(map(os.path.normpath, todays_sources if bot.sources is not None else ()))
     found = sorted({*today.packages, *later} - set(bot.sources or ()))

@@ -1,7 +1,5 @@
-"""The installed packages that a Python or Node bot can import, and which are its project's own."""
+"""The installed packages that a Python or Node bot can import."""
 
-import ast
-import contextlib
 import functools
 import json
 import os
@@ -9,11 +7,8 @@ import re
 import shutil
 import subprocess
 import tempfile
-import urllib.parse
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
-
-from msgspec.structs import replace
 
 from tdarena.layouts import first_line
 from tdarena.versions import cache, repository, sources
@@ -34,8 +29,6 @@ _ASK_FOR_SITES = (
     "import json, site; print(json.dumps([site.getusersitepackages(), *site.getsitepackages()]))"
 )
 _ASK_SECONDS = 20
-#: What an installer leaves beside a package. tdarena is the referee's, whoever edits it.
-_NO_PACKAGE = re.compile(r"^(\.\.|__pycache__|tdarena)?$|editable|\.(pth|dist-info)$")
 _NO_LIBRARY = ("__pycache__", ".cache")
 
 
@@ -63,7 +56,7 @@ def is_environment(folder: str | Path) -> bool:
 
 def environments(bot: Bot) -> list[Path]:
     """The virtual environments beside it, or beside a folder above it."""
-    return [it for folder in folders_up(bot) for it in _entries(folder) if is_environment(it)]
+    return [it for folder in folders_up(bot) for it in entries_of(folder) if is_environment(it)]
 
 
 def node_modules(bot: Bot) -> list[Path]:
@@ -71,7 +64,7 @@ def node_modules(bot: Bot) -> list[Path]:
     return list(filter(os.path.isdir, found))
 
 
-def _entries(folder: Path) -> list[Path]:
+def entries_of(folder: Path) -> list[Path]:
     try:
         return sorted(folder.iterdir())
     except OSError:
@@ -96,7 +89,7 @@ def python_of(bot: Bot) -> str | None:
         if _PYTHON.fullmatch(os.path.basename(word)):
             return _program(bot, word)
     is_script = os.path.basename(words[0]) == "sh" or any(it.endswith("sh") for it in words)
-    has_python = is_script and any(it.suffix == ".py" for it in _entries(Path(bot.folder)))
+    has_python = is_script and any(it.suffix == ".py" for it in entries_of(Path(bot.folder)))
     is_run = os.path.basename(words[0]) in _PYTHON_RUNNERS
     return _program(bot, "python3") if has_python or is_run else None
 
@@ -147,39 +140,17 @@ def languages_of(bot: Bot) -> set[str]:
 def project_files_of(bot: Bot) -> dict[str, Stamp]:
     """Those in its folder and above it today, by their paths from its folder."""
     folders = folders_up(bot) if languages_of(bot) else []
-    paths = (path for it in folders for path in _entries(it) if is_project_file(path.name))
+    paths = (path for it in folders for path in entries_of(it) if is_project_file(path.name))
     found = {os.path.relpath(path, folders[0]): stamp_of(path) for path in paths}
     return {name: stamp for name, stamp in found.items() if stamp and not bot.leaves_out(name)}
-
-
-def _editable_packages(site: Path) -> Iterator[Path]:
-    """The packages and modules that are imported from where they are edited."""
-    for path in site.glob("*.pth"):
-        for line in os.fsdecode(path.read_bytes()).splitlines():
-            if line.startswith("/"):
-                yield from _importable(Path(line.rstrip()))
-    # How setuptools installs a project that has no src folder.
-    for path in site.glob("__editable___*_finder.py"):
-        if found := re.search(r"^MAPPING\b.*?= (\{.*\})$", os.fsdecode(path.read_bytes()), re.M):
-            for place in ast.literal_eval(found[1]).values():
-                yield Path(place if os.path.exists(place) else f"{place}.py")
-
-
-def _importable(folder: Path) -> list[Path]:
-    entries = [it for it in _entries(folder) if it.stem.isidentifier()]
-    packages = [it for it in entries if os.path.exists(it / "__init__.py")]
-    modules = [it for it in entries if it.suffix == ".py" and it.stem != "setup"]
-    if not packages and not modules:
-        packages = [it for it in entries if any(file.suffix == ".py" for file in _entries(it))]
-    return packages + modules
 
 
 def node_packages(modules: Path) -> list[Path]:
     """Those directly in a node_modules, and those in its scopes."""
     return [
         package
-        for entry in _entries(modules)
-        for package in (_entries(entry) if entry.name.startswith("@") else [entry])
+        for entry in entries_of(modules)
+        for package in (entries_of(entry) if entry.name.startswith("@") else [entry])
         if not entry.name.startswith(".")
     ]
 
@@ -192,70 +163,6 @@ def is_installed(path: str, project: str) -> bool:
     return any(is_environment(Path(project, folder)) for folder in inner.parents[:-1])
 
 
-def with_own_packages(bot: Bot) -> Bot:
-    """The bot with those packages as its own that are installed as links into its project."""
-    folder, project = os.path.realpath(bot.folder), project_of(bot)
-    declared = [os.path.normpath(os.path.join(folder, name)) for name in bot.sources or ()]
-
-    def is_own(package: str) -> bool:
-        if os.path.basename(package) == "tdarena":
-            return False
-        if is_within(package, project):
-            return not is_installed(package, project)
-        return any(is_within(package, source) for source in declared)
-
-    found = [package for site in site_folders(bot) for package in _editable_packages(site)]
-    if python_of(bot):
-        listed = bot.env.get("PYTHONPATH", os.environ.get("PYTHONPATH", "")).split(os.pathsep)
-        found += [it for entry in listed if entry for it in _importable(Path(folder, entry))]
-    python = list(filter(is_own, map(os.path.realpath, found)))
-    folders = node_modules(bot) if "node" in languages_of(bot) else []
-    linked = (package for modules in folders for package in node_packages(modules))
-    node = [os.path.realpath(it) for it in linked if it.is_symlink() and it.is_dir()]
-    # A workspace links to all its packages, the bots among them.
-    names = {
-        os.path.relpath(package, folder)
-        for package in (*python, *filter(is_own, node))
-        if not is_within(folder, package) or package in python
-    }
-    return replace(
-        bot,
-        packages=tuple(sorted(name for name in names if _is_new(bot, name))),
-        import_path=tuple(dict.fromkeys(os.path.relpath(Path(it).parent, folder) for it in python)),
-    )
-
-
-def _is_new(bot: Bot, name: str) -> bool:
-    is_held = bot.kind == "folder" and is_within(name, ".")
-    is_folder = os.path.isdir(os.path.join(bot.folder, name))
-    return not (is_held or bot.leaves_out(name, is_folder=is_folder) or sources.is_clutter(name))
-
-
-def installed_copies(bot: Bot, names: Iterable[str]) -> set[str]:
-    """The packages of its own project that are installed as copies, which no edit reaches.
-
-    `names` are the paths of the project's files.
-    """
-    project, found = project_of(bot), set()
-    marked = {os.path.dirname(name) for name in names if name.endswith("/__init__.py")}
-    packages = {os.path.basename(it) for it in marked if os.path.dirname(it) not in marked}
-    for site in site_folders(bot):
-        own = {name for name in packages if os.path.exists(site / name / "__init__.py")}
-        for origin in site.glob("*.dist-info/direct_url.json"):
-            with contextlib.suppress(OSError, ValueError, KeyError):
-                address = urllib.parse.urlsplit(json.loads(origin.read_bytes())["url"])
-                source = os.path.realpath(urllib.parse.unquote(address.path))
-                if (
-                    address.scheme == "file"
-                    and os.path.isdir(source)
-                    and is_within(source, project)
-                ):
-                    lines = origin.with_name("RECORD").read_text().splitlines()
-                    own |= {re.split("[/,]", line)[0] for line in lines}
-        found |= {str(site / name) for name in own if not _NO_PACKAGE.search(name)}
-    return found
-
-
 def library_of(path: str) -> str | None:
     """The name of the installed package that a file belongs to."""
     found = re.match(r".*/(?:(?:site|dist)-packages|node_modules)/((?:@[^/]+/)?[^/]+)", path)
@@ -266,7 +173,7 @@ def listed(folders: Iterable[Path]) -> list[object]:
     """What is installed in these folders, by names that hold the versions too."""
     found: list[object] = []
     for folder in folders:
-        found.append([it.name for it in _entries(folder) if it.name not in _NO_LIBRARY])
+        found.append([it.name for it in entries_of(folder) if it.name not in _NO_LIBRARY])
         if stamp := stamp_of(lock := folder / ".package-lock.json"):
             found.append(hash_of(lock, stamp))
     return found

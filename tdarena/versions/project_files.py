@@ -4,6 +4,7 @@ import json
 import os
 import re
 import tomllib
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -58,7 +59,8 @@ def pins_in(name: str, text: str) -> dict[str, str]:
             asked.setdefault(library, set()).add(version)
         return {library: " and ".join(sorted(all)) for library, all in asked.items() if library}
     except (ValueError, AttributeError, KeyError, TypeError, RecursionError):
-        return {}  # no tool installs from it either
+        # Such a file is the same as another only if its text is.
+        return {"libraries": f"in a form that cannot be read ({zlib.crc32(text.encode()):x})"}
 
 
 def _requirement(line: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from tdarena.process.launch import is_text
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line, plain
 from tdarena.support.toml_keys import Place, fill, read_value
-from tdarena.versions import commits, git, libraries, param_files, stored
+from tdarena.versions import commits, git, param_files, stored
 from tdarena.versions.bot import BUILTIN, Bot
 from tdarena.versions.bot_keys import (
     ENGINES,
@@ -30,6 +30,7 @@ from tdarena.versions.bot_keys import (
     in_folder,
     path_from,
 )
+from tdarena.versions.own_packages import with_own_packages
 from tdarena.versions.sources import from_folder, is_run_folder
 from tdarena.versions.unplayable import handling_files_of
 
@@ -139,7 +140,7 @@ def _whole(bot: Bot) -> Bot:
     if bot.snapshot:
         return commits.with_todays_param_files(bot)
     with handling_files_of(bot.name, bot.place):
-        return libraries.with_own_packages(param_files.with_param_files(bot))
+        return with_own_packages(param_files.with_param_files(bot))
 
 
 def _described(spec: str, base: Path, place: str, extra: BotKeys) -> Bot:

@@ -8,7 +8,7 @@ from tests.bots.pausing import paused, pausing_bot
 from tests.bots.projects import BY_GLOB, python_bot
 from tests.command import script
 from tests.experiments.repository import GOOD, commit
-from tests.machine import need, need_watching
+from tests.machine import ROOT, need, need_watching
 
 pytestmark = pytest.mark.slow
 
@@ -216,3 +216,14 @@ def test_a_file_that_the_candidate_never_reads_may_change(arena):
         arena.write("repo/bot/notes.md", "after")
         arena.write("repo/bot/level.txt", "0")
     assert process.returncode == 0
+
+
+def test_tdarena_itself_may_be_installed_from_the_bots_repository(arena):
+    shutil.copytree(ROOT / "tdarena", arena.folder / "repo" / "tdarena")
+    keys = RUNS + "build = 'true'"
+    commit(
+        arena, {**IGNORED, "bot/bot.py": script(before="import tdarena\n"), "bot/bot.toml": keys}
+    )
+    arena.env["PYTHONPATH"] = str(arena.folder / "repo")
+    arena.match("repo/bot@HEAD", "builtin:random", process=True)
+    assert not arena.faults()

@@ -144,7 +144,7 @@ NPM_LOCK = {
         ("requirements.txt", "git+https://x.invalid/a@v1", {"git+https://x.invalid/a@v1": "it"}),
         ("pyproject.toml", "[project]\nversion = '2'\ndependencies = ['a<2']", {"a": "<2"}),
         ("pyproject.toml", "[tool.poetry.dependencies]\na = '^2'", {"a": "^2"}),
-        ("pyproject.toml", "[project", {}),
+        ("pyproject.toml", "[project", {"libraries": "in a form that cannot be read (dfb13f69)"}),
         ("uv.lock", UV_LOCK, {"pandas": "2.2", "numpy": "2.1"}),
         (
             "package.json",
