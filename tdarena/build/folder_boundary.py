@@ -9,6 +9,7 @@ from tdarena.build.copy_boundary import CopyBoundary
 from tdarena.process.launch import file_hash
 from tdarena.process.opens import Opened
 from tdarena.versions import sources
+from tdarena.versions.snapshot import is_within
 from tdarena.versions.version import Version
 from tdarena.versions.working_tree import WorkingTree
 
@@ -44,10 +45,15 @@ class FolderBoundary(Boundary):
         if opened.kind == "missing" or (opened.size, opened.mtime_ns) != (size, mtime_ns):
             if not self._is_as(path, digest):
                 self._refuse_change(path)
-        elif not sources.is_code(Path(path)):
+        elif not sources.is_code(Path(path)) and not self._is_declared(path):
             for other in (other for other in self.others if other.is_without(path)):
                 raise other.lacks(path, reader=self.name)
         self._read.add(path)
+
+    def _is_declared(self, path: str) -> bool:
+        bot = self.version.described
+        declared = (os.path.realpath(self._tree.path(it)) for it in (*bot.keep, *bot.param_files))
+        return any(is_within(path, own) for own in declared)
 
     @staticmethod
     def _is_as(path: str, digest: str) -> bool:

@@ -128,6 +128,11 @@ class Gaps:
         """Whether the working tree's bot would find this, where the copy finds nothing."""
         if self.holds(path) or is_project_file(path) or sources.is_leftover(os.path.basename(path)):
             return False
+        # A commit has the kept files that it had when it was tested, and today's may be more.
+        if any(is_within(self.name(path), kept) for kept in self.bot.keep):
+            return False
+        if path == os.path.join(self.folder, "bot.toml"):
+            return False
         if path not in self._cut_off:
             is_left_out = self.is_untracked(path) if self.bot.commit else not self.is_own(path)
             if not is_left_out or not os.path.exists(path):

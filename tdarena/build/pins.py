@@ -2,21 +2,29 @@
 
 import json
 import os
+import re
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import permutations
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from tdarena.build.boundary import NotItself, where_keys_go
+from tdarena.support.errors import InputError
 from tdarena.support.text import one_line, text_of
-from tdarena.versions import copies, libraries, project_files
+from tdarena.versions import copies, libraries, project_files, stored
 from tdarena.versions.bot import Bot
+from tdarena.versions.bot_keys import BotKeys, folder_keys, in_folder
 from tdarena.versions.file_store import FileStore, holds
-from tdarena.versions.libraries import NODE_MODULES
+from tdarena.versions.libraries import NODE_MODULES, is_environment
+from tdarena.versions.snapshot import is_within
 from tdarena.versions.stored import in_working_tree
 
 #: By file, from the bot's folder, and library: what is asked of it.
 Asked = dict[tuple[str, str], str]
+_INSTALLS = re.compile(r"\b(pip3?|npm|pnpm|yarn|poetry|pdm|uv) (install|ci|sync)\b")
 _BUILDS = {
     "uv.lock": "uv sync --frozen",
     "package-lock.json": "npm ci",
@@ -69,13 +77,35 @@ class Pins:
         return _read(self._today, {name: Path(self.folder, name) for name in names})
 
 
+def with_todays_install(bot: Bot) -> Bot:
+    """A stored version, with today's build if that installs libraries and its own does not.
+
+    So the cure for a changed pin also works for the commits that are older than the cure.
+    """
+    today = in_working_tree(bot)
+    try:
+        keys = folder_keys(Path(today.folder)) if bot.kind == "folder" else BotKeys()
+        now = in_folder(Path(today.folder), keys, bot.place) if keys.build else today
+    except (InputError, OSError):
+        return bot
+    then, build = " ".join(bot.build).removeprefix("sh -c "), " ".join(now.build)
+    if _INSTALLS.search(then) or not _INSTALLS.search(build) or then not in build:
+        return bot
+    is_python = libraries.is_python(bot.run[0]) and libraries.is_python(now.run[0])
+    return replace(bot, build=now.build, run=(now.run[0], *bot.run[1:]) if is_python else bot.run)
+
+
 def _installed_in(copy: Path, bot: Bot) -> set[str]:
     """The languages for which a copy has libraries of its own, or will get them as it starts."""
     assert bot.snapshot
     folders = [copy / it for it in (Path(bot.snapshot.home), *Path(bot.snapshot.home).parents)]
-    marks = ("*/pyvenv.cfg", "*/conda-meta", "*/*.dist-info")
-    made = (path for folder in folders for mark in marks for path in folder.glob(mark))
-    has_python = bool(bot.build) and any(made)
+    environments = [it for at in folders for it in libraries.entries_of(at) if is_environment(it)]
+    python = libraries.python_of(stored.in_copy(bot, copy)) or ""
+    # A script or a tool may find the environment by itself. A Python that is named must be its.
+    is_named = any(is_within(python, str(environment)) for environment in environments)
+    is_used = is_named or not libraries.is_python(bot.run[0])
+    has_target = any(path for folder in folders for path in folder.glob("*/*.dist-info"))
+    has_python = bool(bot.build) and bool((environments and is_used) or has_target)
     if os.path.basename(bot.run[0]) == "uv":
         has_python |= not libraries.environments(in_working_tree(bot))
     has_node = bool(bot.build) and any(libraries.node_packages(it / NODE_MODULES) for it in folders)
@@ -105,13 +135,15 @@ def _refusal(ours: Pins, theirs: Pins, name: str, library: str) -> NotItself:
     install = f"-r {name}" if name.endswith(".txt") else os.path.dirname(name) or "."
     venv = f"python3 -m venv .venv && .venv/bin/pip install {install}"
     build = next((_BUILDS[lock] for lock in same if lock in locks), venv)
-    run = "Run it with .venv/bin/python. " if build == venv else ""
+    lines = [f"build = {json.dumps(build)}"]
+    if build == venv and libraries.is_python(bot.run[0]):
+        lines.append(f"run = {json.dumps(shlex.join(['.venv/bin/python', *bot.run[1:]]))}")
     return NotItself(
         bot.name,
         f"{name} asks for {one_line(library, 80)} {one_line(ours.asked[key], 80)} in {bot.name}, "
         f"and for {one_line(theirs.asked.get(key, 'none'), 80)} in {theirs.bot.name}. Both would "
         "play on the libraries that are installed today, so that change would not be measured. "
-        f"To give each its own, commit this line in {where_keys_go(bot)}:\n"
-        f"  build = {json.dumps(build)}\n{run}"
-        "To let them share today's libraries, pass --shared-libraries.",
+        f"To give each its own, put this in {where_keys_go(bot)}:\n"
+        + "".join(f"  {line}\n" for line in lines)
+        + "To let them share today's libraries, pass --shared-libraries.",
     )

@@ -14,7 +14,7 @@ from tdarena.build.copy_boundary import CopyBoundary
 from tdarena.build.gaps import Gaps
 from tdarena.build.loan import Loan
 from tdarena.build.lookup import why_unstartable
-from tdarena.build.pins import Pins
+from tdarena.build.pins import Pins, with_todays_install
 from tdarena.build.slot import Recipe, Slot
 from tdarena.builtin import catalogue
 from tdarena.games.registry import AnyGame, source_of
@@ -125,7 +125,7 @@ class Builder(NamedTuple):
         # With room above its folder for the project's libraries, and for placeholders.
         project = libraries.project_of(stored.in_working_tree(held))
         assert held.snapshot
-        held = replace(held, snapshot=held.snapshot.reaching(project))
+        held = with_todays_install(replace(held, snapshot=held.snapshot.reaching(project)))
         return Recipe(held, None, Loan(held), can_watch(), self.build_ms)
 
     def _confined(self, launch: Launch, bot: Bot, top: Path, sandbox: Sandbox) -> Launch:

@@ -46,14 +46,21 @@ def as_it_was(
         return bot
     # The first, since weights that were ruined later lay on the same commit.
     record = best if best and best.kept else min(records, key=lambda it: it.borrowed)
-    is_todays = all(bot.snapshot.hashes.get(name) == it for name, it in record.kept.items())
-    if is_todays and any(it.borrowed for it in records):
+    todays = {name: bot.snapshot.hashes[name] for name in bot.snapshot.untracked}
+    kept = dict(record.kept)
+    if record.installed is None:
+        # An older tdarena did not see what it opened, so it may have lacked what is kept since.
+        since = [it for it in bot.keep if not any(is_within(name, it) for name in kept)]
+        kept |= {
+            name: it for name, it in todays.items() if any(is_within(name, at) for at in since)
+        }
+    has_more = any(name not in kept for name in todays if name not in bot.param_files)
+    is_todays = not has_more and kept.items() <= bot.snapshot.hashes.items()
+    if is_todays and (kept != record.kept or any(it.borrowed for it in records)):
         return bot
     runs = (*history.parent.glob(f"*/{RUN_MARK}"), *Path("results").glob(f"*/{RUN_MARK}"))
     try:
-        return commits.with_kept_files(
-            bot, record.kept, [FileStore.of_run(it.parent) for it in runs]
-        )
+        return commits.with_kept_files(bot, kept, [FileStore.of_run(it.parent) for it in runs])
     except FileNotFoundError as error:
         raise InputError(
             f"{bot.place}: {history} says that this commit had another {error} than today's, and "

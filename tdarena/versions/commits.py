@@ -224,7 +224,9 @@ def with_kept_files(bot: Bot, kept: Mapping[str, str], stores: Sequence[FileStor
 def refuse_missing_kept_files(bot: Bot, snapshot: Snapshot) -> None:
     for name in bot.keep:
         path = snapshot.from_top(name)
-        if not any(is_within(it, path) for it in (*snapshot.files, *snapshot.linked)):
+        # One that is there today may be newer than what the history says this commit had.
+        is_there = os.path.exists(os.path.join(bot.folder, name))
+        if not is_there and not any(is_within(it, path) for it in snapshot.files):
             raise InputError(
                 f'{bot.place}: keep names "{name}", which is not in {bot.folder}. Put it there.'
             )

@@ -79,6 +79,10 @@ def _program(bot: Bot, word: str) -> str | None:
     return shutil.which(word, path=os.pathsep.join(os.path.join(bot.folder, it) for it in search))
 
 
+def is_python(program: str) -> bool:
+    return bool(_PYTHON.fullmatch(os.path.basename(program)))
+
+
 def python_of(bot: Bot) -> str | None:
     """The Python that runs it. None if it is no Python bot."""
     words = list(bot.run)
@@ -86,7 +90,7 @@ def python_of(bot: Bot) -> str | None:
         line = first_line(Path(program))
         words += os.fsdecode(line[2:]).split() if line.startswith(b"#!") else []
     for word in words:
-        if _PYTHON.fullmatch(os.path.basename(word)):
+        if is_python(word):
             return _program(bot, word)
     is_script = os.path.basename(words[0]) == "sh" or any(it.endswith("sh") for it in words)
     has_python = is_script and any(it.suffix == ".py" for it in entries_of(Path(bot.folder)))

@@ -227,3 +227,27 @@ def test_tdarena_itself_may_be_installed_from_the_bots_repository(arena):
     arena.env["PYTHONPATH"] = str(arena.folder / "repo")
     arena.match("repo/bot@HEAD", "builtin:random", process=True)
     assert not arena.faults()
+
+
+@pytest.mark.parametrize("keep", ["models", "models/1.bin"])
+def test_a_new_file_of_weights_is_never_given_to_a_commit_that_was_tested_without(arena, keep):
+    newest = python_bot("open(max(glob.glob('models/*.bin'))).read()")
+    keys = f"{RUNS}keep = [{keep!r}]"
+    commit(arena, {**IGNORED, "bot/bot.py": newest, "bot/bot.toml": keys, "bot/models/1.bin": "0"})
+    commit(arena, {"bot/notes.md": ""})
+    nightly = ("regress", "repo/bot", "repo/bot@:best", *REGRESS)
+    arena(*nightly)
+    arena.write("repo/bot/models/2.bin", "0.9")
+    if keep != "models":
+        cure(arena, error(arena(*nightly, code=None)), 0)
+    assert arena.json(*nightly, code=1)["reason"] == "strength"
+
+
+def test_a_param_may_move_on_to_another_checkpoint_that_git_ignores(arena):
+    reads = python_bot("open(params['ckpt']).read()")
+    for name, sloppiness in (("1.bin", "0"), ("2.bin", "0.9")):
+        keys = f"{RUNS}params.ckpt = '../ckpts/{name}'"
+        files = {"bot/bot.py": reads, "bot/bot.toml": keys, f"ckpts/{name}": sloppiness}
+        commit(arena, IGNORED | files)
+    done = arena("regress", "repo/bot", "repo/bot@HEAD~1", *REGRESS, code=1)
+    assert "arning" not in done.stderr

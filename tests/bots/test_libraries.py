@@ -1,11 +1,12 @@
 """Installed libraries: lending them to a copy, their pins, and skipping a test."""
 
 import json
+import zipfile
 
 import pytest
 
 from tdarena.versions.project_files import pins_in
-from tests.bots.projects import make_environment, node_bot, python_bot
+from tests.bots.projects import FROM_BRAIN, make_environment, node_bot, python_bot
 from tests.command import script
 from tests.experiments.repository import GOOD, commit
 from tests.machine import need, need_watching
@@ -64,10 +65,10 @@ def test_a_changed_pin_is_refused_until_sharing_is_accepted_which_the_history_re
     assert arena.refusal(*TEST) == (
         "Error: requirements.txt asks for numpy ==1.26.0 in bot@HEAD~1, and for ==2.1.0 in bot. "
         "Both would play on the libraries that are installed today, so that change would not be "
-        "measured. To give each its own, commit this line in its bot.toml:\n"
+        "measured. To give each its own, put this in its bot.toml:\n"
         '  build = "python3 -m venv .venv && .venv/bin/pip install -r requirements.txt"\n'
-        "Run it with .venv/bin/python. To let them share today's libraries, pass "
-        "--shared-libraries.\n"
+        '  run = ".venv/bin/python ./bot.py"\n'
+        "To let them share today's libraries, pass --shared-libraries.\n"
     )
     arena(*TEST, "--shared-libraries")
     commit(arena, {"bot/notes.md": "The same pins."})
@@ -89,6 +90,32 @@ def test_versions_that_build_their_own_environments_may_pin_what_they_like(arena
     commit(arena, {"bot/bot.toml": keys})
     pinning(arena, "numpy==1.26.0", "numpy==2.1.0")
     arena(*TEST)
+
+
+def test_an_environment_that_is_built_and_never_used_is_no_cure(arena):
+    commit(
+        arena,
+        {"bot/bot.toml": "run = 'python3 bot.py'\nbuild = 'python3 -m venv --without-pip .venv'"},
+    )
+    pinning(arena, "numpy==1.26.0", "numpy==2.1.0")
+    assert 'run = ".venv/bin/python bot.py"' in arena.refusal(*TEST)
+
+
+@pytest.mark.slow
+def test_the_cure_that_is_offered_measures_a_pin_that_is_older_than_the_cure(arena):
+    for version, sloppiness in (("1", 0), ("2", 0.9)):
+        with zipfile.ZipFile(arena.folder / f"brain-{version}-py3-none-any.whl", "w") as wheel:
+            about = f"brain-{version}.dist-info"
+            wheel.writestr("brain.py", f"SLOPPINESS = {sloppiness}")
+            wheel.writestr(f"{about}/METADATA", f"Name: brain\nVersion: {version}")
+            wheel.writestr(f"{about}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true")
+            wheel.writestr(f"{about}/RECORD", "")
+        files = {"bot/bot.py": python_bot(FROM_BRAIN), "bot/requirements.txt": f"brain=={version}"}
+        commit(arena, IGNORED | files)
+    arena.env |= {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(arena.folder)}
+    lines = [line for line in arena.refusal(*TEST).splitlines() if line.startswith("  ")]
+    arena.write("repo/bot/bot.toml", "\n".join(lines))
+    assert arena.json(*TEST, code=1)["reason"] == "strength"
 
 
 def test_bisect_refuses_a_changed_pin_too(arena):
