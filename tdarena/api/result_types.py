@@ -170,6 +170,7 @@ class Trial(Gap):
     baseline: TestedBot
     against: list[str]
     question: Question
+    shared_libraries: bool
 
 
 class Verdict(Trial, Conclusion):

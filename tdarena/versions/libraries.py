@@ -40,7 +40,8 @@ def project_of(bot: Bot) -> str:
     public = (Path.home().resolve(), Path(tempfile.gettempdir()).resolve())
     above = [it for it in folder.parents if it not in public and len(it.parts) > 2]
     marked = (it for it in above if any(os.path.exists(it / mark) for mark in _PROJECT_MARKS))
-    return str(next(marked, folder.parent if folder.parent in above else folder))
+    has_parent = bot.kind == "folder" and folder.parent in above
+    return str(next(marked, folder.parent if has_parent else folder))
 
 
 def folders_up(bot: Bot) -> list[Path]:

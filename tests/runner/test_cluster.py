@@ -90,15 +90,18 @@ def test_a_game_in_a_file_the_sandbox_and_regress_travel_too(arena, cluster):
     assert len(list(arena.folder.glob("machine1/files/*/*"))) == 2
 
 
-def test_a_worker_that_lacks_something_is_left_out_and_no_bot_is_blamed(arena, cluster):
-    arena.write("library/helper.py", "")
+def test_a_worker_that_lacks_something_is_left_out_and_no_bot_is_blamed(
+    arena, cluster, tmp_path_factory
+):
+    library = tmp_path_factory.mktemp("library")  # outside the bot's project, so it is not sent
+    (library / "helper.py").touch()
     arena.write("bot.py", script(before="import helper\n"))
     elsewhere = arena.folder / "other-version"
     shutil.copytree(ROOT / "tdarena", elsewhere / "tdarena")
     (elsewhere / "tdarena/__init__.py").write_text('__version__ = "0.0.1"')
-    cluster.worker(PYTHONPATH=f"{elsewhere}:{arena.folder / 'library'}")
+    cluster.worker(PYTHONPATH=f"{elsewhere}:{library}")
     cluster.worker()
-    arena.env["PYTHONPATH"] = str(arena.folder / "library")
+    arena.env["PYTHONPATH"] = str(library)
     words = ("python3 bot.py", "builtin:random", "--cluster", cluster.address)
     said = arena.match(*words, code=4).stderr
     assert "it has tdarena 0.0.1" in said

@@ -262,7 +262,8 @@ def test_after_a_full_disk_the_same_command_finishes_the_run(arena):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
 
-    command = ("match", "tiger-dragon", zoo("first"), zoo("seeded"), "--seed", 1, "--deals", 150)
+    bots = [arena.write("a.py", script()), arena.write("b.py", script("dice.choice(legal)"))]
+    command = ("match", "tiger-dragon", *bots, "--seed", 1, "--deals", 150)
     assert "free space" in arena.refusal(*command, "--out", "run", code=4, preexec_fn=small_disk)
     assert 0 < arena.stored() < 300
     for out in ("run", "whole"):
