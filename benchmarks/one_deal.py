@@ -10,20 +10,11 @@ import contextlib
 import os
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from rig import ROOT, compiled, match, seconds, workplace
-
-
-def extracted(commit: str) -> Path:
-    folder = Path(commit).absolute()
-    folder.mkdir()
-    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit, "tdarena"])
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    return folder
+from rig import ROOT, compiled, extracted, match, seconds, workplace
 
 
 def cpu_seconds() -> float:

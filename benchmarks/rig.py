@@ -65,3 +65,11 @@ def decisions(out: str = "run") -> int:
         if any(run.faulted_outcomes()):
             sys.exit(output(TDARENA, "standings", out))
         return sum(effort.asked for outcome in run.outcomes() for effort in outcome.efforts)
+
+
+def extracted(commit: str) -> Path:
+    folder = Path(commit).absolute()
+    folder.mkdir()
+    archive = subprocess.check_output(["git", "-C", ROOT, "archive", commit, "tdarena"])
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return folder

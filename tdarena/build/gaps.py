@@ -49,6 +49,8 @@ class Gaps:
         self.bot = bot
         ours = (str(cache_folder("")), os.path.dirname(tdarena.__file__))
         self._foreign = (*foreign, *map(os.path.realpath, ours))
+        #: For each folder that was asked about, whether it holds its author's work.
+        self._authors: dict[str, bool] = {}
         self._own = [self._path(name) for name in bot.other_paths]
         self._own += [self.folder] if bot.kind == "folder" else []
 
@@ -63,19 +65,34 @@ class Gaps:
 
     def could_matter(self, path: str, *, is_folder: bool = False) -> bool:
         """Whether it is its author's work: no library, no tool's, none of ours, and not ignored."""
-        if not is_within(path, self.project) or any(is_within(path, it) for it in self._foreign):
+        folder, name = os.path.split(path)
+        if path in self._foreign or sources.is_clutter(name):
             return False
-        parts = Path(path).relative_to(self.project).parts
+        if not self._is_authors(path if is_folder else folder):
+            return False
+        if not self.bot.ignore and not self.bot.alternatives:
+            return True
+        is_own = self.is_own(path)
+        return not self.bot.leaves_out(self.name(path), is_folder=is_folder, is_own=is_own)
+
+    def _is_authors(self, folder: str) -> bool:
+        if folder not in self._authors:
+            self._authors[folder] = is_within(folder, self.project) and not self._is_tools(folder)
+        return self._authors[folder]
+
+    def _is_tools(self, folder: str) -> bool:
+        if any(is_within(folder, ours) for ours in self._foreign):
+            return True
         # A bot may well keep its own weights in a .cache.
-        tools = _TOOLS_FOLDERS - {".cache"} if self.is_own(path) else _TOOLS_FOLDERS
-        if any(sources.is_clutter(part) or part in tools for part in parts):
-            return False
-        if any(part.endswith((".egg-info", ".dist-info")) for part in parts):
-            return False
-        is_ignored = self.bot.leaves_out(
-            self.name(path), is_folder=is_folder, is_own=self.is_own(path)
-        )
-        return not is_ignored and not libraries.is_installed(path, self.project)
+        tools = _TOOLS_FOLDERS - {".cache"} if self.is_own(folder) else _TOOLS_FOLDERS
+        for part in Path(folder).relative_to(self.project).parts:
+            if (
+                sources.is_clutter(part)
+                or part in tools
+                or part.endswith((".egg-info", ".dist-info"))
+            ):
+                return True
+        return libraries.is_installed(os.path.join(folder, "any"), self.project)
 
     @cached_property
     def _repository(self) -> str:
@@ -122,7 +139,10 @@ class Gaps:
         }
 
     def holds(self, path: str) -> bool:
-        return os.path.relpath(path, self.snapshot.top) in self.snapshot.files
+        return self._from_top(path) in self.snapshot.files
+
+    def _from_top(self, path: str) -> str:
+        return path.removeprefix(self.snapshot.top.rstrip("/") + "/")
 
     def has(self, path: str) -> bool:
         """Whether the working tree's bot would find this, where the copy finds nothing."""
@@ -173,16 +193,18 @@ class Gaps:
             is_spare = alike[kind] >= _MOST_ALIKE and not kind[1].endswith(sources.CODE_SUFFIXES)
             if is_spare or not self.has(path):
                 continue
-            placeholder = Path(top, os.path.relpath(path, self.snapshot.top))
-            if os.path.realpath(placeholder) != str(placeholder):
-                continue  # nothing is ever written through a link
+            placeholder = os.path.join(top, self._from_top(path))
             with contextlib.suppress(FileExistsError, NotADirectoryError):
-                placeholder.parent.mkdir(parents=True, exist_ok=True)
-                with placeholder.open("xb") as file:
-                    file.truncate(size)  # which takes no room
-                placeholder.chmod(0o755 if os.access(path, os.X_OK) else 0o644)
-                os.utime(placeholder, ns=(mtime_ns, mtime_ns))
-                laid[path] = size, placeholder.stat().st_mtime_ns
+                if not alike[kind] and not _make_folder(os.path.dirname(placeholder)):
+                    continue
+                mode = 0o755 if os.access(path, os.X_OK) else 0o644
+                file = os.open(placeholder, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+                try:
+                    os.truncate(file, size)  # which takes no room
+                    os.utime(file, ns=(mtime_ns, mtime_ns))
+                    laid[path] = size, os.stat(file).st_mtime_ns
+                finally:
+                    os.close(file)
                 alike[kind] += 1
             if len(laid) == _MOST_PLACEHOLDERS:
                 break
@@ -200,6 +222,14 @@ class Gaps:
             if not is_in_copy(start) and not is_new_code:
                 found.add(start)
         return sorted(found)
+
+
+def _make_folder(folder: str) -> bool:
+    """Nothing is ever written through a link."""
+    if os.path.realpath(folder) != folder:
+        return False
+    os.makedirs(folder, exist_ok=True)
+    return True
 
 
 def _upwards(path: str) -> Iterator[str]:
