@@ -198,6 +198,7 @@ class Trend(Fields):
     title: str
     origin: str | None
     points: list[TrendPoint]
+    tests_disagree: bool
 
 
 class History(Conclusion):

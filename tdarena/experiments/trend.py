@@ -8,7 +8,9 @@ the trend stood before it, and is marked.
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
+from statistics import NormalDist
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -20,6 +22,9 @@ from tdarena.stats.differences import Difference, Levels
 
 #: The standard error of a result whose interval is open at both ends.
 _VAGUE = 1000.0
+#: The chance that a history whose versions do lie on one scale is said to disagree. It is kept low
+#: since a test that stopped early overstates its result a little.
+_FALSE_ALARMS = 0.001
 
 
 class Point(Struct, frozen=True):
@@ -37,6 +42,14 @@ class Point(Struct, frozen=True):
     has_moved: bool
 
 
+class Disagreement(Struct, frozen=True):
+    """A test whose result the other tests rule out."""
+
+    trial: Trial
+    #: The candidate's lead over its baseline, by those others.
+    implied: float
+
+
 class Trend(Struct, frozen=True):
     title: str
     #: In the order of the commits, as are the `tests`, each with its candidate's point.
@@ -46,6 +59,8 @@ class Trend(Struct, frozen=True):
     origin: TrialBot | None
     #: How many commits could not be put in order.
     unordered: int
+    #: The latest, if there is one.
+    disagreement: Disagreement | None
 
 
 class _Sighting(NamedTuple):
@@ -118,7 +133,7 @@ def _trend(title: str, trials: list[Trial]) -> Trend:
     line = sorted((it for it in own if version_of[it] in chain_of), key=ranks.__getitem__)
     shown_as = _shown_as(line, version_of)
     line = [it for it in line if shown_as[it] == it]
-    origin, points = None, {}
+    origin, points, disagreement = None, {}, None
     if line:
         baselines = (_sighting(it.baseline) for it in trials if it.is_measured)
         first_chain = chain_of[version_of[line[0]]]
@@ -127,44 +142,58 @@ def _trend(title: str, trials: list[Trial]) -> Trend:
             key=ranks.__getitem__,
         )
         versions = [(bots[it], version_of[it]) for it in line]
+        levels = _fit([version_of[origin], *(it for _, it in versions)], differences, chain_of)
         points = dict(
-            zip(line, _points(versions, version_of[origin], differences, chain_of), strict=True)
+            zip(line, _points(versions, version_of[origin], levels, chain_of), strict=True)
         )
+        disagreement = _disagreement(levels, list(zip(measured.values(), differences, strict=True)))
     tests = [
         (it, points[shown_as[_sighting(it.candidate)]] if it.is_measured else None)
         for it in sorted(trials, key=lambda it: ranks[_sighting(it.candidate)])
     ]
     unordered = {it.commit for it in own if it.commit and bots[it].order is None}
-    return Trend(title, list(points.values()), tests, origin and bots[origin], len(unordered))
+    first = origin and bots[origin]
+    return Trend(title, list(points.values()), tests, first, len(unordered), disagreement)
+
+
+def _fit(line: list[int], differences: list[Difference], chain_of: dict[Hashable, int]) -> Levels:
+    """Each chain is measured from its first version in `line`."""
+    anchors: dict[int, int] = {}
+    for version in (*line, *(difference.a for difference in differences)):
+        anchors.setdefault(chain_of[version], version)
+    steps = (pair for pair in pairwise(line) if chain_of[pair[0]] == chain_of[pair[1]])
+    return Levels(differences, set(anchors.values()), steps)
+
+
+def _disagreement(levels: Levels, tests: list[tuple[Trial, Difference]]) -> Disagreement | None:
+    checked = [
+        (trial, measured, implied)
+        for trial, measured in tests
+        if (implied := levels.by_the_others(measured))
+    ]
+    most = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, len(checked)))
+    for trial, measured, implied in reversed(checked):
+        if abs(measured.elo - implied.elo) > most * math.hypot(measured.error, implied.error):
+            return Disagreement(trial, round(implied.elo, 2))
+    return None
 
 
 def _points(
-    line: list[tuple[TrialBot, int]],
-    origin: int,
-    differences: list[Difference],
-    chain_of: dict[Hashable, int],
+    line: list[tuple[TrialBot, int]], origin: int, levels: Levels, chain_of: dict[Hashable, int]
 ) -> list[Point]:
-    # For each chain: its number, one of its versions, and where that stands.
+    # For each chain: its number, its first version, and where that stands.
     starts = {chain_of[origin]: (0, origin, 0.0)}
-    # Tying the chains together leaves every difference within one as it is.
-    ties = {chain_of[it.a]: Difference(it.a, origin, 0.0, _VAGUE) for it in differences}
-    del ties[chain_of[origin]]
-    index = {version: at for at, version in enumerate(chain_of)}
-    levels = Levels(
-        len(index),
-        [it._replace(a=index[it.a], b=index[it.b]) for it in (*differences, *ties.values())],
-    )
     points: list[Point] = []
     for (bot, version), (last_bot, last) in zip(line, [line[0], *line], strict=False):
         here = (len(starts), version, points[-1].elo if points else 0.0)
         chain, start, base = starts.setdefault(chain_of[version], here)
-        _, _, above, error = levels.between(index[version], index[start])
+        _, _, above, error = levels.between(version, start)
         elo, low, high = (round(base + above + z * error, 2) + 0.0 for z in (0, -1.96, 1.96))
-        step = levels.between(index[version], index[last])
+        step = levels.between(version, last) if chain_of[last] == chain_of[version] else None
         commits = None
         if points and bot.depth is not None and last_bot.depth is not None:
             commits = max(0, bot.depth - last_bot.depth)
-        has_moved = chain_of[last] == chain_of[version] and abs(step.elo) > 1.96 * step.error
+        has_moved = step is not None and abs(step.elo) > 1.96 * step.error
         points.append(Point(bot, elo, low, high, chain, commits, has_moved))
     return points
 

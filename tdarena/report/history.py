@@ -36,6 +36,8 @@ def level(point: Point) -> str:
 def headline(trend: Trend) -> str:
     last, tests = trend.points[-1], counted(len(trend.tests), "test")
     said = f"{round(last.elo):+d} Elo on the first baseline, after {tests}"
+    if trend.disagreement:
+        return f"{said}, but the tests disagree."
     return f"{said}, if nothing changed where there is a gap." if last.chain else f"{said}."
 
 
@@ -45,6 +47,15 @@ def notes(trend: Trend) -> Iterator[str]:
         yield (
             "Elo is a candidate's lead over its own baseline. Trend is its lead over the first "
             f"baseline, {label(trend.origin)}, from all the tests together."
+        )
+    if trend.disagreement:
+        trial = trend.disagreement.trial
+        yield (
+            f"The tests disagree: {label(trial.candidate)} was measured at {trial.elo:+.0f} Elo "
+            f"against {label(trial.baseline)}, where the other tests put it at "
+            f"{trend.disagreement.implied:+.0f}. Each version may only counter the one before, and "
+            "then no trend is true. To compare versions by how they do against other bots, test "
+            "with --against BOT."
         )
     steps = list(itertools.pairwise(trend.points))
     gaps = [(old, new) for old, new in steps if old.chain != new.chain]
@@ -117,6 +128,7 @@ def as_data(trials: Sequence[Trial], trends: Sequence[Trend]) -> dict[str, objec
             "title": trend.title,
             "origin": trend.origin and label(trend.origin),
             "points": list(map(fields, trend.points)),
+            "tests_disagree": trend.disagreement is not None,
         }
         for trend in trends
     ]

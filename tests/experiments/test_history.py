@@ -1,12 +1,14 @@
 """The trend and the history's file, from tests that are written down and not played."""
 
 import itertools
+import random
 import resource
 import signal
 import subprocess
 import sys
 
 import msgspec
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
@@ -16,6 +18,7 @@ from tdarena.experiments.ancestry import ancestries
 from tdarena.experiments.history import Trial, TrialBot, read_history, record
 from tdarena.experiments.trend import trends
 from tdarena.report.history import as_data, render
+from tdarena.stats.differences import Difference, Levels
 from tdarena.stats.sprt import Question
 from tests.experiments.repository import commit, git
 
@@ -201,3 +204,38 @@ def test_new_weights_at_the_same_commit_become_the_best_only_by_a_gain():
     assert history.best_bot(tests, "bot", "") == old
     assert history.best_bot([*tests, trial(better, worse, 30)], "bot", "") == old
     assert history.best_bot([*tests, trial(better, old, 30)], "bot", "") == better
+
+
+def test_commits_that_each_counter_the_last_are_said_to_disagree():
+    circle = [trial(at(number), at(number - 1), 117) for number in (1, 2, 3)]
+    assert not any("disagree" in said for said in text(*circle, trial(at(3), at(0), 300)))
+    assert text(*circle, trial(at(3), at(0), -120))[-3:] == [
+        "Trend: █▆▃▁  -2 Elo on the first baseline, after 4 tests, but the tests disagree.",
+        SCALE,
+        "The tests disagree: bot@c3 was measured at -120 Elo against bot@c0, where the other tests "
+        "put it at +351. Each version may only counter the one before, and then no trend is true. "
+        "To compare versions by how they do against other bots, test with --against BOT.",
+    ]
+
+
+def test_a_long_history_on_one_scale_does_not_disagree():
+    dice = random.Random(1)
+    pairs = [(new, max(0, new - back)) for new in range(1, 400) for back in (1, 7)]
+    tests = [trial(at(new), at(old), dice.gauss(new - old, 20 / 1.96)) for new, old in pairs]
+    assert not trends(tests)[0].disagreement
+
+
+@pytest.mark.parametrize("links", [0, 30, 1500])
+def test_the_sparse_fit_is_the_least_squares_one(links):
+    dice, size = random.Random(links), 60
+    pairs = [(new, dice.randrange(new)) for new in range(1, size)]
+    pairs += [tuple(dice.sample(range(size), 2)) for _ in range(links)]
+    measured = [Difference(a, b, dice.gauss(0, 50), dice.uniform(1, 30)) for a, b in pairs]
+    design = np.array([(np.eye(size)[a] - np.eye(size)[b]) / error for a, b, _, error in measured])
+    covariance = np.linalg.pinv(design.T @ design, hermitian=True)
+    fitted = covariance @ design.T @ [it.elo / it.error for it in measured]
+    asked = [(number, number - 1) for number in range(1, size)]
+    levels = Levels(measured, {5}, asked)
+    for a, b in (*asked, *pairs, (40, 5)):
+        error = np.sqrt(covariance[a, a] - 2 * covariance[a, b] + covariance[b, b])
+        assert levels.between(a, b)[2:] == pytest.approx((fitted[a] - fitted[b], error), abs=1e-5)
