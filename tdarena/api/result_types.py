@@ -152,6 +152,7 @@ class Question(Fields):
     elo1: float
     alpha: float
     beta: float
+    model: Literal["logistic", "normalized"]
 
 
 class Trial(Gap):

@@ -5,7 +5,8 @@ the scores become when their distribution is tilted, as gently as can be, to hav
 
     D(s) = max over t in [-1/(1-s), 1/s] of Σ ln(1 + t(x - s))
 
-The log-likelihood ratio is D at the mean that `elo0` predicts, less D at that of `elo1`.
+The log-likelihood ratio is D at the mean that `elo0` predicts, less D at that of `elo1`. That is
+the logistic model. Under the normalised one, the hypotheses are those of `normalized.py`.
 """
 
 import math
@@ -16,12 +17,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tdarena.stats.elo import expected_score
+from tdarena.stats.normalized import NormalizedHypothesis, Scale
 from tdarena.support.errors import InputError
 
 _WIDEST = 2000
 _NARROWEST = 0.01
 #: A ratio this near a bound has reached it, so that rounding does not decide.
 _REACHED = 1e-9
+_PAIRS_OF_GAMES = Scale()
+
+Model = Literal["logistic", "normalized"]
 
 
 class Question(Struct, frozen=True):
@@ -31,6 +36,8 @@ class Question(Struct, frozen=True):
     elo1: float = 0.0
     alpha: float = 0.05
     beta: float = 0.05
+    #: What kind of Elo the two are in.
+    model: Model = "logistic"
 
     def check(self) -> None:
         """Raise `InputError` unless the test can answer this."""
@@ -144,47 +151,102 @@ def _slope(gaps: Sequence[tuple[float, float]], tilt: float) -> tuple[float, flo
     return slope, bend
 
 
+class _LogisticRatio:
+    """The two hypotheses, and bounds between which their ratio surely lies."""
+
+    def __init__(self, question: Question) -> None:
+        self.weak, self.strong = _Hypothesis(question.elo0), _Hypothesis(question.elo1)
+        self.least, self.most = -math.inf, math.inf
+
+    def add(self, score: float) -> None:
+        self.least += self.weak.term(score) - self.strong.greatest_term(score)
+        self.most += self.weak.greatest_term(score) - self.strong.term(score)
+
+    def fit(self, counts: Mapping[float, float]) -> float:
+        self.least = self.most = self.weak.fit(counts) - self.strong.fit(counts)
+        return self.least
+
+
+class _NormalizedRatio:
+    """The same, but the bounds are generous estimates, since no sure ones are known.
+
+    Between fits, each deal moves the ratio by its step under the last fit. The bounds allow for
+    an error as large as those steps' own spread.
+    """
+
+    def __init__(self, question: Question, scale: Scale) -> None:
+        self.weak = NormalizedHypothesis(question.elo0, scale)
+        self.strong = NormalizedHypothesis(question.elo1, scale)
+        self.least, self.most = -math.inf, math.inf
+        self._ratio = self._squares = 0.0
+        #: For how many more deals the last fit serves.
+        self._fresh = 0.0
+
+    def add(self, score: float) -> None:
+        step = self.weak.term(score) - self.strong.term(score)
+        self._fresh = self._fresh - 1 if math.isfinite(step) else 0
+        if self._fresh <= 0:
+            self.least, self.most = -math.inf, math.inf
+            return
+        self._ratio += step
+        self._squares += step * step
+        slack = math.sqrt(self._squares)
+        self.least, self.most = self._ratio - slack, self._ratio + slack
+
+    def fit(self, counts: Mapping[float, float]) -> float:
+        self._ratio = self.weak.fit(counts) - self.strong.fit(counts)
+        self._squares, self._fresh = 0.0, sum(counts.values()) / 10
+        return self._ratio
+
+
 class Sprt:
     """Feed it whole deals in schedule order. After the verdict it takes no more."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, scale: Scale = _PAIRS_OF_GAMES) -> None:
         question.check()
-        self.question = question
+        if scale.is_by_score and question.model == "logistic":
+            raise ValueError("scores in a game's own units have no logistic Elo")
+        self.question, self.scale = question, scale
         self.deals = 0
         #: How many deals had each score.
         self.counts: dict[float, int] = {}
         self.verdict: Literal["pass", "fail"] | None = None
+        #: There is no verdict before this many deals, not counting repeats.
+        self.fewest_deals = scale.fewest_deals(question.elo1 - question.elo0, question.alpha)
         self._lower, self._upper = question.bounds
-        self._weak, self._strong = _Hypothesis(question.elo0), _Hypothesis(question.elo1)
-        # The ratio is surely between these, so it is worked out only when one reaches a bound.
-        self._least = self._most = 0.0
+        # The ratio is worked out only when it may have reached a bound.
+        self._ratio = self._new_ratio()
         self._design_effect = 1.0
+
+    def _new_ratio(self) -> _LogisticRatio | _NormalizedRatio:
+        if self.question.model == "logistic":
+            return _LogisticRatio(self.question)
+        return _NormalizedRatio(self.question, self.scale)
 
     @property
     def llr(self) -> float:
-        return llr(self.counts, self.question.elo0, self.question.elo1) / self._design_effect
+        return self._new_ratio().fit(self.counts) / self._design_effect
 
     def aim(self, elo0: float, elo1: float) -> None:
         """Weigh other hypotheses from now on, by all the deals so far too."""
         self.question = replace(self.question, elo0=elo0, elo1=elo1)
-        self._weak, self._strong = _Hypothesis(elo0), _Hypothesis(elo1)
-        self._least, self._most = -math.inf, math.inf
+        self._ratio = self._new_ratio()
 
     def add(self, score: float, design_effect: float = 1.0) -> None:
         """`design_effect` is that of all the deals so far. The ratio is divided by it."""
-        if not 0 <= score <= 1:
-            raise ValueError(f"a deal's score is from 0 to 1, not {score}")
+        if not (math.isfinite(score) if self.scale.is_by_score else 0 <= score <= 1):
+            raise ValueError(f"a deal's score is from 0 to 1 by place, and finite, not {score}")
         if self.verdict:
             return
         self.deals += 1
         self.counts[score] = self.counts.get(score, 0) + 1
-        weak, strong = self._weak, self._strong
-        self._least += weak.term(score) - strong.greatest_term(score)
-        self._most += weak.greatest_term(score) - strong.term(score)
+        self._ratio.add(score)
         self._design_effect = design_effect
+        if self.deals < self.fewest_deals * design_effect:
+            return
         lower, upper = self._lower * design_effect, self._upper * design_effect
-        if self._least < lower + 1e-6 or self._most > upper - 1e-6:
-            self._least = self._most = ratio = weak.fit(self.counts) - strong.fit(self.counts)
+        if self._ratio.least < lower + 1e-6 or self._ratio.most > upper - 1e-6:
+            ratio = self._ratio.fit(self.counts)
             if ratio >= upper - _REACHED:
                 self.verdict = "pass"
             elif ratio <= lower + _REACHED:
@@ -200,21 +262,25 @@ class Sprt:
 
         if self.verdict:
             return 0
+        ratio = self.llr
+        to_floor = math.ceil(self.fewest_deals * self._design_effect) - self.deals
+        if not self._lower < ratio < self._upper:
+            return max(1, to_floor)
         # A few typical deals stand in while there are too few real ones, and then fade.
         counts: dict[float, float] = dict(self.counts)
-        for score, share in (0.0, 5), (0.5, 10), (1.0, 5):
+        bad, good = self.scale.extremes(counts)
+        for score, share in (bad, 5), (self.scale.level, 10), (good, 5):
             counts[score] = counts.get(score, 0) + share / (1 + self.deals)
         total = sum(counts.values())
-        weak, strong = _Hypothesis(self.question.elo0), _Hypothesis(self.question.elo1)
-        drift = (weak.fit(counts) - strong.fit(counts)) / total
+        fitted = self._new_ratio()
+        drift, weak, strong = fitted.fit(counts) / total, fitted.weak, fitted.strong
         steps = [(weak.term(score) - strong.term(score), count) for score, count in counts.items()]
         variance = max(sum(count * (step - drift) ** 2 for step, count in steps) / total, 1e-18)
-        ratio = self.llr
         lengths = [
             _mean_walk(ratio - self._lower, self._upper - ratio, plausible, variance)
             for plausible in NormalDist(drift, math.sqrt(variance / total)).quantiles(32)
         ]
-        return max(1, math.ceil(self._design_effect * sum(lengths) / len(lengths)))
+        return max(1, to_floor, math.ceil(self._design_effect * sum(lengths) / len(lengths)))
 
 
 def _mean_walk(down: float, up: float, drift: float, variance: float) -> float:

@@ -1,0 +1,185 @@
+"""Normalised Elo: a lead in units of its own spread, so that it means the same in any game.
+
+For deals of r rotations whose scores have the mean m and the deviation d, where a level deal
+scores c, it is (m - c) / (d √r) · 800 / ln 10. The ratio (m - c) / d is called t here.
+"""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from tdarena.stats.elo import ELO, Z_95
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+    Vector = NDArray[np.float64]
+
+Lead = TypeVar("Lead", float, "Vector")
+
+#: The count of a score that no deal had, but without which some t would be impossible.
+_UNSEEN = 0.001
+#: The scores of a pair of games, from two losses to two wins.
+PENTANOMIAL = (0.0, 0.25, 0.5, 0.75, 1.0)
+
+
+class Estimate(NamedTuple):
+    """With its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Scale(NamedTuple):
+    """What deals' scores are: shares from 0 to 1 by place, or leads in the game's own units."""
+
+    rotations: int = 2
+    is_by_score: bool = False
+
+    @property
+    def level(self) -> float:
+        """The score of a deal in which neither bot did better."""
+        return 0.0 if self.is_by_score else 0.5
+
+    def t_of(self, nelo: float) -> float:
+        return nelo * math.sqrt(self.rotations) * ELO / 2
+
+    def fewest_deals(self, gap: float, alpha: float) -> int:
+        """Before which there is no verdict on hypotheses that are `gap` normalised Elo apart.
+
+        A score has no bounds, so a rare, large loss may not have been seen yet. A bot that is
+        level but for one such loss in 1/t² deals is a whole `gap` weaker.
+        """
+        return round(-math.log(alpha) / self.t_of(gap) ** 2) if self.is_by_score else 0
+
+    def nelo(self, counts: Mapping[float, float], design_effect: float = 1.0) -> Estimate | None:
+        """None if there are no deals, or if all had one score that is not level."""
+        seen = {score - self.level: count for score, count in counts.items() if count}
+        if len(seen) < 2 and set(seen) != {0.0}:
+            return None
+        deals, t, variance = sum(seen.values()), 0.0, 1.0
+        if len(seen) > 1:
+            leads, weights, _ = _vectors(seen)
+            mean, deviation = _moments(leads, weights / deals)
+            t, z = mean / deviation, (leads - mean) / deviation
+            # The deviation is itself an estimate, which matters where the scores are skewed.
+            variance = max(1.0, float(weights @ (z - t * (z * z - 1) / 2) ** 2) / deals)
+        reach, unit = Z_95 * math.sqrt(variance * design_effect / deals), self.t_of(1)
+        return Estimate(t / unit, (t - reach) / unit, (t + reach) / unit)
+
+    def llrs(
+        self, counts: Mapping[float, float], nelo0: float, others: Iterable[float]
+    ) -> list[float]:
+        """The log-likelihood ratio of each of the `others` to `nelo0`."""
+        misfit = NormalizedHypothesis(nelo0, self).fit(counts)
+        return [misfit - NormalizedHypothesis(nelo, self).fit(counts) for nelo in others]
+
+    def extremes(self, counts: Mapping[float, float]) -> tuple[float, float]:
+        """A bad score and a good one, as far from level as any that is known."""
+        if not self.is_by_score:
+            return 0.0, 1.0
+        furthest = max(map(abs, counts), default=0.0) or 1.0
+        return -furthest, furthest
+
+    def cells(self, counts: Mapping[float, float]) -> dict[float, float]:
+        """The counts by lead, with those unseen scores that make every t possible."""
+        level = self.level
+        cells = {score - level: count for score, count in counts.items() if count}
+        if not self.is_by_score:
+            return {score - level: _UNSEEN for score in PENTANOMIAL} | cells
+        for extreme in self.extremes(cells):
+            if not any((lead > 0) == (extreme > 0) for lead in cells if lead):
+                cells[extreme] = _UNSEEN
+        return cells
+
+
+class NormalizedHypothesis:
+    """A normalised Elo, and the likeliest distribution that has it.
+
+    That distribution gives a lead x the chance f / (1 + λa), where f is its seen share, and
+    a = x - td(1 + ((x - m)/d)²)/2 for the distribution's own mean m and deviation d.
+    """
+
+    def __init__(self, nelo: float, scale: Scale) -> None:
+        self._scale, self._t = scale, scale.t_of(nelo)
+        self._mean, self._deviation, self._tilt, self._unit = 0.0, 1.0, 0.0, 1.0
+
+    def fit(self, counts: Mapping[float, float]) -> float:
+        """How much less likely the scores are under it than under their own shares, as a log."""
+        import numpy as np
+
+        if not any(counts.values()):
+            return 0.0
+        leads, weights, self._unit = _vectors(self._scale.cells(counts))
+        chances, misfit, self._tilt = _start(leads, self._t), math.inf, 0.0
+        for step in range(200):
+            self._mean, self._deviation = _moments(leads, chances)
+            gaps = self._gap(leads)
+            self._tilt = _tilt(gaps, weights, self._tilt)
+            factors = 1 + self._tilt * gaps
+            last, misfit = misfit, float(weights @ np.log(factors))
+            if abs(misfit - last) < 1e-7:
+                break
+            fitted = weights / factors
+            fitted /= fitted.sum()
+            # Far from the seen scores, whole steps can swing to and fro.
+            chances = fitted if step < 8 else (chances + fitted) / 2
+        return misfit
+
+    def term(self, score: float) -> float:
+        """What a deal adds to the misfit, at the last fit."""
+        change = self._tilt * self._gap((score - self._scale.level) / self._unit)
+        return math.log1p(change) if change > -1 else -math.inf
+
+    def _gap(self, lead: Lead) -> Lead:
+        z = (lead - self._mean) / self._deviation
+        return lead - self._t * self._deviation * (1 + z * z) / 2
+
+
+def _vectors(cells: Mapping[float, float]) -> "tuple[Vector, Vector, float]":
+    """The leads, in units of the largest so that no square overflows; their counts; that unit."""
+    import numpy as np
+
+    leads, weights = np.fromiter(cells, float), np.fromiter(cells.values(), float)
+    unit = float(abs(leads).max())
+    return leads / unit, weights, unit
+
+
+def _moments(leads: "Vector", chances: "Vector") -> tuple[float, float]:
+    mean = float(chances @ leads)
+    return mean, math.sqrt(chances @ (leads - mean) ** 2)
+
+
+def _start(leads: "Vector", t: float) -> "Vector":
+    """The uniform distribution, moved towards the best or worst lead until it reaches `t`.
+
+    From there, every step of the fit has a solution.
+    """
+    import numpy as np
+
+    chances = np.full(len(leads), 1 / len(leads))
+    while t:
+        mean, deviation = _moments(leads, chances)
+        if mean * t >= t * t * deviation:
+            break
+        chances /= 2
+        chances[(t * leads).argmax()] += 0.5
+    return chances
+
+
+def _tilt(gaps: "Vector", weights: "Vector", tilt: float) -> float:
+    """The λ at which Σ f·a / (1 + λa) is 0, by Newton's steps, bisecting when one goes too far."""
+    low, high = -1 / float(gaps.max()), -1 / float(gaps.min())
+    tilt = tilt if low < tilt < high else 0.0
+    for _ in range(200):
+        parts = gaps / (1 + tilt * gaps)
+        slope, bend = float(weights @ parts), float(weights @ (parts * parts))
+        if slope * slope <= 1e-14 * bend:
+            break
+        low, high = (tilt, high) if slope > 0 else (low, tilt)
+        tilt += slope / bend
+        if not low < tilt < high:
+            tilt = (low + high) / 2
+    return tilt
