@@ -18,6 +18,7 @@ from tdarena.config.options import (
     MOST_DEALS,
     DealOptions,
     GameOptions,
+    MeasureOption,
     Option,
     Several,
     Spec,
@@ -52,7 +53,7 @@ class RedoOptions:
 
 
 @dataclass
-class RunRequest(DealOptions, RedoOptions, LeagueTerms, RunOptions):
+class RunRequest(MeasureOption, DealOptions, RedoOptions, LeagueTerms, RunOptions):
     file: Spec
     _: KW_ONLY
     dry_run: Annotated[bool, Option("Check the file, try each entry, and count matches.")] = False
@@ -60,7 +61,7 @@ class RunRequest(DealOptions, RedoOptions, LeagueTerms, RunOptions):
 
 
 @dataclass
-class MatchRequest(RedoOptions, GameOptions, RunOptions):
+class MatchRequest(RedoOptions, MeasureOption, GameOptions, RunOptions):
     game: str
     bots: Sequence[Spec]
     _: KW_ONLY
@@ -93,7 +94,8 @@ def run(request: RunRequest) -> "RunResults | DryRun":
     """Play a tournament file, or resume it."""
     request.check()
     file, redo = Path(request.file), as_list(request.redo)
-    overrides = {key: getattr(request, key) for key in ("deals", "seed", "opening", "isolation")}
+    keys = ("deals", "seed", "opening", "isolation", "rate_by")
+    overrides = {key: getattr(request, key) for key in keys}
 
     def read(fetches: bool) -> Tournament:
         return read_tournament(file, overrides, fetches=fetches)

@@ -13,7 +13,7 @@ from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
 from tdarena.config.options import MOST_DEALS, TermOptions
 from tdarena.config.tournament import SandboxKeys, Tournament, find_game, settle
-from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, Settings, kind_of
+from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, RateBy, Settings, kind_of
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
@@ -38,6 +38,7 @@ class _Keys(Struct):
     seed: int | None = None
     opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
     isolation: Isolation | None = None
+    rate_by: RateBy | None = None
     submissions: str | None = None
     roster: str | None = None
     deadline: Any = None
@@ -94,6 +95,7 @@ def read_tournament(
         intake=intake,
         seeded_as=seeded_as,
         wants_secret=keys.seed is None,
+        names_measure=keys.rate_by is not None,
         sandbox=_sandbox(keys, file, base),
         expect=expect,
         grading=grading_of(for_all, entrants, listing, house) if for_all else None,
@@ -149,6 +151,7 @@ def _settings(
         players=keys.players,
         players_place=file.place()("players"),
         seed=keys.seed,
+        rate_by=keys.rate_by,
         limits=fill(Limits, keys.limits, file.place("limits"), elsewhere=_top_keys()),
         format=keys.format,
         deals=keys.deals,
@@ -255,7 +258,7 @@ def _bots(name: str, described: Any, file: TomlFile, base: Path) -> list[Bot]:
         raise InputError(f"{spot}: give it a short name of plain text, with no spaces around it.")
     if isinstance(described, dict):
         return specs.from_table(described, base, file.place(f"bots.{name}"), spot, name)
-    if isinstance(described, str) and name not in ("game", "format", "isolation"):
+    if isinstance(described, str) and name not in ("game", "format", "isolation", "rate_by"):
         return specs.read_spec(described, base, place=spot).named(name)
     if home := (_top_keys() | _IN_TABLES).get(name):
         raise InputError(f"{spot} is not a bot. It belongs {home}.")

@@ -6,7 +6,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from tdarena.config.options import DealOptions, GameOptions, RuleOptions, TermOptions, as_list, flag
+from tdarena.config.options import (
+    DealOptions,
+    GameOptions,
+    MeasureOption,
+    RuleOptions,
+    TermOptions,
+    as_list,
+    flag,
+)
 from tdarena.config.tournament import Tournament, find_game, settle
 from tdarena.core.settings import Limits, Settings
 from tdarena.formats.self_play import SelfPlay
@@ -22,6 +30,7 @@ def tournament_of(
     """A tournament with no entrants yet. `others` are more of its settings."""
     spec, found = find_game(game, Path.cwd())
     deal = options if isinstance(options, DealOptions) else DealOptions()
+    rate_by = options.rate_by if isinstance(options, MeasureOption) else None
     settings = settle(
         spec,
         found,
@@ -32,11 +41,12 @@ def tournament_of(
         seed=deal.seed,
         limits=fill(Limits, options.limits, flag),
         fewest=fewest,
+        rate_by=rate_by,
         isolation=options.isolation or "reuse",
         opening=deal.opening or 0,
         **{"name": found.name, **others},
     )
-    return Tournament(settings=settings, game=found, entrants=[])
+    return Tournament(settings=settings, game=found, entrants=[], names_measure=bool(rate_by))
 
 
 def for_comparing(settings: Settings, options: DealOptions) -> Settings:
@@ -67,6 +77,8 @@ def game_flags(options: GameOptions) -> list[object]:
         words += ["--rule", pair]
     for key in ("players", "opening", "isolation", *options.limits):
         words += [] if getattr(options, key) is None else [flag(key), getattr(options, key)]
+    if isinstance(options, MeasureOption) and options.rate_by:
+        words += ["--rate-by", options.rate_by]
     return words
 
 

@@ -12,7 +12,7 @@ from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta
 
-from tdarena.core.settings import MOST_SEED, SANDBOX_MEMORY_MB, Isolation, Limits
+from tdarena.core.settings import MOST_SEED, SANDBOX_MEMORY_MB, Isolation, Limits, RateBy
 from tdarena.support.errors import InputError
 
 #: A path, or a bot's spec.
@@ -60,6 +60,14 @@ class IsolationOption:
             "Keep each bot's process; start one for each match; also confine it; or confine it "
             "and keep it for other deals."
         ),
+    ] = None
+
+
+@dataclass(kw_only=True)
+class MeasureOption:
+    rate_by: Annotated[
+        RateBy | None,
+        Option("Count who finished ahead, or the scores.  [default: what the game is played for]"),
     ] = None
 
 

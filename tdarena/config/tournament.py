@@ -1,6 +1,7 @@
 """A tournament as the user asked for it, checked but not yet begun."""
 
 import contextlib
+import math
 import os
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tdarena.core.match import Setup, game_failed
-from tdarena.core.settings import SANDBOX_MEMORY_MB, Limits, Settings, is_confined
+from tdarena.core.settings import SANDBOX_MEMORY_MB, Limits, RateBy, Settings, is_confined
 from tdarena.games.registry import AnyGame, load_game, source_of
 from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
@@ -59,6 +60,8 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     entrants: list[Bot | Submission]
     #: Whether a stored seed that was chosen by hand will not do in place of that.
     wants_secret: bool = False
+    #: Whether the user chose `rate_by`. If not, a stored run keeps its own.
+    names_measure: bool = False
     #: Whether a bot that has changed since it played is to play its matches again.
     redoes_changed: bool = False
     #: Whether versions that pin different libraries may all play on today's.
@@ -99,6 +102,7 @@ def settle(
     seed: int | None,
     limits: Limits,
     fewest: int = 0,
+    rate_by: RateBy | None = None,
     **others: Any,
 ) -> Settings:
     """Settings with the rules and the seats checked, and every default filled in.
@@ -118,6 +122,9 @@ def settle(
                 f"not {players}."
             )
         teams = Setup(game, chosen, players).teams
+        worst = game.worst_score(chosen, players)
+        if worst is not None and not math.isfinite(worst):
+            raise ValueError(f"worst_score() must give a finite number or None, not {worst}")
     if len(teams) < 2:
         raise InputError(f"{players_place}: a match needs at least two sides, to be rated.")
     if is_confined(others.get("isolation")) and limits.memory_mb is None:
@@ -134,6 +141,8 @@ def settle(
         seed=secrets.randbits(128) if seed is None else seed,
         secret=seed is None,
         limits=limits,
+        rate_by=rate_by or game.played_for,
+        worst_score=None if worst is None else float(worst),
         **others,
     )
 

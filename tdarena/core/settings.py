@@ -11,6 +11,7 @@ Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
 RunKind = Literal["tournament", "league", "regress", "bisect", "tune", "self-play", "play"]
 #: The kinds that a tournament file can describe.
 CONTESTS = ("tournament", "league")
+RateBy = Literal["place", "score"]
 ProtocolName = Literal["json", "uci", "gtp", "text"]
 
 DAY_MS = 86_400_000
@@ -62,6 +63,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     #: Entrants that are rated but take no prize, and groups of entrants that never share a table.
     house: tuple[str, ...] = ()
     apart: tuple[tuple[str, ...], ...] = ()
+    #: The run's measure. A run from before there were two has None, and is played by place.
+    rate_by: RateBy | None = None
+    #: The game's own, if it names one.
+    worst_score: float | None = None
     #: No user sets these, and a run keeps them for life. The way in which it takes fingerprints of
     #: bots, and whether its tables play the same deals even in a game with chance.
     fingerprints: int = 3

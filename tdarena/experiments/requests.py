@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from tdarena.config.options import MOST_DEALS, GameOptions, Option, Several, Spec
+from tdarena.config.options import MOST_DEALS, GameOptions, MeasureOption, Option, Several, Spec
 from tdarena.formats.bisect import USUAL_LEAST_LOSS
 from tdarena.formats.tune import FEWEST_DEALS
 from tdarena.runner.options import RunOptions
@@ -20,7 +20,7 @@ _USUAL = Question()
 
 
 @dataclass(kw_only=True)
-class ExperimentRequest(GameOptions, RunOptions):
+class ExperimentRequest(MeasureOption, GameOptions, RunOptions):
     game: Annotated[str, Option(metavar="GAME")]
     max_minutes: Annotated[float | None, Option("A budget of time.", "N", Meta(gt=0))] = None
 

@@ -12,6 +12,7 @@ from typing import ClassVar, Generic, NamedTuple, Protocol, Self, TypeVar
 
 from msgspec import Struct
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Lineup, Outcome, Round, SeatParams, TableDeal
 from tdarena.core.settings import Settings
 from tdarena.support.toml_keys import Place
@@ -37,13 +38,16 @@ class Field(Struct, frozen=True):
     entrants: Mapping[str, str] = {}
     #: Whether the tables of a round robin or a gauntlet all play the same deals.
     shares_deals: bool = False
+    #: What a match is worth. It has seen no results yet.
+    measure: Measure = Measure()
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
         keys = settings.teams, settings.deals, settings.seed, settings.has_chance
         apart = tuple(map(frozenset, settings.apart))
         shares_deals = settings.shares_deals or not settings.has_chance
-        return cls(tuple(bots), *keys, frozenset(settings.house), apart, shares_deals=shares_deals)
+        house, measure = frozenset(settings.house), Measure.of(settings)
+        return cls(tuple(bots), *keys, house, apart, shares_deals=shares_deals, measure=measure)
 
     @property
     def table_size(self) -> int:

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 
 if TYPE_CHECKING:
     from random import Random
+
+
+#: What counts in a match: who finished ahead, or the scores themselves.
+PlayedFor = Literal["place", "score"]
 
 
 class Rules(msgspec.Struct, forbid_unknown_fields=True):
@@ -66,6 +70,8 @@ class Game(ABC, Generic[RulesT, ViewT]):
     #: Raise it when a change of the rules could alter a stored match.
     rules_version: ClassVar[int] = 1
     has_chance: ClassVar[bool] = False
+    #: "score" where the size of a win counts, as in poker. Bots are then rated by mean score.
+    played_for: ClassVar[PlayedFor] = "place"
     #: Moves that give up. Openings, stand-ins and `builtin:random` never choose them.
     concessions: ClassVar[frozenset[str]] = frozenset()
     #: A match is stopped after this many moves, and placed as it then stands.
@@ -97,6 +103,11 @@ class Game(ABC, Generic[RulesT, ViewT]):
     def teams(cls, rules: RulesT, players: int) -> Sequence[Sequence[int]]:
         """The seats of each side. By default everyone plays alone."""
         return [[seat] for seat in range(players)]
+
+    @classmethod
+    def worst_score(cls, rules: RulesT, players: int) -> float | None:
+        """What a seat that faults is given, by score. None means the lowest in the results."""
+        return None
 
     @abstractmethod
     def to_move(self) -> Sequence[int]:

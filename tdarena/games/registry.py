@@ -182,6 +182,8 @@ def _checked(game: Any, spec: str) -> type[AnyGame]:
         raise InputError(f"The game {spec} lacks {', '.join(missing)}. Add that to its class.")
     if not issubclass(game.rules_type, Rules):
         raise InputError(f"The rules_type of {spec} must be a subclass of tdarena.games.Rules.")
+    if game.played_for not in ("place", "score"):
+        raise InputError(f'The played_for of {spec} must be "place" or "score".')
     try:
         msgspec.json.Decoder(game.move_type if issubclass(game, FreeformGame) else str)
     except TypeError as error:

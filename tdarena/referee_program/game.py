@@ -62,6 +62,10 @@ class RefereedGame(CheckedGame[Rules, Any]):
     def teams(cls, rules: Rules, players: int) -> Sequence[Sequence[int]]:
         return cls.facts.teams_by_count.get(players) or super().teams(rules, players)
 
+    @classmethod
+    def worst_score(cls, rules: Rules, players: int) -> float | None:
+        return cls.facts.worst_score
+
     @staticmethod
     def requests(
         rules: Rules, players: int, seed: int, steps: Sequence[Mapping[int, str]]
@@ -165,6 +169,7 @@ def game_class(command: Sequence[str], folder: Path, facts: Facts) -> type[Refer
         "player_counts": tuple(sorted(set(facts.players))),
         "rules_type": msgspec.defstruct("RefereeRules", fields, bases=(Rules,), rename=options),
         "has_chance": facts.has_chance,
+        "played_for": facts.played_for,
         "concessions": frozenset(facts.concessions),
         "max_moves": facts.max_moves,
     }

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json
 
+from tdarena.games.game import PlayedFor
+
 VERSION = 1
 #: A seed is under this, so that it is exact as a double.
 SEED_BOUND = 1 << 53
@@ -23,6 +25,8 @@ class Facts(Struct):
     name: str
     players: Annotated[list[Annotated[int, Meta(ge=1, le=1000)]], Meta(min_length=1)]
     has_chance: bool = False
+    played_for: PlayedFor = "place"
+    worst_score: float | None = None
     summary: str = ""
     rules: dict[str, Any] = {}
     #: For the count of seats that it covers, or for several by their count.

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
+from tdarena.core.measure import Measure
 from tdarena.core.settings import Settings
 from tdarena.formats.registry import options_of
 from tdarena.store.run import Run
@@ -15,6 +16,8 @@ from tdarena.versions.unplayable import Unplayable
 
 #: These change no stored result, so a resume may have others.
 _FREE_LIMITS = {"build_ms": 0, "game_ms": 0}
+#: No result decides these formats' matches once and for all, so a resume may name another measure.
+_FREE_OF_MEASURE = ("round-robin", "gauntlet", "league", "self-play")
 
 
 def _afresh(run: Run) -> str:
@@ -37,6 +40,9 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
         yield "the game's file has changed"
     if then.seed != now.seed:
         yield "the seed has changed"
+    was, is_now = Measure.of(then).rate_by, Measure.of(now).rate_by
+    if was != is_now and then.format not in _FREE_OF_MEASURE:
+        yield f"rate_by was {_shown(was)} and is now {_shown(is_now)}"
     fixed = ["rules_version", "players", "format", "opening", "isolation"]
     if then.format == now.format:
         fixed += options_of(then).fixed_keys(options_of(now))

@@ -80,6 +80,8 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     if now.secret and (then.secret or not tournament.wants_secret):
         now = replace(now, seed=then.seed, secret=then.secret)
     if run.has_begun:
+        if not tournament.names_measure:
+            now = replace(now, rate_by=then.rate_by)
         changes.check_settings(run, now)
     # The file of a bot that has withdrawn stays none of the others'.
     before = {entry.name: entry.described.get("alternatives", ()) for entry in run.entries}
