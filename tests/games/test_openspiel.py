@@ -224,6 +224,32 @@ def test_a_default_that_depends_on_another_rule_follows_it():
     assert in_name.game.name == "openspiel:go(board_size=9,komi=7.0)"
 
 
+@pytest.mark.parametrize(
+    ("played_for", "names"),
+    [
+        ("score", "kuhn_poker bridge skat hearts matrix_pd matrix_bos laser_tag battleship snake"),
+        ("score", "backgammon(scoring_type=full_scoring) dots_and_boxes(utility_margin=true)"),
+        ("score", "goofspiel(returns_type=point_difference)"),
+        ("score", "repeated_game(stage_game=matrix_rps(),num_repetitions=3)"),
+        ("place", "chess go backgammon goofspiel liars_dice pig blotto matrix_rps yacht"),
+        ("place", "maedn chinese_checkers(players=4) misere(game=maedn()) matrix_shapleys_game"),
+        ("place", "capture_the_flag(zero_sum=false)"),
+    ],
+)
+def test_a_game_is_played_for_score_if_its_returns_say_more_than_who_won(played_for, names):
+    found = {name: load_game(f"openspiel:{name}").played_for for name in names.split()}
+    assert found == dict.fromkeys(names.split(), played_for)
+
+
+def test_the_worst_score_follows_the_rules():
+    def worst(name, **rules):
+        chosen = setup(name, **rules)
+        return chosen.game.worst_score(chosen.rules, chosen.players)
+
+    assert (worst("kuhn_poker"), worst("leduc_poker"), worst("hearts")) == (-2, -13, 0)
+    assert worst("repeated_leduc_poker", num_hands=3) == -39
+
+
 def test_seats_and_sides():
     assert setup("chinese_checkers").game.player_counts == (2, 3, 4, 6)
     assert setup("kuhn_poker(players=3)").game.player_counts == (3,)

@@ -98,6 +98,10 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
             return [[0, 2], [1, 3]]
         return super().teams(rules, players)
 
+    @classmethod
+    def worst_score(cls, rules: Rules, players: int) -> float:
+        return float(cls.loaded(rules, players).min_utility())
+
     def _settle(self) -> None:
         """Let chance act, and find who is to move."""
         state = self.state

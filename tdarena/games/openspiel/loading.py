@@ -13,6 +13,7 @@ from tdarena.games.openspiel.chess import Chess
 from tdarena.games.openspiel.engine import ImperfectInformation, OpenSpielGame, PerfectInformation
 from tdarena.games.openspiel.go import Go
 from tdarena.games.openspiel.library import Parameters, Refusal
+from tdarena.games.openspiel.returns import played_for
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
@@ -70,6 +71,7 @@ def _game_class(given: Parameters) -> type[OpenSpielGame]:
     major, minor, patch = map(int, re.findall(r"\d+", pyspiel.__version__)[:3])
     made.rules_version = major * 10_000 + minor * 100 + patch
     made.has_chance = library.has_chance(game)
+    made.played_for = played_for(game)
     made.fixed, made.takes_players, made.meanings = given, takes_players, {}
     made.rules_type = _rules_type(made, game, declared)
     made.player_counts = counts
