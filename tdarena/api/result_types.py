@@ -133,7 +133,7 @@ class Fork(Fields):
 
 class Swing(Fields):
     deal: int
-    share: float
+    share: float | None
     lead: float
     matches: list[int]
     fork: Fork | None

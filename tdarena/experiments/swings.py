@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import MatchRecord, Outcome, Transcript
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.ratings.evidence import Evidence
@@ -34,8 +35,9 @@ class Fork(Struct, frozen=True):
 
 class Swing(Struct, frozen=True):
     deal: int
-    #: The candidate's share of the deal's comparisons, and its mean lead in the game's score.
-    share: float
+    #: The candidate's share of the deal's comparisons, or None in a run by score.
+    share: float | None
+    #: Its mean lead in the game's score.
     lead: float
     matches: list[int]
     #: None if the rotations part at no choice that both versions had.
@@ -66,19 +68,21 @@ def gap_between(run: Run, matchup: Matchup, deals: Container[int]) -> "Interval 
 def worst_swings(
     run: Run, matchup: Matchup, deals: Container[int], most: int = SHOWN
 ) -> Iterator[Swing]:
-    for share, lead, deal in heapq.nsmallest(most, _lost_deals(run, matchup, deals)):
+    measure = Measure.of(run.settings).knowing(run.outcomes_by_deal())
+    for score, lead, deal in heapq.nsmallest(most, _lost_deals(run, matchup, deals, measure)):
         numbers = [outcome.plan.number for outcome in run.outcomes_of_deal(deal)]
         fork = _first_fork(run, [run.record(number) for number in numbers], matchup)
-        yield Swing(deal, share, lead, numbers, fork)
+        yield Swing(deal, None if measure.is_by_score else score, lead, numbers, fork)
 
 
 def _lost_deals(
-    run: Run, matchup: Matchup, deals: Container[int]
+    run: Run, matchup: Matchup, deals: Container[int], measure: Measure
 ) -> Iterator[tuple[float, float, int]]:
     for deal, group in itertools.groupby(run.outcomes_by_deal(), lambda it: it.plan.deal):
-        if deal in deals and (share := matchup.score(outcomes := list(group))) < 0.5:
+        outcomes = list(group)
+        if deal in deals and (score := matchup.score(outcomes, measure)) < measure.level:
             ours, theirs = (_mean_score(outcomes, bot) for bot in matchup[:2])
-            yield share, ours - theirs, deal
+            yield score, score if measure.is_by_score else ours - theirs, deal
 
 
 def _mean_score(outcomes: Sequence[Outcome], bot: str) -> float:
