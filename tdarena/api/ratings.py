@@ -94,5 +94,5 @@ def _columns(given: Several | Mapping[str, str]) -> dict[str, str]:
 
 
 def is_results_file(path: Path) -> bool:
-    is_file = path.exists() or path.suffix in (".csv", ".pgn")
+    is_file = path.exists() or path.suffix in (".csv", ".pgn", ".jsonl")
     return is_file and path.name != FILE and not path.is_dir()

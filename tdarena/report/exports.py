@@ -6,6 +6,7 @@ from typing import Any
 
 from tdarena.core.records import Transcript
 from tdarena.core.replay import Replay, Step
+from tdarena.core.settings import team_of_seats
 from tdarena.replays.stored_game import replaying, setup_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
@@ -34,6 +35,8 @@ def csv_lines(run: Run) -> Iterator[bytes]:
 
 
 def matches(run: Run) -> Iterator[dict[str, Any]]:
+    has_partners = len(run.settings.teams) < run.settings.players
+    teams = {"teams": team_of_seats(run.settings.teams)} if has_partners else {}
     for record in run.records():
         outcome = record.outcome
         try:
@@ -49,6 +52,7 @@ def matches(run: Run) -> Iterator[dict[str, Any]]:
                 "rules": run.settings.rules,
                 "bots": outcome.plan.bots,
                 **({"params": outcome.plan.params} if outcome.plan.params else {}),
+                **teams,
                 "places": outcome.places,
                 "scores": outcome.scores,
                 "faults": faults,

@@ -1,14 +1,17 @@
-"""Results from elsewhere: a table with a row for each seat or for each game, or a PGN file."""
+"""Results from elsewhere: a table with a row for each seat or each game, JSON lines, or PGN."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tdarena.ratings.imports.columns import Columns
 from tdarena.ratings.imports.duels import duels
+from tdarena.ratings.imports.headers import roles_in_text
+from tdarena.ratings.imports.json_lines import is_json, json_columns
 from tdarena.ratings.imports.match import ImportedMatch, Remarks
 from tdarena.ratings.imports.pgn import is_pgn, pgn_games
 from tdarena.ratings.imports.seats import SeatRows
 from tdarena.support.errors import InputError
+from tdarena.support.spreadsheet import rows_under
 from tdarena.support.text import read_text
 
 __all__ = ["ImportedMatch", "Remarks", "read_results"]
@@ -28,5 +31,9 @@ def read_results(
         if columns:
             raise InputError(f"{path}: a PGN file has no columns. Leave out --column.")
         return pgn_games(path, text, remarks)
-    table = Columns(path, text, columns)
+    if is_json(text):
+        table = json_columns(path, text, columns)
+    else:
+        roles = roles_in_text(path, text, columns)
+        table = Columns(path, roles, rows_under(roles.header, text, path))
     return duels(table, remarks) if table.roles.is_duel else iter(SeatRows(table, remarks))

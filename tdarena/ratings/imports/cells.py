@@ -162,6 +162,20 @@ class Scores(dict[str, float | None]):
         return float(text.replace(",", "."))
 
 
+class Counts(dict[str, int]):
+    def __missing__(self, cell: str) -> int:
+        text = re.sub(
+            r"^([1-9]\d{0,2})\.(\d{3})$", "?", value_in(cell)
+        )  # a thousand, or a fraction
+        if not re.fullmatch(r"\d{1,18}", label := label_in(text, "count")):
+            raise BadCell(
+                f"{described(cell)} is not a count of games. Write a whole number with no "
+                "separator, or leave that column out with --column count=."
+            )
+        self[cell] = int(label)
+        return self[cell]
+
+
 class Flags(dict[str, bool]):
     def __missing__(self, cell: str) -> bool:
         self[cell] = is_set = re.sub(r"^0[.,]0*$", "0", value_in(cell)) not in _NO

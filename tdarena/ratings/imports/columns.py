@@ -1,24 +1,36 @@
-"""From the text of a table of results to its columns."""
+"""From the rows of a table of results to its columns."""
 
 import re
 from array import array
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from tdarena.ratings.imports.cells import Flags, Labels, Names, Places, Scores, Stages, Texts
-from tdarena.ratings.imports.roles import find_roles
+from tdarena.ratings.imports.cells import (
+    Counts,
+    Flags,
+    Labels,
+    Names,
+    Places,
+    Scores,
+    Stages,
+    Texts,
+)
+from tdarena.ratings.imports.roles import Roles
 from tdarena.support.errors import InputError
-from tdarena.support.spreadsheet import NOTE, BadCell, padded, rows_under, squeezed
+from tdarena.support.spreadsheet import NOTE, BadCell, padded, squeezed
 from tdarena.support.text import plain
+
+#: Each with its line.
+Rows = Iterable[tuple[int, list[str]]]
 
 
 class Columns:
     """The meaning of every cell in the columns that have a role, a list a column."""
 
-    def __init__(self, path: Path, text: str, given: Mapping[str, str]) -> None:
+    def __init__(self, path: Path, roles: Roles, rows: Rows) -> None:
         self.path = path
-        self.roles = roles = find_roles(path, text, given)
+        self.roles = roles
         _, self._separator, self._header = roles.header
         stages = {f"stage {at}": at for at in roles.stages}
         names = Names()
@@ -26,6 +38,7 @@ class Columns:
         self._meanings: dict[str, Mapping[str, Any]] = {
             "place": Places(),
             "score": Scores(self._separator, may_be_blank=False),
+            "count": Counts(),
             **dict.fromkeys(("score1", "score2"), Scores(self._separator, may_be_blank=True)),
             **dict.fromkeys(("bot", "bot1", "bot2", "winner", "loser"), names),
             **dict.fromkeys(("fault", "draw"), Flags()),
@@ -39,7 +52,7 @@ class Columns:
         #: Where the header comes again, as it does in files that were joined.
         self.later_headers: list[int] = []
         self._lines = array("I")
-        self._read(text)
+        self._read(rows)
         self._meanings.clear()
 
     def __len__(self) -> int:
@@ -51,13 +64,13 @@ class Columns:
     def error(self, line: int, message: str) -> InputError:
         return InputError(f"{self.path}, line {line}: {message}")
 
-    def _read(self, text: str) -> None:
+    def _read(self, rows: Rows) -> None:
         positions, width = self._positions, len(self._header)
         columns = [(self.cells[name], self._meanings[name], at) for name, at in positions.items()]
         # A row for a game may have no cell that must be a number, so a note could pass for one.
         title = self._header[max(positions.values())].strip()
         may_be_other = self.roles.is_duel and re.compile(f"#|```|{re.escape(title)}").search
-        for line, row in rows_under(self.roles.header, text, self.path):
+        for line, row in rows:
             if may_be_other and may_be_other("".join(row)) and self._is_other_row(row, line):
                 continue
             try:

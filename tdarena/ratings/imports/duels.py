@@ -4,6 +4,7 @@ import functools
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import accumulate, count, pairwise
 
 from tdarena.ratings.imports.cells import BLANK
 from tdarena.ratings.imports.columns import Columns
@@ -20,6 +21,7 @@ from tdarena.support.spreadsheet import (
 )
 from tdarena.support.text import counted, plain
 
+MOST_COUNTED = 5_000_000
 _DRAW = re.compile(r"(draw|drawn|tie|tied|remis|stalemate|level)\b.*|[dtx=]|0?[.,]50*|1[/⁄]2")
 _UNPLAYED = NOTHING | {"*", "?", "tbd", "postponed", "cancelled", "canceled", "abandoned"}
 _NUMBER = r"(1[/⁄]2|\d+(?:[.,]\d+)?)"
@@ -37,6 +39,7 @@ _OWN_VIEW = {
 def duels(columns: Columns, remarks: Remarks) -> Iterator[ImportedMatch]:
     cells = columns.cells
     remarks.reading = f"Read a row for each game: {columns.roles.listed()}."
+    counts = _counts(columns)
     if "winner" in cells:
         firsts, seconds = cells["winner"], cells["loser"]
         shares: list[float | None] = [0.5 if is_draw else 1.0 for is_draw in cells.get("draw", ())]
@@ -56,13 +59,38 @@ def duels(columns: Columns, remarks: Remarks) -> Iterator[ImportedMatch]:
                 "Each game seems to have a row for each side, and so counts twice, which makes "
                 "the intervals too narrow. If so, keep one row of each."
             )
-    labels, deals = cells.get("deal"), dict[int, int]()
-    for row, share in enumerate(shares):
-        if share is not None:
-            label = ~row if not labels or labels[row] == BLANK else labels[row]
-            deal = deals.setdefault(label, len(deals)) if labels else row
+    labels, deals, unlabelled = cells.get("deal"), dict[int, int](), count(BLANK - 1, -1)
+    for row, (share, times) in enumerate(zip(shares, counts, strict=True)):
+        if share is None:
+            continue
+        for _ in range(times):
+            label = next(unlabelled) if not labels or labels[row] == BLANK else labels[row]
+            deal = deals.setdefault(label, len(deals)) if labels else BLANK - 1 - label
             bots = [firsts[row], seconds[row]]
             yield ImportedMatch(deal, bots, list(DUEL_PLACES[share]), None, [False, False])
+
+
+def _counts(columns: Columns) -> list[int]:
+    """How many games each row stands for."""
+    counts = columns.cells.get("count") or [1] * len(columns)
+    if "count" not in columns.cells:
+        return counts
+    is_rising = len(counts) > 2 and all(b == a + 1 for a, b in pairwise(counts))
+    if is_rising and "count" not in columns.roles.given:
+        raise columns.error(
+            columns.line(0),
+            f"{quoted(columns.roles.title('count'))} may count each row's games, or number the "
+            f"rows. Say which, with {columns.roles.option('count', in_place_of='count')} or with "
+            "--column count=.",
+        )
+    for row, total in enumerate(accumulate(counts)):
+        if total > MOST_COUNTED:
+            raise columns.error(
+                columns.line(row),
+                f"the counts come to over {MOST_COUNTED:,} games. Rate fewer. If that column is "
+                "no count of games, leave it out with --column count=.",
+            )
+    return counts
 
 
 def _shares(columns: Columns, remarks: Remarks) -> list[float | None]:

@@ -1,7 +1,7 @@
 """The results in a PGN file. Moves are passed over, so any game that is written so will do."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from tdarena.ratings.imports.cells import Names
@@ -23,7 +23,7 @@ def is_pgn(path: Path, text: str) -> bool:
 
 
 def pgn_games(path: Path, text: str, remarks: Remarks) -> Iterator[ImportedMatch]:
-    names, rated, unfinished, unnamed = Names(), 0, 0, 0
+    names, pairs, rated, unfinished, unnamed = Names(), _Pairs(), 0, 0, 0
     for start, tags, ending in _games(path, text):
         written, moves_say = _SHARES.get(tags.get("result", "")), _SHARES.get(ending)
         share = moves_say if "result" not in tags else written
@@ -40,15 +40,45 @@ def pgn_games(path: Path, text: str, remarks: Remarks) -> Iterator[ImportedMatch
                 bots = [names[side] for side in sides]
             except BadCell as problem:
                 raise _error(path, text, start, str(problem)) from None
-            yield ImportedMatch(rated, bots, list(DUEL_PLACES[share]), None, [False, False])
+            yield ImportedMatch(
+                pairs.deal_of(tags, *bots), bots, list(DUEL_PLACES[share]), None, [False, False]
+            )
             rated += 1
     if not rated + unfinished + unnamed:
         raise InputError(f'{path}: it holds no game with tags such as [White "…"]. Is it PGN?')
     remarks.reading = f"Read {counted(rated, 'game')} of PGN, by White, Black and Result."
+    if paired := rated - pairs.deals:
+        remarks.reading += (
+            " Two games of one Round with the colours swapped are one deal: "
+            f"{counted(paired, 'pair')}."
+        )
     if unfinished:
         remarks.warnings.append(f"Left out {counted(unfinished, 'unfinished game')}.")
     if unnamed:
         remarks.warnings.append(f"Left out {counted(unnamed, 'game')} with an unnamed player.")
+
+
+class _Pairs:
+    """Two games that began alike with the colours swapped share their luck."""
+
+    def __init__(self) -> None:
+        self.deals = 0
+        #: The deals that have had one game, by what the second would have.
+        self._waiting: dict[tuple[str, ...], list[int]] = {}
+
+    def deal_of(self, tags: Mapping[str, str], white: str, black: str) -> int:
+        # Round 3.2 is a part of round 3, and our own export numbers a deal's matches so.
+        number = tags.get("round", "").partition(".")[0]
+        start = (tags.get("event", ""), number, tags.get("fen", ""))
+        if waiting := self._waiting.get((*start, white, black)):
+            deal = waiting.pop()
+            if not waiting:
+                del self._waiting[(*start, white, black)]
+            return deal
+        if number not in ("", "?", "-"):
+            self._waiting.setdefault((*start, black, white), []).append(self.deals)
+        self.deals += 1
+        return self.deals - 1
 
 
 def _games(path: Path, text: str) -> Iterator[tuple[int, dict[str, str], str]]:

@@ -1,16 +1,16 @@
 """Which column of a table of results is which: by its title, or as `--column` says."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from tdarena.support.errors import InputError, suggest
-from tdarena.support.spreadsheet import Header, possible_headers, quoted, squeezed
+from tdarena.support.spreadsheet import Header, quoted, squeezed
 from tdarena.support.text import command_line, plain
 
 SEAT_ROLES = ("match", "round", "bot", "place", "score", "deal", "seat", "team", "fault")
-DUEL_ROLES = ("bot1", "bot2", "score1", "score2", "result", "winner", "loser", "draw")
+DUEL_ROLES = ("bot1", "bot2", "score1", "score2", "result", "winner", "loser", "draw", "count")
 
 _ENDING = "(?:e?s|id|no|nr|num|number|name)?"
 _BOTS = "player|agent|engine|driver|entrant|competitor|participant|model|athlete|rider|user|name"
@@ -25,6 +25,8 @@ _TITLES = {
     "draw": ("(is)?(draw|drawn|tie|tied)",),
     **{role: (role,) for role in ("deal", "seat", "team", "fault")},
 }
+#: The titles of a column that says how many games a row stands for.
+_COUNT = "counts?|n|times|freq(uency)?|(n|num|numberof|total)?(games|matches)"
 #: The columns in each of whose values the numbers of matches may start again.
 _STAGE = re.compile(
     "(?:round|stage|phase|season|year|week|day|matchday|date|event|tournament|league|division|"
@@ -56,6 +58,9 @@ class Roles(NamedTuple):
     stages: tuple[int, ...] = ()
     #: With a row for each game: the words for its two sides.
     sides: tuple[str, str] | None = None
+    #: The roles whose columns we made up.
+    unlisted: tuple[str, ...] = ()
+    is_by_number: bool = False
 
     @property
     def is_duel(self) -> bool:
@@ -70,11 +75,20 @@ class Roles(NamedTuple):
 
     def listed(self) -> str:
         order = [*SEAT_ROLES[:4], *DUEL_ROLES, *SEAT_ROLES[4:]]
-        return ", ".join(f"{role}={quoted(self.title(role))}" for role in order if role in self.at)
+        shown = (role for role in order if role in self.at and role not in self.unlisted)
+        start = f", from line {self.header.line + 1}" if self.is_by_number else ""
+        return ", ".join(f"{role}={quoted(self.title(role))}" for role in shown) + start
 
 
-def find_roles(path: Path, text: str, given: Mapping[str, str]) -> Roles:
-    """The first line that is a header of either shape."""
+class UnknownHeader(InputError):
+    def __init__(self, message: str, header: Header) -> None:
+        super().__init__(message)
+        #: The line that is most like one.
+        self.header = header
+
+
+def find_roles(path: Path, headers: Iterable[Header], given: Mapping[str, str]) -> Roles:
+    """By the first of these lines that is a header of either shape."""
     for role in given:
         if role not in (*SEAT_ROLES, *DUEL_ROLES):
             cure = suggest(role, (*SEAT_ROLES, *DUEL_ROLES))
@@ -84,14 +98,14 @@ def find_roles(path: Path, text: str, given: Mapping[str, str]) -> Roles:
             f"--column: {min(mixed)} is for a row for each seat, and "
             f"{min(given.keys() & set(DUEL_ROLES))} for a row for each game. Use roles of one kind."
         )
-    headers = (header for header in possible_headers(text) if len(header.titles) > 1)
-    candidates = [_Titles(path, header, given) for header in headers]
+    candidates = [_Titles(path, header, given) for header in headers if len(header.titles) > 1]
     for titles in candidates:
         if roles := titles.roles():
             return roles
     if not candidates:
         raise InputError(f"{path}: there is no header with several columns. {_ADVICE}")
-    raise max(candidates, key=_Titles.likeness).refusal()
+    likeliest = max(candidates, key=_Titles.likeness)
+    raise UnknownHeader(likeliest.refusal(), likeliest.header)
 
 
 _ADVICE = (
@@ -106,7 +120,7 @@ class _Titles:
 
     def __init__(self, path: Path, header: Header, given: Mapping[str, str]) -> None:
         self._place = f"{path}, line {header.line}"
-        self._header = header
+        self.header = header
         self._wanted = given
         self._words = [squeezed(title[:100]) for title in header.titles]
         self._given = {
@@ -114,7 +128,7 @@ class _Titles:
         }
 
     def _named(self, title: str) -> list[int]:
-        cells = list(enumerate(self._header.titles))
+        cells = list(enumerate(self.header.titles))
         exact = [at for at, cell in cells if title and cell.strip() == title.strip()]
         return exact or [at for at, cell in cells if title and plain(cell) == plain(title)]
 
@@ -140,7 +154,7 @@ class _Titles:
         return next(filter(None, tiers), [])
 
     def _one(self, role: str, options: list[int]) -> int:
-        titles, words = self._header.titles, self._words
+        titles, words = self.header.titles, self._words
         options = [at for at in options if plain(titles[at]) == role] or options
         if role.startswith(("bot", "winner", "loser")):  # a name reads better than an id
             options = [at for at in options if not words[at].endswith("id")] or options
@@ -162,7 +176,7 @@ class _Titles:
                 at[role] = self._one(role, options)
         stages = [] if "round" in self._wanted else self._fitting(_STAGE.pattern, at)
         at |= {role: column for role, column in self._given.items() if role == "round"}
-        return Roles(self._header, at, frozenset(self._given), stages=tuple(stages))
+        return Roles(self.header, at, frozenset(self._given), stages=tuple(stages))
 
     def _sided(self, side: str, nouns: str, ending: str = "") -> str:
         """A pattern for `home_team`, `TeamHome` and `home_team_name`."""
@@ -185,6 +199,7 @@ class _Titles:
                 yield sides, found
         # Beside a column that says who won, two that mean nothing else can only be the names.
         known = f"id|no|index|time|notes?|deal|match{_ENDING}|{_STAGE.pattern}|winner|result"
+        known += f"|{_COUNT}"
         others = self._fitting(f"(?!(?:{known})$).*", {})
         if len(others) == 2 and ("result" in self._given or self._fitting("winner|result", {})):
             yield None, {"bot1": others[:1], "bot2": others[1:]}
@@ -201,11 +216,17 @@ class _Titles:
                     f"{self._place}: {quoted(third)} shows that a game has more than two bots. "
                     "Give each seat a row, with the columns match, bot and place."
                 )
-            for role, options in (decided | {"deal": self._options("deal", at)}).items():
+            decided |= {"deal": self._options("deal", at), "count": self._count(at)}
+            for role, options in decided.items():
                 if options:
                     at[role] = self._one(role, options)
-            return Roles(self._header, at, frozenset(self._given), sides=sides)
+            return Roles(self.header, at, frozenset(self._given), sides=sides)
         return None
+
+    def _count(self, at: Mapping[str, int]) -> list[int]:
+        if "count" in self._wanted:
+            return self._options("count", at)
+        return self._fitting(f"{_COUNT}|wins" if "winner" in at else _COUNT, at)
 
     def _outcome(self, sides: tuple[str, str] | None, at: dict[str, int]) -> dict[str, list[int]]:
         """The columns that could say how a game ended."""
@@ -230,16 +251,16 @@ class _Titles:
     def _third_side(self, sides: tuple[str, str], at: Mapping[str, int]) -> str | None:
         if third := {"1": "2", "2|two|second": "3|three|third", "b": "c"}.get(sides[1]):
             for column in self._fitting(self._sided(third, f"{_NAMES}", "(?:name|id)?"), at):
-                return self._header.titles[column]
+                return self.header.titles[column]
         return None
 
     def likeness(self) -> tuple[int, int, int]:
         """How much this looks like a header, to choose the line that a refusal shows."""
         known = sum(bool(self._options(role, {})) for role in ("match", "bot", "place"))
-        return len(self._given), known if known > 1 else 0, sum(map(bool, self._header.titles))
+        return len(self._given), known if known > 1 else 0, sum(map(bool, self.header.titles))
 
-    def refusal(self) -> InputError:
-        titles = [title.strip() for title in self._header.titles if title.strip()]
+    def refusal(self) -> str:
+        titles = [title.strip() for title in self.header.titles if title.strip()]
         more = len(titles) - _MOST_TITLES_SHOWN
         seen = ", ".join(map(quoted, titles[:_MOST_TITLES_SHOWN]))
         seen += f" and {more:,} more" if more > 0 else ""
@@ -247,11 +268,11 @@ class _Titles:
             if title and role not in self._given:
                 problem = "several columns" if self._named(title) else "no column"
                 cure = "Rename one." if self._named(title) else suggest(title, titles)
-                return InputError(f"{self._place}: {problem} called {quoted(title)}. {cure}")
+                return f"{self._place}: {problem} called {quoted(title)}. {cure}"
         lacking = [role for role in ("match", "bot", "place") if not self._options(role, {})]
         if len(lacking) == 1 and not self._given.keys() & set(DUEL_ROLES):
-            return InputError(
+            return (
                 f'{self._place}: the header has no column "{lacking[0]}" among {seen}. Name it '
                 f"with --column {lacking[0]}=HEADER."
             )
-        return InputError(f"{self._place}: the headers {seen} do not say who won what. {_ADVICE}")
+        return f"{self._place}: the headers {seen} do not say who won what. {_ADVICE}"
