@@ -4,6 +4,7 @@ A request is several commands, and is answered once each has its response. They 
 which the smallest engines do not read: responses come in the order of their commands.
 """
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, cast
@@ -59,6 +60,8 @@ class Gtp(Codec):
     def start(self, seating: Seating) -> bytes:
         self._game = game = cast("Go", seating.game)
         self._bank = seating.banks[seating.seat]
+        # Told a clock, GNU Go sets its own level, and is no longer repeatable.
+        self._tells_time = "level" not in seating.params
         self._colour = "B" if seating.seat == game.BLACK else "W"
         #: How many of the moves are on the engine's board.
         self._known = 0
@@ -67,24 +70,24 @@ class Gtp(Codec):
             commands.append(f"set_free_handicap {' '.join(game.handicap)}")
         if "set_random_seed" in self.features:
             commands.append(f"set_random_seed {seating.seed}")
-        if "time_settings" in self.features:
-            main, period = self._bank.bank_ms // 1000, self._period
-            commands.append(f"time_settings {main} {period} {1 if period else 0}")
+        if "time_settings" in self.features and self._tells_time:
+            commands.append(f"time_settings {self._bank.bank_ms // 1000} {self._period}")
         return self._request("boardsize", commands)
 
     @property
-    def _period(self) -> int:
-        """`move_ms` as byo-yomi for one stone. GTP counts in whole seconds, and needs some time."""
+    def _period(self) -> str:
+        """The time that each move brings, as byo-yomi: whole seconds, for so many stones."""
         limits = self._bank.limits
-        return max(limits.move_ms // 1000, 1 if limits.bank_ms < 1000 else 0)
+        each_ms = max(1, limits.move_ms + limits.increment_ms)
+        return f"{each_ms // 1000} 1" if each_ms >= 1000 else f"1 {math.ceil(1000 / each_ms)}"
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:
         moves = self._game.gtp_moves
         commands = [f"play {move}" for move in moves[self._known :]]
         self._known = len(moves) + 1  # it plays the move that it gives
-        if "time_left" in self.features and self._bank.limits.has_bank:
+        if "time_left" in self.features and self._tells_time:
             main = self._bank.bank_ms // 1000
-            left = f"{main} 0" if main or not self._period else f"{self._period} 1"
+            left = f"{main} 0" if main else self._period
             commands.append(f"time_left {self._colour} {left}")
         generate = _CLEAN_UP if _CLEAN_UP in self.features else "genmove"
         return self._request("", [*commands, f"{generate} {self._colour}"])

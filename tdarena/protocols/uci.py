@@ -60,6 +60,8 @@ class Uci(Codec):
         self._awaited = b"uciok"
         self._score_line = b""
         self._needs_chess960 = False
+        #: No side can make the same move twice running, so a second one is a spare line.
+        self._last_move = ""
 
     @classmethod
     def why_unplayable(cls, game: AnyGame, params: dict[str, Any]) -> str | None:
@@ -94,7 +96,7 @@ class Uci(Codec):
         self._bank = seating.banks[seating.seat]
         self._white, self._black = seating.banks[game.WHITE], seating.banks[game.BLACK]
         start = "startpos" if game.has_standard_start else f"fen {game.start_fen}"
-        self._position = f"position {start}"
+        self._position, self._last_move = f"position {start}", ""
         self._go = self._fixed_go(seating.params)
         self._needs_chess960 = game.is_chess960
         variant = self._set("UCI_Chess960", True) if game.is_chess960 else []
@@ -136,6 +138,7 @@ class Uci(Codec):
             return None
         words = data.decode(errors="replace").split()
         if len(words) > 1 and words[0] == "bestmove" and (move := self._game.from_uci(words[1])):
+            self._last_move = words[1]
             return Answer(0, move)
         return None
 
@@ -153,7 +156,8 @@ class Uci(Codec):
 
     def _parse(self, line: bytes) -> list[str] | None:
         words = line.decode("utf-8-sig", errors="replace").split()
-        return words if words[:1] == [self._awaited.decode()] else None
+        is_spare = words[:2] == ["bestmove", self._last_move]
+        return words if words[:1] == [self._awaited.decode()] and not is_spare else None
 
     def _hear(self, chatter: bytes) -> None:
         """Log what the engine says, but for the reports of its search."""
@@ -182,7 +186,8 @@ class Uci(Codec):
                 raise ProtocolError("crash", detail, f"Give {one_line(wanted, 200)}.")
 
     def _move(self, spelled: str) -> str:
-        if move := self._game.from_uci(spelled):
+        if move := self._game.from_uci(spelled.lower()):
+            self._last_move = spelled
             return move
         detail = f'played "{one_line(spelled, 80)}", which is not legal in {self._game.state}'
         raise ProtocolError("illegal", detail, self.how_to_move)

@@ -12,12 +12,12 @@ GO = "openspiel:go(board_size=9)"
 DONE = "< =\n<\n"
 
 
-def started(seat=0, known=(), more="", **limits):
+def started(seat=0, known=(), more="", params=None, **limits):
     talk, game = Conversation(Gtp), dealt(GO)
     (request,) = talk.codec.hello("", {})
     listed = "".join(f"< {name}\n" for name in ("genmove", *known))
     assert talk(request, f"> list_commands\n< = play\n{listed}<") == Reply()
-    seated = seating(seat, {}, game, **limits)
+    seated = seating(seat, params, game, **limits)
     sent = f"> boardsize 9\n> clear_board\n> komi 7.5\n{more}"
     assert talk(talk.codec.start(seated), sent + DONE * sent.count(">")) == Reply()
     return talk, game, seated
@@ -105,3 +105,26 @@ def test_a_response_with_no_empty_line_is_named():
     talk, _, _ = started()
     assert talk(talk.codec.act([], []), "> genmove B\n< = D4") is None
     assert "no empty line" in talk.codec.why_silent("")
+
+
+@pytest.mark.parametrize(
+    ("limits", "spent_ms", "settings", "left"),
+    [
+        ({"move_ms": 1, "bank_ms": 1500}, 0, "1 1 1000", "1 0"),
+        ({"move_ms": 1, "bank_ms": 1500}, 900, "1 1 1000", "1 1000"),
+        ({"move_ms": 1, "bank_ms": 5000, "increment_ms": 249}, 0, "5 1 4", "5 0"),
+        ({"move_ms": 1, "bank_ms": 5000, "increment_ms": 2000}, 0, "5 2 1", "5 0"),
+        ({"move_ms": 300}, 0, "0 1 4", "1 4"),
+    ],
+)
+def test_an_engine_is_told_the_time_that_it_has_before_every_move(limits, spent_ms, settings, left):
+    known = ["time_left", "time_settings"]
+    talk, _, seated = started(0, known, f"> time_settings {settings}\n", **limits)
+    if spent_ms:
+        seated.banks[0].spend(spent_ms * 1000)
+    talk(talk.codec.act([], []), f"> time_left B {left}\n> genmove B")
+
+
+def test_an_engine_with_a_level_is_told_no_clock():
+    talk, _, _ = started(0, ["time_left", "time_settings"], params={"level": 10}, bank_ms=60_000)
+    talk(talk.codec.act([], []), "> genmove B")

@@ -190,3 +190,22 @@ def test_moves_are_spelled_and_read_as_python_chess_has_them(is_960):
             board.push(move)
         assert game.uci_moves == [move.uci() for move in board.move_stack]
     assert min(kinds.values()) > 0
+
+
+def test_a_promotion_may_be_in_capitals():
+    talk, game, _ = started()
+    play(game, "a4", "b5", "axb5", "h6", "b6", "h5", "bxc7", "h4")
+    talk.codec.act([], [])
+    assert talk.codec.receive(b"bestmove c7b8Q\n") == Reply("cxb8=Q")
+
+
+@pytest.mark.parametrize("is_quick", [True, False])
+def test_a_move_that_is_printed_twice_is_not_taken_for_the_next(is_quick):
+    talk, game, _ = started()
+    talk.codec.act([], [])
+    assert (talk.codec.quick_answer if is_quick else talk.codec.receive)(b"bestmove e2e4\n")
+    play(game, "e4", "e5")
+    talk.codec.act([], [])
+    assert talk.codec.quick_answer(b"bestmove e2e4\n") is None
+    assert talk.codec.receive(b"bestmove e2e4\n") is None
+    assert talk.codec.receive(b"bestmove e2e4\nbestmove g1f3\n") == Reply("Nf3")
