@@ -170,7 +170,9 @@ class PlayerPool:
         if self._is_subreaper:
             sweep(spare={other.tree.root for other in self._alive})
         if fault:
-            fault.output = bot.output.last_lines()
+            fault.output = (
+                bot.output.last_words() if fault.kind == "crash" else bot.output.last_lines()
+            )
         self._log(bot)
 
     def kill_all(self) -> None:

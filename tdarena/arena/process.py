@@ -173,7 +173,7 @@ class BotProcess:
         if self._stderr.closed:
             return
         if data := self._read(self._stderr):
-            self.output.add(data)
+            self.output.add_error(data)
         elif data is not None:
             self._poller.unregister(self._stderr)
             self._stderr.close()
