@@ -31,12 +31,15 @@ class CourseName(NamedTuple):
     is_late: bool = False
     #: False for Moodle's online text and comments.
     is_upload: bool = True
+    #: Moodle numbers the participants of one assignment, and that is no student's id.
+    has_students_id: bool = True
 
 
 def course_name(name: str, is_folder: bool) -> CourseName | None:
     if found := _MOODLE.fullmatch(name):
         file = "" if is_folder else _own_name(found["file"] or "")
-        return CourseName(found["student"], found["number"], file, False, found["kind"] == "file")
+        is_upload = found["kind"] == "file"
+        return CourseName(found["student"], found["number"], file, False, is_upload, False)
     if not is_folder and (found := _CANVAS.fullmatch(name)):
         file = _own_name(found["file"])
         # Canvas adds -1 to a file that it has had before, which breaks imports and class names.

@@ -165,7 +165,7 @@ class _Lister:
         self._not_entered("not folders, zips or programs", others)
 
     def _by_roster(self, found: list[HandIn]) -> Iterator[Submission]:
-        owners, owned = Owners(self._people), defaultdict[str, list[HandIn]](list)
+        owners, owned = Owners(self._people, found), defaultdict[str, list[HandIn]](list)
         strays, shared = [], []
         for hand_in in found:
             match owners.of(hand_in):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from tdarena.submissions.file_names import version_of
 from tdarena.submissions.hand_ins import HandIn
@@ -14,13 +14,16 @@ _MOST_WORDS = 12
 
 
 class Owners:
-    def __init__(self, people: list[Person]) -> None:
+    def __init__(self, people: list[Person], hand_ins: Sequence[HandIn]) -> None:
         self._people = people
         self._by_id = {key: person for person in people for key in person.ids}
         self._by_name = defaultdict[str, list[Person]](list)
         for person in people:
             for spelling in spellings(person.id) | spellings(person.real_name):
                 self._by_name[spelling].append(person)
+        moodles = [it for it in hand_ins if it.course and not it.course.has_students_id]
+        #: A roster may hold Moodle's numbers, or ids that only look like them.
+        self._has_moodles_numbers = not any(map(self._belies_its_number, moodles))
 
     def of(self, hand_in: HandIn) -> list[Person]:
         """Those who fit best: one, several or none."""
@@ -28,8 +31,10 @@ class Owners:
 
     def _fits(self, hand_in: HandIn) -> Iterator[list[Person]]:
         label = hand_in.label
-        if hand_in.course:
+        if hand_in.course and (hand_in.course.has_students_id or self._has_moodles_numbers):
             yield self._with_ids(hand_in.course.number)
+        elif hand_in.course:
+            yield self._called(label)
         yield self._with_ids(label, hand_in.shown.rstrip("/"))
         yield self._with_names(label)
         if not hand_in.course:
@@ -41,6 +46,25 @@ class Owners:
             parts = [label[first.start() : last.end()] for first, last in spans]
             yield self._with_ids(*(part for part in parts if _may_be_id(part, hand_in)))
         yield [person for person in self._people if plain(person.name) == plain(label)]
+
+    def _belies_its_number(self, hand_in: HandIn) -> bool:
+        """Whether its student's name fits another row than its number does."""
+        numbered = self._with_ids(hand_in.course.number) if hand_in.course else []
+        if not numbered or plain(hand_in.label) == "participant":
+            return False
+        if named := self._called(hand_in.label):
+            return numbered[0] not in named
+        words = _words(hand_in.label)
+        if _may_be(numbered[0], words):
+            return False
+        return bool(numbered[0].real_name) or any(_may_be(it, words) for it in self._people)
+
+    def _called(self, student: str) -> list[Person]:
+        """By the real name, or else the public one."""
+        forms = spellings(student)
+        return self._with_names(student) or [
+            it for it in self._people if spellings(it.name) & forms
+        ]
 
     def _with_ids(self, *texts: str) -> list[Person]:
         found: dict[Person, None] = {}
@@ -59,3 +83,11 @@ class Owners:
 
 def _may_be_id(part: str, hand_in: HandIn) -> bool:
     return len(part) >= 3 and (not hand_in.course or any(map(str.isdigit, part)))
+
+
+def _words(name: str) -> set[str]:
+    return {form for word in name.split() for form in spellings(word)}
+
+
+def _may_be(person: Person, words: set[str]) -> bool:
+    return not words.isdisjoint(_words(f"{person.real_name} {person.name}"))

@@ -244,3 +244,20 @@ def test_a_student_number_never_becomes_a_public_name_in_silence(tmp_path):
     assert [it.name for it in people] == ["entrant-8bb0", "ada"]
     assert warning.endswith("play under one made up: 1234567 as entrant-8bb0.")
     assert "its ids will be published" in read_roster(tmp_path / "b.csv").warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("roster", "owners"),
+    [
+        ("id,name,full name\n101,a,Ada Lovelace\n102,g,Grace Hopper", {"a": "Ada", "g": "Grace"}),
+        ("id,name\n101,Lovelace Ada\n102,g", {"Lovelace Ada": "Ada"}),
+        ("id,name\n101,ada\n102,grace", {}),
+        ("id,name,full name\n101,a,Alan Turing\n102,g,Kurt Gödel", {}),
+        ("id,name\n102,a\n101,g", {"a": "Ada", "g": "Grace"}),
+    ],
+)
+def test_moodles_number_never_gives_one_student_anothers_bot(listing, roster, owners):
+    names = ("Ada Lovelace_102", "Grace Hopper_101")
+    found = listing({f"{name}_assignsubmission_file/bot.py": PYTHON for name in names}, roster)
+    assert {entry.name: entry.origin.split()[0] for entry in found.submissions} == owners
+    assert len(owners) == 2 or any("Not entered" in warning for warning in found.warnings)
