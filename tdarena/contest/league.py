@@ -23,7 +23,7 @@ from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
 from tdarena.support.errors import ArenaError, InputError
 from tdarena.support.nurseries import background
-from tdarena.support.text import counted
+from tdarena.support.text import counted, listed
 
 _PUBLISH_SECONDS = 3
 _COUNT_SECONDS = 120
@@ -65,8 +65,11 @@ class _LeagueCall:
         if self._run.is_finished:
             self._refuse_more(now)
             return await self._conclude()
+        is_closing = self._terms.close and bool(self._run.entries)
+        if is_closing:
+            self._refuse_waiting_changes(now)
         self._announce()
-        if not self._terms.watch:
+        if not self._terms.watch and not is_closing:
             await self._intake.take_in(due(self._intake.taken, now, now, self._watcher.warn))
         async with self._active.playing(self._league, machines) as runner:
             self._seat_versions()
@@ -112,6 +115,16 @@ class _LeagueCall:
                 "league with --out."
             )
 
+    def _refuse_waiting_changes(self, now: EntrantStates) -> None:
+        """A closing call takes nothing in, since nothing can be taken out afterwards."""
+        if changed := self._intake.changed({**self._intake.taken, **now}):
+            raise InputError(
+                f"{listed(changed, 20)} changed since {self._run.folder} last took entries in, so "
+                "it has not been closed. To take that in, run it once without --close. To leave "
+                "it out, put back what was there before."
+            )
+        self._intake.taken |= now
+
     def _seat_versions(self) -> None:
         bots = self._intake.playable()
         self._league.change_bots(bots, {entry.name: entry.owner for entry in self._run.entries})
@@ -125,8 +138,8 @@ class _LeagueCall:
     def _note_matches_owed(self) -> None:
         if not self._league.begin_call(self._terms.max_matches):
             self._watcher.say(
-                "The last call was interrupted, so this one finishes its --max-matches in place "
-                "of any of its own. --max-matches 0 drops them."
+                "The last call was interrupted, so this one finishes its --max-matches. Another "
+                "number takes their place, and 0 drops them."
             )
 
     async def _play(self, runner: Runner) -> None:

@@ -61,6 +61,8 @@ class Batch(Struct, frozen=True):
     purpose: _Purpose = "placing"
     #: What is left of the `--max-matches` of a call that has not ended, before this batch.
     owed: int | None = None
+    #: That call's whole `--max-matches`, by which it is known when it is made again.
+    asked: int | None = None
 
     @property
     def last_deal(self) -> int:
@@ -99,10 +101,10 @@ class League(Planner[LeagueOptions]):
     def begin_call(self, matches: int | None) -> bool:
         """Owe so many matches beyond placing. False if an interrupted call's take their place."""
         batch = self._batch
-        is_own = batch.owed is None or matches == 0
+        is_own = batch.owed is None or matches == 0 or matches not in (None, batch.asked)
         if is_own:
             purpose: _Purpose = "settling" if batch.purpose == "owed" else batch.purpose
-            self._keep(replace(batch, owed=matches, purpose=purpose))
+            self._keep(replace(batch, owed=matches, asked=matches, purpose=purpose))
         if self._batch.purpose == "settling":
             self.cut_batch_short()
         return is_own
@@ -185,7 +187,7 @@ class League(Planner[LeagueOptions]):
             choices, purpose = self._settle(owed_deals), "owed" if owed_deals else "settling"
         if choices or last.tables:
             tables = [(tuple(bots[bot] for bot in table), deals) for table, deals in choices]
-            self._keep(Batch(bots, last.last_deal + 1, tables, purpose, owed))
+            self._keep(Batch(bots, last.last_deal + 1, tables, purpose, owed, last.asked))
             self._begin_batch()
         if self._sums.whole_deals - self._saved_deals >= _DEALS_BETWEEN_SAVES:
             self.past.save_note(HeadToHead.note, self._sums)

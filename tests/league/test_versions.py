@@ -126,6 +126,7 @@ def test_expect_and_seeding_take_entrants_for_their_current_versions(arena, pool
     pool.run()
     pool.edit("legal[-1]")
     pool.set('versions = "latest"', "[expect.dev]\nmax_faults = 0\n")
+    pool.run()
     assert pool.run("--close").stdout.endswith("PASS: dev had 0 faults, with at most 0 allowed.\n")
     pool.edit("'rubbish'")
     arena.write("final.toml", 'game = "tiger-dragon"\nformat = "knockout"\nseeding = "run"\n')

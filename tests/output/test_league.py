@@ -31,6 +31,8 @@ def test_league(tdarena, arena):
     tdarena("standings results/pool --format csv")
     tdarena("verify results/pool")
     arena.write("dev/bot.py", script())
+    tdarena(f"{RUN} --close")
+    tdarena(RUN)
     tdarena(f"{RUN} --close --format json")
     tdarena("verify results/pool")
     tdarena(f"{RUN} --max-matches 2")
