@@ -10,7 +10,8 @@ from tdarena.api.call import Call, check_writable
 from tdarena.api.keywords import takes
 from tdarena.config.flags import for_comparing, game_flags, tournament_of
 from tdarena.config.options import as_list
-from tdarena.experiments.regress import Verdict, find_bots, offer_bisect, try_candidate
+from tdarena.core.measure import Measure
+from tdarena.experiments.regress import Verdict, find_bots, measure_of, offer_bisect, try_candidate
 from tdarena.experiments.requests import RegressRequest
 from tdarena.formats.registry import as_stored
 from tdarena.formats.sprt import SprtOptions, SprtPlanner
@@ -52,14 +53,15 @@ def _publish(request: RegressRequest, junit: str, markdown: str) -> None:
 
 
 def _test(request: RegressRequest, call: Call) -> Verdict:
-    request.question.check()
     tournament = tournament_of(
         request.game, request, format=SprtPlanner.format, deals=request.max_deals
     )
     settings = for_comparing(tournament.settings, request)
+    settings = replace(settings, rate_by=measure_of(request, settings))
+    question = request.question(Measure.of(settings))
     bots, origins = find_bots(request, settings, call.watcher)
     ours, theirs, *rivals = (bot.name for bot in bots)
-    asked = SprtOptions(ours, theirs, request.question, request.max_faults, tuple(rivals))
+    asked = SprtOptions(ours, theirs, question, request.max_faults, tuple(rivals))
     settings = replace(settings, options=as_stored(asked))
     private = _files_written(request)
     # The candidate last: if another fails to build too, that is no verdict on the candidate.

@@ -155,15 +155,42 @@ class Question(Fields):
     model: Literal["logistic", "normalized"]
 
 
+class TimeLosses(Fields):
+    candidate: int
+    baseline: int
+    are_too_many: bool
+
+
+class Slowdown(Fields):
+    move_ms: float
+    slowest_ms: float
+    baseline_move_ms: float
+    limit_ms: int
+    has_bank: bool
+
+
 class Trial(Gap):
     """A test of the history. It has more keys, which only tdarena reads."""
 
     date: str
     verdict: Literal["pass", "fail", "undecided"]
     reason: str
+    rate_by: Literal["place", "score"]
+    score: float | None
+    score_low: float | None
+    score_high: float | None
+    nelo: float | None
+    nelo_low: float | None
+    nelo_high: float | None
     llr: float
+    wins: int | None
+    draws: int | None
+    losses: int | None
+    pentanomial: list[int] | None
     deals: int
     faults: int
+    time_losses: TimeLosses | None
+    slowdown: Slowdown | None
     seed: int
     game: str
     players: int

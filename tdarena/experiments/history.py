@@ -2,15 +2,16 @@
 
 import hashlib
 import io
+import math
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
-from tdarena.core.settings import Settings
-from tdarena.stats.sprt import Question
+from tdarena.core.settings import RateBy, Settings
+from tdarena.stats.sprt import Model, Question
 from tdarena.support.errors import InputError, MachineError
 from tdarena.support.file_limits import HISTORY_BYTES
 from tdarena.support.files import locked, replacing
@@ -48,6 +49,35 @@ class TrialBot(msgspec.Struct, frozen=True):
     pins: str | None = None
 
 
+class Slowdown(msgspec.Struct, frozen=True):
+    """The times of a candidate that is much slower than its baseline."""
+
+    #: Its mean move and its slowest, the baseline's mean move, and the limit on a move.
+    move_ms: float
+    slowest_ms: float
+    baseline_move_ms: float
+    limit_ms: int
+    #: Whether a move may run over that limit.
+    has_bank: bool
+
+
+class TimeLosses(msgspec.Struct, frozen=True):
+    """How often each ran out of time under a bank."""
+
+    candidate: int
+    baseline: int
+    #: Whether the candidate's are more than chance explains, which fails it.
+    are_too_many: bool
+
+
+class Lead(NamedTuple):
+    """The candidate's, with its 95% interval. An open end is None."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
 class Trial(msgspec.Struct, frozen=True, kw_only=True):
     """One test and its result."""
 
@@ -57,12 +87,28 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     #: What ended it: `strength`, `faults`, `build`, `budget` or `repeats`; or `same` if the two
     #: are one commit, which is not recorded.
     reason: str
+    rate_by: RateBy = "place"
+    #: The candidate's lead in Elo, which counts places whatever the measure.
     elo: float | None = None
     low: float | None = None
     high: float | None = None
+    #: By score, its mean lead in a match.
+    score: float | None = None
+    score_low: float | None = None
+    score_high: float | None = None
+    nelo: float | None = None
+    nelo_low: float | None = None
+    nelo_high: float | None = None
     llr: float = 0.0
+    #: The candidate's matches. None in a line from before they were recorded.
+    wins: int | None = None
+    draws: int | None = None
+    losses: int | None = None
+    pentanomial: list[int] | None = None
     deals: int = 0
     faults: int = 0
+    time_losses: TimeLosses | None = None
+    slowdown: Slowdown | None = None
     seed: int
     game: str
     players: int
@@ -73,7 +119,8 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
     question: Question
     #: Whether the two were allowed to play on the same libraries, whatever each pinned.
     shared_libraries: bool = False
-    #: Digests of the game with its rules and seats, and of all else that the verdict depends on.
+    #: Digests of the game with its rules, seats and measure, and of all else that the verdict
+    #: depends on.
     contest: str
     conditions: str
 
@@ -82,22 +129,41 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
         return self.candidate, self.baseline
 
     @property
+    def lead(self) -> Lead:
+        """By the test's own measure."""
+        if self.rate_by == "score":
+            return Lead(self.score, self.score_low, self.score_high)
+        return Lead(self.elo, self.low, self.high)
+
+    @property
     def has_lost(self) -> bool:
         """Whether the candidate played and was found worse, not merely short of a gain."""
         if self.reason != "strength":
             return self.reason == "faults"
-        is_behind = self.question.elo1 <= 0 or (self.high is not None and self.high < 0)
+        is_behind = self.question.elo1 <= 0 or (self.lead.high or 0) < 0
         return self.verdict == "fail" and is_behind
 
     @property
     def is_measured(self) -> bool:
-        """Whether `elo` is a measure of strength, which that of a test ended by a fault is not."""
-        return self.elo is not None and self.reason not in ("faults", "build")
+        """Whether `lead` is a measure of strength, which that of a test ended by a fault is not."""
+        return self.lead.value is not None and self.reason not in ("faults", "build")
 
     @property
     def is_clear(self) -> bool:
         """Whether its interval shows the two to differ."""
-        return self.is_measured and ((self.low or 0) > 0 or (self.high or 0) < 0)
+        return self.is_measured and ((self.lead.low or 0) > 0 or (self.lead.high or 0) < 0)
+
+
+def decimals_for(trials: Sequence[Trial]) -> int:
+    """How many show two digits of a typical interval's reach, in a game whose units are its own."""
+    leads = [trial.lead for trial in trials]
+    sizes = sorted(
+        high - value
+        for value, _, high in leads
+        if value is not None and high is not None and high > value
+    )
+    sizes = sizes or sorted(abs(lead.value) for lead in leads if lead.value) or [10.0]
+    return max(0, 1 - math.floor(math.log10(sizes[len(sizes) // 2])))
 
 
 class _Versioned(msgspec.Struct):
@@ -166,10 +232,19 @@ def _append(file: io.FileIO, line: bytes) -> None:
 
 
 def contest_of(settings: Settings) -> str:
-    return _digest(settings.game_name, settings.rules, settings.players)
+    """The measure is in this digest, and the model in that of the conditions, unless they are the
+    usual ones. So no release takes a test by one for a test by another.
+    """
+    measure = ["score"] if settings.rate_by == "score" else []
+    return _digest(settings.game_name, settings.rules, settings.players, *measure)
 
 
-def conditions_of(settings: Settings, max_faults: int, rivals: Sequence[str | None] = ()) -> str:
+def conditions_of(
+    settings: Settings,
+    max_faults: int,
+    rivals: Sequence[str | None] = (),
+    model: Model = "logistic",
+) -> str:
     """`rivals` are their proofs."""
     limits = {
         field.name: value
@@ -178,7 +253,8 @@ def conditions_of(settings: Settings, max_faults: int, rivals: Sequence[str | No
         or field.name in _FIRST_LIMITS
     }
     game = settings.rules_version, settings.game_hash
-    return _digest(*game, settings.opening, settings.isolation, limits, max_faults, *rivals)
+    others = [*rivals] if model == "logistic" else [*rivals, model]
+    return _digest(*game, settings.opening, settings.isolation, limits, max_faults, *others)
 
 
 def _digest(*facts: object) -> str:
@@ -209,7 +285,7 @@ def best_bot(trials: list[Trial], path: str | None, contest: str) -> TrialBot | 
         is_against_best = best is not None and _is_same_commit(theirs, best)
         if is_against_best and trial.verdict == "fail" and trial.reason == "strength":
             fallen.append(ours)
-        elif trial.verdict == "pass" and trial.low is not None and trial.low > 0:
+        elif trial.verdict == "pass" and (trial.lead.low or 0) > 0:
             # A commit that lost to the best stays behind it, and so does one that only beat that.
             is_behind = any(_is_same_commit(bot, it) for bot in trial.bots for it in fallen)
             if is_against_best or not is_behind:

@@ -11,23 +11,27 @@ from msgspec.structs import replace
 
 from tdarena.build import pins
 from tdarena.config.options import as_list
-from tdarena.core.settings import Settings
+from tdarena.core.measure import Measure
+from tdarena.core.settings import RateBy, Settings
 from tdarena.experiments import baseline, history, skipping
 from tdarena.experiments.ancestry import ancestries
 from tdarena.experiments.commit_line import span_of
 from tdarena.experiments.driver import Experiment, against_rivals, lopsided_rivals
+from tdarena.experiments.figures import with_figures
 from tdarena.experiments.history import Trial, TrialBot
 from tdarena.experiments.requests import RegressRequest
-from tdarena.experiments.swings import Swing, gap_between, worst_swings
+from tdarena.experiments.swings import Swing, worst_swings
 from tdarena.formats.bisect import USUAL_LEAST_LOSS
-from tdarena.formats.sprt import SprtPlanner
+from tdarena.formats.planner import Field
+from tdarena.formats.sprt import SprtPlanner, scale_of
 from tdarena.ratings.evidence import Evidence
 from tdarena.replays import faults
 from tdarena.runner.admission import Admission
 from tdarena.runner.watcher import Watcher
+from tdarena.store import database
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
-from tdarena.support.text import command_line
+from tdarena.support.text import command_line, counted
 from tdarena.versions import git, specs
 from tdarena.versions.bot import Bot
 from tdarena.versions.cache import digest_of
@@ -63,6 +67,14 @@ class Verdict(msgspec.Struct):
     #: After a failure that spans several commits: how many, and the command that bisects them.
     commits: int = 0
     bisect: str | None = None
+
+
+def measure_of(request: RegressRequest, settings: Settings) -> RateBy:
+    """A test that is resumed keeps its own, and the question's model goes with it."""
+    if not request.rate_by and request.out and Path(request.out, database.FILE).exists():
+        with Run(Path(request.out)) as run:
+            settings = run.settings if run.has_begun else settings
+    return Measure.of(settings).rate_by
 
 
 def find_bots(
@@ -101,6 +113,8 @@ async def try_candidate(
     experiment: Experiment, bots: Sequence[Bot], origins: Sequence[Origin], request: RegressRequest
 ) -> Verdict:
     settings = experiment.tournament.settings
+    measure = Measure.of(settings)
+    question = request.question(measure)
     foreign = experiment.tournament.surroundings.foreign(experiment.folder)
     versions = [read_version(bot, foreign) for bot in bots]
     rivals = {rival.name: rival.proof() for rival in versions[2:]}
@@ -114,16 +128,23 @@ async def try_candidate(
         date=datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%SZ"),
         verdict="undecided",
         reason="budget",
+        rate_by=measure.rate_by,
+        wins=0,
+        draws=0,
+        losses=0,
+        pentanomial=[0] * 5 if len(settings.teams) == 2 and not measure.is_by_score else None,
         seed=settings.seed,
         game=settings.game_name,
         players=settings.players,
         candidate=candidate,
         baseline=theirs,
         against=list(rivals),
-        question=request.question,
+        question=question,
         shared_libraries=request.shared_libraries,
         contest=history.contest_of(settings),
-        conditions=history.conditions_of(settings, request.max_faults, list(rivals.values())),
+        conditions=history.conditions_of(
+            settings, request.max_faults, [*rivals.values()], question.model
+        ),
     )
     history_file = Path(request.history)
     past = history.read_history(history_file)
@@ -153,16 +174,33 @@ async def try_candidate(
             raise
         failed = replace(trial, verdict="fail", reason="build")
         verdict, is_news = Verdict(failed, trouble=str(failure)), True
-    if is_news or not any(replace(it, date=trial.date) == verdict.trial for it in past):
+    if is_news or not any(_is_recorded_as(it, verdict.trial) for it in past):
         history.record(history_file, verdict.trial)
     baseline.keep_for_later(history_file, trial, verdict.run)
     return verdict
+
+
+def _is_recorded_as(line: Trial, trial: Trial) -> bool:
+    """Whether a line, which an earlier release may have written, is of this very test."""
+    keys = (
+        "verdict",
+        "reason",
+        "deals",
+        "llr",
+        "seed",
+        "bots",
+        "question",
+        "contest",
+        "conditions",
+    )
+    return all(getattr(line, key) == getattr(trial, key) for key in (*keys, "shared_libraries"))
 
 
 async def _play(experiment: Experiment, trial: Trial) -> tuple[Verdict, bool]:
     """The verdict, and whether any match was played for it."""
     ours, theirs = (bot.name for bot in trial.bots)
     heading = f"Testing {ours} against {theirs} at {trial.game}{against_rivals(trial.against)}."
+    _warn_of_floor(experiment, trial)
     async with experiment.played(SprtPlanner, heading) as ((run, admission), sprt):
         candidate, baseline = (_as_played(bot, admission) for bot in trial.bots)
         if not admission.file_warnings.unsteady.isdisjoint(trial.against):
@@ -171,22 +209,29 @@ async def _play(experiment: Experiment, trial: Trial) -> tuple[Verdict, bool]:
         return _conclude(run, sprt, trial, experiment.watcher), run.added > 0
 
 
+def _warn_of_floor(experiment: Experiment, trial: Trial) -> None:
+    settings, question = experiment.tournament.settings, trial.question
+    scale = scale_of(Field.of(settings, ()))
+    fewest = scale.fewest_deals(question.elo1 - question.elo0, question.alpha)
+    if settings.deals < fewest:
+        experiment.watcher.warn(
+            f"By score, this question has no verdict before {counted(fewest, 'deal')}, since a "
+            "rare, large loss may not have shown yet. Raise --max-deals, or move --elo0 and "
+            "--elo1 further apart."
+        )
+
+
 def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Verdict:
     _check_others(run, sprt, watcher)
     if sprt.stop != "repeats" and (weighing := Evidence(run).weighing).has_many_repeats:
         watcher.warn(weighing.warning(run))
 
-    counted = set(range(1, sprt.deals + 1)) - sprt.spoilt
-    if sprt.stop != "faults" and (gap := gap_between(run, sprt.matchup, counted)):
-        trial = replace(trial, elo=gap.elo, low=gap.low, high=gap.high)
+    judged = set(range(1, sprt.deals + 1)) - sprt.spoilt
     test = sprt.test
     trial = replace(
-        trial,
+        with_figures(trial, run, sprt, judged),
         verdict="fail" if sprt.stop == "faults" else test.verdict or "undecided",
         reason=sprt.stop or "budget",
-        llr=round(test.llr, 4),
-        deals=sprt.deals,
-        faults=sprt.faults.of_bot[sprt.candidate],
         seed=run.settings.seed,
     )
     return Verdict(
@@ -195,9 +240,9 @@ def _conclude(run: Run, sprt: SprtPlanner, trial: Trial, watcher: Watcher) -> Ve
         deals_to_go=test.deals_to_go() if trial.reason == "budget" else None,
         repeats=sprt.repeats.count,
         opening=run.settings.opening,
-        all_level=set(test.counts) == {0.5},
-        swings=list(worst_swings(run, sprt.matchup, counted)) if test.verdict == "fail" else [],
-        trouble=_first_fault(run, sprt, sprt.candidate) if trial.faults else "",
+        all_level=set(test.counts) == {test.scale.level},
+        swings=list(worst_swings(run, sprt.matchup, judged)) if test.verdict == "fail" else [],
+        trouble=_trouble(run, sprt),
     )
 
 
@@ -213,8 +258,19 @@ def _check_others(run: Run, sprt: SprtPlanner, watcher: Watcher) -> None:
                 f"{_first_fault(run, sprt, bot)}"
             )
         watcher.warn(f"{spoilt}, which are left out.")
+    if sprt.is_short_of_time(sprt.baseline):
+        watcher.warn(
+            f"The baseline {sprt.baseline} lost on time more often than chance explains, and "
+            "those losses count. To compare how the two play, give them more time."
+        )
     if sprt.stop == "rivals":
         raise lopsided_rivals(sprt.deals)
+
+
+def _trouble(run: Run, sprt: SprtPlanner) -> str:
+    if sprt.is_short_of_time(sprt.candidate):
+        return faults.first_fault_told(run.folder, *sprt.faults.first_loss_on_time[sprt.candidate])
+    return _first_fault(run, sprt, sprt.candidate) if sprt.candidate in sprt.faults.first else ""
 
 
 def _first_fault(run: Run, sprt: SprtPlanner, bot: str) -> str:
@@ -264,7 +320,9 @@ def offer_bisect(verdict: Verdict, origins: Sequence[Origin], flags: list[object
     if commits > 1:
         bot = Path(ours.protocol_text + os.path.relpath(ours.path) + ours.params_text)
         flags = [*flags, "--shared-libraries"] if trial.shared_libraries else flags
-        if 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
+        # `bisect` counts in logistic Elo by place, and in normalised Elo by score.
+        is_same_unit = (trial.question.model == "normalized") == (trial.rate_by == "score")
+        if is_same_unit and 0 < (sought := -trial.question.elo0) < USUAL_LEAST_LOSS:
             flags = [*flags, "--least-loss", f"{max(1, sought):g}"]
         verdict.commits, verdict.bisect = (
             commits,

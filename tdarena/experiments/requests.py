@@ -7,10 +7,12 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from tdarena.config.options import MOST_DEALS, GameOptions, MeasureOption, Option, Several, Spec
+from tdarena.core.measure import Measure
 from tdarena.formats.bisect import USUAL_LEAST_LOSS
 from tdarena.formats.tune import FEWEST_DEALS
 from tdarena.runner.options import RunOptions
-from tdarena.stats.sprt import GAIN, Question
+from tdarena.stats.sprt import GAIN, Model, Question
+from tdarena.support.errors import InputError
 
 USUAL_TUNING_DEALS, MOST_TUNING_DEALS = 5000, 1_000_000
 HISTORY = "results/history.jsonl"
@@ -39,6 +41,10 @@ class RegressRequest(ExperimentRequest):
     elo1: Annotated[
         float | None, Option(f"A candidate this strong should pass.  [default: {_USUAL.elo1:g}]")
     ] = None
+    model: Annotated[
+        Model | None,
+        Option("The kind of Elo that those are in.  [default: logistic; normalized by score]"),
+    ] = None
     alpha: Annotated[float, Option("The chance of a pass at elo0.")] = _USUAL.alpha
     beta: Annotated[float, Option("The chance of a fail at elo1.")] = _USUAL.beta
     against: Annotated[Several, Option("Compare the two by how each plays this rival.", "BOT")] = ()
@@ -49,12 +55,20 @@ class RegressRequest(ExperimentRequest):
     max_faults: Annotated[int, Option("Allowed to the candidate.", "N", Meta(ge=0))] = 0
     max_deals: _Deals = 20_000
 
-    @property
-    def question(self) -> Question:
+    def question(self, measure: Measure) -> Question:
+        """Raises `InputError` unless a test by that measure can answer it."""
+        if measure.is_by_score and self.model == "logistic":
+            raise InputError(
+                "--model logistic counts who finished ahead, but this test is by score. Leave it "
+                "out to test in normalised Elo, or add --rate-by place."
+            )
+        model = self.model or ("normalized" if measure.is_by_score else "logistic")
         usual = GAIN if self.gain else _USUAL
         elo0 = usual.elo0 if self.elo0 is None else self.elo0
         elo1 = usual.elo1 if self.elo1 is None else self.elo1
-        return Question(elo0, elo1, self.alpha, self.beta)
+        question = Question(elo0, elo1, self.alpha, self.beta, model)
+        question.check()
+        return question
 
 
 @dataclass

@@ -33,6 +33,9 @@ async def without_play(
     experiment: Experiment, trials: Sequence[Trial], asked: Trial, versions: Sequence[Version]
 ) -> Trial | None:
     """The verdict, if no test is needed for it. `versions` are the candidate and the baseline."""
+    if experiment.tournament.settings.limits.has_bank:
+        # Such a line has no count of losses on time, since any one of them failed the candidate.
+        trials = [it for it in trials if it.reason != "faults" or it.time_losses]
     if earlier := _earlier_verdict(trials, asked):
         # After a gain, both of today's sides are what was then the candidate.
         is_same_pair = earlier.baseline.proof == asked.baseline.proof

@@ -40,6 +40,8 @@ class Field(Struct, frozen=True):
     shares_deals: bool = False
     #: What a match is worth. It has seen no results yet.
     measure: Measure = Measure()
+    #: Whether the bots manage a clock of their own.
+    has_bank: bool = False
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
@@ -47,7 +49,15 @@ class Field(Struct, frozen=True):
         apart = tuple(map(frozenset, settings.apart))
         shares_deals = settings.shares_deals or not settings.has_chance
         house, measure = frozenset(settings.house), Measure.of(settings)
-        return cls(tuple(bots), *keys, house, apart, shares_deals=shares_deals, measure=measure)
+        return cls(
+            tuple(bots),
+            *keys,
+            house,
+            apart,
+            shares_deals=shares_deals,
+            measure=measure,
+            has_bank=settings.limits.has_bank,
+        )
 
     @property
     def table_size(self) -> int:

@@ -20,6 +20,8 @@ Lead = TypeVar("Lead", float, "Vector")
 
 #: The count of a score that no deal had, but without which some t would be impossible.
 _UNSEEN = 0.001
+#: Fewer deals than this that all had one score say nothing of how scores are spread.
+_SHOW_NO_SPREAD = 100
 #: The scores of a pair of games, from two losses to two wins.
 PENTANOMIAL = (0.0, 0.25, 0.5, 0.75, 1.0)
 
@@ -68,6 +70,21 @@ class Scale(NamedTuple):
             variance = max(1.0, float(weights @ (z - t * (z * z - 1) / 2) ** 2) / deals)
         reach, unit = Z_95 * math.sqrt(variance * design_effect / deals), self.t_of(1)
         return Estimate(t / unit, (t - reach) / unit, (t + reach) / unit)
+
+    def lead(self, counts: Mapping[float, float], design_effect: float = 1.0) -> Estimate | None:
+        """The mean of how far the scores are above level. None if there are no deals."""
+        seen = {score - self.level: count for score, count in counts.items() if count}
+        if not seen:
+            return None
+        deals = sum(seen.values())
+        if len(seen) == 1:
+            (mean,) = seen
+            reach = 0.0 if deals >= _SHOW_NO_SPREAD * design_effect else math.inf
+        else:
+            leads, weights, unit = _vectors(seen)
+            mean, deviation = (unit * moment for moment in _moments(leads, weights / deals))
+            reach = Z_95 * deviation * math.sqrt(design_effect / (deals - 1))
+        return Estimate(mean, mean - reach, mean + reach)
 
     def llrs(
         self, counts: Mapping[float, float], nelo0: float, others: Iterable[float]

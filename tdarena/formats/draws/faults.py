@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdarena.core.records import Fault, Lineup, MatchPlan, Outcome
+from tdarena.core.records import AT_START, Fault, Lineup, MatchPlan, Outcome
 
 
 class Faulted(NamedTuple):
@@ -15,7 +15,11 @@ class Faulted(NamedTuple):
 
 
 class FaultCount:
-    def __init__(self) -> None:
+    def __init__(self, *, has_bank: bool = False) -> None:
+        """Under a bank, running out of time is a way to lose a game, and is counted apart."""
+        self._has_bank = has_bank
+        self.first_loss_on_time: dict[str, Faulted] = {}
+        self.losses_on_time: Counter[str] = Counter()
         #: By bot: its first fault, how many it had, and how many deals they kept from counting.
         self.first: dict[str, Faulted] = {}
         self.of_bot: Counter[str] = Counter()
@@ -29,6 +33,10 @@ class FaultCount:
         for number, outcome in enumerate(deal):
             for fault in outcome.faults:
                 bot = (roles[number] if roles else outcome.plan.bots)[fault.seat]
+                if self._has_bank and fault.kind == "timeout" and fault.move > AT_START:
+                    self.first_loss_on_time.setdefault(bot, Faulted(outcome.plan, fault))
+                    self.losses_on_time[bot] += 1
+                    continue
                 self.first.setdefault(bot, found.setdefault(bot, Faulted(outcome.plan, fault)))
                 self.of_bot[bot] += 1
         return found

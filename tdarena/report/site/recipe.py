@@ -76,8 +76,9 @@ def _regress(options: SprtOptions) -> list[str]:
     flags += [
         f"--{key} {value:.15g}"
         for key, value in msgspec.structs.asdict(question).items()
-        if value != getattr(usual, key)
+        if key != "model" and value != getattr(usual, key)
     ]
+    flags += [f"--model {question.model}"] if question.model != usual.model else []
     flags += [f"--max-faults {options.max_faults}"] if options.max_faults else []
     return [start, *flags, *["--against RIVAL"] * len(options.against)]
 
