@@ -69,7 +69,7 @@ class SprtPlanner(Planner[SprtOptions]):
         self.faults = FaultCount(has_bank=field.has_bank)
 
     def is_short_of_time(self, bot: str) -> bool:
-        """Whether the candidate or the baseline loses on time more than the other, beyond chance."""
+        """Whether one of the two loses on time more than the other, beyond chance."""
         # Head to head, the baseline holds every side but one.
         share = 0.5 if self.matchup.rivals else 1 / len(self.field.teams)
         ours, theirs = (self.faults.losses_on_time[it] for it in (self.candidate, self.baseline))

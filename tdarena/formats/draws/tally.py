@@ -9,7 +9,7 @@ _WIN, _DRAW, _LOSS = 2, 1, 0
 
 
 class Tally:
-    """Of the candidate's matches. It wins one if its side is first alone, and draws if not alone."""
+    """The candidate wins a match if it is first alone, and draws if it shares first place."""
 
     def __init__(self, candidate: str) -> None:
         self._candidate = candidate
