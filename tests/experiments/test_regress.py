@@ -280,3 +280,34 @@ def test_junit_has_only_what_the_schema_of_jenkins_allows(problem):
     assert [it.tag for it in root.iter()] == list(allowed)
     assert all(set(it.attrib) <= set(allowed[it.tag].split()) for it in root.iter())
     assert set(root[0].attrib) == set(allowed["testsuite"].split())
+
+
+SLEEPS = "(time.sleep({}) or legal[0])"
+
+
+def test_a_much_slower_candidate_passes_and_is_said_to_be_slower(arena):
+    arena.write("slow.py", script(SLEEPS.format(0.02), "import time\n"))
+    arena.write("quick.py", script())
+    terms = ("--elo0", -400, "--rule", "target=1", "--move-ms", 500, "--jobs", 1)
+    result = arena.json(*regress("slow.py", "quick.py", *terms))
+    assert re.fullmatch(
+        r"PASS: .* level\. But slow is slower: it takes \d+ ms a move, where quick takes "
+        r"[\d.]+ ms, and its slowest took \d+ ms, under a limit of 500 ms\.",
+        result["summary"],
+    )
+    assert result["slowdown"]["move_ms"] > 15
+    assert arena.json(*regress("quick.py", "slow.py", *terms))["slowdown"] is None
+
+
+def test_under_a_bank_only_an_excess_of_losses_on_time_fails(arena):
+    arena.write("late.py", script(SLEEPS.format(60), "import time\n"))
+    terms = ("--move-ms", 1, "--bank-ms", 100, "--jobs", 1, "--max-deals", 6)
+    both = arena.json(*regress("new=late.py", "old=late.py", *terms), code=3)
+    assert both["time_losses"] == {"candidate": 6, "baseline": 6, "are_too_many": False}
+    assert (both["wins"], both["losses"], both["trouble"]) == (6, 6, "")
+    lines = arena(*regress("late.py", "good.py", *terms), code=1).stdout.splitlines()
+    assert lines[0] == (
+        "FAIL: late lost on time more often than chance explains: 10 times in 5 deals, "
+        "against 0 for good."
+    )
+    assert "  Lost on time: late 10, good 0" in lines

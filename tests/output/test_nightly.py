@@ -1,8 +1,11 @@
 """`regress` with each verdict and in each form, and the history that it leaves."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.command import script
+from tests.experiments import wager
 from tests.experiments.repository import GOOD, WEAK, commit
 
 TERMS = "--game tiger-dragon --rule target=3 --seed 1 --jobs 1 --elo0 -100 --elo1 0"
@@ -10,6 +13,7 @@ FILES = "--junit junit.xml --markdown verdict.md"
 VERDICTS = {
     "pass": "builtin:greedy builtin:random",
     "fail": "builtin:random builtin:greedy",
+    "normalized": "builtin:greedy builtin:random --model normalized --players 3",
     "level": "new=builtin:greedy old=builtin:greedy",
     "undecided": "builtin:greedy builtin:random --max-deals 3",
     "fault": "cheat.py builtin:random",
@@ -44,3 +48,16 @@ def test_history(tdarena, monkeypatch):
     tdarena("history --html plot")
     tdarena("history --format markdown")
     tdarena("history --format json")
+
+
+def test_regress_by_score(tdarena):
+    tdarena.arena.write("wager.py", Path(wager.__file__).read_text())
+    for name in ("safe", "bold"):
+        tdarena.arena.write(f"{name}.py", script(repr(name)))
+    terms = "--game wager.py:Wager --seed 1 --jobs 1"
+    tdarena(f"regress bold.py safe.py {terms} --elo0 -50 --out run {FILES}")
+    tdarena.file("verdict.md")
+    tdarena(f"regress bold.py safe.py --against builtin:random {terms} --elo0 -50 --out field")
+    tdarena(f"regress safe.py bold.py {terms} --max-deals 20 --out short")
+    tdarena(f"regress safe.py bold.py {terms} --model logistic")
+    tdarena(f"regress bold.py safe.py {terms} --elo0 -50 --rate-by place --out places")

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 from tdarena.stats.normalized import PENTANOMIAL, NormalizedHypothesis, Scale
 from tdarena.stats.sprt import Question, Sprt
+from tests.stats import leads
 
 BY_PLACE, BY_SCORE = Scale(2), Scale(2, is_by_score=True)
 USUAL = Question(model="normalized")
-leads = st.integers(-50, 50).map(float) | st.sampled_from([0.0, 1e-3, -1e4])
-tallies = st.dictionaries(leads, st.integers(1, 9) | st.integers(1, 10**5), min_size=1)
+any_lead = st.integers(-50, 50).map(float) | st.sampled_from([0.0, 1e-3, -1e4])
+tallies = st.dictionaries(any_lead, st.integers(1, 9) | st.integers(1, 10**5), min_size=1)
 
 
 def decided(question, scale, scores):
@@ -100,3 +101,13 @@ def test_a_long_test_with_every_score_distinct_is_seldom_fitted(monkeypatch):
     test = decided(Question(-5, 5, model="normalized"), BY_SCORE, level.tolist())
     assert (test.verdict, len(test.counts)) == (None, 20_000)
     assert len(fits) < 100
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("shape", [leads.poker, leads.rare(50, -50)], ids=["poker", "rare losses"])
+@pytest.mark.parametrize(("nelo", "wrong"), [(-20, "pass"), (0, "fail")])
+def test_by_score_it_errs_at_most_7_times_in_100_at_a_bound(shape, nelo, wrong):
+    rng, question = np.random.default_rng(1), Question(-20, 0, model="normalized")
+    verdicts = Counter(leads.decided(question, shape, nelo, rng).verdict for _ in range(400))
+    assert verdicts[None] == 0
+    assert 0 < verdicts[wrong] / 400 <= 0.07
