@@ -15,7 +15,7 @@ def games(specs: tuple[str, ...]) -> None:
     import textwrap
 
     from tdarena.games.openspiel import openspiel_names
-    from tdarena.games.registry import game_names, load_game
+    from tdarena.games.registry import check_is_fit, game_names, load_game
     from tdarena.report.games import describe_game
     from tdarena.support.errors import ArenaError
 
@@ -26,6 +26,7 @@ def games(specs: tuple[str, ...]) -> None:
             described.append(textwrap.fill(names, 100))
             continue
         try:
+            check_is_fit(spec, {})
             described.append(describe_game(load_game(spec)))
         except ArenaError as error:
             if specs:

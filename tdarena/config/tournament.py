@@ -85,10 +85,10 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
         return Surroundings(self.sandbox, tuple(private))
 
 
-def find_game(spec: str, base: Path) -> tuple[str, type[AnyGame]]:
+def find_game(spec: str, base: Path, rules_version: int | None = None) -> tuple[str, type[AnyGame]]:
     """A spec that holds from any folder, and its game."""
     spec = source_of(spec).absolute(base)
-    return spec, load_game(spec)
+    return spec, load_game(spec, rules_version)
 
 
 def settle(

@@ -135,7 +135,7 @@ def _tournament(run: Run, names: Collection[str]) -> Tournament:
     spec = game_as_played(run)
     return Tournament(
         settings=replace(run.settings, game=spec),
-        game=load_game(spec),
+        game=load_game(spec, run.settings.rules_version),
         entrants=[as_it_played(entry, run.folder, foreign)[0] for entry in entries],
         shares_libraries=True,  # as they did when they played
         sandbox=around.sandbox,

@@ -97,7 +97,7 @@ class Setup:
 
     @classmethod
     def of(cls, settings: Settings) -> "Setup":
-        game = load_game(settings.game)
+        game = load_game(settings.game, settings.rules_version)
         rules = msgspec.convert(settings.rules, game.rules_type)
         return cls(game, rules, settings.players, settings.opening, settings.limits.game_ms)
 

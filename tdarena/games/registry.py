@@ -4,7 +4,7 @@ import importlib
 import importlib.util
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,9 +58,15 @@ def source_of(spec: str) -> GameSource:
     return _PythonFile(spec) if game_file(spec) else _Installed(spec)
 
 
-def load_game(spec: str) -> type[AnyGame]:
-    """The class that `spec` names."""
-    return source_of(spec).load()
+def load_game(spec: str, rules_version: int | None = None) -> type[AnyGame]:
+    """The class that `spec` names: with a stored `rules_version`, that one if it is still kept."""
+    return source_of(spec).load_version(rules_version)
+
+
+def check_is_fit(spec: str, rules: Mapping[str, Any]) -> None:
+    """Raise `InputError` if no new run may play this game."""
+    if reason := source_of(spec).objection(rules):
+        raise InputError(f"{spec} cannot be played: {reason}.")
 
 
 class _Installed(GameSource):

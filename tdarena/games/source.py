@@ -24,6 +24,14 @@ class GameSource(ABC):
     def load(self) -> type[Game[Any, Any]]:
         """Raises `InputError` for a wrong spec, and `GameError` for a broken game."""
 
+    def load_version(self, rules_version: int | None) -> type[Game[Any, Any]]:
+        """The game under these earlier rules if they are kept, and otherwise as it is today."""
+        return self.load()
+
+    def objection(self, rules: Mapping[str, Any]) -> str | None:
+        """Why no new run may play a game that loads, as a clause. Stored runs are not refused."""
+        return None
+
     def absolute(self, base: Path) -> str:
         """A spec that holds from any folder, if this one was written in `base`."""
         return self.spec

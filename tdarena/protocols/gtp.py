@@ -126,7 +126,11 @@ class Gtp(Codec):
         if move := self._game.from_gtp(vertex):
             return move
         detail = f'played "{one_line(vertex, 80)}", which is not legal'
-        raise ProtocolError("illegal", detail, f"{self.how_to_move} Suicide is not allowed.")
+        rules = (
+            "Suicide is not allowed, nor is a move that repeats a position: "
+            "GNU Go needs --positional-superko."
+        )
+        raise ProtocolError("illegal", detail, f"{self.how_to_move} {rules}")
 
     def why_silent(self, stderr: str) -> str | None:
         if self._response or self.lines.pending.lstrip().startswith((b"=", b"?")):
@@ -145,7 +149,7 @@ def _refusal(command: str, why: str) -> ProtocolError:
     detail = f'answered "{one_line(command, 80)}" with "? {one_line(why, 80)}"'
     name = command.partition(" ")[0]
     if name == "play":
-        hint = "The game allows that move. Give the engine area rules with the simple ko rule."
+        hint = "The game allows that move. Give the engine area rules with positional superko."
         return ProtocolError("illegal", detail, hint)
     if name in ("boardsize", "komi", "set_free_handicap"):
         return ProtocolError("crash", detail, "Play under rules that the engine supports.")

@@ -23,7 +23,7 @@ def game_folder(run: Path) -> Path:
 
 def setup_of(run: Run) -> Setup:
     settings = replace(run.settings, game=game_as_played(run))
-    version = load_game(settings.game).rules_version
+    version = load_game(settings.game, settings.rules_version).rules_version
     if version != settings.rules_version:
         raise InputError(
             f"{run.folder} was played under version {settings.rules_version} of the rules of "

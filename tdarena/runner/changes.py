@@ -4,11 +4,13 @@ import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from tdarena.config.tournament import Tournament
 from tdarena.core.measure import Measure
 from tdarena.core.settings import Settings
 from tdarena.formats.registry import options_of
+from tdarena.games.registry import check_is_fit, load_game, source_of
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, counted
@@ -22,6 +24,29 @@ _FREE_OF_MEASURE = ("round-robin", "gauntlet", "league", "self-play")
 
 def _afresh(run: Run) -> str:
     return f"To start afresh, name another folder with --out, or delete {run.folder}."
+
+
+def with_fit_game(tournament: Tournament, run: Run | None) -> Tournament:
+    """A new run is refused an unfit game. One that has begun keeps its rules, with a warning."""
+    now = tournament.settings
+    if not (run and run.has_begun):
+        check_is_fit(now.game, now.rules)
+        return tournament
+    game, version = tournament.game, run.settings.rules_version
+    if version != now.rules_version:
+        game = load_game(now.game, version)
+    if reason := source_of(now.game).objection(now.rules):
+        warning = f"{now.game_name} is refused in new runs: {reason}. This run goes on as it began."
+    elif game.rules_version != now.rules_version:
+        warning = (
+            f"{now.game_name} has been mended since this run began, and the run keeps the old "
+            f"rules. {_afresh(run)}"
+        )
+    else:
+        return tournament
+    settings = replace(now, rules_version=game.rules_version)
+    warnings = (*tournament.warnings, warning)
+    return replace(tournament, game=game, settings=settings, warnings=warnings)
 
 
 def check_settings(run: Run, now: Settings) -> None:

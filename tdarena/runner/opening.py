@@ -74,6 +74,7 @@ def _tidy_up(folder: Path, is_new: bool) -> None:
 
 def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     """With the stored seed in place of a drawn one. Raises if `run` cannot go on under it."""
+    tournament = changes.with_fit_game(tournament, run)
     if not run:
         return tournament
     now, then = tournament.settings.continuing(run.settings), run.settings

@@ -102,7 +102,7 @@ def prepare(path: Path, given: Mapping[str, int], isolation: Isolation | None) -
     fill(Limits, position.limits, file.place("limits"))
     limits = fill(Limits, {**position.limits, **given}, flag)
     try:
-        spec, game = find_game(_game_of(path, position.game), Path.cwd())
+        spec, game = find_game(_game_of(path, position.game), Path.cwd(), position.rules_version)
         settings = settle(
             spec,
             game,

@@ -11,7 +11,7 @@ import pytest
 
 from tdarena.core.match import Match, Setup
 from tdarena.games import IllegalMove
-from tdarena.games.registry import load_game
+from tdarena.games.registry import check_is_fit, load_game
 from tdarena.support.errors import InputError
 from tdarena.support.toml_keys import fill
 from tdarena.testing import check_game
@@ -57,6 +57,9 @@ def sent(match, choose):
         "goofspiel(num_cards=4,players=2,imp_info=True)",
         "leduc_poker(players=2)",
         "phantom_ttt",
+        "dark_hex",
+        "skat",
+        "repeated_leduc_poker(players=3)",
         "tiny_bridge_4p",
         "matrix_rps",
         "misere(game=tic_tac_toe())",
@@ -130,12 +133,13 @@ def test_one_seat_s_extra_rolls_change_no_other_seat_s_dice():
     assert len(set(rolls_of_seat_1(1))) > 2
 
 
-def test_a_hand_of_poker_that_ends_early_does_not_shift_the_next():
+def test_a_hand_of_poker_that_ends_early_changes_no_card_of_the_next():
     def next_cards(seed, *moves):
         game = play(new("repeated_leduc_poker", seed), *moves, "Continue", "Continue")
-        return game.state.history()[-2:]
+        private = game.state.history()[-2:]
+        return private, play(game, "Call", "Call").state.history()[-1]
 
-    for seed in range(5):
+    for seed in range(20):
         assert next_cards(seed, "Raise", "Fold") == next_cards(seed, *["Call"] * 4)
 
 
@@ -214,6 +218,56 @@ def test_go_reads_gtp_and_lets_a_bot_resign():
     play(game, game.from_gtp("RESIGN"))
     assert (game.to_move(), game.result().places) == ([], [2, 1])
     assert new("go", handicap=2).handicap == ["q16", "d4"]
+
+
+def test_in_go_no_move_may_repeat_a_position():
+    from tdarena.games.openspiel.go import SuperkoGo
+
+    game = new("go(board_size=9)")
+    for vertex in [
+        "A2",
+        "B2",
+        "B1",
+        "C2",
+        "pass",
+        "D1",
+        "pass",
+        "E5",
+        "pass",
+        "G7",
+        "pass",
+        "C7",
+        "C1",
+        "A1",
+    ]:
+        play(game, game.from_gtp(vertex))
+    sampled = type(game).sample(game.rules, 2, 0, game.view(0), random.Random(0))
+    assert isinstance(sampled, SuperkoGo)
+    for each in (game, sampled):
+        assert (each.from_gtp("B1"), each.from_gtp("C1")) == (None, "B c1")
+        assert "B b1" not in list(each.legal(0))
+        with pytest.raises(IllegalMove):
+            play(each, "B b1")
+
+
+@pytest.mark.parametrize(("size", "length"), [(2, 9), (2, 90), (3, 90), (4, 90)])
+def test_go_forbids_exactly_the_moves_that_repeat_a_position(size, length):
+    def board(state):
+        return str(state).partition("\n")[2]
+
+    forbidden = 0
+    for seed in range(150):
+        game = new("go", board_size=size, komi=0, max_game_length=length)
+        rng, boards = random.Random(seed), set()
+        while movers := game.to_move():
+            boards.add(board(game.state))
+            *points, passing = game.state.legal_actions()
+            fresh = [it for it in points if board(game.state.child(it)) not in boards]
+            legal = list(game.legal(movers[0]))
+            assert [game.action(movers[0], it) for it in legal] == [*fresh, passing]
+            forbidden += len(points) - len(fresh)
+            play(game, rng.choice(legal[:-1] or legal))
+    assert forbidden > 0
 
 
 def test_a_default_that_depends_on_another_rule_follows_it():
@@ -300,17 +354,147 @@ def test_without_the_extra_the_message_names_it(monkeypatch):
         load_game("openspiel:chess")
 
 
-def test_the_manual_lists_the_games_whose_moves_are_told():
+UNCHECKED = "has not been checked that a seat sees all that it should and no more"
+HANDICAP = (
+    "OpenSpiel places a handicap only of 2 to 9 stones, and only on a board of 19. "
+    "Lower the komi instead"
+)
+COOPERATIVE = "it is cooperative: all its players get one score, so none can win"
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "reason"),
+    [
+        ("go_fish", "", "a seat is told the cards that its rival draws"),
+        ("rbc", "", "a seat is told that its rival's move was illegal"),
+        ("repeated_poker", "", "no seat is ever shown the board"),
+        (
+            "repeated_poker(max_num_hands=2,reset_stacks=True,rotate_dealer=True,"
+            "universal_poker_game_string=universal_poker())",
+            "",
+            "no seat is ever shown the board",
+        ),
+        ("coin_game", "", COOPERATIVE),
+        ("lewis_signaling", "", COOPERATIVE),
+        ("trade_comm", "", COOPERATIVE),
+        (
+            "repeated_game(stage_game=matrix_coordination(),num_repetitions=2)",
+            "",
+            COOPERATIVE,
+        ),
+        (
+            "backgammon",
+            "hyper_backgammon=true",
+            "with hyper_backgammon, OpenSpiel calls every match a draw",
+        ),
+        ("go(board_size=9,handicap=2)", "", HANDICAP),
+        ("go(board_size=13)", "handicap=4", HANDICAP),
+        ("go(board_size=17)", "handicap=4", HANDICAP),
+        ("go", "handicap=10", HANDICAP),
+        ("misere(game=coin_game())", "", f"it wraps coin_game, where {COOPERATIVE}"),
+        ("cursor_go", "", "a side that is losing gets a draw by repeating a position"),
+        (
+            "misere(game=go())",
+            "",
+            "inside a wrapper, a side that is losing gets a draw by repeating a position in go",
+        ),
+        ("laser_tag(fully_obs=false)", "", f"it has secrets, and it {UNCHECKED}"),
+        (
+            "leduc_poker",
+            "action_mapping=true",
+            f"with this action_mapping, it {UNCHECKED}. Leave action_mapping out",
+        ),
+        (
+            "zerosum(game=hearts())",
+            "",
+            "it wraps hearts, which has secrets and has been checked only by itself",
+        ),
+        (
+            "backgammon",
+            "scoring_type=full_scoring",
+            "a rule makes it a game for score. "
+            'Put that rule in the name: "openspiel:backgammon(KEY=VALUE)"',
+        ),
+    ],
+)
+def test_a_new_run_of_an_unfit_game_is_refused(arena, name, rule, reason):
+    words = ("match", f"openspiel:{name}", "builtin:random", "builtin:random", "--out", "run")
+    said = arena.refusal(*words, *(("--rule", rule) if rule else ()))
+    assert said.rstrip(".\n").endswith(f": {reason}")
+    assert len(said.splitlines()) == 1
+    assert not (arena.folder / "run").exists()
+    if not rule:
+        assert arena.refusal("games", f"openspiel:{name}") == said
+
+
+def test_a_game_with_secrets_that_a_later_openspiel_adds_is_refused(monkeypatch):
+    from tdarena.games.openspiel import audit, openspiel_names
+
+    monkeypatch.delitem(audit.CHECKED, "hearts")
+    assert "hearts" not in openspiel_names()
+    with pytest.raises(InputError, match=UNCHECKED):
+        check_is_fit("openspiel:hearts", {})
+
+
+def test_the_manual_lists_what_plays_and_what_is_refused():
+    from tdarena.games.openspiel import audit, openspiel_names
     from tdarena.games.openspiel.engine import _OPEN_MOVES
+    from tdarena.games.openspiel.loading import MENDED
 
     page = (ROOT / "docs/games/openspiel.md").read_text()
-    listed = page.partition("told as they are:")[2].partition("\n\n")[0]
-    assert set(re.findall(r"`(\w+)`", listed)) == _OPEN_MOVES <= set(pyspiel.registered_names())
+
+    def section(title):
+        return page.partition(f"## {title}\n")[2].partition("\n#")[0]
+
+    def rows(title):
+        table = re.findall(r"^\| (`.*) \|$", section(title), re.MULTILINE)
+        cells = [row.split(" | ") for row in table]
+        return {name: rest for first, *rest in cells for name in names_in(first)}
+
+    def names_in(text):
+        return re.findall(r"`(\w+)`", text)
+
+    secret = rows("Games with secrets")
+    assert {name: set(names_in(it[3])) for name, it in secret.items()} == {
+        name: set(pyspiel_parameters(name)) - set(free) for name, free in audit.CHECKED.items()
+    }
+    assert {name for name, it in secret.items() if it[1] == "Yes"} == _OPEN_MOVES & set(secret)
+    for name, (_, _, measure, _) in secret.items():
+        assert load_game(f"openspiel:{name}").played_for == measure.lower(), name
+    assert {name: it[0] for name, it in rows("Refused by name").items()} == {
+        name: reason[0].upper() + reason[1:] for name, reason in audit.REFUSED.items()
+    }
+    assert set(rows("Mended games")) == set(MENDED)
+
+    if pyspiel.__version__ == "2.0.2":
+        open_games = {}
+        for measure, names in re.findall(r"\| (\w+) \| (`.*) \|", section("Games with no secrets")):
+            open_games |= dict.fromkeys(names_in(names), measure.lower())
+        names = openspiel_names()
+        assert sorted({*open_games, *secret}) == names
+        assert open_games == {it: load_game(f"openspiel:{it}").played_for for it in open_games}
+        assert f"{len(names)} of the {len(pyspiel.registered_names())} games" in page
+        assert f"{len(names)} games of [OpenSpiel]" in (ROOT / "README.md").read_text()
+        assert f"all {len(names)} games" in (ROOT / "docs/internals/reliability.md").read_text()
+
+
+def pyspiel_parameters(name):
+    return next(
+        it for it in pyspiel.registered_games() if it.short_name == name
+    ).parameter_specification
+
+
+@pytest.mark.slow
+def test_every_game_that_is_listed_may_be_played():
+    from tdarena.games.openspiel import openspiel_names
+
+    for name in openspiel_names():
+        check_is_fit(f"openspiel:{name}", {})
 
 
 @pytest.mark.slow
 def test_a_sample_of_all_the_games_plays_verifies_and_makes_a_report():
-    names = ["backgammon", "euchre", "goofspiel", "matching_pennies_3p", "rbc", "universal_poker"]
+    names = ["backgammon", "euchre", "goofspiel", "matching_pennies_3p", "skat", "universal_poker"]
     command = [sys.executable, ROOT / "benchmarks/openspiel.py", *names]
     done = subprocess.run(command, capture_output=True, text=True)
     assert "6 of 6 pass." in done.stdout, done.stdout + done.stderr
@@ -318,7 +502,7 @@ def test_a_sample_of_all_the_games_plays_verifies_and_makes_a_report():
 
 def test_the_games_that_are_accepted_are_listed(arena):
     names = re.findall(r"\w+", arena("games", "openspiel").stdout.partition("NAME:")[2])
-    assert (len(names) >= 85, "chess" in names, "hanabi" in names) == (True, True, False)
+    assert [it in names for it in ("chess", "skat", "hanabi", "rbc")] == [True, True, False, False]
 
 
 @pytest.mark.slow

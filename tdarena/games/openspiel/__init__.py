@@ -1,5 +1,6 @@
 """The games of OpenSpiel, by `openspiel:NAME`. The other modules here need that extra."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from tdarena.games.game import Game
@@ -9,10 +10,19 @@ from tdarena.support.errors import InputError
 
 class OpenSpielSource(GameSource):
     def load(self) -> type[Game[Any, Any]]:
+        return self.load_version(None)
+
+    def load_version(self, rules_version: int | None) -> type[Game[Any, Any]]:
         _need_openspiel()
         from tdarena.games.openspiel.loading import load_openspiel
 
-        return load_openspiel(self.spec.partition(":")[2])
+        return load_openspiel(self.spec.partition(":")[2], rules_version)
+
+    def objection(self, rules: Mapping[str, Any]) -> str | None:
+        _need_openspiel()
+        from tdarena.games.openspiel.loading import objection_to
+
+        return objection_to(self.spec.partition(":")[2], rules)
 
     def imported_from(self) -> list[str]:
         import pyspiel

@@ -14,6 +14,7 @@ import pyspiel
 from tdarena.games import Dice, Event, Game, IllegalMove, Result, Rules, View, places_by
 from tdarena.games.moves import UNTOLD
 from tdarena.games.openspiel import library
+from tdarena.games.openspiel.audit import load_or_explain
 from tdarena.games.openspiel.words import Meanings, Words, spell_all
 
 _CHANCE, _SIMULTANEOUS, _TERMINAL = (
@@ -77,7 +78,7 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
     def loaded(cls, rules: Rules, players: int | None = None) -> Any:
         """OpenSpiel's game for these rules. Raises `Refusal`."""
         seats = {"players": players} if players and cls.takes_players else {}
-        return library.load(cls.parameters(rules) | seats)
+        return load_or_explain(cls.parameters(rules) | seats)
 
     @classmethod
     def seats_for(cls, rules: Rules) -> Sequence[int]:
@@ -124,7 +125,7 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
         return outcomes[bisect_right(bounds, point * bounds[-1])][0]
 
     def _chance_owner(self) -> int:
-        """The seat whose stream the next draw is from, or -1 for the table's, as for a deck."""
+        """Whose stream the next draw is from: a seat's, a hand's, or -1 for the table's."""
         return -1
 
     def _play_chance(self, action: int) -> None:

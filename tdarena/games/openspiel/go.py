@@ -6,6 +6,8 @@ from typing import Any
 from tdarena.games import Result, Rules, places_by
 from tdarena.games.diagram import Diagram
 from tdarena.games.openspiel.engine import PerfectInformation
+from tdarena.games.openspiel.superko import past_of
+from tdarena.games.openspiel.words import Words
 
 #: OpenSpiel has no such move, but engines do. It is accepted and never listed.
 RESIGN = "resign"
@@ -98,3 +100,28 @@ class Go(PerfectInformation):
         if len(self.gtp_moves) >= self.state.get_game().max_game_length():
             return f"play stopped at max_game_length, and {counted}"
         return "a position came up again"
+
+
+class SuperkoGo(Go):
+    """No move may repeat a position. OpenSpiel allows such a move, and calls the game a draw."""
+
+    def __init__(self, rules: Rules, players: int, seed: int, state: Any = None) -> None:
+        super().__init__(rules, players, seed, state)
+        self._past = past_of(self.state)
+
+    def words(self, seat: int) -> Words:
+        is_known = seat in self._words
+        words = super().words(seat)
+        if not is_known:
+            for point in self._past.repeating_points(self.state, seat, words.actions):
+                words.actions.remove(point)
+        return words
+
+    def play(self, moves: Mapping[int, str]) -> None:
+        super().play(moves)
+        self._past.add(self.state)
+
+    @classmethod
+    def explain_rules(cls, rules: Rules, players: int) -> Sequence[str]:
+        moving, *others = super().explain_rules(rules, players)
+        return [f"{moving} No move may bring back an earlier position.", *others]

@@ -16,6 +16,7 @@ from tdarena.support.text import one_line
 Parameters = Mapping[str, Any]
 
 _Type = pyspiel.GameType
+COOPERATIVE = "it is cooperative: all its players get one score, so none can win"
 _FILE_PARAMETER = re.compile(r"filename|.*_(file|root)")
 
 
@@ -92,7 +93,7 @@ def _refuse_kind(kind: Any) -> None:
     if kind.max_num_players < 2:
         raise Refusal("it is for one player, who has nobody to be rated against")
     if kind.utility == _Type.Utility.IDENTICAL:
-        raise Refusal("it is cooperative: all its players get one score, so none can win")
+        raise Refusal(COOPERATIVE)
     if kind.chance_mode == _Type.ChanceMode.SAMPLED_STOCHASTIC:
         raise Refusal("it draws its own chance and does not list it, so no match could be replayed")
     if not (kind.provides_observation_string or kind.provides_information_state_string):
@@ -100,7 +101,11 @@ def _refuse_kind(kind: Any) -> None:
 
 
 def has_secrets(game: Any) -> bool:
-    return bool(game.get_type().information == _Type.Information.IMPERFECT_INFORMATION)
+    return declares_secrets(game.get_type())
+
+
+def declares_secrets(kind: Any) -> bool:
+    return bool(kind.information == _Type.Information.IMPERFECT_INFORMATION)
 
 
 def has_chance(game: Any) -> bool:

@@ -8,29 +8,63 @@ import msgspec
 import pyspiel
 
 from tdarena.games import Rules
-from tdarena.games.openspiel import library
+from tdarena.games.openspiel import audit, library, mended
 from tdarena.games.openspiel.chess import Chess
 from tdarena.games.openspiel.engine import ImperfectInformation, OpenSpielGame, PerfectInformation
-from tdarena.games.openspiel.go import Go
+from tdarena.games.openspiel.go import Go, SuperkoGo
 from tdarena.games.openspiel.library import Parameters, Refusal
 from tdarena.games.openspiel.returns import played_for
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
 _OWN_CLASSES: dict[str, type[OpenSpielGame]] = {"chess": Chess, "go": Go}
+#: Stored runs of these games from before they were mended are still played by the classes above.
+MENDED: dict[str, type[OpenSpielGame]] = {
+    "dark_hex": mended.DarkHex,
+    "go": SuperkoGo,
+    "repeated_leduc_poker": mended.RepeatedLeducPoker,
+    "skat": mended.Skat,
+}
+#: What is added to the `rules_version` of a mended game.
+_MENDED_VERSION = 1_000_000
 
 
 def playable_names() -> list[str]:
-    """The games that can be played with no parameters."""
-    return [name for name in sorted(library.game_types()) if library.is_playable(name)]
+    """The games that a new run can play with no parameters."""
+    return [
+        name
+        for name, kind in sorted(library.game_types().items())
+        if library.is_playable(name)
+        and name not in audit.REFUSED
+        and (name in audit.CHECKED or not library.declares_secrets(kind))
+    ]
+
+
+def load_openspiel(text: str, rules_version: int | None = None) -> type[OpenSpielGame]:
+    """The game as it is today, unless `rules_version` is from before it was mended."""
+    game = _load(text, is_mended=True)
+    if rules_version == game.rules_version - _MENDED_VERSION:
+        return _load(text, is_mended=False)
+    return game
 
 
 @functools.cache
-def load_openspiel(text: str) -> type[OpenSpielGame]:
+def _load(text: str, *, is_mended: bool) -> type[OpenSpielGame]:
     try:
-        return _game_class(_parse(text))
+        return _game_class(_parse(text), is_mended=is_mended)
     except Refusal as refusal:
         raise InputError(f"openspiel:{one_line(text)} cannot be played: {refusal}.") from None
+
+
+def objection_to(text: str, rules: Parameters) -> str | None:
+    game = load_openspiel(text)
+    parameters = game.parameters(msgspec.convert(rules, game.rules_type))
+    if reason := audit.objection(parameters):
+        return reason
+    if (measure := played_for(library.load(parameters))) != game.played_for:
+        example = f'"openspiel:{game.fixed["name"]}(KEY=VALUE)"'
+        return f"a rule makes it a game for {measure}. Put that rule in the name: {example}"
+    return None
 
 
 def _parse(text: str) -> Parameters:
@@ -57,19 +91,20 @@ def _checked(parameters: Parameters) -> Parameters:
     return checked
 
 
-def _game_class(given: Parameters) -> type[OpenSpielGame]:
-    game, name = library.load(given), given["name"]
+def _game_class(given: Parameters, *, is_mended: bool) -> type[OpenSpielGame]:
+    game, name = audit.load_or_explain(given), given["name"]
     kind = game.get_type()
     declared = library.game_types()[name].parameter_specification
     takes_players = "players" in declared and "players" not in given
     counts = range(max(2, kind.min_num_players), kind.max_num_players + 1)
     base = ImperfectInformation if library.has_secrets(game) else PerfectInformation
-    made: Any = type(name, (_OWN_CLASSES.get(name, base),), {"__module__": __name__})
+    mend = MENDED.get(name) if is_mended else None
+    made: Any = type(name, (mend or _OWN_CLASSES.get(name, base),), {"__module__": __name__})
     made.name = f"openspiel:{_spelled(given)}"
     made.summary = f"{kind.long_name}, from OpenSpiel {pyspiel.__version__}."
     # Any release may change a game's rules or its words. 2.0.2 is 20002.
     major, minor, patch = map(int, re.findall(r"\d+", pyspiel.__version__)[:3])
-    made.rules_version = major * 10_000 + minor * 100 + patch
+    made.rules_version = major * 10_000 + minor * 100 + patch + (_MENDED_VERSION if mend else 0)
     made.has_chance = library.has_chance(game)
     made.played_for = played_for(game)
     made.fixed, made.takes_players, made.meanings = given, takes_players, {}

@@ -95,7 +95,7 @@ class _Station:
     def _set_up(self, shipment: bundles.Shipment) -> Builder:
         settings, offered = shipment.settings, shipment.sandbox
         settings = replace(settings, game=bundles.unpack_game(shipment, self._folder / "game"))
-        game = load_game(settings.game)
+        game = load_game(settings.game, settings.rules_version)
         if game.rules_version != settings.rules_version:
             raise MachineError(f"it has version {game.rules_version} of the game's rules")
         sandbox = None
