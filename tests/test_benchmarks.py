@@ -14,6 +14,7 @@ pytestmark = pytest.mark.slow
     ("command", "rows"),
     [
         ("formats.py 1200 1", ["round-robin", "swiss", "gauntlet", "knockout"]),
+        ("scores.py --fields 1 --deals 5", ["round-robin", "swiss", "gauntlet", "league"]),
         ("league.py --fields 1 --seats 2", ["League: in order", "Round robin: in order"]),
     ],
 )

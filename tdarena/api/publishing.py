@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from tdarena.api.keywords import checked
-from tdarena.config.options import Option, Spec
+from tdarena.config.options import Option, RateByOption, Spec
 from tdarena.report.private.entrants import write_private
 from tdarena.report.private.folders import check_apart
 from tdarena.report.site.run import SiteWriter
@@ -47,6 +47,7 @@ def report(
             "DIR",
         ),
     ] = None,
+    rate_by: RateByOption = None,
 ) -> Report:
     """Write a run's site, its private folders, or both."""
     if private == "":
@@ -63,10 +64,14 @@ def report(
             if opened.settings.kind == "tune":
                 index = write_tuning(opened, site)
             else:
-                writer = SiteWriter(site, replays=replays, logs=logs, warn=warnings.append)
+                writer = SiteWriter(
+                    site, replays=replays, logs=logs, warn=warnings.append, rate_by=rate_by
+                )
                 index = writer.write(opened)
         if private:
-            folders = write_private(opened, Path(private), most=replays, warn=warnings.append)
+            folders = write_private(
+                opened, Path(private), most=replays, warn=warnings.append, rate_by=rate_by
+            )
     return Report(index, folders, warnings)
 
 

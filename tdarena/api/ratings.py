@@ -8,7 +8,8 @@ from typing import Annotated
 
 from tdarena.api import result_types
 from tdarena.api.keywords import checked
-from tdarena.config.options import Option, Several, Spec, as_list
+from tdarena.config.options import Option, RateByOption, Several, Spec, as_list
+from tdarena.core.settings import RateBy
 from tdarena.ratings.standings import (
     Anchor,
     Standings,
@@ -34,9 +35,10 @@ def standings(
         Several | Mapping[str, str], Option("Say which column of a file is which.", "ROLE=HEADER")
     ] = (),
     versus: Annotated[bool, Option("Add the head-to-head table.")] = False,
+    rate_by: RateByOption = None,
 ) -> result_types.Standings:
     """Rate a run, several runs of one game, or a results file."""
-    rated = rate(sources, anchor, column)
+    rated = rate(sources, anchor, column, rate_by)
     text = render(rated, "table", versus=versus)
     conclusion = result_types.Standings.told(as_data(rated, versus), text, rated.warnings)
     if rated.reading:
@@ -45,7 +47,10 @@ def standings(
 
 
 def rate(
-    named: Sequence[Spec], anchor: str | Anchor = None, column: Several | Mapping[str, str] = ()
+    named: Sequence[Spec],
+    anchor: str | Anchor = None,
+    column: Several | Mapping[str, str] = (),
+    rate_by: RateBy | None = None,
 ) -> Standings:
     if not named or not all(isinstance(source, str | os.PathLike) for source in named):
         raise InputError('Name runs or a results file, each apart: standings("a", "b").')
@@ -56,12 +61,12 @@ def rate(
             raise InputError(
                 f"{files[0]}: a results file is rated alone. Name only runs, or only it."
             )
-        return standings_of_file(files[0], anchor, columns)
+        return standings_of_file(files[0], anchor, columns, rate_by)
     if columns:
         raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
     with contextlib.ExitStack() as stack:
         runs = [stack.enter_context(Run(folder)) for folder in sources]
-        rated = standings_of(runs, anchor)
+        rated = standings_of(runs, anchor, rate_by=rate_by)
         rated.warnings += filter(None, map(no_ratings, runs))
     return rated
 

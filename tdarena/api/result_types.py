@@ -18,6 +18,9 @@ class Standing(Fields):
     faults: int
     group: int
     ahead: float | None
+    score: float | None = None
+    score_low: float | None = None
+    score_high: float | None = None
     move_ms: float | None = None
     slowest_ms: float | None = None
     cpu_s: float | None = None
@@ -44,9 +47,11 @@ class Unplayable(Fields):
 
 class Standings(Conclusion):
     bots: list[Standing]
+    rate_by: Literal["place", "score"]
     amendments: Sequence[Amendment] = ()
     winner: str | None = None
     versus: dict[str, dict[str, float]] | None = None
+    versus_score: dict[str, dict[str, float]] | None = None
     unplayable: Sequence[Unplayable] = ()
     reading: str = ""
 

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import get_args
 
 from tdarena.api.keywords import checked
 from tdarena.api.result_types import Amendment, Match, Standing, Step
 from tdarena.config.options import Spec
+from tdarena.core.settings import RateBy
 from tdarena.ratings.expect import Finding
 from tdarena.ratings.standings import no_ratings, read_anchor, standings_of
 from tdarena.report import amendments, exports
 from tdarena.report.standings import as_data
 from tdarena.store.run import Run
+from tdarena.support.errors import InputError
 
 
 class RunResults:
@@ -32,11 +35,15 @@ class RunResults:
     def __fspath__(self) -> str:
         return str(self.folder)
 
-    def standings(self, *, anchor: str | tuple[str, float] | None = None) -> list[Standing]:
+    def standings(
+        self, *, anchor: str | tuple[str, float] | None = None, rate_by: RateBy | None = None
+    ) -> list[Standing]:
         """The best first. `anchor` fixes one bot's rating: `"random=0"` or `("random", 0)`."""
+        if rate_by not in (None, *get_args(RateBy)):
+            raise InputError('rate_by must be "place" or "score".')
         fixed = read_anchor(anchor) if isinstance(anchor, str) else anchor
         with Run(self._path) as run:
-            standings = standings_of([run], fixed)
+            standings = standings_of([run], fixed, rate_by=rate_by)
             standings.warnings += filter(None, [no_ratings(run)])
         self.warnings += [warning for warning in standings.warnings if warning not in self.warnings]
         return [Standing.of(row) for row in as_data(standings, versus=False)["bots"]]

@@ -173,12 +173,17 @@ def _findings(tournament: Tournament, folder: Path, call: Call) -> list[Finding]
         return []
     with Run(folder) as finished:
         standings = standings_of([finished], naming="entrant")
+        if not standings.is_by_score and any(
+            it.by_score is not None for it in tournament.thresholds
+        ):
+            by_score = standings_of([finished], naming="entrant", rate_by="score")
+            standings.score_scale = by_score.scale
     rotations = len(tournament.settings.teams)
     findings = list(judge(tournament.expect, standings, rotations))
     if tournament.grading:
         graded = grades_of(tournament.grading, standings, rotations)
         with replacing(folder / grades.SHEET) as partial:
-            partial.write_bytes(grades.sheet(graded).encode())
+            partial.write_bytes(grades.sheet(graded, standings.is_by_score).encode())
         call.watcher.say(f"Grade sheet: {folder / grades.SHEET}")
         findings += grades.summary(graded)
     return findings

@@ -69,7 +69,8 @@ def _threshold(given: dict[str, Any], rivals: list[str], spot: str) -> Expectati
     if threshold.against is not None and threshold.wins is None:
         raise InputError(f"{spot}.against needs wins, a share such as 0.6.")
     if threshold.above is None and (
-        "by" in given or (threshold.wins is None and threshold.max_faults is None)
+        given.keys() & {"by", "by_score"}
+        or (threshold.wins is None and threshold.max_faults is None)
     ):
         raise InputError(f'{spot} needs above = "ANOTHER BOT", wins = 0.6 or max_faults.')
     return threshold

@@ -33,6 +33,10 @@ class Option(NamedTuple):
 
 
 MatchNumber = Annotated[int, Option(within=Meta(ge=1))]
+#: Of a command that reads results.
+RateByOption = Annotated[
+    RateBy | None, Option("Count who finished ahead, or the scores.  [default: the run's own]")
+]
 
 
 def flag(keyword: str) -> str:

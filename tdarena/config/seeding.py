@@ -38,7 +38,7 @@ def seeded(
             cure = "Run its file with --close first." if is_league else "Finish it first."
             raise InputError(f"{folder} is not finished, so its order may change. {cure}")
         naming: Naming = None if takes_its_own else "entrant"
-        rows = standings_of([earlier], naming=naming).rows
+        standings = standings_of([earlier], naming=naming)
         (renamed,) = names_in([earlier], naming, [])
         foreign = Surroundings.of(earlier).foreign(folder)
     entries = {renamed.get(entry.name, entry.name): entry for entry in earlier.entries}
@@ -46,13 +46,18 @@ def seeded(
     all_house.update(house)
     own = [name for name, it in entries.items() if takes_its_own and it.status == "playing"]
     present = dict.fromkeys([*by_name, *own])
-    order = [row.name for row in sorted(rows, key=lambda row: row.finish or math.inf)]
+    order = [row.name for row in sorted(standings.rows, key=lambda row: row.finish or math.inf)]
     contenders = [name for name in order if name not in all_house]
     warnings = [
         f"{name} placed in {folder}, but is not an entrant here, so the next moves up."
         for name in contenders[:top]
         if name not in present
     ]
+    if standings.scale.is_against_own_rivals and not standings.has_bracket:
+        warnings.append(
+            f"The scores in {folder} are against different rivals, and do not all compare. The "
+            "seeds follow its standings, group by group."
+        )
     if top:
         chosen = [name for name in contenders if name in present][:top]
         chosen += [

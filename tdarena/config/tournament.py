@@ -79,6 +79,12 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     warnings: tuple[str, ...] = ()
 
     @property
+    def thresholds(self) -> list[Expectation]:
+        """All those of `[expect]`."""
+        own = (threshold for thresholds in self.expect.values() for threshold in thresholds)
+        return [*own, *(self.grading.thresholds if self.grading else ())]
+
+    @property
     def surroundings(self) -> Surroundings:
         # JSON cannot hold a path that is not UTF-8.
         private = (os.fsencode(path.absolute()).decode(errors="replace") for path in self.private)

@@ -76,6 +76,11 @@ class Measure(Struct, frozen=True):
         return 0.0 if self.is_by_score else 0.5
 
     @property
+    def lowest(self) -> float:
+        """Of the scores that it has seen."""
+        return min(self.clean.lowest, self.faulty.lowest)
+
+    @property
     def fixed_sum(self) -> float | None:
         """0 in a zero-sum game, the sum in a constant-sum one, else None."""
         return (self.faulty if self.clean.is_empty else self.clean).fixed_sum
@@ -127,7 +132,7 @@ class Measure(Struct, frozen=True):
             return scores
         worst = self.worst_score
         if worst is None:
-            worst = min(self.clean.lowest, self.faulty.lowest, *scores)
+            worst = min(self.lowest, *scores)
         sides = self._sides(scores)
         out = {sides[seat] for seat in faulted}
         is_out = [side in out for side in sides]

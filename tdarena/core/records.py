@@ -166,6 +166,24 @@ class Table(Struct, omit_defaults=True):
     tie_break: str = ""
     #: Whether it plays for third place, beside the final. Its best bot is then `advancing`.
     is_for_third: bool = False
+    #: Beside `mean_places`, in a run by score. The order then goes by these.
+    mean_scores: tuple[float, ...] = ()
+
+    @property
+    def merits(self) -> list[float]:
+        """What `order` goes by. More is better."""
+        return list(self.mean_scores) or [-place for place in self.mean_places]
+
+    @property
+    def shown_means(self) -> list[str]:
+        return [
+            show_mean(mean, bool(self.mean_scores)) for mean in self.mean_scores or self.mean_places
+        ]
+
+
+def show_mean(mean: float, is_score: bool) -> str:
+    """A bot's mean place at a table, or its mean score, which may be of any size."""
+    return f"{mean:z#.3g}" if is_score and abs(mean) < 1 else f"{mean:.2f}"
 
 
 class Round(Struct, omit_defaults=True):

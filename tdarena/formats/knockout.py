@@ -8,11 +8,11 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from tdarena.core.records import Round, Table
+from tdarena.core.records import Round, Table, show_mean
 from tdarena.formats.draws.apart import parted
 from tdarena.formats.draws.bracket import draw, table_sizes
 from tdarena.formats.draws.deals import DealNumbers, table_deals
-from tdarena.formats.draws.scores import Played
+from tdarena.formats.draws.scores import Played, Score, record
 from tdarena.formats.draws.seating import rotations
 from tdarena.formats.planner import Deal, Field, Options, Past, Schedule, Scheduled
 from tdarena.support.text import counted
@@ -70,6 +70,7 @@ def _rounds(field: Field, options: KnockoutOptions, past: Past) -> Schedule:
         if options.third_place and number > 1:
             _add_play_off(field, drawn, rounds)
         yield from _play(field, past, drawn, rounds)
+        field = replace(field, measure=field.measure.knowing(past.outcomes(number)))
         through = drawn.through
         if drawn is not rounds[-1] and not through >= rounds[number].entered:
             # An amendment has changed who goes through.
@@ -101,7 +102,7 @@ def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Sc
         # The next round was drawn from these results, so a bot that has left or come back since
         # does not reopen its table.
         contests = [contest for contest in contests if contest.is_whole or contest.is_open]
-    played = Played(past.outcomes(drawn.number), past.voided())
+    played = Played(past.outcomes(drawn.number), field.measure, past.voided())
     undecided = [contest for contest in contests if contest.is_level]
     for stage in range(1 + _EXTRA_SETS):
         if not undecided:
@@ -114,12 +115,12 @@ def _play(field: Field, past: Past, drawn: Round, rounds: Sequence[Round]) -> Sc
                 table.deals.append(numbers.take(max(2, math.ceil(field.deals / 4))))
             deals += (own := contest.deals_to_play(played))
             if not all(map(played.has, own)):  # a result from before a redo must not be shown
-                table.order = table.mean_places = table.advancing = ()
+                table.order = table.mean_places = table.mean_scores = table.advancing = ()
                 table.tie_break, drawn.winner = "", None
         past.save_round(drawn)
         yield from deals
         yield None
-        played = Played(past.outcomes(drawn.number), past.voided())
+        played = Played(past.outcomes(drawn.number), field.measure, past.voided())
         for contest in undecided:
             contest.score(played)
         undecided = [contest for contest in undecided if contest.is_level]
@@ -138,8 +139,8 @@ class _KnockoutTable:
         self.bots = [bot for bot in table.bots if bot in field.bots]
         self.withdrawn = [bot for bot in table.bots if bot not in self.bots]
         self.cut = 1 if table.is_for_third else len(table.bots) // 2
-        #: Each bot's mean place in each stage. A later one only parts bots that were level.
-        self.means: dict[str, list[Fraction]] = {bot: [] for bot in self.bots}
+        #: Each bot's result in each stage. A later one only parts bots that were level.
+        self.scores: dict[str, list[Score]] = {bot: [] for bot in self.bots}
         self.stages = 0
 
     @property
@@ -154,13 +155,13 @@ class _KnockoutTable:
 
     @property
     def order(self) -> list[str]:
-        return sorted(self.bots, key=self.means.__getitem__)
+        return sorted(self.bots, key=self._standings)
 
     @property
     def is_level(self) -> bool:
         """Whether nothing yet parts the last bot to go through from the first to go out."""
         order, cut = self.order, self.cut
-        return len(order) > cut and self.means[order[cut - 1]] == self.means[order[cut]]
+        return len(order) > cut and self._standings(order[cut - 1]) == self._standings(order[cut])
 
     def deals_to_play(self, played: Played) -> list[Deal]:
         """If a bot withdrew before this stage was complete, the others play it without that bot."""
@@ -170,15 +171,18 @@ class _KnockoutTable:
 
     def score(self, played: Played) -> None:
         scores = played.scores(self.deals_to_play(played) or self._deals(self.table.bots))
+        # If every deal was voided, all share first place.
+        level = Score(
+            Fraction(1), Fraction(1, 2), Fraction(0) if played.measure.is_by_score else None
+        )
         for bot in self.bots:
-            # If every deal was voided, all share first place.
-            self.means[bot].append(scores[bot].mean_place if scores else Fraction(1))
+            self.scores[bot].append(scores[bot] if scores else level)
         self.stages += 1
 
     def settle(self) -> None:
         table, order = self.table, self.order
-        table.order = tuple(order) if self.stages else ()
-        table.mean_places = tuple(float(self.means[bot][0]) for bot in table.order)
+        firsts = {bot: own[0] for bot, own in self.scores.items() if own}
+        record(table, order if self.stages else (), firsts)
         table.advancing = tuple(order[: self.cut])
         notes = [f"{' and '.join(self.withdrawn)} withdrew"] if self.withdrawn else []
         extra = counted(sum(count for _, count in table.deals[1 : self.stages]), "extra deal")
@@ -186,11 +190,14 @@ class _KnockoutTable:
             prize = "is third" if table.is_for_third else "goes through"
             notes.append(f"still level after {extra}, so the better seed {prize}")
         elif self.stages > 1:
-            level = self.means[order[self.cut]][:-1]
-            last = {bot: self.means[bot][-1] for bot in order if self.means[bot][:-1] == level}
-            score = ", ".join(f"{bot} {float(mean):.2f}" for bot, mean in last.items())
+            level, is_score = self._standings(order[self.cut])[:-1], self.field.measure.is_by_score
+            last = {it: self.scores[it][-1] for it in order if self._standings(it)[:-1] == level}
+            score = ", ".join(f"{it} {show_mean(float(last[it].mean), is_score)}" for it in last)
             notes.append(f"level, and settled by {extra}: {score}")
         table.tie_break = "; ".join(notes)
+
+    def _standings(self, bot: str) -> list[tuple[Fraction, Fraction]]:
+        return [score.standing for score in self.scores[bot]]
 
     def _deals(self, bots: Sequence[str]) -> list[Deal]:
         start = sum(count for _, count in self.table.deals[: self.stages])

@@ -86,7 +86,7 @@ class League(Planner[LeagueOptions]):
         self.goal: Goal = "owed"
         #: The versions that are ready to play, or None if all are.
         self.ready: Container[str] | None = None
-        self._sums = past.note(HeadToHead.note, HeadToHead) or HeadToHead()
+        self._sums = HeadToHead.resumed(past.note(HeadToHead.note, HeadToHead), field.measure)
         self._saved_deals = self._sums.whole_deals
         self._batch = past.note(Batch.note, Batch) or Batch()
         self._count_up_to(self._batch.first_deal - 1)
@@ -169,7 +169,7 @@ class League(Planner[LeagueOptions]):
 
     def _count_up_to(self, last: int) -> int:
         outcomes = self.past.outcomes_of_deals(self._sums.last_deal + 1, last)
-        return self._sums.add(outcomes, self.field.teams, last)
+        return self._sums.add(outcomes, self.field, last)
 
     def _choose_batch(self) -> bool:
         """Whether there is another. Call when all of the last is stored."""
@@ -226,8 +226,8 @@ class League(Planner[LeagueOptions]):
         entrants = [*map(self.field.entrant_of, bots)]
         house = [entrant in self.field.house for entrant in entrants]
         apart = [[name if name in group else "" for name in entrants] for group in self.field.apart]
-        tally = self._sums.tally(names, sides)
-        return Matchmaker(tally, len(names), len(bots), seats, weight, seed, house, apart)
+        belief = self._sums.belief(names, self.field, weight)
+        return Matchmaker(belief, seats, weight, seed, house, apart)
 
     @classmethod
     def count(cls, field: Field, options: LeagueOptions, drawn: Sequence[Round]) -> int:

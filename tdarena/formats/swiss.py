@@ -1,6 +1,7 @@
 """Rounds in which bots meet others that have done about as well, and that they have not met."""
 
 import math
+import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -13,7 +14,7 @@ from tdarena.core.records import Round, Table
 from tdarena.formats.draws.apart import check_all_have_a_table
 from tdarena.formats.draws.deals import DealNumbers, deal_count, own_deals, table_deals
 from tdarena.formats.draws.pairing import Met, Tables, pair_up, rematches, with_fewest_rematches
-from tdarena.formats.draws.scores import Played
+from tdarena.formats.draws.scores import Played, record
 from tdarena.formats.draws.seating import rotations
 from tdarena.formats.planner import Field, Options, Past, Schedule, Scheduled
 
@@ -48,7 +49,7 @@ class Swiss(Scheduled[SwissOptions]):
 
 
 def _rounds(field: Field, wanted: int, past: Past) -> Schedule:
-    rounds = past.rounds()
+    rounds, measure = past.rounds(), field.measure
     points: dict[str, list[Fraction]] = {bot: [] for bot in field.bots}
     for number in count(1):
         if number > len(rounds):
@@ -59,14 +60,14 @@ def _rounds(field: Field, wanted: int, past: Past) -> Schedule:
         drawn = rounds[number - 1]
         yield from own_deals(field, drawn)
         yield None
-        played = Played(past.outcomes(number))
+        played = Played(past.outcomes(number), measure)
+        measure = played.measure
         for table in drawn.tables:
             deals = table_deals(field, number, table, table.bots, range(deal_count(table)))
             scores = played.scores(deals)
-            table.order = tuple(sorted(scores, key=lambda bot: (scores[bot].mean_place, bot)))
-            table.mean_places = tuple(float(scores[bot].mean_place) for bot in table.order)
+            record(table, sorted(scores, key=lambda bot: (scores[bot].standing, bot)), scores)
             for bot in scores.keys() & points.keys():
-                points[bot].append(scores[bot].points)
+                points[bot].append(scores[bot].earned)
         past.save_round(drawn)
 
 
@@ -83,8 +84,10 @@ def count_rounds(field: Field, options: SwissOptions) -> int:
 
 def _draw(field: Field, rounds: Sequence[Round], points: dict[str, list[Fraction]]) -> Round:
     # A mean, so that a round sat out neither helps nor harms. The better seed wins a tie.
-    means = {bot: sum(own) / len(own) if own else Fraction(1, 2) for bot, own in points.items()}
-    ranked = sorted(field.bots, key=lambda bot: -means[bot])
+    means = {bot: statistics.mean(own) for bot, own in points.items() if own}
+    is_scored = field.measure.is_by_score and means
+    middling = statistics.mean(means.values()) if is_scored else Fraction(1, 2)
+    ranked = sorted(field.bots, key=lambda bot: -means.get(bot, middling))
     size = field.table_size
     met, width = _meetings(field, ranked, rounds), len(ranked) // size
     spread = [list(range(first, width * size, width)) for first in range(width)]

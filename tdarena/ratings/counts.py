@@ -6,10 +6,12 @@ from dataclasses import dataclass, fields
 
 from msgspec import Struct, field
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Fault, Outcome
 from tdarena.ratings.evidence import Courses
 from tdarena.ratings.whole_deals import Cursor, has_no_start
 from tdarena.stats.results import Results
+from tdarena.stats.score_sheet import ScoreSheet
 from tdarena.store.run import Run
 
 #: Each seat's side, or None if all play alone.
@@ -53,6 +55,8 @@ class Counts(Struct):
     cursor: Cursor = field(default_factory=Cursor)
     #: Each match at its full weight. `courses` says which repeat others.
     results: Results = field(default_factory=Results)
+    #: The same matches, if they are to be rated by score.
+    scores: ScoreSheet | None = None
     courses: Courses = field(default_factory=Courses)
     totals_of: dict[str, Totals] = {}
     deals_of: dict[str, int] = {}
@@ -66,6 +70,14 @@ class Counts(Struct):
     def __post_init__(self) -> None:
         self.totals_of = defaultdict(Totals, self.totals_of)
         self.deals_of = Counter(self.deals_of)
+
+    @classmethod
+    def by(cls, measure: Measure) -> "Counts":
+        return cls(scores=ScoreSheet() if measure.is_by_score else None)
+
+    def serves(self, run: Run, measure: Measure) -> bool:
+        """Whether they need only be brought up to date."""
+        return (self.scores is not None) == measure.is_by_score and self.cursor.can_go_on(run)
 
     def read(self, run: Run) -> None:
         """Count the deals that are new since the cursor."""
@@ -116,6 +128,8 @@ class Counts(Struct):
         bots = outcome.plan.bots
         seats = [fault.seat for fault in outcome.faults]
         self.add(outcome.plan.deal, bots, outcome.places, teams, seats)
+        if self.scores is not None:
+            self.scores.add(outcome.plan.deal, bots, outcome.scores, teams, seats)
         self.capped += outcome.capped
         for bot, effort in zip(bots, outcome.efforts, strict=True):
             totals = self.totals_of[bot]

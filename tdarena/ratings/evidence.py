@@ -43,6 +43,11 @@ class Weighing(NamedTuple):
     def has_many_repeats(self) -> bool:
         return bool(self.repeats) and self.repeats >= _MANY_REPEATS * self.compared
 
+    def deal_of_matches(self, courses: "Courses") -> list[int]:
+        """For each match, the deal that it joins. Empty with no repeats."""
+        joins = zip(self.joins, courses.matches, strict=False)
+        return [deal for deal, matches in joins for _ in range(matches)]
+
     def warning(self, run: Run) -> str:
         return (
             f"{self.repeats:,} of {self.compared:,} deals repeat another move for move, and "

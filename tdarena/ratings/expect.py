@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
+from tdarena.ratings.scales import EloScale, Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.stats.elo import Z_95
 from tdarena.support.text import counted, with_interval
@@ -14,7 +15,9 @@ from tdarena.support.text import counted, with_interval
 
 class Expectation(msgspec.Struct, frozen=True):
     above: str | None = None
-    by: Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)] = 0
+    #: In Elo, and in the game's own units. With neither, `above` goes by the run's measure.
+    by: Annotated[float, msgspec.Meta(ge=-10_000, le=10_000)] | None = None
+    by_score: Annotated[float, msgspec.Meta(ge=-1e300, le=1e300)] | None = None
     max_faults: Annotated[int, msgspec.Meta(ge=0)] | None = None
     wins: Annotated[float, msgspec.Meta(ge=0, le=1)] | None = None
     against: str | None = None
@@ -59,7 +62,8 @@ def findings_for(
         said = f"{name} had {counted(count, 'fault')}, with at most {expected.max_faults} allowed."
         findings.append(Finding("pass" if count <= expected.max_faults else "fail", said))
     if expected.above is not None:
-        findings.append(_gap(row, expected.above, expected, standings))
+        for scale, by in _margins(expected, standings):
+            findings.append(_gap(row, expected.above, by, scale, expected, standings))
     if expected.wins is not None:
         findings.append(_share(row, expected.wins, expected, standings, rotations))
     return findings
@@ -94,22 +98,36 @@ def _wilson(share: float, trials: float) -> tuple[float, float]:
     return max(0.0, centre - reach), min(1.0, centre + reach)
 
 
-def _gap(row: Row, other: str, expected: Expectation, standings: Standings) -> Finding:
-    name, by = row.name, expected.by
+def _margins(expected: Expectation, standings: Standings) -> list[tuple[Scale, float]]:
+    margins: list[tuple[Scale, float]] = []
+    if expected.by is not None:
+        margins.append((EloScale(standings.ratings), expected.by))
+    if expected.by_score is not None:
+        margins.append((standings.score_scale or standings.scale, expected.by_score))
+    return margins or [(standings.scale, 0)]
+
+
+def _gap(
+    row: Row, other: str, by: float, scale: Scale, expected: Expectation, standings: Standings
+) -> Finding:
+    name = row.name
     wanted = f"{name} should be above {other}"
     if by:
-        margin = f"at least {by:g} Elo above" if by > 0 else f"at most {-by:g} Elo below"
+        size = f"{abs(by):g} {scale.unit}"
+        margin = f"at least {size} above" if by > 0 else f"at most {size} below"
         wanted = f"{name} should be {margin} {other}"
+    elif standings.is_by_score or scale.rate_by == "score":
+        wanted += f" by {scale.rate_by}"
     faults = _faults(name, standings) + _faults(other, standings)
     if row.tally.faulted_matches >= row.tally.matches:
         return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
     rated = any(each.name == other for each in standings.rows)
-    gap = standings.ratings.difference(name, other) if rated else None
-    if gap is None:
-        return Finding("undecided", f"{wanted}, but no results link the two.{faults}")
-    elo = with_interval(f"{gap.elo:+.0f}", gap.low, gap.high, "+.0f")
-    measured = f"{wanted}, and is {elo}.{faults}"
-    judged = (gap.elo, gap.elo) if expected.estimate else (gap.low, gap.high)
+    if (gap := scale.gap(name, other) if rated else None) is None:
+        is_linked = rated and standings.ratings.difference(name, other)
+        why = "the two met different rivals" if is_linked else "no results link the two"
+        return Finding("undecided", f"{wanted}, but {why}.{faults}")
+    measured = f"{wanted}, and is {scale.signed(gap)}.{faults}"
+    judged = (gap.value, gap.value) if expected.estimate else (gap.low, gap.high)
     return _judged(measured, judged, by, faults, standings)
 
 

@@ -20,8 +20,8 @@ def finishes(rounds: Sequence[Round], playing: Collection[str]) -> dict[str, int
             if table.is_for_third or drawn.winner in table.bots:
                 # Only the first is parted from those level with it.
                 stage = -drawn.number + table.is_for_third
-                for bot, mean in zip(table.order, table.mean_places, strict=True):
-                    keys[bot] = (stage, -1 if bot in table.advancing else mean)
+                for bot, merit in zip(table.order, table.merits, strict=True):
+                    keys[bot] = (stage, -math.inf if bot in table.advancing else -merit)
         still_in &= drawn.through
         if drawn.winner:
             keys[drawn.winner], still_in = (-drawn.number - 1, 0), set()

@@ -5,19 +5,25 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Fault, Round
+from tdarena.core.settings import RateBy
 from tdarena.ratings.counts import Counts, Totals
 from tdarena.ratings.evidence import Weighing, copies_warning
 from tdarena.ratings.finishes import finishes
+from tdarena.ratings.measures import measure_of
 from tdarena.ratings.naming import Naming, names_in
 from tdarena.ratings.saved_counts import counts_of
+from tdarena.ratings.scales import EloScale, Scale, ScoreScale
+from tdarena.stats.estimate import Estimate
 from tdarena.stats.results import Results
+from tdarena.stats.score_sheet import ScoreSheet
 from tdarena.store.amendments import Amendment
 from tdarena.store.run import Entry, Run
 from tdarena.support.errors import InputError
@@ -40,6 +46,9 @@ Anchor = tuple[str, float] | None
 class Row:
     rank: int
     name: str
+    #: What `rank` goes by, on the standings' scale.
+    rating: Estimate
+    #: These count places, whatever the measure.
     elo: float
     low: float | None
     high: float | None
@@ -74,7 +83,9 @@ class FaultGroup:
 @dataclass(slots=True)
 class Standings:
     rows: list[Row]
+    #: By place, whatever the measure.
     ratings: Ratings
+    scale: Scale
     matches: int
     faults: list[FaultGroup] = field(default_factory=list)
     unplayable: list[tuple[Path, Entry]] = field(default_factory=list)
@@ -95,6 +106,21 @@ class Standings:
     distinct_share: float = 1.0
     #: How a results file's columns were read.
     reading: str = ""
+    #: Having seen all the results.
+    measure: Measure = field(default_factory=Measure)
+    #: In standings by place, for a threshold that asks for it.
+    score_scale: Scale | None = None
+
+    @property
+    def is_by_score(self) -> bool:
+        return self.scale.rate_by == "score"
+
+    def groups(self) -> tuple[list[list[Row]], list[Row]]:
+        """The rows that are ranked together; and those that met rivals all of their own."""
+        groups = [list(rows) for _, rows in itertools.groupby(self.rows, lambda row: row.group)]
+        if not self.scale.is_against_own_rivals:
+            return groups, []
+        return [rows for rows in groups if rows[1:]], [rows[0] for rows in groups if not rows[1:]]
 
     @property
     def has_draws(self) -> bool:
@@ -108,8 +134,10 @@ class Standings:
 class _PooledCounts:
     """The counts of some runs together, under the names that their bots are rated by."""
 
-    def __init__(self) -> None:
+    def __init__(self, measure: Measure) -> None:
+        self.measure = measure
         self.results = Results()
+        self.scores = ScoreSheet()
         self.totals_of: defaultdict[str, Totals] = defaultdict(Totals)
         self.faults: dict[tuple[str, str], FaultGroup] = {}
 
@@ -125,21 +153,56 @@ class _PooledCounts:
         from tdarena.stats.ratings import rate  # late, so that numpy loads as the workers start
 
         ratings = rate(self.results, anchor if len(self.results) else None)
-        shown = [rating for rating in ratings.bots if rating.name not in retired]
-        rows: list[Row] = []
-        placed: Counter[int] = Counter()
-        for rating, following in zip(shown, [*shown[1:], None], strict=False):
-            placed[rating.group] += 1
-            is_tied = placed[rating.group] > 1 and rows[-1].elo == rating.elo
-            rank = rows[-1].rank if is_tied else placed[rating.group]
-            ahead = ratings.chance_stronger(rating.name, following.name) if following else None
-            rows.append(self._row(rating, rank, ahead))
+        scale: Scale = EloScale(ratings)
+        rated = list(map(self._row, ratings.bots))
+        if self.measure.is_by_score:
+            if anchor:
+                raise InputError(
+                    "--anchor fixes an Elo, and these results are rated by score. Leave it out, "
+                    "or add --rate-by place."
+                )
+            scale, rated = self._by_score(rated)
+        rows = [row for row in rated if row.name not in retired]
+        _rank(rows, scale)
         faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
-        off_board = [self._row(bot, 0, None) for bot in ratings.bots if bot.name in retired]
-        return Standings(rows, ratings, len(self.results), faults, retired=off_board)
+        off_board = [row for row in rated if row.name in retired]
+        standings = Standings(rows, ratings, scale, len(self.results), faults, retired=off_board)
+        standings.measure = self.scores.informing(self.measure)
+        standings.problems += self._price_of_a_fault()
+        return standings
 
-    def _row(self, rating: Rating, rank: int, ahead: float | None) -> Row:
-        return Row(rank, **rating._asdict(), ahead=ahead, tally=self.totals_of[rating.name])
+    def _row(self, rating: Rating) -> Row:
+        elo, tally = Estimate(rating.elo, rating.low, rating.high), self.totals_of[rating.name]
+        return Row(0, rating=elo, **rating._asdict(), ahead=None, tally=tally)
+
+    def _by_score(self, rows: list[Row]) -> tuple[Scale, list[Row]]:
+        from tdarena.stats.scores import ScoreRatings
+
+        ratings, row_of = ScoreRatings(self.scores, self.measure), {row.name: row for row in rows}
+        rows = [
+            replace(row_of[name], rating=score, group=group, outside=False)
+            for name, score, group in ratings.bots
+        ]
+        rows.sort(key=lambda row: (row.group, -row.rating.value, row.tally.faults))
+        return ScoreScale(ratings), rows
+
+    def _price_of_a_fault(self) -> Iterator[Problem]:
+        if self.scores.has_faults and self.measure.worst_score is None:
+            lowest = self.scores.informing(self.measure).lowest
+            yield Problem.of(
+                "ratings",
+                f"No worst score is named, so a seat that faulted is given the lowest in the "
+                f"results, which is {lowest:g}.",
+            )
+
+
+def _rank(rows: list[Row], scale: Scale) -> None:
+    for _, group in itertools.groupby(rows, lambda row: row.group):
+        first_with: dict[float, int] = {}
+        for place, row in enumerate(group, 1):
+            row.rank = first_with.setdefault(row.rating.value, place)
+    for row, following in itertools.pairwise(rows):
+        row.ahead = scale.chance_stronger(row.name, following.name)
 
 
 def read_anchor(text: str) -> tuple[str, float]:
@@ -155,18 +218,22 @@ def standings_of(
     anchor: Anchor = None,
     naming: Naming = None,
     counted_runs: Sequence[Counts] = (),
+    rate_by: RateBy | None = None,
 ) -> Standings:
     """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
-    pool = _PooledCounts()
     warnings, problems = _check_pool(runs), list[Problem]()
+    pool = _PooledCounts(measure := measure_of(runs, rate_by))
     names = names_in(runs, naming, warnings)
     has_many_repeats, distinct_share, capped = False, 1.0, 0
     for index, run in enumerate(runs):
-        counts, renamed = counted_runs[index] if counted_runs else counts_of(run), names[index]
-        results, weighing = counts.results, counts.courses.weigh()
+        counts = counted_runs[index] if counted_runs else counts_of(run, measure)
+        results, weighing, renamed = counts.results, counts.courses.weigh(), names[index]
         if weighing.repeats:
             results = results.reweighed(counts.courses.matches, weighing.joins, weighing.weights)
         pool.results.pool(results, renamed, index, len(runs))
+        if counts.scores is not None:
+            deals = weighing.deal_of_matches(counts.courses) or counts.scores.deals
+            pool.scores.pool(counts.scores, renamed, [deal * len(runs) + index for deal in deals])
         pool.add(run.folder, counts, renamed)
         unrated = [bot for bot in run.playing if renamed.get(bot, bot) not in pool.totals_of]
         problems += _problems(run, counts, weighing, unrated)
@@ -190,7 +257,7 @@ def standings_of(
     if capped:
         stopped = f"The game's max_moves stopped {counted(capped, 'match')}"
         problems.append(Problem.of("ratings", f"{stopped}, each placed as it then stood."))
-    standings.problems = problems
+    standings.problems[:0] = problems
     standings.unplayable = [
         (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
     ]
@@ -235,23 +302,29 @@ def _as_rated(anchor: Anchor, entries: Sequence[tuple[str, Entry]]) -> Anchor:
 
 
 def standings_of_file(
-    path: Path, anchor: Anchor = None, columns: dict[str, str] | None = None
+    path: Path,
+    anchor: Anchor = None,
+    columns: dict[str, str] | None = None,
+    rate_by: RateBy | None = None,
 ) -> Standings:
     from tdarena.ratings.imports import Remarks, read_results
 
     counts, remarks = Counts(), Remarks()
-    for match in read_results(path, columns or {}, remarks):
+    pool = _PooledCounts(measure := Measure(rate_by or "place"))
+    for match in read_results(path, columns or {}, remarks, with_scores=measure.is_by_score):
         out = [seat for seat, faulted in enumerate(match.faulted) if faulted]
         counts.add(match.deal, match.bots, match.places, match.teams, out)
+        if measure.is_by_score:
+            pool.scores.add(match.deal, match.bots, match.scores, match.teams, out)
         if any(match.faulted):
             for bot, faulted in zip(match.bots, match.faulted, strict=True):
                 counts.totals_of[bot].faults += faulted
-    pool = _PooledCounts()
     pool.results = counts.results
     pool.add(path, counts, {})
     standings = pool.standings(anchor)
     standings.has_times = False
     standings.reading, standings.warnings = remarks.reading, remarks.warnings
+    standings.warnings += map(str, standings.problems)
     spellings: dict[str, str] = {}
     for name in pool.totals_of:
         first = spellings.setdefault(re.sub(r"<.*?>|&\w+;|^\W+|\W+$", "", name) or name, name)

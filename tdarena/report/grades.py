@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from tdarena.ratings.expect import Finding, verdict_of
 from tdarena.ratings.grades import Grade
 from tdarena.report.figures import rounded
+from tdarena.report.standings import SCORE_FIELDS
 from tdarena.report.tables import csv_text
 from tdarena.support.text import counted, one_line
 
@@ -13,17 +14,20 @@ SHEET = "grades.csv"
 _FIGURES = ("elo", "low", "high", "matches", "wins", "faults")
 
 
-def sheet(grades: Sequence[Grade]) -> str:
+def sheet(grades: Sequence[Grade], is_by_score: bool) -> str:
     thresholds = list(grades[0].findings) if grades else []
-    titles = ["id", "name", "status", "grade", *thresholds, *_FIGURES, "why"]
-    return csv_text([titles, *map(_cells, grades)])
+    figures = [*(SCORE_FIELDS if is_by_score else ()), *_FIGURES]
+    titles = ["id", "name", "status", "grade", *thresholds, *figures, "why"]
+    return csv_text([titles, *(_cells(grade, is_by_score) for grade in grades)])
 
 
-def _cells(grade: Grade) -> list[object]:
+def _cells(grade: Grade, is_by_score: bool) -> list[object]:
     figures: list[object] = [None] * len(_FIGURES)
     if row := grade.row:
         figures = [*map(rounded, (row.elo, row.low, row.high))]
         figures += [row.tally.matches, row.tally.wins, row.tally.faults]
+    if is_by_score:
+        figures[:0] = row.rating if row else [None] * len(SCORE_FIELDS)
     findings = grade.findings.values()
     why = grade.reason or " ".join(dict.fromkeys(finding.sentence for finding in findings))
     words = [grade.entrant.id, grade.entrant.name, grade.status, grade.highest_passed]

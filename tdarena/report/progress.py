@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,7 @@ from tdarena.support.text import one_line
 if TYPE_CHECKING:
     from rich.live import Live
 
+    from tdarena.core.measure import Measure
     from tdarena.core.records import Outcome
 
 _FIRST_LINE_SECONDS = 2
@@ -36,7 +37,9 @@ class ProgressDisplay(Watcher):
         self._due = 0.0
         self._played = 0
         self._seats: Counter[str] = Counter()
-        self._wins: Counter[str] = Counter()
+        #: Each bot's wins, or by score the sum of its scores.
+        self._totals: defaultdict[str, float] = defaultdict(float)
+        self._measure: Measure | None = None
 
     def close(self) -> None:
         if self._live:
@@ -63,11 +66,7 @@ class ProgressDisplay(Watcher):
             self._began = now
             self._due = now + (_REDRAW_SECONDS if self._on_terminal else _FIRST_LINE_SECONDS)
         self._played += len(new)
-        for outcome in new:
-            bots, places = outcome.plan.bots, outcome.places
-            self._seats.update(bots)
-            if max(places) > 1:
-                self._wins.update([bot for bot, at in zip(bots, places, strict=True) if at == 1])
+        self._count(new, self._measure or planner.field.measure)
         if now < self._due:
             return
         elapsed = now - self._began
@@ -80,6 +79,18 @@ class ProgressDisplay(Watcher):
             self._due = now + min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
             terminal.complain(". ".join(filter(None, (pace, self._leaders()))))
 
+    def _count(self, new: Sequence[Outcome], measure: Measure) -> None:
+        self._measure = measure = measure.knowing(new)
+        for outcome in new:
+            bots, places = outcome.plan.bots, outcome.places
+            self._seats.update(bots)
+            if measure.is_by_score:
+                earned = measure.worth(outcome)
+            else:
+                earned = [place == 1 < max(places) for place in places]
+            for bot, amount in zip(bots, earned, strict=True):
+                self._totals[bot] += amount
+
     def _pace(self, done: int, planned: int, rate: float, status: str | None) -> str:
         speed = f"{rate:,.{0 if rate >= 10 else 2}f} a second"
         if status:
@@ -89,10 +100,12 @@ class ProgressDisplay(Watcher):
         return f"{done:,}/{planned:,} matches, {speed}{left}"
 
     def _leaders(self) -> str:
-        rates = {bot: self._wins[bot] / seats for bot, seats in self._seats.items()}
+        rates = {bot: self._totals[bot] / seats for bot, seats in self._seats.items()}
         best = sorted(rates, key=rates.__getitem__, reverse=True)[:3]
-        leaders = ", ".join(f"{one_line(bot, 24)} {rates[bot]:.0%}" for bot in best)
-        return f"Leading by win rate: {leaders}" if len(best) > 1 else ""
+        is_by_score = self._measure and self._measure.is_by_score
+        figure, spec = ("mean score", "z.3g") if is_by_score else ("win rate", ".0%")
+        leaders = ", ".join(f"{one_line(bot, 24)} {rates[bot]:{spec}}" for bot in best)
+        return f"Leading by {figure}: {leaders}" if len(best) > 1 else ""
 
     def _draw(self, done: int, planned: int | None, pace: str) -> None:
         from rich.console import Console, Group

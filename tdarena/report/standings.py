@@ -1,24 +1,26 @@
 """Standings in each of their formats."""
 
-import itertools
 from collections.abc import Iterator
 from typing import Any
 
 from tdarena.core.records import Round
+from tdarena.ratings.scales import Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.replays import faults
 from tdarena.report import amendments
 from tdarena.report.figures import chance, duration, json_text, rounded
 from tdarena.report.tables import csv_text, fenced, markdown_text, table
 from tdarena.store import logs
-from tdarena.support.text import counted, interval, one_line, printable
+from tdarena.support.text import counted, one_line, printable
 
 NO_RESULTS = "No results yet."
+ALONE = "Each of these met rivals of its own, and so has no rank."
 _STAR = (
     "* Alone or with others, it won or lost everything against the rest, so its rating is only a "
     "bound."
 )
 _FIELDS = ("rank", "name", "elo", "low", "high", "matches", "wins", "faults", "group", "ahead")
+SCORE_FIELDS = ("score", "score_low", "score_high")
 _TIME_FIELDS = ("move_ms", "slowest_ms", "cpu_s")
 #: More than this many are left to the bots' own files.
 _MOST_FAULTS_EXPLAINED = 12
@@ -37,6 +39,8 @@ def _fields(row: Row, standings: Standings) -> dict[str, Any]:
     elo, low, high = map(rounded, (row.elo, row.low, row.high))
     values = row.rank, row.name, elo, low, high, tally.matches, tally.wins, tally.faults
     fields = dict(zip(_FIELDS, (*values, row.group, rounded(row.ahead, 4)), strict=True))
+    if standings.is_by_score:
+        fields |= zip(SCORE_FIELDS, row.rating, strict=True)
     if standings.has_times:
         times = tally.mean_us / 1e3, tally.slowest_us / 1e3, tally.cpu_us / 1e6
         fields |= zip(_TIME_FIELDS, (round(time, 3) for time in times), strict=True)
@@ -57,14 +61,25 @@ def _shares(standings: Standings, row: Row) -> dict[str, float]:
     return {name: round(met[0], 4) for name, met in results if met}
 
 
+def _head_to_head(standings: Standings, row: Row) -> dict[str, float]:
+    """By the standings' measure, against each bot that it met."""
+    if not standings.is_by_score:
+        return _shares(standings, row)
+    results = ((bot.name, standings.scale.versus(row.name, bot.name)) for bot in standings.rows)
+    return {name: float(f"{met[0]:.9g}") for name, met in results if met}
+
+
 def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
+    data["rate_by"] = standings.scale.rate_by
     if standings.amendments:
         data["amendments"] = list(map(amendments.as_data, standings.amendments))
     if standings.winner:
         data["winner"] = standings.winner
     if versus:
         data["versus"] = {row.name: _shares(standings, row) for row in standings.rows}
+    if versus and standings.is_by_score:
+        data["versus_score"] = {row.name: _head_to_head(standings, row) for row in standings.rows}
     if standings.unplayable:
         data["unplayable"] = [
             {"name": bot.name, "reason": bot.reason, "log": str(logs.build_log(run, bot.name))}
@@ -74,7 +89,8 @@ def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
 
 
 def _as_csv(standings: Standings, versus: bool) -> str:
-    titles = [*_FIELDS, *(_TIME_FIELDS if standings.has_times else ())]
+    titles = [*_FIELDS, *(SCORE_FIELDS if standings.is_by_score else ())]
+    titles += _TIME_FIELDS if standings.has_times else ()
     titles += ["draws"] if standings.has_draws else []
     titles += ["finish"] if standings.has_bracket else []
     titles += ["house"] if standings.has_house else []
@@ -82,32 +98,37 @@ def _as_csv(standings: Standings, versus: bool) -> str:
     rivals = [row.name for row in standings.rows] if versus else []
     rows: list[list[Any]] = [[*titles, *(f"vs {name}" for name in rivals)]]
     for row in standings.rows:
-        shares = _shares(standings, row) if versus else {}
-        rows.append([*map(_fields(row, standings).get, titles), *map(shares.get, rivals)])
+        met = _head_to_head(standings, row) if versus else {}
+        rows.append([*map(_fields(row, standings).get, titles), *map(met.get, rivals)])
     return csv_text(rows).rstrip("\n")
 
 
 def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[str]:
-    groups = [list(rows) for _, rows in itertools.groupby(standings.rows, lambda row: row.group)]
-    if not groups:
+    if not standings.rows:
         yield NO_RESULTS
-    if len(groups) > 1:
-        yield "No results link these groups of bots, so each is ranked apart."
+    if len({row.group for row in standings.rows}) > 1:
+        yield standings.scale.why_apart
+    groups, alone = standings.groups()
     for rows in groups:
         yield _table(rows, standings, markdown)
+    if alone:
+        yield ALONE
+        yield _table(alone, standings, markdown, is_ranked=False)
     if any(row.outside for row in standings.rows):
         yield markdown_text(_STAR) if markdown else _STAR
     if versus and standings.rows:
-        yield "Head to head: the share of points that the row took from the column."
+        yield f"Head to head: {standings.scale.head_to_head}."
         yield _versus(standings, markdown)
     blocks = [*_bracket(standings), *(_mishaps if markdown else troubles)(standings)]
     blocks += [amendments.listing(standings.amendments)] if standings.amendments else []
     yield from map(fenced, blocks) if markdown else blocks
 
 
-def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
-    cells = list(map(_cells, rows))
+def _table(rows: list[Row], standings: Standings, markdown: bool, is_ranked: bool = True) -> str:
+    cells = [_cells(row, standings.scale) for row in rows]
     is_shown = {
+        "Rank": is_ranked,
+        "Beats next": is_ranked,
         "Finish": standings.has_bracket,
         "Version": any(row.name == row.entrant for row in rows),
         "Draws": standings.has_draws,
@@ -116,18 +137,18 @@ def _table(rows: list[Row], standings: Standings, markdown: bool) -> str:
     }
     headers = [title for title in cells[0] if is_shown.get(title, True)]
     shown = [[row[title] for title in headers] for row in cells]
-    return table(headers, shown, left={1}, markdown=markdown)
+    return table(headers, shown, left={headers.index("Bot")}, markdown=markdown)
 
 
-def _cells(row: Row) -> dict[str, object]:
+def _cells(row: Row, scale: Scale) -> dict[str, object]:
     tally = row.tally
     return {
         "Rank": row.rank,
         "Bot": f"{row.name} (house)" if row.is_house else row.name,
         "Finish": row.finish or "",
         "Version": row.version,
-        "Elo": f"{'*' * row.outside}{row.elo:.0f}",
-        "95% interval": interval(row.low, row.high),
+        scale.title: f"{'*' * row.outside}{row.rating.value:{scale.spec}}",
+        "95% interval": scale.ends(row.rating),
         "Beats next": chance(row.ahead),
         "Matches": f"{tally.matches:,}",
         "Win rate": f"{tally.wins / max(1, tally.matches):.1%}",
@@ -144,15 +165,16 @@ def _versus(standings: Standings, markdown: bool) -> str:
     headers = [row.name if is_narrow else str(index) for index, row in enumerate(rows, 1)]
     cells = []
     for index, row in enumerate(rows, 1):
-        shares = _shares(standings, row)
-        met = (f"{shares[rival.name]:.0%}" if rival.name in shares else "·" for rival in rows)
+        own, spec = _head_to_head(standings, row), standings.scale.versus_spec
+        met = (format(own[rival.name], spec) if rival.name in own else "·" for rival in rows)
         cells.append([row.name if is_narrow else f"{index} {row.name}", *met])
     return table(["", *headers], cells, left={0}, markdown=markdown)
 
 
 def _bracket(standings: Standings) -> Iterator[str]:
     if any(seated.advancing for drawn in standings.rounds for seated in drawn.tables):
-        yield "Bracket, with each bot's mean place; + marks those who went through."
+        mean = "score" if any(it.mean_scores for it in standings.rounds[0].tables) else "place"
+        yield f"Bracket, with each bot's mean {mean}; + marks those who went through."
         yield from map(_round, standings.rounds)
     if standings.winner:
         lines = [f"Winner: {standings.winner}"]
@@ -165,9 +187,9 @@ def _bracket(standings: Standings) -> Iterator[str]:
 def _round(drawn: Round) -> str:
     lines = [f"Round {drawn.number}"]
     for seated in drawn.tables:
-        means = dict(zip(seated.order, seated.mean_places, strict=True))
+        means = dict(zip(seated.order, seated.shown_means, strict=True))
         seats = (
-            f"{'+' * (bot in seated.advancing)}{bot}{f' {means[bot]:.2f}' if bot in means else ''}"
+            f"{'+' * (bot in seated.advancing)}{bot}{f' {means[bot]}' if bot in means else ''}"
             for bot in seated.order or seated.bots
         )
         title = "For third: " if seated.is_for_third else ""

@@ -112,7 +112,7 @@ class _Sums:
         if self._waiting:
             keys, *columns = map(np.concatenate, zip(*self._parts, strict=True))
             self._parts.clear()
-            self._parts, self._waiting = [_sum_by(keys, columns)], 0
+            self._parts, self._waiting = [sum_by(keys, columns)], 0
         return self._parts[0]
 
 
@@ -145,12 +145,7 @@ class Comparisons:
         size = len(self.names)
         squares, deals = np.zeros((size, size)), np.zeros(size)
         for keys, pulls in self._pulls(theta):
-            deal, bots = np.divmod(keys, size)
-            deals += np.bincount(bots, minlength=size)
-            _, starts, widths = np.unique(deal, return_index=True, return_counts=True)
-            for width in _values_in(widths):
-                rows = starts[widths == width, None] + np.arange(width)
-                _add_squares(squares, Vectors(bots[rows], pulls[rows]))
+            deals += add_deal_squares(squares, keys, pulls)
         return squares, deals
 
     def _pulls(self, theta: Floats) -> Iterator[tuple[Ints, Floats]]:
@@ -218,7 +213,7 @@ def _chunks(block: Block, rows: NDArray[Any]) -> Iterator[_Chunk]:
             yield _Chunk(deal[unlike], a[unlike], b[unlike], y[unlike], w[unlike])
 
 
-def _sum_by(keys: Ints, columns: list[Floats]) -> list[NDArray[Any]]:
+def sum_by(keys: Ints, columns: list[Floats]) -> list[NDArray[Any]]:
     least = keys.min()
     if keys.max() - least < 4 * len(keys):  # near enough to count without sorting
         slots = keys - least
@@ -226,6 +221,19 @@ def _sum_by(keys: Ints, columns: list[Floats]) -> list[NDArray[Any]]:
         return [used + least, *(np.bincount(slots, each)[used] for each in columns)]
     distinct, slots = np.unique(keys, return_inverse=True)
     return [distinct, *(np.bincount(slots, each) for each in columns)]
+
+
+def add_deal_squares(matrix: Floats, keys: Ints, pulls: Floats) -> Ints:
+    """Add each deal's ggᵀ, from its entries under the sorted keys deal · size + index.
+
+    Gives the number of deals in which each index has an entry.
+    """
+    deal, indices = np.divmod(keys, len(matrix))
+    _, starts, widths = np.unique(deal, return_index=True, return_counts=True)
+    for width in _values_in(widths):
+        rows = starts[widths == width, None] + np.arange(width)
+        _add_squares(matrix, Vectors(indices[rows], pulls[rows]))
+    return np.bincount(indices, minlength=len(matrix))
 
 
 def _add_squares(matrix: Floats, vectors: Vectors) -> None:

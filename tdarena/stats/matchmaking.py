@@ -8,6 +8,7 @@ is chosen before any of it is played: the best table, then the best given that o
 
 from collections.abc import Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,14 +40,32 @@ _MARGIN = 15 * ELO
 _Z = 2.33
 
 
-class Matchmaker:
-    """Bots from 0 to `playing` can be seated. The others, up to `size`, are only evidence."""
+class Belief(NamedTuple):
+    """The strengths of the bots that can be seated, in log odds, and how sure those are."""
 
+    theta: Floats
+    covariance: Floats
+    #: Whether a match tells less the wider the gap. A score tells as much at any gap.
+    is_logistic: bool = True
+
+
+def belief_by_place(tally: Tally, size: int, playing: int) -> Belief:
+    """Bots from 0 to `playing` can be seated. The others, up to `size`, are only evidence."""
+    theta = strengths(tally, size) if len(tally.w) else np.zeros(size)
+    p = logistic(tally.x.dot(theta))
+    precision = np.eye(size) / _PRIOR_SPREAD**2
+    tally.x.add_squares(precision, tally.w * np.maximum(p * (1 - p), _LEAST_INFORMATION))
+    # The fit leaves the level of each linked group to rounding, so put its mean at zero.
+    for group in tally.groups(size):
+        theta[group] -= np.average(theta[group], weights=precision[group, group])
+    covariance = np.linalg.solve(precision, np.eye(size, playing))
+    return Belief(theta[:playing], covariance[:playing].astype(np.float64))
+
+
+class Matchmaker:
     def __init__(
         self,
-        tally: Tally,
-        size: int,
-        playing: int,
+        belief: Belief,
         seats: int,
         weight: float,
         seed: int,
@@ -58,6 +77,7 @@ class Matchmaker:
         Bots marked in `house` have no place on the podium. Each group of `apart` labels its bots,
         and the rest "": two with different labels never meet. Every bot must have some rival.
         """
+        playing = len(belief.theta)
         self._contenders = np.flatnonzero(np.logical_not(house or np.zeros(playing)))
         self._may_meet = ~np.eye(playing, dtype=bool)
         for labels in map(np.array, apart):
@@ -66,16 +86,7 @@ class Matchmaker:
         self._seats = seats
         self._weight = weight
         self._random = np.random.default_rng(seed)
-        theta = strengths(tally, size) if len(tally.w) else np.zeros(size)
-        p = logistic(tally.x.dot(theta))
-        precision = np.eye(size) / _PRIOR_SPREAD**2
-        tally.x.add_squares(precision, tally.w * np.maximum(p * (1 - p), _LEAST_INFORMATION))
-        # The fit leaves the level of each linked group to rounding, so put its mean at zero.
-        for group in tally.groups(size):
-            theta[group] -= np.average(theta[group], weights=precision[group, group])
-        self._theta = theta[:playing]
-        covariance = np.linalg.solve(precision, np.eye(size, playing))
-        self._covariance = covariance[:playing].astype(np.float64)
+        self._theta, self._covariance, self._is_logistic = belief
 
     def is_settled(self, podium: int) -> bool:
         order = self._order() if podium else ascending(-self._theta)
@@ -129,7 +140,7 @@ class Matchmaker:
 
     def _design(self, weights: Floats, centre: Floats, priority: Floats) -> "_Design":
         bots = np.sort(ascending(-np.log(priority))[:_MOST_CANDIDATES])
-        p = logistic(np.subtract.outer(self._theta[bots], self._theta[bots]))
+        p = logistic(np.subtract.outer(self._theta[bots], self._theta[bots]) * self._is_logistic)
         covariance = self._covariance[np.ix_(bots, bots)]
         information = self._weight * p * (1 - p) * self._may_meet[np.ix_(bots, bots)]
         return _Design(bots, covariance, information, weights[bots], centre[bots])

@@ -75,7 +75,9 @@ def test_league_of_equals_with_some_kept_apart(bots):
     tally = Tally.of_pairs(ring, (ring + 1) % bots, np.full(bots, 4.0), np.full(bots, 2.0))
     apart = [[str(bot) if bot % 3 else "" for bot in range(bots)]]
     assert_steady(
-        lambda: matchmaking.Matchmaker(tally, bots, bots, 3, 1, 1, apart=apart).settle(8, 0)
+        lambda: matchmaking.Matchmaker(
+            matchmaking.belief_by_place(tally, bots, bots), 3, 1, 1, apart=apart
+        ).settle(8, 0)
     )
 
 
@@ -87,7 +89,7 @@ def test_league_with_groups_that_have_not_met(results):
 
     def tables(seed):
         tally = Tally.of_pairs(a, b, played, won + np.random.default_rng(seed).normal(0, 1e-12, 30))
-        choosing = matchmaking.Matchmaker(tally, 14, 14, 2, 2, 1)
+        choosing = matchmaking.Matchmaker(matchmaking.belief_by_place(tally, 14, 14), 2, 2, 1)
         return choosing.place([4] * 14), choosing.settle(32, 0)
 
     assert all(tables(seed) == tables(0) for seed in range(1, 5))

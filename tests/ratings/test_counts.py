@@ -6,6 +6,7 @@ import random
 import pytest
 from msgspec.structs import replace
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import AT_START, Effort, Fault, MatchPlan, MatchRecord, Outcome
 from tdarena.core.settings import Settings
 from tdarena.ratings import saved_counts
@@ -67,7 +68,7 @@ def told(run, counts):
 
 def check(folder, earlier=None):
     with Run(folder) as run:
-        counts, at_once = counts_of(run, earlier), Counts()
+        counts, at_once = counts_of(run, Measure(), earlier), Counts()
         run.settings = replace(settings := run.settings, format="round-robin")
         at_once.read(run)
         run.settings = settings
@@ -122,5 +123,5 @@ def test_counts_that_no_longer_hold_are_passed_over(league, read, mishap):
     check(league.folder)
     read.clear()
     with Run(league.folder) as run:
-        counts_of(run)
+        counts_of(run, Measure())
         assert len(read) == run.count()

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tdarena.stats.comparisons import Tally
-from tdarena.stats.matchmaking import Matchmaker
+from tdarena.stats.matchmaking import Matchmaker, belief_by_place
 
 
 def matchmaker(elos, seats=2, **limits):
@@ -14,7 +14,7 @@ def matchmaker(elos, seats=2, **limits):
     a, b = np.triu_indices(len(elos), 1)
     share = 1 / (1 + 10 ** ((np.array(elos)[b] - np.array(elos)[a]) / 400))
     tally = Tally.of_pairs(a, b, np.full(len(a), 400.0), 400 * share)
-    return Matchmaker(tally, len(elos), len(elos), seats, 2, seed=1, **limits)
+    return Matchmaker(belief_by_place(tally, len(elos), len(elos)), seats, 2, seed=1, **limits)
 
 
 def test_the_podium_that_is_settled_is_that_of_the_entrants():

@@ -12,10 +12,14 @@ from typing import TYPE_CHECKING, ClassVar
 
 from msgspec import Struct
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Outcome
+from tdarena.formats.draws.table_scores import TableScoreSums
+from tdarena.formats.planner import Field
 
 if TYPE_CHECKING:
     from tdarena.stats.comparisons import Tally
+    from tdarena.stats.matchmaking import Belief
 
 
 class HeadToHead(Struct):
@@ -28,8 +32,17 @@ class HeadToHead(Struct):
     deals: dict[str, int] = {}
     #: For a bot and each that is later in the alphabet: their comparisons, and its half points.
     pairs: dict[str, dict[str, tuple[int, int]]] = {}
+    #: In place of `pairs`, in a league by score.
+    scores: TableScoreSums | None = None
 
-    def add(self, outcomes: Iterable[Outcome], teams: Sequence[Sequence[int]], last: int) -> int:
+    @classmethod
+    def resumed(cls, saved: HeadToHead | None, measure: Measure) -> HeadToHead:
+        """The `saved` sums, unless they are by the other measure."""
+        if saved and (saved.scores is not None) == measure.is_by_score:
+            return saved
+        return cls(scores=TableScoreSums() if measure.is_by_score else None)
+
+    def add(self, outcomes: Iterable[Outcome], field: Field, last: int) -> int:
         """Count the deals up to `last`, given their outcomes by deal. Gives how many that were."""
         alike: Counter[tuple[tuple[str, ...], tuple[int, ...]]] = Counter()
         matches = 0
@@ -40,9 +53,12 @@ class HeadToHead(Struct):
                 self.whole_deals += 1
                 for bot in dict.fromkeys(deal[0].plan.bots):
                     self.deals[bot] = self.deals.get(bot, 0) + 1
-                alike.update([(outcome.plan.bots, outcome.places) for outcome in deal])
+                if self.scores:
+                    self.scores.add(deal, field.measure)
+                else:
+                    alike.update([(outcome.plan.bots, outcome.places) for outcome in deal])
         for (bots, places), times in alike.items():
-            sides = sorted([(bots[team[0]], places[team[0]]) for team in teams])
+            sides = sorted([(bots[team[0]], places[team[0]]) for team in field.teams])
             for (first, ours), (second, theirs) in combinations(sides, 2):
                 if first != second:
                     rivals = self.pairs.setdefault(first, {})
@@ -51,6 +67,14 @@ class HeadToHead(Struct):
                     rivals[second] = met + times, halves + times * won
         self.last_deal = last
         return matches
+
+    def belief(self, names: Sequence[str], field: Field, weight: float) -> Belief:
+        """Of the field's bots, which come first in `names`. A deal gives a pair `weight`."""
+        from tdarena.stats.matchmaking import belief_by_place
+
+        if self.scores:
+            return self.scores.belief(names, len(field.bots), field.measure, weight)
+        return belief_by_place(self.tally(names, len(field.teams)), len(names), len(field.bots))
 
     def tally(self, names: Sequence[str], sides: int) -> Tally:
         """Of the comparisons among `names`, which are numbered in that order."""

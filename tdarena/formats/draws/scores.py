@@ -1,11 +1,13 @@
 """How the bots of a table did, in exact fractions, so that no order of outcomes changes it."""
 
+import math
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from tdarena.core.records import Lineup, Outcome, TableDeal
+from tdarena.core.measure import Measure
+from tdarena.core.records import Lineup, Outcome, Table, TableDeal
 from tdarena.formats.planner import Deal
 
 
@@ -13,16 +15,49 @@ class Score(NamedTuple):
     mean_place: Fraction
     #: Its share of its comparisons with the other bots, a tie counting half.
     points: Fraction
+    #: By score: its mean score, with faults paid for; and the share of its seats that faulted.
+    mean_score: Fraction | None = None
+    faulted: Fraction = Fraction(0)
+
+    @property
+    def mean(self) -> Fraction:
+        """What a reader is shown: its mean score, or by place its mean place."""
+        return self.mean_place if self.mean_score is None else self.mean_score
+
+    @property
+    def standing(self) -> tuple[Fraction, Fraction]:
+        """At its table, and less is better. A fault that cost no score still loses a tie."""
+        return self.mean_place if self.mean_score is None else -self.mean_score, self.faulted
+
+    @property
+    def earned(self) -> Fraction:
+        """For comparing bots of different tables, and more is better."""
+        return self.points if self.mean_score is None else self.mean_score
+
+
+def record(table: Table, order: Sequence[str], scores: Mapping[str, Score]) -> None:
+    """Give `table` its result."""
+    table.order = tuple(order)
+    table.mean_places = tuple(float(scores[bot].mean_place) for bot in order)
+    means = (scores[bot].mean_score for bot in order)
+    table.mean_scores = tuple(float(mean) for mean in means if mean is not None)
 
 
 class Played:
-    """The places in a round's stored matches."""
+    """The results of a round's stored matches."""
 
-    def __init__(self, outcomes: Iterable[Outcome], voided: Container[TableDeal] = ()) -> None:
+    def __init__(
+        self, outcomes: Iterable[Outcome], measure: Measure, voided: Container[TableDeal] = ()
+    ) -> None:
         self._voided = voided
-        self._places: dict[tuple[int, Lineup], tuple[int, ...]] = {
-            (outcome.plan.deal, outcome.plan.bots): outcome.places for outcome in outcomes
-        }
+        self._places: dict[tuple[int, Lineup], tuple[int, ...]] = {}
+        self._scored: dict[tuple[int, Lineup], Outcome] = {}
+        for outcome in outcomes:
+            self._places[outcome.plan.deal, outcome.plan.bots] = outcome.places
+            if measure.is_by_score:
+                self._scored[outcome.plan.deal, outcome.plan.bots] = outcome
+        #: It has now seen this round too.
+        self.measure = measure.knowing(self._scored.values())
 
     def has(self, deal: Deal) -> bool:
         """Whether nothing of `deal` is left to play."""
@@ -33,12 +68,10 @@ class Played:
 
     def scores(self, deals: Iterable[Deal]) -> dict[str, Score]:
         """Each bot's score over those of `deals` that are whole."""
-        alike = Counter(
-            (lineup, self._places[deal.number, lineup])
-            for deal in deals
-            if self._is_whole(deal)
-            for lineup in deal.lineups
-        )
+        matches = [
+            (it.number, lineup) for it in deals if self._is_whole(it) for lineup in it.lineups
+        ]
+        alike = Counter((lineup, self._places[deal, lineup]) for deal, lineup in matches)
         seats: Counter[str] = Counter()
         place_sums: Counter[str] = Counter()
         rivals: Counter[str] = Counter()
@@ -51,7 +84,22 @@ class Played:
                     if rival != bot:
                         rivals[bot] += times
                         halves[bot] += times * ((ours < theirs) + (ours <= theirs))
-        return {
+        scores = {
             bot: Score(Fraction(place_sums[bot], count), Fraction(halves[bot], 2 * rivals[bot]))
+            for bot, count in seats.items()
+        }
+        if not self.measure.is_by_score:
+            return scores
+        worths: dict[str, list[float]] = {bot: [] for bot in seats}
+        faults: Counter[str] = Counter()
+        for outcome in map(self._scored.__getitem__, matches):
+            for bot, worth in zip(outcome.plan.bots, self.measure.worth(outcome), strict=True):
+                worths[bot].append(worth)
+            faults.update(outcome.plan.bots[fault.seat] for fault in outcome.faults)
+        return {
+            bot: scores[bot]._replace(
+                mean_score=Fraction(math.fsum(worths[bot])) / count,
+                faulted=Fraction(faults[bot], count),
+            )
             for bot, count in seats.items()
         }

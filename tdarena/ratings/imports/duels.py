@@ -63,11 +63,26 @@ def duels(columns: Columns, remarks: Remarks) -> Iterator[ImportedMatch]:
     for row, (share, times) in enumerate(zip(shares, counts, strict=True)):
         if share is None:
             continue
+        scores = _scores(columns, row)
         for _ in range(times):
             label = next(unlabelled) if not labels or labels[row] == BLANK else labels[row]
             deal = deals.setdefault(label, len(deals)) if labels else BLANK - 1 - label
             bots = [firsts[row], seconds[row]]
-            yield ImportedMatch(deal, bots, list(DUEL_PLACES[share]), None, [False, False])
+            yield ImportedMatch(deal, bots, list(DUEL_PLACES[share]), None, [False, False], scores)
+
+
+def _scores(columns: Columns, row: int) -> list[float]:
+    """Of both sides, or nothing."""
+    cells = columns.cells
+    scores = [cells[role][row] for role in ("score1", "score2") if role in cells]
+    if len(scores) == 2 and None not in scores:
+        return scores
+    both = "result" in cells and _TWO_SCORES.fullmatch(value_in(cells["result"][row]))
+    return list(map(_score_in, both.groups())) if both else []
+
+
+def _score_in(score: str) -> float:
+    return float(re.sub("1[/⁄]2", ".5", score).replace(",", "."))
 
 
 def _counts(columns: Columns) -> list[int]:
@@ -233,7 +248,7 @@ class _WhoWon:
                 f"whose score is first in {quoted(cell)}? Name that side's column with --column "
                 "bot1=HEADER, and the other with --column bot2=HEADER."
             )
-        first, second = (float(re.sub("1[/⁄]2", ".5", score).replace(",", ".")) for score in scores)
+        first, second = map(_score_in, scores)
         return _compared(first, second)
 
     def key(self) -> str:

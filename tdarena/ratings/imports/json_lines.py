@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from tdarena.ratings.imports.columns import Columns, Rows
-from tdarena.ratings.imports.roles import find_roles
+from tdarena.ratings.imports.roles import find_roles, with_score
 from tdarena.support.errors import InputError
 from tdarena.support.spreadsheet import Header, quoted, spreadsheet_safe
 
@@ -26,7 +26,7 @@ def is_json(text: str) -> bool:
     return bool(re.match(r'(\[\s*)?\{\s*"', _NOTES.sub("", text[:10_000]).lstrip()))
 
 
-def json_columns(path: Path, text: str, given: Mapping[str, str]) -> Columns:
+def json_columns(path: Path, text: str, given: Mapping[str, str], with_scores: bool) -> Columns:
     head = [found for _, found in islice(_objects(path, text), _HEAD)]
     keys = list(dict.fromkeys(key for found in head for key in found))
     lists = [key for key in keys if any(isinstance(found.get(key), list) for found in head)]
@@ -41,8 +41,10 @@ def json_columns(path: Path, text: str, given: Mapping[str, str]) -> Columns:
                 raise
     if not has_seats:
         roles = find_roles(path, [Header(1, ",", keys)], given)
+        roles = with_score(path, roles, given) if with_scores else roles
         rows = ((line, [_cell(it.get(key)) for key in keys]) for line, it in _objects(path, text))
         return Columns(path, roles, rows)
+    roles = with_score(path, roles, given) if with_scores else roles
     roles = roles._replace(stages=(), unlisted=_COUNTED)
     used = {at: titles[at] for at in roles.at.values() if at >= len(_COUNTED)}
     return Columns(path, roles, _seat_rows(path, text, titles, used, titles[roles.at["bot"]]))

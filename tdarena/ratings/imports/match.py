@@ -18,6 +18,8 @@ class ImportedMatch(NamedTuple):
     #: A label for each seat's team, or None if everyone played alone.
     teams: Sequence[int] | None
     faulted: Sequence[bool]
+    #: Nothing if the file has none, or they were not read.
+    scores: Sequence[float] = ()
 
 
 @dataclass

@@ -115,6 +115,17 @@ _ADVICE = (
 )
 
 
+def with_score(path: Path, roles: Roles, given: Mapping[str, str]) -> Roles:
+    """With the column of scores, if there is one beside that of the places."""
+    if roles.is_duel or "score" in roles.at:
+        return roles
+    if roles.is_by_number:
+        at = int(given["score"]) - 1 if given.get("score") else None
+    else:
+        at = _Titles(path, roles.header, given).score_beside(roles.at)
+    return roles if at is None else roles._replace(at={**roles.at, "score": at})
+
+
 class _Titles:
     """One line, tried as the header."""
 
@@ -141,6 +152,10 @@ class _Titles:
             by_score = "score" in self._given and "place" not in self._given
             return (None if by_score else self._seats("place")) or self._seats("score")
         return self._seats("place") or self._duel() or self._seats("score")
+
+    def score_beside(self, taken: Mapping[str, int]) -> int | None:
+        options = self._options("score", taken)
+        return self._one("score", options) if options else None
 
     def _fitting(self, pattern: str, taken: Mapping[str, int]) -> list[int]:
         used = {*taken.values(), *self._given.values()}

@@ -84,7 +84,8 @@ class SeatRows:
             if len(taken) < size and (taken or len(set(bots)) < size):
                 self._check_repeats(start, bots, places, teams)
             faulted = faults[start:end] if faults else [False] * size
-            yield ImportedMatch(deal, bots, places, teams, faulted)
+            scores = cells["score"][start:end] if "score" in cells else ()
+            yield ImportedMatch(deal, bots, places, teams, faulted, scores)
 
     def _teams(self, start: int, teams: list[int], places: list[float]) -> list[int] | None:
         labels = set(teams)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tdarena.core.match import Setup
+from tdarena.core.settings import RateBy
 from tdarena.ratings.standings import standings_of
 from tdarena.replays.faults import what_happened
 from tdarena.replays.stored_game import replaying, setup_of
@@ -22,17 +23,23 @@ _MOST_FAULTS_LISTED = 1000
 
 
 def write_private(
-    run: Run, out: Path, *, most: int | None, warn: Callable[[str], None]
+    run: Run,
+    out: Path,
+    *,
+    most: int | None,
+    warn: Callable[[str], None],
+    rate_by: RateBy | None = None,
 ) -> dict[str, Path]:
     """Write a folder for each entrant, with its `most` worst matches. Gives them by name."""
-    standings, censor = standings_of([run], naming="version"), Censor(run, shows_seed=False)
+    standings = standings_of([run], naming="version", rate_by=rate_by)
+    censor = Censor(run, shows_seed=False)
     most = _USUAL_MATCHES if most is None else most
     setup = setup_of(run) if most else None
     entries = defaultdict(list)
     for entry in run.entries:
         if entry.owner not in run.settings.house:
             entries[entry.owner].append(entry)
-    elo = {row.name: row.elo for row in (*standings.rows, *standings.retired)}
+    ratings = {row.name: row.rating.value for row in (*standings.rows, *standings.retired)}
     folders = {name: logs.bot_folder(out, name).name for name in entries}
     with publishing(out, "private") as publisher:
         # A folder that we did not make may be the entry itself, which our files would change.
@@ -40,7 +47,8 @@ def write_private(
         results = {}
         for name, folder in folders.items():
             current = next((entry.name for entry in entries[name] if entry.is_current), None)
-            results[name] = OwnResults(publisher.staging / f"{folder}.csv", most, elo, current)
+            scratch = publisher.staging / f"{folder}.csv"
+            results[name] = OwnResults(scratch, most, ratings, current, standings.is_by_score)
         faults = _read_matches(run, results)
         for name, folder in folders.items():
             worst = results[name].worst()

@@ -7,7 +7,7 @@ from tdarena.ratings.standings import Row, Standings
 from tdarena.report.amendments import describe
 from tdarena.report.private.results import BadMatch
 from tdarena.store.run import Entry, Run
-from tdarena.support.text import counted, interval, one_line
+from tdarena.support.text import counted, one_line
 from tdarena.versions.stored import kept_in_run
 
 _MOST_FILES_LISTED = 200
@@ -22,7 +22,7 @@ def paragraphs(
     yield f"{owner} in {settings.name}: {settings.game_name} at {settings.players} seats.{state}"
     for row in (*standings.rows, *standings.retired):
         if (row.entrant or row.name) == owner:
-            yield _standing(row, sum(other.group == row.group for other in standings.rows))
+            yield _standing(row, standings)
     for entry in reversed(entries):
         yield "\n".join(_version(run, entry))
     names = {entry.name for entry in entries}
@@ -44,12 +44,17 @@ def paragraphs(
         )
 
 
-def _standing(row: Row, rated: int) -> str:
-    tally = row.tally
+def _standing(row: Row, standings: Standings) -> str:
+    tally, scale = row.tally, standings.scale
+    rated = sum(other.group == row.group for other in standings.rows)
     rank = f"is ranked {row.rank} of {rated}" if row.rank else "has retired"
+    if row.rank and scale.is_against_own_rivals:
+        rank = f"{rank} that met the same rivals" if rated > 1 else "met rivals of its own"
+    figure = "a mean score" if standings.is_by_score else "an Elo"
     finish = f"\nIt finished in place {row.finish} of the bracket." if row.finish else ""
     return (
-        f"{row.name} {rank}, with an Elo of {row.elo:.0f} ({interval(row.low, row.high)}).\n"
+        f"{row.name} {rank}, with {figure} of {row.rating.value:{scale.spec}} "
+        f"({scale.ends(row.rating)}).\n"
         f"It won {tally.wins:,} of {counted(tally.matches, 'match')}, and had "
         f"{counted(tally.faults, 'fault')}.{finish}"
     )

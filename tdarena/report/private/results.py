@@ -28,10 +28,16 @@ class BadMatch(NamedTuple):
 
 class OwnResults:
     def __init__(
-        self, scratch: Path, most: int, elo: Mapping[str, float], current: str | None
+        self,
+        scratch: Path,
+        most: int,
+        ratings: Mapping[str, float],
+        current: str | None,
+        is_by_score: bool,
     ) -> None:
         """`current` is the version whose matches come first, if it has several."""
-        self._path, self._most, self._elo, self._current = scratch, most, elo, current
+        self._path, self._most, self._ratings, self._current = scratch, most, ratings, current
+        self._is_by_score = is_by_score
         self._rows: list[tuple[object, ...]] = [_HEADER]
         self._faults: list[BadMatch] = []
         self._losses: list[BadMatch] = []
@@ -49,8 +55,9 @@ class OwnResults:
             self._flush()
         ahead = [name for name, at in rivals if at < place]
         if may_be_shown and (fault or ahead):
-            weakest = min((self._elo.get(name, 0) for name in ahead), default=0)
-            badness = bot == self._current, len(ahead), -weakest, -plan.number
+            weakest = min((self._ratings.get(name, 0) for name in ahead), default=0)
+            loss = -outcome.scores[seat] if self._is_by_score else len(ahead)
+            badness = bot == self._current, loss, -weakest, -plan.number
             worst = self._faults if fault else self._losses
             heapq.heappush(worst, BadMatch(badness, plan.number, plan.deal, seat))
             if len(worst) > self._most:
@@ -66,7 +73,7 @@ class OwnResults:
         self._rows = []
 
     def worst(self) -> list[BadMatch]:
-        """Its faults, which leave half the room to its lowest places behind the weakest rivals."""
+        """Its faults, which leave half the room to its worst results behind the weakest rivals."""
         faults, losses = (sorted(heap, reverse=True) for heap in (self._faults, self._losses))
         room = self._most - min(len(losses), self._most // 2)
         queue = [*faults[:room], *losses, *faults[room:]]

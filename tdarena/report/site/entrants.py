@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
+from tdarena.ratings.scales import Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.report.site.axis import Axis
 from tdarena.report.site.pages import bot_page
@@ -72,12 +73,12 @@ class Entrants:
         return self._pages[name]
 
 
-def rating_axis(histories: list[VersionHistory], ticks: int) -> Axis:
+def rating_axis(histories: list[VersionHistory], ticks: int, scale: Scale) -> Axis:
     """Old versions' intervals may run off it, or one that played little would flatten the rest."""
     values: list[float | None] = []
     for rows in (history.plotted for history in histories):
-        values += [*(row.elo for row in rows), rows[-1].low, rows[-1].high]
-    return Axis(values, ticks=ticks)
+        values += [*(row.rating.value for row in rows), *rows[-1].rating]
+    return Axis(values, ticks=ticks, least_margin=scale.small_gap)
 
 
 def numbered(count: int, most: int) -> range:

@@ -34,6 +34,6 @@ def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
         ranks = sorted({row.rank for row in rows})
         first = [row.name for row in rows if row.rank in ranks[:1]]
         second = [row.name for row in rows if row.rank in ranks[1:2]] if len(first) == 1 else []
-    chances = [standings.ratings.chance_stronger(first[0], bot) for bot in second]
+    chances = [standings.scale.chance_stronger(first[0], bot) for bot in second]
     known = (chance for chance in chances if chance is not None)
     return Headline(first, second, min(known, default=None))

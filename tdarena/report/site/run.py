@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from tdarena.core.settings import seed_hash
+from tdarena.core.settings import RateBy, seed_hash
 from tdarena.ratings.counts import Counts
+from tdarena.ratings.measures import measure_of
 from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.standings import Standings, standings_of
 from tdarena.replays.faults import what_happened
@@ -22,6 +23,7 @@ from tdarena.report.site.privacy import Censor, without_paths
 from tdarena.report.site.recipe import recipe
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.rounds import count_wins
+from tdarena.report.site.shading import MOST_IN_GRID, shading
 from tdarena.report.site.survey import TIME_CLASSES, Survey
 from tdarena.store import logs as bot_logs
 from tdarena.store.run import Run
@@ -35,7 +37,16 @@ _FORMAT_TITLES = {"regress": "regression test", "bisect": "bisection"}
 class SiteWriter:
     """Writes a run's site, once or again and again as the run goes on. No warning is repeated."""
 
-    def __init__(self, out: Path, *, replays: int | None, logs: bool, warn: Warn) -> None:
+    def __init__(
+        self,
+        out: Path,
+        *,
+        replays: int | None,
+        logs: bool,
+        warn: Warn,
+        rate_by: RateBy | None = None,
+    ) -> None:
+        self._rate_by = rate_by
         self._out = out
         self._most = USUAL_REPLAYS if replays is None else replays
         self._logs = logs
@@ -50,11 +61,14 @@ class SiteWriter:
         return publish_site(self._out, "report", with_digests(self._files(run)))
 
     def _read(self, run: Run) -> tuple[Standings, Survey]:
-        self._counts = counts_of(run, self._counts)
+        self._counts = counts_of(run, measure_of([run], self._rate_by), self._counts)
+        standings = standings_of(
+            [run], naming="version", counted_runs=[self._counts], rate_by=self._rate_by
+        )
         if not (self._survey and self._survey.cursor.can_go_on(run)):
             self._survey = Survey(run)
-        self._survey.read(run)
-        return standings_of([run], naming="version", counted_runs=[self._counts]), self._survey
+        self._survey.read(run, standings.measure)
+        return standings, self._survey
 
     def _files(self, run: Run) -> Iterator[File]:
         """Each comes after those that it needs, as far as that can be."""
@@ -78,6 +92,9 @@ class SiteWriter:
             run=run,
             settings=run.settings,
             standings=standings,
+            scale=standings.scale,
+            most_in_grid=MOST_IN_GRID,
+            shading=shading(standings),
             rows={row.name: row for row in standings.rows},
             survey=survey,
             entrants=entrants,

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Fault, Outcome
 from tdarena.ratings.whole_deals import Cursor, has_no_start
 from tdarena.store.run import Run
@@ -26,6 +27,8 @@ class SeatResults:
     #: A match gives its share of the other sides that were beaten, with half for a tie.
     points: float = 0.0
     scores: float = 0.0
+    #: By the measure: its points, or its scores.
+    worth: float = 0.0
 
     @property
     def share(self) -> float:
@@ -35,20 +38,29 @@ class SeatResults:
     def mean_score(self) -> float:
         return self.scores / self.played
 
+    @property
+    def mean_worth(self) -> float:
+        return self.worth / self.played
+
     def add(self, other: "SeatResults") -> None:
         self.played += other.played
         self.points += other.points
         self.scores += other.scores
+        self.worth += other.worth
 
     def without(self, part: "SeatResults") -> "SeatResults":
         return SeatResults(
-            self.played - part.played, self.points - part.points, self.scores - part.scores
+            self.played - part.played,
+            self.points - part.points,
+            self.scores - part.scores,
+            self.worth - part.worth,
         )
 
 
 class Seated(NamedTuple):
     """One seat of one match. The better sorts later."""
 
+    worth: float
     points: float
     score: float
     match: int
@@ -67,8 +79,8 @@ class BadDeal(NamedTuple):
 
     @property
     def shortfall(self) -> tuple[float, float]:
-        points = round(self.others.share - self.own.share, 9)
-        return points, self.others.mean_score - self.own.mean_score
+        worth = round(self.others.mean_worth - self.own.mean_worth, 9)
+        return worth, self.others.mean_score - self.own.mean_score
 
 
 @dataclass(slots=True)
@@ -91,7 +103,7 @@ class Survey:
         self._sides = tuple(run.settings.team_of)
         self._times: dict[str, list[float]] = {}
 
-    def read(self, run: Run) -> None:
+    def read(self, run: Run, measure: Measure) -> None:
         """Take in the deals that are new since the cursor."""
         for name in {entry.name for entry in run.entries if entry.is_rated} - self._times.keys():
             move_us = run.limits_of(name).move_ms * 1000
@@ -99,7 +111,7 @@ class Survey:
         played = (table for table in self.cursor.read(run) if not has_no_start(table, self._sides))
         for deal, tables in itertools.groupby(played, lambda table: table[0].plan.deal):
             outcomes = [outcome for table in tables for outcome in table]
-            self._add_deal(deal, outcomes)
+            self._add_deal(deal, outcomes, measure)
             if run.settings.is_league:
                 numbers = sorted(outcome.plan.number for outcome in outcomes)
                 for pair in itertools.combinations(sorted(set(outcomes[0].plan.bots)), 2):
@@ -112,13 +124,17 @@ class Survey:
                 together[seat].add(results)
         return together
 
-    def _add_deal(self, deal: int, outcomes: list[Outcome]) -> None:
+    def _add_deal(self, deal: int, outcomes: list[Outcome], measure: Measure) -> None:
         seats: list[defaultdict[str, list[Seated]]] = [defaultdict(list) for _ in self._sides]
         for outcome in outcomes:
             number, bots = outcome.plan.number, outcome.plan.bots
             points = _points(outcome.places, self._sides)
+            scores = measure.worth(outcome) if measure.is_by_score else outcome.scores
+            worth = scores if measure.is_by_score else points
             for seat, bot in enumerate(bots):
-                seats[seat][bot].append(Seated(points[seat], outcome.scores[seat], number, bot))
+                seats[seat][bot].append(
+                    Seated(worth[seat], points[seat], scores[seat], number, bot)
+                )
                 if (effort := outcome.efforts[seat]).asked:
                     time_class = bisect_left(self._times[bot], effort.slowest_us)
                     self.profiles[bot].slowest[time_class] += 1
@@ -140,8 +156,8 @@ class Survey:
     def _add_seat(self, deal: int, seat: int, by_bot: dict[str, list[Seated]]) -> list[BadDeal]:
         everyone, results = SeatResults(), {}
         for bot, seated in by_bot.items():
-            points, scores, _, _ = zip(*seated, strict=True)
-            results[bot] = own = SeatResults(len(seated), sum(points), sum(scores))
+            worth, points, scores, _, _ = zip(*seated, strict=True)
+            results[bot] = own = SeatResults(len(seated), sum(points), sum(scores), sum(worth))
             self.profiles[bot].by_seat[seat].add(own)
             everyone.add(own)
         leaders = heapq.nlargest(2, map(max, by_bot.values()))
@@ -151,7 +167,7 @@ class Survey:
                 next(leader for leader in leaders if leader.bot != bot),
             )
             for bot, own in results.items()
-            if own.share < everyone.share - 1e-9
+            if own.mean_worth < everyone.mean_worth - 1e-9
         ]  # fmt: skip
 
 

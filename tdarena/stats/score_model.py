@@ -1,0 +1,64 @@
+"""A seat's score = μ + a(its bot) + the mean of b over its rivals, for least squares.
+
+b is what a bot concedes. In a zero-sum game it is -a. A seat's rivals are the seats of the other
+sides that other bots hold.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tdarena.stats.comparisons import Floats, Ints, Vectors
+from tdarena.stats.score_sheet import Seating
+
+
+class Seats:
+    """A row for each seat of some seatings, in their order."""
+
+    def __init__(self, seatings: Sequence[Seating], names: Sequence[str]) -> None:
+        numbers = {name: number for number, name in enumerate(names)}
+        self.sizes: Ints = np.array([len(seating.bots) for seating in seatings], np.int64)
+        #: The first row of each seating.
+        self.starts: Ints = self.sizes.cumsum() - self.sizes
+        self.bots: Ints = np.array([numbers[bot] for it in seatings for bot in it.bots], np.int64)
+        sides = np.array([side for it in seatings for side in it.sides or range(len(it.bots))])
+        first, size = self.starts.repeat(self.sizes), self.sizes.repeat(self.sizes)
+        offsets = np.arange(self.sizes.max(initial=1))
+        # A smaller seating is padded with the seat itself, which is no rival.
+        own = np.arange(len(self.bots))[:, None]
+        rows = np.where(offsets < size[:, None], first[:, None] + offsets, own)
+        is_rival = (self.bots[rows] != self.bots[own]) & (sides[rows] != sides[own])
+        #: Each seat's rivals, with shares that add up to 1; or to 0, if its bot met only itself.
+        self.rivals = Vectors(
+            self.bots[rows], is_rival / np.maximum(1, is_rival.sum(axis=1, keepdims=True))
+        )
+
+
+class Model:
+    """Its parameters are each bot's a, then each bot's b; or in a zero-sum game each a, then μ.
+
+    Where there is a b, the a's take in μ.
+    """
+
+    def __init__(self, bots: int, is_zero_sum: bool) -> None:
+        self._bots = bots
+        self._is_zero_sum = is_zero_sum
+        self.size = bots + 1 if is_zero_sum else 2 * bots
+
+    def rows(self, bots: Ints, rivals: Vectors) -> Vectors:
+        """What is multiplied by the parameters to give the scores of some seats."""
+        own, one = bots[:, None], np.ones((len(bots), 1))
+        if self._is_zero_sum:
+            columns = [own, rivals.bots, np.full_like(own, self._bots)]
+            return Vectors(np.hstack(columns), np.hstack([one, -rivals.shares, one]))
+        return Vectors(np.hstack([own, rivals.bots + self._bots]), np.hstack([one, rivals.shares]))
+
+    def against(self, mixes: Floats) -> Floats:
+        """The same for each bot, against the rivals whose shares are its row of `mixes`."""
+        own = np.eye(self._bots)
+        if self._is_zero_sum:
+            return np.hstack([own - mixes, np.ones((self._bots, 1))])
+        return np.hstack([own, mixes])
+
+    def against_the_field(self) -> Floats:
+        return self.against((1 - np.eye(self._bots)) / max(1, self._bots - 1))
