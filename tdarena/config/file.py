@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
-from tdarena.config.flags import rules_given
+from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
 from tdarena.config.options import MOST_DEALS, TermOptions
@@ -36,7 +36,7 @@ class _Keys(Struct):
     format: str = "round-robin"
     deals: Annotated[int, Meta(ge=1, le=MOST_DEALS)] = 100
     seed: int | None = None
-    opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
+    opening: Annotated[int, Meta(ge=0, le=10**6)] | None = None
     isolation: Isolation | None = None
     rate_by: RateBy | None = None
     submissions: str | None = None
@@ -95,6 +95,7 @@ def read_tournament(
         intake=intake,
         seeded_as=seeded_as,
         wants_secret=keys.seed is None,
+        keeps_opening=keys.is_league and keys.opening is None,
         names_measure=keys.rate_by is not None,
         sandbox=_sandbox(keys, file, base),
         expect=expect,
@@ -142,7 +143,7 @@ def _settings(
     defaults: dict[str, Any] = {"isolation": "sandbox" if has_strangers else "reuse"}
     if has_strangers and keys.is_league:
         defaults = {"isolation": "sandbox-reuse", "versions": "latest"}
-    return settle(
+    settings = settle(
         game_spec,
         game,
         name=keys.name or Path(file.name).name.removesuffix(".toml"),
@@ -156,9 +157,10 @@ def _settings(
         format=keys.format,
         deals=keys.deals,
         options=as_stored(_options(planner, file, defaults)),
-        opening=keys.opening,
+        opening=keys.opening or 0,
         isolation=keys.isolation or defaults["isolation"],
     )
+    return with_varied_deals(settings, keys.opening) if keys.is_league else settings
 
 
 def _listing(intake: Intake | None, keys: _Keys, fetches: bool) -> Listing | None:

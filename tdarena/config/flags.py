@@ -53,9 +53,14 @@ def for_comparing(settings: Settings, options: DealOptions) -> Settings:
     """The defaults of a command that compares versions of one bot."""
     if settings.secret:  # it is printed, so it should be one that any tool can carry
         settings = replace(settings, seed=settings.seed >> 80)
-    if options.opening is None and not settings.has_chance:
-        settings = replace(settings, opening=2 * settings.players)
-    return settings
+    return with_varied_deals(settings, options.opening)
+
+
+def with_varied_deals(settings: Settings, opening: int | None) -> Settings:
+    """With no chance and no opening, bots without dice would play one match over and over."""
+    if opening is None:
+        opening = 0 if settings.has_chance else 2 * settings.players
+    return replace(settings, opening=opening)
 
 
 def rules_given(options: RuleOptions, game: type[AnyGame]) -> dict[str, Any]:
@@ -91,7 +96,4 @@ def _table_and_pairs(options: RuleOptions) -> tuple[dict[str, Any], list[str]]:
 
 
 def for_self_play(settings: Settings, opening: int | None) -> Settings:
-    """With no chance and no opening, a bot without dice would play one match over and over."""
-    if opening is None and not settings.has_chance:
-        opening = 2 * settings.players
-    return replace(settings, format=SelfPlay.format, opening=opening or 0)
+    return replace(with_varied_deals(settings, opening), format=SelfPlay.format)

@@ -60,6 +60,8 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     entrants: list[Bot | Submission]
     #: Whether a stored seed that was chosen by hand will not do in place of that.
     wants_secret: bool = False
+    #: Whether `opening` is a league's default, in place of which a stored one keeps its own.
+    keeps_opening: bool = False
     #: Whether the user chose `rate_by`. If not, a stored run keeps its own.
     names_measure: bool = False
     #: Whether a bot that has changed since it played is to play its matches again.
@@ -77,6 +79,13 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     #: Files and folders of the organiser's, which are no part of any bot and are hidden from all.
     private: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    def settings_after(self, stored: Settings) -> Settings:
+        """Its settings, with those of a `stored` run that stand where the user has named none."""
+        settings = self.settings.continuing(stored)
+        if self.keeps_opening:
+            settings = replace(settings, opening=stored.opening)
+        return settings if self.names_measure else replace(settings, rate_by=stored.rate_by)
 
     @property
     def thresholds(self) -> list[Expectation]:

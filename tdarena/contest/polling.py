@@ -53,7 +53,5 @@ async def poll_entrants(
 
 
 def _other_settings(then: Tournament, now: Tournament) -> list[str]:
-    is_same = (
-        replace(now.settings.continuing(then.settings), seed=then.settings.seed) == then.settings
-    )
+    is_same = replace(now.settings_after(then.settings), seed=then.settings.seed) == then.settings
     return [] if is_same else ["The settings have changed. They count from the next call."]

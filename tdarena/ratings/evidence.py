@@ -49,10 +49,14 @@ class Weighing(NamedTuple):
         return [deal for deal, matches in joins for _ in range(matches)]
 
     def warning(self, run: Run) -> str:
+        opening = f"opening = {run.settings.opening + 4}"
+        cure = f"set {opening}, or pass --opening."
+        if run.settings.is_league:
+            cure = f"begin another league, with {opening} and another --out."
         return (
             f"{self.repeats:,} of {self.compared:,} deals repeat another move for move, and "
-            "repeats do not narrow the intervals. To vary the deals with random first moves, "
-            f"set opening = {run.settings.opening + 4}, or pass --opening."
+            f"repeats do not narrow the intervals. To vary the deals with random first moves, "
+            f"{cure}"
         )
 
 

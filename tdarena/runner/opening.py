@@ -77,12 +77,11 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     tournament = changes.with_fit_game(tournament, run)
     if not run:
         return tournament
-    now, then = tournament.settings.continuing(run.settings), run.settings
+    then = run.settings
+    now = tournament.settings_after(then) if run.has_begun else tournament.settings.continuing(then)
     if now.secret and (then.secret or not tournament.wants_secret):
         now = replace(now, seed=then.seed, secret=then.secret)
     if run.has_begun:
-        if not tournament.names_measure:
-            now = replace(now, rate_by=then.rate_by)
         changes.check_settings(run, now)
     # The file of a bot that has withdrawn stays none of the others'.
     before = {entry.name: entry.described.get("alternatives", ()) for entry in run.entries}
