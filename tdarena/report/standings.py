@@ -114,6 +114,8 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     if alone:
         yield ALONE
         yield _table(alone, standings, markdown, is_ranked=False)
+    if gap := _gap_of_two(standings):
+        yield markdown_text(gap) if markdown else gap
     if any(row.outside for row in standings.rows):
         yield markdown_text(_STAR) if markdown else _STAR
     if versus and standings.rows:
@@ -122,6 +124,17 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     blocks = [*_bracket(standings), *(_mishaps if markdown else troubles)(standings)]
     blocks += [amendments.listing(standings.amendments)] if standings.amendments else []
     yield from map(fenced, blocks) if markdown else blocks
+
+
+def _gap_of_two(standings: Standings) -> str:
+    """Each of two bots is measured from their mean, so its own interval is not the gap's."""
+    if len(standings.rows) != 2:
+        return ""
+    first, second = (row.name for row in standings.rows)
+    if (gap := standings.scale.gap(first, second)) is None:
+        return ""
+    told = f"{one_line(second)} to {one_line(first)}: {standings.scale.signed(gap)}"
+    return f"Gap in {standings.scale.title} from {told}."
 
 
 def _table(rows: list[Row], standings: Standings, markdown: bool, is_ranked: bool = True) -> str:
