@@ -2,9 +2,9 @@
 
 Sixty bots are spread normally by 200 Elo. Each match is drawn by itself, so that any two bots
 finish as their gap says. In the cycle, the three best are level, but A beats B, B beats C and
-C beats A, each two times in three.
+C beats A, each two times in three. With --hopeless, five of the sixty are far below the rest.
 
-python benchmarks/league.py [--fields 200] [--seats 2 4] [--deals 100] [--cycle]
+python benchmarks/league.py [--fields 500] [--seats 2 4] [--deals 100] [--cycle] [--hopeless]
 """
 
 import argparse
@@ -22,10 +22,12 @@ from tdarena.formats.planner import Field, PlayedDeal
 from tdarena.formats.round_robin import RoundRobin, RoundRobinOptions
 from tdarena.stats.comparisons import Tally
 from tdarena.stats.fit import strengths
-from tdarena.stats.ratings import rate
+from tdarena.stats.ratings import Ratings, rate
 from tdarena.stats.results import Results
 
 BOTS, SPREAD, ELO = 60, 200, np.log(10) / 400
+#: In Elo from the mean of the rest: from a bot that wins now and then to one that never does.
+HOPELESS = (-800, -1000, -1200, -1600, -4000)
 LEAGUE_DEALS, ROUND_ROBIN_DEALS = 4000, 20_000
 NAMES = tuple(f"b{number:02}" for number in range(BOTS))
 NUMBERS = {name: number for number, name in enumerate(NAMES)}
@@ -55,9 +57,11 @@ class Store:
 
 
 class Bots:
-    def __init__(self, seed: int, *, has_cycle: bool) -> None:
+    def __init__(self, seed: int, *, has_cycle: bool, has_hopeless: bool) -> None:
         self.random = np.random.default_rng(seed)
         self.theta = self.random.normal(0, SPREAD * ELO, BOTS)
+        if has_hopeless:
+            self.theta[: len(HOPELESS)] = np.array(HOPELESS) * ELO
         self.best = np.argsort(-self.theta)[:3].tolist()
         #: How much stronger the row is when it meets the column.
         self.edge = np.zeros((BOTS, BOTS))
@@ -124,13 +128,21 @@ def judge_league(bots: Bots, outcomes: list[Outcome]) -> dict[str, float]:
     results = Results()
     for it in outcomes:
         results.add(it.plan.deal, it.plan.bots, it.places)
-    ratings = rate(results)
+    matches = Counter(bot for it in outcomes for bot in it.plan.bots)
+    plain = judge_ratings(bots, rate(results))
+    return {
+        **judge_ratings(bots, rate(results, is_league=True)),
+        **{f"{key}, with no prior from the field": share for key, share in plain.items()},
+        "Worst bot's share of seats": matches[NAMES[bots.theta.argmin()]] / matches.total(),
+    }
+
+
+def judge_ratings(bots: Bots, ratings: Ratings) -> dict[str, float]:
     leaders = ratings.bots[:3]
     main = [NUMBERS[it.name] for it in ratings.bots if not it.outside]
     truth = 1500 + (bots.theta - bots.theta[main].mean()) / ELO
     gap = ratings.difference(leaders[0].name, leaders[1].name)
     true_gap = truth[NUMBERS[leaders[0].name]] - truth[NUMBERS[leaders[1].name]]
-    matches = Counter(bot for it in outcomes for bot in it.plan.bots)
     podium = [NUMBERS[it.name] for it in leaders]
     return {
         "League: in order": podium == bots.best,
@@ -139,7 +151,6 @@ def judge_league(bots: Bots, outcomes: list[Outcome]) -> dict[str, float]:
             covers(it.low, it.high, truth[NUMBERS[it.name]]) for it in leaders
         ),
         "First's lead is covered": bool(gap) and covers(gap.low, gap.high, true_gap),
-        "Worst bot's share of seats": matches[NAMES[bots.theta.argmin()]] / matches.total(),
     }
 
 
@@ -149,16 +160,17 @@ def covers(low: float | None, high: float | None, truth: float) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--fields", type=int, default=200)
+    parser.add_argument("--fields", type=int, default=500)
     parser.add_argument("--seats", type=int, nargs="+", default=[2, 4])
     parser.add_argument("--deals", type=int, default=100, help="to place each version")
     parser.add_argument("--cycle", action="store_true")
+    parser.add_argument("--hopeless", action="store_true")
     arguments = parser.parse_args()
     columns = {}
     for seats in arguments.seats:
         seated, trials = round_robin_seats(seats), []
         for seed in range(arguments.fields):
-            bots = Bots(seed, has_cycle=arguments.cycle)
+            bots = Bots(seed, has_cycle=arguments.cycle, has_hopeless=arguments.hopeless)
             found = judge_league(bots, play_league(bots, seats, arguments.deals, seed))
             podium = round_robin_podium(bots, seated)
             found["Round robin: in order"] = podium == bots.best

@@ -9,7 +9,7 @@ import msgspec
 
 from tdarena.ratings.scales import EloScale, Scale
 from tdarena.ratings.standings import Row, Standings
-from tdarena.stats.elo import Z_95
+from tdarena.stats.elo import Z_95, Share, expected_score
 from tdarena.support.text import counted, with_interval
 
 
@@ -72,30 +72,58 @@ def findings_for(
 def _share(
     row: Row, least: float, expected: Expectation, standings: Standings, rotations: int
 ) -> Finding:
-    name, matches = row.name, float(row.tally.matches)
-    share, faults = row.tally.wins / max(1, matches), _faults(name, standings)
+    name, rival, faults = row.name, expected.against, _faults(row.name, standings)
     wanted = f"{name} should win {least * 100:g}% of its matches"
-    if expected.against is not None:
-        wanted = f"{name} should take {least * 100:g}% of the points from {expected.against}"
+    if rival is not None:
+        wanted = f"{name} should take {least * 100:g}% of the points from {rival}"
     if least and row.tally.faulted_matches >= row.tally.matches:
         return Finding("fail", f"{wanted}, but faulted in every match.{faults}")
-    if expected.against is not None:
-        if not (met := standings.ratings.versus(name, expected.against)):
-            return Finding("undecided", f"{wanted}, but the two did not meet.{faults}")
-        share, matches = met[0], min(met[1], matches)
-    # The matches of a deal share its luck, so a deal counts as one trial; so do all its repeats.
-    trials = max(1.0, matches / rotations * standings.distinct_share)
-    low, high = _wilson(share, trials)
-    measured = f"{wanted}, and has {with_interval(f'{share:.1%}', low, high, '.1%')}.{faults}"
-    judged = (share, share) if expected.estimate else (low, high)
+    share, has = _counted_share(row, rival, standings, rotations), "has"
+    # A league's leaders meet leaders, and two given bots may hardly meet.
+    ratings = standings.ratings
+    if ratings.is_league and rival is None and share:
+        field = [other.name for other in standings.rows if other is not row]
+        share = ratings.share_against(name, field, rotations, share)
+        has = "against the whole field would win"
+    elif ratings.is_league and rival and (not share or share.low < least <= share.high):
+        share, has = _rated_share(name, rival, standings), "by the ratings would take"
+    if share is None:
+        why = "the two did not meet" if rival else "no results link it to the whole field"
+        return Finding("undecided", f"{wanted}, but {why}.{faults}")
+    estimate, low, high = share
+    measured = f"{wanted}, and {has} {with_interval(f'{estimate:.1%}', low, high, '.1%')}.{faults}"
+    judged = (estimate, estimate) if expected.estimate else (low, high)
     return _judged(measured, judged, least, faults, standings)
 
 
-def _wilson(share: float, trials: float) -> tuple[float, float]:
+def _counted_share(
+    row: Row, rival: str | None, standings: Standings, rotations: int
+) -> Share | None:
+    """Of its matches that a bot won, or of the points that it took from `rival`, if they met."""
+    matches = float(row.tally.matches)
+    share = row.tally.wins / max(1, matches)
+    if rival is not None:
+        if not (met := standings.ratings.versus(row.name, rival)):
+            return None
+        share, matches = met[0], min(met[1], matches)
+    # The matches of a deal share its luck, so a deal counts as one trial; so do all its repeats.
+    return _wilson(share, max(1.0, matches / rotations * standings.distinct_share))
+
+
+def _rated_share(name: str, rival: str, standings: Standings) -> Share | None:
+    if name == rival or (gap := standings.ratings.difference(name, rival)) is None:
+        return None
+    low = 0.0 if gap.low is None else expected_score(gap.low)
+    return Share(
+        expected_score(gap.elo), low, 1.0 if gap.high is None else expected_score(gap.high)
+    )
+
+
+def _wilson(share: float, trials: float) -> Share:
     lent = Z_95**2 / trials
     centre = (share + lent / 2) / (1 + lent)
     reach = math.sqrt(lent * share * (1 - share) + lent**2 / 4) / (1 + lent)
-    return max(0.0, centre - reach), min(1.0, centre + reach)
+    return Share(share, max(0.0, centre - reach), min(1.0, centre + reach))
 
 
 def _margins(expected: Expectation, standings: Standings) -> list[tuple[Scale, float]]:
@@ -148,6 +176,8 @@ def _judged(
         cure = "A fault loses its match, so mend those first."
     elif standings.has_many_repeats:
         cure = "The deals repeat, so raise opening to narrow that."
+        if standings.ratings.is_league:
+            cure = "The deals repeat, so begin another league with a longer opening."
     return Finding("undecided", f"{measured} {cure}")
 
 

@@ -149,10 +149,12 @@ class _PooledCounts:
             group = FaultGroup(bot, renamed.get(bot, bot), run, own.match, own.first)
             self.faults.setdefault((group.rated_as, kind), group).count += own.count
 
-    def standings(self, anchor: Anchor, retired: Collection[str] = ()) -> Standings:
+    def standings(
+        self, anchor: Anchor, retired: Collection[str] = (), is_league: bool = False
+    ) -> Standings:
         from tdarena.stats.ratings import rate  # late, so that numpy loads as the workers start
 
-        ratings = rate(self.results, anchor if len(self.results) else None)
+        ratings = rate(self.results, anchor if len(self.results) else None, is_league=is_league)
         scale: Scale = EloScale(ratings)
         rated = list(map(self._row, ratings.bots))
         if self.measure.is_by_score:
@@ -247,7 +249,8 @@ def standings_of(
     ]
     retired = {name for name, entry in entries if entry.status == "retired"}
     retired -= {name for name, entry in entries if entry.status == "playing"}
-    standings = pool.standings(_as_rated(anchor, entries), retired)
+    is_league = any(run.settings.is_league for run in runs)
+    standings = pool.standings(_as_rated(anchor, entries), retired, is_league)
     versions = {name: entry for name, entry in entries if entry.entrant}
     for row in (*standings.rows, *standings.retired):
         if entry := versions.get(row.name):

@@ -133,8 +133,8 @@ def _gap_of_two(standings: Standings) -> str:
     first, second = (row.name for row in standings.rows)
     if (gap := standings.scale.gap(first, second)) is None:
         return ""
-    told = f"{one_line(second)} to {one_line(first)}: {standings.scale.signed(gap)}"
-    return f"Gap in {standings.scale.title} from {told}."
+    size = standings.scale.signed(gap, standings.scale.unit)
+    return f"Gap from {one_line(second)} to {one_line(first)}: {size}."
 
 
 def _table(rows: list[Row], standings: Standings, markdown: bool, is_ranked: bool = True) -> str:

@@ -12,13 +12,13 @@ _SMALL = 64
 SLICE = 256
 
 
-def solve(x: Vectors, weights: Floats, target: Floats) -> Floats:
-    """A solution s of (Σ weight · xxᵀ) s = `target`, to about six digits.
+def solve(x: Vectors, weights: Floats, target: Floats, ridge: Floats | float = 0) -> Floats:
+    """A solution s of (Σ weight · xxᵀ + diag(ridge)) s = `target`, to about six digits.
 
     Conjugate gradients never form the matrix, so their cost follows the number of vectors.
     """
     size = len(target)
-    diagonal = Vectors(x.bots, x.shares**2).total(weights, size)
+    diagonal = Vectors(x.bots, x.shares**2).total(weights, size) + ridge
     diagonal[diagonal == 0] = 1
     solution, residual = np.zeros(size), target.copy()
     direction = residual / diagonal
@@ -27,7 +27,7 @@ def solve(x: Vectors, weights: Floats, target: Floats) -> Floats:
         if error <= 1e-12 * first_error:
             break
         # The matrix is singular, so without the last term rounding errors could grow unbounded.
-        image = x.total(weights * x.dot(direction), size) + 1e-12 * diagonal * direction
+        image = x.total(weights * x.dot(direction), size) + (ridge + 1e-12 * diagonal) * direction
         length = error / (direction @ image)
         solution += length * direction
         residual -= length * image

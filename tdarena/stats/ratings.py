@@ -2,16 +2,18 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from tdarena.stats.comparisons import Comparisons, Floats, Ints
-from tdarena.stats.elo import ELO, Z_95
-from tdarena.stats.fit import fit
+from tdarena.stats.comparisons import Comparisons, Floats, Ints, logistic
+from tdarena.stats.elo import ELO, Z_95, Share
+from tdarena.stats.fit import fit, fit_to_field
 from tdarena.stats.graph import closure
 from tdarena.stats.results import Results
 from tdarena.stats.ties import levelled
+from tdarena.stats.whole_field import WinChances
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
@@ -42,12 +44,16 @@ class Rating(NamedTuple):
 class Ratings:
     """Made by `rate`. A question about a bot that has no results gets None."""
 
-    def __init__(self, comparisons: Comparisons, anchor: tuple[str, float] | None) -> None:
+    def __init__(
+        self, comparisons: Comparisons, anchor: tuple[str, float] | None, is_league: bool
+    ) -> None:
+        self.is_league = is_league
         names = comparisons.names
         self._numbers = {name: number for number, name in enumerate(names)}
         self._tally = tally = comparisons.tally()
         groups = tally.groups(len(names))
-        self._theta, self._covariance = fit(comparisons, tally, groups)
+        fitting = fit_to_field if is_league else fit
+        self._theta, self._covariance = fitting(comparisons, tally, groups)
         #: Whether a chain of points taken leads from one bot to another, which bounds their gap.
         self._reaches = closure(tally.arrows(len(names)))
         self._group_of = {bot: at for at, group in enumerate(groups) for bot in group.tolist()}
@@ -92,6 +98,35 @@ class Ratings:
             return None
         return float(points[pair]) / count, count
 
+    def share_against(
+        self, name: str, field: Sequence[str], sides: int, measured: Share
+    ) -> Share | None:
+        """The matches that a bot would win against `field`, given those that it did win.
+
+        None if no results link it to all of them.
+        """
+        if not field or any(self._pair(name, rival) is None for rival in field):
+            return None
+        bot, theta = self._numbers[name], self._theta
+        met, wanted = self._head_to_head[1][bot], np.zeros(len(theta))
+        wanted[[self._numbers[rival] for rival in field]] = 1
+        chances = WinChances(theta, min(sides - 1, len(field)))
+        strength, low, high = chances.strengths_for(np.array(measured), met)
+        # The gap between the two sets of rivals is in doubt too. The nearest rivals matter most.
+        p = logistic(theta[bot] - theta)
+        weights = [drawn * p * (1 - p) for drawn in (met, wanted)]
+        variance = self._covariance.of_sum(np.subtract(*(it / it.sum() for it in weights)))
+        doubt = Z_95 * math.sqrt(max(variance, 0))
+        below, above = np.hypot([strength - low, high - strength], doubt)
+        shares = chances.shares_of(strength + np.array([0, -below, above]), wanted)
+        # A clean sheet has no finite strength, so it stays as it is.
+        return Share(
+            *(
+                before if before in (0, 1) else round(after, 5)
+                for before, after in zip(measured, shares.tolist(), strict=True)
+            )
+        )
+
     @functools.cached_property
     def _head_to_head(self) -> tuple[Floats, Floats]:
         """The points that each bot took from each other, and how often the two were compared."""
@@ -125,8 +160,13 @@ class Ratings:
         return list(map(_interval, elos, variances, own, is_base, has_low, has_high))
 
 
-def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
-    """Fit the results. Ratings centre on 1500, unless `anchor` fixes one bot at an Elo."""
+def rate(
+    results: Results, anchor: tuple[str, float] | None = None, *, is_league: bool = False
+) -> Ratings:
+    """Fit the results. Ratings centre on 1500, unless `anchor` fixes one bot at an Elo.
+
+    A league chose its matches by their results, so its ratings take a prior from the field.
+    """
     comparisons = Comparisons(results)
     names = comparisons.names
     if len(names) > MOST_BOTS:
@@ -139,7 +179,7 @@ def rate(results: Results, anchor: tuple[str, float] | None = None) -> Ratings:
         raise InputError(f'--anchor: "{one_line(anchor[0])}" has no results. {hint}')
     if anchor and not abs(anchor[1]) <= 1e6:
         raise InputError(f"--anchor: {anchor[1]} is not a rating. Give a number such as 1500.")
-    return Ratings(comparisons, anchor)
+    return Ratings(comparisons, anchor, is_league)
 
 
 def _interval(

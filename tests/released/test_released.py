@@ -150,6 +150,10 @@ def test_a_run_reads_as_it_did_and_is_left_alone(arena, release, name, state):
     store = [it for it in (folder / run).glob("run.sqlite*") if not it.name.endswith("-shm")]
     before = [path.read_bytes() for path in store]
     released = printed(folder, f"{state}.standings")
+    for row in released["bots"] if name.startswith("league") else ():
+        # A league's ratings have since gained a prior from the field.
+        row["elo"] = pytest.approx(row["elo"], abs=100)
+        del row["low"], row["high"], row["ahead"]
     assert as_released(arena.json("standings", run, cwd=folder), released) == released
     matches = exported(folder, state)
     assert as_released(export(arena, folder, state), matches) == matches
