@@ -196,15 +196,8 @@ def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
     helps = [arena(*words, "--help").stdout for words in [(), *zip(commands)]]
     offered = options("".join(helps))
     described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
-    of_other_programs = {
-        "--positional-superko",
-        "--delay-updates",
-        "--delete-after",
-        "--depth",
-        "--edition",
-        "--release",
-    }
-    of_other_programs.add("--frozen")
+    of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}
+    of_other_programs |= {"--frozen", "--positional-superko"}
     assert sorted(described - of_other_programs) == sorted(offered)
 
 

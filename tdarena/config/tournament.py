@@ -156,7 +156,7 @@ def settle(
         seed=secrets.randbits(128) if seed is None else seed,
         secret=seed is None,
         limits=limits,
-        rate_by=rate_by or game.played_for,
+        rate_by=rate_by or game.played_for_under(chosen),
         worst_score=None if worst is None else float(worst),
         **others,
     )

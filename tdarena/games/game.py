@@ -105,6 +105,11 @@ class Game(ABC, Generic[RulesT, ViewT]):
         return [[seat] for seat in range(players)]
 
     @classmethod
+    def played_for_under(cls, rules: RulesT) -> PlayedFor:
+        """For a game in which a rule decides that, as the scoring of gammons does."""
+        return cls.played_for
+
+    @classmethod
     def worst_score(cls, rules: RulesT, players: int) -> float | None:
         """What a seat that faults is given, by score. None means the lowest in the results."""
         return None

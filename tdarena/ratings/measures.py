@@ -33,13 +33,14 @@ def _own_measure(run: Run) -> Measure:
         return measure
     with contextlib.suppress(ArenaError, msgspec.ValidationError):
         game = load_game(settings.game)
-        worst = game.worst_score(msgspec.convert(settings.rules, game.rules_type), settings.players)
-        return replace(measure, rate_by=game.played_for, worst_score=worst)
+        rules = msgspec.convert(settings.rules, game.rules_type)
+        worst = game.worst_score(rules, settings.players)
+        return replace(measure, rate_by=game.played_for_under(rules), worst_score=worst)
     return replace(measure, rate_by="score" if _scores_say_more_than_places(run) else "place")
 
 
 def _scores_say_more_than_places(run: Run) -> bool:
-    """For a game that is now refused, or not installed."""
+    """For a game that cannot be loaded, as when OpenSpiel is not installed."""
     scores_of: dict[tuple[int, ...], tuple[float, ...]] = {}
     whole = (outcome for outcome in run.outcomes() if not (outcome.faults or outcome.capped))
     return any(scores_of.setdefault(it.places, it.scores) != it.scores for it in whole)

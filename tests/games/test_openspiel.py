@@ -295,6 +295,13 @@ def test_a_game_is_played_for_score_if_its_returns_say_more_than_who_won(played_
     assert found == dict.fromkeys(names.split(), played_for)
 
 
+def test_a_rule_can_make_a_game_one_for_score(arena):
+    bots = ("builtin:random", "builtin:random", "--rule", "num_cards=3")
+    arena.match(*bots, game="openspiel:goofspiel", out="won")
+    arena.match(*bots, "--rule", "returns_type=total_points", game="openspiel:goofspiel")
+    assert [arena.json("standings", it)["rate_by"] for it in ("won", "run")] == ["place", "score"]
+
+
 def test_the_worst_score_follows_the_rules():
     def worst(name, **rules):
         chosen = setup(name, **rules)
@@ -408,12 +415,6 @@ COOPERATIVE = "it is cooperative: all its players get one score, so none can win
             "zerosum(game=hearts())",
             "",
             "it wraps hearts, which has secrets and has been checked only by itself",
-        ),
-        (
-            "backgammon",
-            "scoring_type=full_scoring",
-            "a rule makes it a game for score. "
-            'Put that rule in the name: "openspiel:backgammon(KEY=VALUE)"',
         ),
     ],
 )

@@ -12,9 +12,11 @@ import msgspec
 import pyspiel
 
 from tdarena.games import Dice, Event, Game, IllegalMove, Result, Rules, View, places_by
+from tdarena.games.game import PlayedFor
 from tdarena.games.moves import UNTOLD
 from tdarena.games.openspiel import library
 from tdarena.games.openspiel.audit import load_or_explain
+from tdarena.games.openspiel.returns import played_for
 from tdarena.games.openspiel.words import Meanings, Words, spell_all
 
 _CHANCE, _SIMULTANEOUS, _TERMINAL = (
@@ -98,6 +100,10 @@ class OpenSpielGame(Game[Rules, OpenSpielView]):
         if cls.fixed["name"] in _PARTNERSHIPS:
             return [[0, 2], [1, 3]]
         return super().teams(rules, players)
+
+    @classmethod
+    def played_for_under(cls, rules: Rules) -> PlayedFor:
+        return played_for(cls.loaded(rules))
 
     @classmethod
     def worst_score(cls, rules: Rules, players: int) -> float:

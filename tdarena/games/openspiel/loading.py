@@ -58,13 +58,7 @@ def _load(text: str, *, is_mended: bool) -> type[OpenSpielGame]:
 
 def objection_to(text: str, rules: Parameters) -> str | None:
     game = load_openspiel(text)
-    parameters = game.parameters(msgspec.convert(rules, game.rules_type))
-    if reason := audit.objection(parameters):
-        return reason
-    if (measure := played_for(library.load(parameters))) != game.played_for:
-        example = f'"openspiel:{game.fixed["name"]}(KEY=VALUE)"'
-        return f"a rule makes it a game for {measure}. Put that rule in the name: {example}"
-    return None
+    return audit.objection(game.parameters(msgspec.convert(rules, game.rules_type)))
 
 
 def _parse(text: str) -> Parameters:
