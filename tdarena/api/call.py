@@ -12,6 +12,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from tdarena.config.options import Spec
+from tdarena.config.strangers import with_entrants
 from tdarena.config.tournament import Tournament
 from tdarena.experiments.driver import Experiment
 from tdarena.experiments.requests import ExperimentRequest
@@ -57,6 +58,7 @@ class Call:
         return self.folder_named(self._made.name if self._made else "")
 
     def experiment(self, tournament: Tournament, request: ExperimentRequest) -> Experiment:
+        tournament = with_entrants(tournament, tournament.entrants, request.isolation)
         tournament = replace(tournament, shares_libraries=request.shared_libraries)
         folder = self.new_folder(tournament.settings.format, tournament.settings.game_name)
         return Experiment(tournament, folder, self.watcher, self.machines, request.max_minutes)

@@ -5,12 +5,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
 from msgspec import Meta
-from msgspec.structs import replace
 
 from tdarena.api.call import Call
 from tdarena.api.keywords import takes
 from tdarena.config.flags import tournament_of
 from tdarena.config.options import GameOptions, Option, Spec
+from tdarena.config.strangers import with_entrants
 from tdarena.formats.person import PersonMatch, PersonOptions
 from tdarena.formats.registry import as_stored
 from tdarena.runner.options import MachineOptions
@@ -46,6 +46,6 @@ def play(request: PlayRequest) -> list[str]:
         raise InputError(f"There are {players} seats, from 0, and one is yours. Raise --players.")
     with Call(MachineOptions(), request.out) as call:
         folder = call.new_folder("play", tournament.settings.game_name)
-        tournament = replace(tournament, entrants=list(bots))
+        tournament = with_entrants(tournament, bots, request.isolation)
         run_blocking(play_person, tournament, folder, call.watcher, request.terminal)
     return call.watcher.warnings

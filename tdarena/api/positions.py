@@ -90,7 +90,8 @@ def _play(request: PositionsRequest) -> list[PositionResult]:
     (bot,), folder = from_command_line([os.fspath(request.bot)], single=1), Path(request.positions)
     written = request.junit and os.path.realpath(request.junit)
     files = [file for file in position_files(folder) if os.path.realpath(file) != written]
-    tests = [prepare(file, request.limits, request.isolation) for file in files]
+    isolation = request.isolation or (None if bot.is_trusted else "sandbox")
+    tests = [prepare(file, request.limits, isolation) for file in files]
     if games := [find_game(game, Path.cwd())[1].name for game in as_list(request.game)]:
         tests = [test for test in tests if test.tournament.settings.game_name in games]
     if not tests:

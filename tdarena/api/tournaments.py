@@ -24,6 +24,7 @@ from tdarena.config.options import (
     Spec,
     as_list,
 )
+from tdarena.config.strangers import with_entrants
 from tdarena.config.tournament import Tournament
 from tdarena.contest.terms import LeagueTerms
 from tdarena.ratings.expect import Finding, judge
@@ -139,7 +140,7 @@ def match(request: MatchRequest) -> RunResults:
         tournament = replace(
             tournament, settings=for_self_play(tournament.settings, request.opening)
         )
-    tournament = _as_asked(replace(tournament, entrants=list(named)), request)
+    tournament = _as_asked(with_entrants(tournament, named, request.isolation), request)
     with Call(request, request.out) as call:
         folder = call.new_folder("match", tournament.settings.game_name)
         return _play(tournament, folder, call, as_list(request.redo))

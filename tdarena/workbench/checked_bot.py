@@ -41,7 +41,7 @@ def to_check(
         terms, takes_entries = read_contest(contest, options)
         return _bot(word, is_entry=takes_entries), [_as_offered_here(terms, warn)]
     bot = _bot(word, is_entry=False)
-    if isinstance(bot, Submission) and archive_suffix(bot.path.name):
+    if archive_suffix(bot.path.name) if isinstance(bot, Submission) else not bot.is_trusted:
         # As a run would, since it may well be a stranger's.
         options = dataclasses.replace(options, isolation=options.isolation or "sandbox")
     if isinstance(bot, Bot) and (only := CODECS[bot.protocol].only_game):
