@@ -25,6 +25,8 @@ _TITLES = {
     "git": ("git", "(git|repo|repository|clone)(url)?|url"),
     "real name": ("(real|full|student)name|student",),
 }
+#: How the rows begin that Canvas's gradebook has under its header.
+_GRADEBOOK_ROWS = ("points possible", "manual posting", "muted")
 _LOOKS_PERSONAL = re.compile(r"\d{3}|@|\w \w")
 
 
@@ -116,7 +118,7 @@ def _rows(path: Path, text: str, header: Header) -> Iterator[tuple[int, list[str
     for line, row in spreadsheet.rows_under(header, text, path):
         first = next(filter(None, map(plain, row)), None)
         is_header = [*map(squeezed, row)] == [*map(squeezed, header.titles)]
-        if first and not spreadsheet.NOTE.match(first) and not is_header:
+        if first and not (spreadsheet.NOTE.match(first) or is_header or first in _GRADEBOOK_ROWS):
             yield line, row
 
 

@@ -261,3 +261,17 @@ def test_moodles_number_never_gives_one_student_anothers_bot(listing, roster, ow
     found = listing({f"{name}_assignsubmission_file/bot.py": PYTHON for name in names}, roster)
     assert {entry.name: entry.origin.split()[0] for entry in found.submissions} == owners
     assert len(owners) == 2 or any("Not entered" in warning for warning in found.warnings)
+
+
+def test_canvass_gradebook_is_a_roster(listing):
+    gradebook = (
+        "Student,ID,SIS User ID,SIS Login ID,Section,Bot (77),Current Score\n"
+        ",,,,,Manual Posting,\n"
+        "    Points Possible,,,,,100.00,(read only)\n"
+        '"Lovelace, Ada",123,s1,ada,A,,\n"Müller, Zoë",124,s2,zoe,A,,\n'
+    )
+    found = listing(CANVAS, gradebook)
+    assert [(it.name, it.origin[:6]) for it in found.submissions] == [
+        ("123", "lovela"),
+        ("124", "muller"),
+    ]
