@@ -9,10 +9,9 @@ import time
 from pathlib import Path
 
 import numpy as np
-from msgspec.structs import replace
 from tabulate import tabulate
 
-from tdarena.stats.sprt import GAIN, Question
+from tdarena.stats.sprt import Question
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.stats import leads
@@ -27,24 +26,22 @@ SHAPES = {
 }
 
 
-def main(count: int = 500) -> None:
-    rows, errors, all_deals = [], [], 0
+def main(count: int = 1000) -> None:
+    question, rows, errors, all_deals = Question(model="normalized"), [], [], 0
     for seed, (name, shape) in enumerate(SHAPES.items()):
         rng, row, deals = np.random.default_rng(seed), [name], []
-        for usual in Question(), GAIN:
-            question = replace(usual, model="normalized")
-            for nelo, wrong in (question.elo0, "pass"), (question.elo1, "fail"):
-                tests = (leads.decided(question, shape, nelo, rng) for _ in range(count))
-                ends = [(test.verdict, test.deals) for test in tests]
-                errors.append(sum(verdict == wrong for verdict, _ in ends) / count)
-                deals += [length for _, length in ends]
-                row.append(f"{errors[-1]:.1%}")
+        for nelo, wrong in (question.elo0, "pass"), (question.elo1, "fail"):
+            tests = (leads.decided(question, shape, nelo, rng) for _ in range(count))
+            ends = [(test.verdict, test.deals) for test in tests]
+            errors.append(sum(verdict == wrong for verdict, _ in ends) / count)
+            deals += [length for _, length in ends]
+            row.append(f"{errors[-1]:.1%}")
         rows.append([*row, f"{np.mean(deals):,.0f}"])
         all_deals += sum(deals)
-    headers = ["Passes at -10", "Fails at 0", "--gain: passes at 0", "Fails at +10"]
-    print(tabulate(rows, ["Leads", *headers, "Mean deals"], "github", disable_numparse=True))
+    headers = ["Leads", "Passes at -10 nElo", "Fails at 0", "Mean deals"]
+    print(tabulate(rows, headers, "github", disable_numparse=True))
     print(f"\n{time.process_time() / all_deals * 1e6:.1f} µs of CPU a deal, simulation included")
-    allowed = max(MOST_ERRORS, 0.05 + 4 * math.sqrt(0.05 * 0.95 / count))
+    allowed = max(MOST_ERRORS, 0.05 + 2.5 * math.sqrt(0.05 * 0.95 / count))
     if max(errors) > allowed:
         sys.exit(f"An error rate of {max(errors):.1%} is above the {allowed:.1%} allowed.")
 

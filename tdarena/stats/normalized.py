@@ -5,7 +5,7 @@ scores c, it is (m - c) / (d √r) · 800 / ln 10. The ratio (m - c) / d is call
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from tdarena.stats.elo import ELO, Z_95
@@ -112,47 +112,45 @@ class Scale(NamedTuple):
         return cells
 
 
-class NormalizedHypothesis:
-    """A normalised Elo, and the likeliest distribution that has it.
+class _Fit(NamedTuple):
+    """A distribution that gives a lead x the chance f / (1 + λa), where f is its seen share.
 
-    That distribution gives a lead x the chance f / (1 + λa), where f is its seen share, and
-    a = x - td(1 + ((x - m)/d)²)/2 for the distribution's own mean m and deviation d.
+    a = x - td(1 + ((x - m)/d)²)/2, for the distribution's own mean m and deviation d.
     """
 
+    t: float
+    mean: float = 0.0
+    deviation: float = 1.0
+    #: λ.
+    tilt: float = 0.0
+    #: How much less likely the scores are under it than under their own shares, as a log.
+    misfit: float = math.inf
+
+    def gap(self, lead: Lead) -> Lead:
+        z = (lead - self.mean) / self.deviation
+        return lead - self.t * self.deviation * (1 + z * z) / 2
+
+
+class NormalizedHypothesis:
+    """A normalised Elo, and the likeliest distribution that has it."""
+
     def __init__(self, nelo: float, scale: Scale) -> None:
-        self._scale, self._t = scale, scale.t_of(nelo)
-        self._mean, self._deviation, self._tilt, self._unit = 0.0, 1.0, 0.0, 1.0
+        self._scale, self._fit, self._unit = scale, _Fit(scale.t_of(nelo)), 1.0
 
     def fit(self, counts: Mapping[float, float]) -> float:
-        """How much less likely the scores are under it than under their own shares, as a log."""
-        import numpy as np
-
+        """Gives that distribution's misfit."""
         if not any(counts.values()):
             return 0.0
         leads, weights, self._unit = _vectors(self._scale.cells(counts))
-        chances, misfit, self._tilt = _start(leads, self._t), math.inf, 0.0
-        for step in range(200):
-            self._mean, self._deviation = _moments(leads, chances)
-            gaps = self._gap(leads)
-            self._tilt = _tilt(gaps, weights, self._tilt)
-            factors = 1 + self._tilt * gaps
-            last, misfit = misfit, float(weights @ np.log(factors))
-            if abs(misfit - last) < 1e-7:
-                break
-            fitted = weights / factors
-            fitted /= fitted.sum()
-            # Far from the seen scores, whole steps can swing to and fro.
-            chances = fitted if step < 8 else (chances + fitted) / 2
-        return misfit
+        t = self._fit.t
+        fits = (_fitted(leads, weights, t, start) for start in _starts(leads, weights, t))
+        self._fit = min(fits, key=lambda fit: fit.misfit)
+        return self._fit.misfit
 
     def term(self, score: float) -> float:
         """What a deal adds to the misfit, at the last fit."""
-        change = self._tilt * self._gap((score - self._scale.level) / self._unit)
+        change = self._fit.tilt * self._fit.gap((score - self._scale.level) / self._unit)
         return math.log1p(change) if change > -1 else -math.inf
-
-    def _gap(self, lead: Lead) -> Lead:
-        z = (lead - self._mean) / self._deviation
-        return lead - self._t * self._deviation * (1 + z * z) / 2
 
 
 def _vectors(cells: Mapping[float, float]) -> "tuple[Vector, Vector, float]":
@@ -169,21 +167,50 @@ def _moments(leads: "Vector", chances: "Vector") -> tuple[float, float]:
     return mean, math.sqrt(chances @ (leads - mean) ** 2)
 
 
-def _start(leads: "Vector", t: float) -> "Vector":
-    """The uniform distribution, moved towards the best or worst lead until it reaches `t`.
+def _starts(leads: "Vector", weights: "Vector", t: float) -> Iterator["Vector"]:
+    """Distributions from which every step of a fit has a solution.
 
-    From there, every step of the fit has a solution.
+    If the seen one lies beyond `t`, the problem is convex. If not, a fit can settle on one that
+    is only likelier than its neighbours, so it also starts from the uniform distribution, moved
+    towards the best or the worst lead until that lies beyond `t`.
     """
     import numpy as np
 
-    chances = np.full(len(leads), 1 / len(leads))
-    while t:
+    def is_beyond(chances: "Vector") -> bool:
         mean, deviation = _moments(leads, chances)
-        if mean * t >= t * t * deviation:
-            break
+        return mean * t >= t * t * deviation
+
+    seen = weights / weights.sum()
+    gaps = _Fit(t, *_moments(leads, seen)).gap(leads)
+    if gaps.min() < 0 < gaps.max():
+        yield seen
+        if is_beyond(seen):
+            return
+    chances = np.full(len(leads), 1 / len(leads))
+    while not is_beyond(chances):
         chances /= 2
         chances[(t * leads).argmax()] += 0.5
-    return chances
+    yield chances
+
+
+def _fitted(leads: "Vector", weights: "Vector", t: float, chances: "Vector") -> _Fit:
+    import numpy as np
+
+    fit, pace, step = _Fit(t), 1.0, np.zeros(len(leads))
+    for _ in range(200):
+        mean, deviation = _moments(leads, chances)
+        gaps = _Fit(t, mean, deviation).gap(leads)
+        tilt = _tilt(gaps, weights, fit.tilt)
+        factors = 1 + tilt * gaps
+        last, fit = fit, _Fit(t, mean, deviation, tilt, float(weights @ np.log(factors)))
+        if abs(fit.misfit - last.misfit) < 1e-7 * pace:
+            break
+        tilted = weights / factors
+        last_step, step = step, tilted / tilted.sum() - chances
+        # Far from the seen scores, whole steps can swing to and fro.
+        pace = pace / 2 if step @ last_step < -(last_step @ last_step) / 2 else pace
+        chances = chances + pace * step
+    return fit
 
 
 def _tilt(gaps: "Vector", weights: "Vector", tilt: float) -> float:

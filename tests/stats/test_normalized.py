@@ -50,6 +50,18 @@ def test_two_scores_leave_one_distribution_for_each_strength(wins, losses, nelo)
     assert fitted == pytest.approx(misfit, rel=1e-5, abs=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("counts", "nelo", "misfit"),
+    [
+        ({2.0: 146, -2.0: 18054, -50.0: 5}, -300, 8.57),
+        ({0.3: 52, -2.0: 550, -20.0: 4}, -300, 0.0074),
+    ],
+)
+def test_skewed_scores_get_the_likeliest_distribution(counts, nelo, misfit):
+    """As a search over every distribution on three scores finds it."""
+    assert NormalizedHypothesis(nelo, BY_SCORE).fit(counts) == pytest.approx(misfit, abs=1e-3)
+
+
 @given(tallies, st.sampled_from([2, 10, 100, 2000]))
 def test_any_scores_have_a_ratio_and_their_mirror_image_has_its_opposite(counts, nelo):
     (ratio,) = BY_SCORE.llrs(counts, -nelo, [nelo])
