@@ -220,15 +220,20 @@ class TrendPoint(Fields):
     name: str
     commit: str | None
     dirty: bool
-    elo: float
-    low: float
-    high: float
+    #: The first three in a trend by place, and the others in one by score.
+    elo: float | None
+    low: float | None
+    high: float | None
+    score: float | None
+    score_low: float | None
+    score_high: float | None
     chain: int
     commits: int | None
 
 
 class Trend(Fields):
     title: str
+    rate_by: Literal["place", "score"]
     origin: str | None
     points: list[TrendPoint]
     tests_disagree: bool

@@ -18,6 +18,7 @@ from tdarena.support.files import locked, replacing
 from tdarena.support.text import read_bytes, text_of
 
 FORMAT_VERSION = 1
+_MOST_DECIMALS = 12
 _LINE_START = b'{"version":'
 #: Any other limit is in `conditions` only when it is set, so that adding one changes no digest.
 _FIRST_LIMITS = {"move_ms", "bank_ms", "start_ms", "memory_mb", "cores", "build_ms"}
@@ -155,7 +156,10 @@ class Trial(msgspec.Struct, frozen=True, kw_only=True):
 
 
 def decimals_for(trials: Sequence[Trial]) -> int:
-    """How many show two digits of a typical interval's reach, in a game whose units are its own."""
+    """How many show two digits of a typical interval's reach, in a game whose units are its own.
+
+    It is below 0 where that reach is in the hundreds or more.
+    """
     leads = [trial.lead for trial in trials]
     sizes = sorted(
         high - value
@@ -163,7 +167,7 @@ def decimals_for(trials: Sequence[Trial]) -> int:
         if value is not None and high is not None and high > value
     )
     sizes = sizes or sorted(abs(lead.value) for lead in leads if lead.value) or [10.0]
-    return max(0, 1 - math.floor(math.log10(sizes[len(sizes) // 2])))
+    return min(1 - math.floor(math.log10(sizes[len(sizes) // 2])), _MOST_DECIMALS)
 
 
 class _Versioned(msgspec.Struct):

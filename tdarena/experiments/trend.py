@@ -3,6 +3,8 @@
 Tests compare versions. Those that tests link, directly or through others, are a chain, and have
 one scale. Nothing is known across the gap between two chains, so a later one is drawn from where
 the trend stood before it, and is marked.
+
+A trend is by one measure. By score, what is called `elo` here is a lead in the game's own units.
 """
 
 import math
@@ -16,12 +18,14 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tdarena.core.settings import RateBy
 from tdarena.experiments.ancestry import ancestries
-from tdarena.experiments.history import Trial, TrialBot
+from tdarena.experiments.history import Trial, TrialBot, decimals_for
 from tdarena.stats.differences import Difference, Levels
 
-#: The standard error of a result whose interval is open at both ends.
-_VAGUE = 1000.0
+#: The standard error of a result whose interval is open at both ends, and the least margin of any
+#: result. Both are in units of the trend's last decimal.
+_VAGUE, _LEAST_MARGIN = 1000.0, 0.1
 #: The chance that a history whose versions do lie on one scale is said to disagree. It is kept low
 #: since a test that stopped early overstates its result a little.
 _FALSE_ALARMS = 0.001
@@ -61,6 +65,9 @@ class Trend(Struct, frozen=True):
     unordered: int
     #: The latest, if there is one.
     disagreement: Disagreement | None
+    rate_by: RateBy
+    #: How many decimals its figures deserve.
+    decimals: int
 
 
 class _Sighting(NamedTuple):
@@ -79,7 +86,7 @@ class _Sighting(NamedTuple):
 
 
 def trends(trials: Sequence[Trial], near: Iterable[Path] = ()) -> list[Trend]:
-    """One for each bot, game and set of rules. Commits are also sought in the folders `near`."""
+    """One for each bot, game, set of rules and measure. Commits are also sought `near`."""
     for folder in near:
         trials = _with_ancestry(trials, folder)
     return [_trend(title, tests) for title, tests in _series(trials).items()]
@@ -112,6 +119,7 @@ def _series(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
     titled: dict[str, list[Trial]] = {}
     for (bot, contest), tests in grouped.items():
         title = f"{bot} at {tests[0].game}, {tests[0].players} seats"
+        title += ", by score" if tests[0].rate_by == "score" else ""
         titled[f"{title}, rules {contest[:6]}" if title in titled else title] = tests
     return titled
 
@@ -125,7 +133,9 @@ def _trend(title: str, trials: list[Trial]) -> Trend:
         for it in trials
         if it.is_measured
     }
-    differences = [_difference(a, b, trial) for (_, _, (a, b)), trial in measured.items()]
+    rate_by = trials[0].rate_by
+    decimals = decimals_for(trials) if rate_by == "score" else 0
+    differences = [_difference(a, b, trial, decimals) for (_, _, (a, b)), trial in measured.items()]
     chain_of = _groups((it.a, it.b) for it in differences)
     own = {_sighting(it.candidate) for it in trials}
     paths = {it.path for it in own if it.path}
@@ -144,7 +154,9 @@ def _trend(title: str, trials: list[Trial]) -> Trend:
         versions = [(bots[it], version_of[it]) for it in line]
         levels = _fit([version_of[origin], *(it for _, it in versions)], differences, chain_of)
         points = dict(
-            zip(line, _points(versions, version_of[origin], levels, chain_of), strict=True)
+            zip(
+                line, _points(versions, version_of[origin], levels, chain_of, decimals), strict=True
+            )
         )
         disagreement = _disagreement(levels, list(zip(measured.values(), differences, strict=True)))
     tests = [
@@ -153,7 +165,9 @@ def _trend(title: str, trials: list[Trial]) -> Trend:
     ]
     unordered = {it.commit for it in own if it.commit and bots[it].order is None}
     first = origin and bots[origin]
-    return Trend(title, list(points.values()), tests, first, len(unordered), disagreement)
+    return Trend(
+        title, [*points.values()], tests, first, len(unordered), disagreement, rate_by, decimals
+    )
 
 
 def _fit(line: list[int], differences: list[Difference], chain_of: dict[Hashable, int]) -> Levels:
@@ -174,12 +188,16 @@ def _disagreement(levels: Levels, tests: list[tuple[Trial, Difference]]) -> Disa
     most = NormalDist().inv_cdf(1 - _FALSE_ALARMS / 2 / max(1, len(checked)))
     for trial, measured, implied in reversed(checked):
         if abs(measured.elo - implied.elo) > most * math.hypot(measured.error, implied.error):
-            return Disagreement(trial, round(implied.elo, 2))
+            return Disagreement(trial, implied.elo)
     return None
 
 
 def _points(
-    line: list[tuple[TrialBot, int]], origin: int, levels: Levels, chain_of: dict[Hashable, int]
+    line: list[tuple[TrialBot, int]],
+    origin: int,
+    levels: Levels,
+    chain_of: dict[Hashable, int],
+    decimals: int,
 ) -> list[Point]:
     # For each chain: its number, its first version, and where that stands.
     starts = {chain_of[origin]: (0, origin, 0.0)}
@@ -188,7 +206,9 @@ def _points(
         here = (len(starts), version, points[-1].elo if points else 0.0)
         chain, start, base = starts.setdefault(chain_of[version], here)
         _, _, above, error = levels.between(version, start)
-        elo, low, high = (round(base + above + z * error, 2) + 0.0 for z in (0, -1.96, 1.96))
+        elo, low, high = (
+            round(base + above + z * error, decimals + 2) + 0.0 for z in (0, -1.96, 1.96)
+        )
         step = levels.between(version, last) if chain_of[last] == chain_of[version] else None
         commits = None
         if points and bot.depth is not None and last_bot.depth is not None:
@@ -198,11 +218,12 @@ def _points(
     return points
 
 
-def _difference(a: int, b: int, trial: Trial) -> Difference:
-    elo = trial.elo or 0.0
-    margins = [abs(end - elo) for end in (trial.low, trial.high) if end is not None]
-    error = max(*margins, 0.1) / 1.96 if margins else _VAGUE
-    return Difference(a, b, elo, min(error, _VAGUE))
+def _difference(a: int, b: int, trial: Trial, decimals: int) -> Difference:
+    value, low, high = trial.lead
+    lead, unit = value or 0.0, 10.0**-decimals
+    margins = [abs(end - lead) for end in (low, high) if end is not None]
+    error = max(*margins, _LEAST_MARGIN * unit) / 1.96 if margins else math.inf
+    return Difference(a, b, lead, min(error, _VAGUE * unit))
 
 
 def _sighting(bot: TrialBot) -> _Sighting:

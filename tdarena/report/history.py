@@ -28,14 +28,32 @@ def outcome(trial: Trial) -> str:
     return f"{trial.verdict} (rivals)" if trial.against else trial.verdict
 
 
-def level(point: Point) -> str:
+def lead_name(trend: Trend) -> str:
+    return "Score" if trend.rate_by == "score" else "Elo"
+
+
+def trend_spec(trend: Trend) -> str:
+    """The format of a point of the trend."""
+    return f"+z.{max(0, trend.decimals)}f"
+
+
+def lead_spec(trend: Trend) -> str:
+    """The format of one test's lead."""
+    return trend_spec(trend) if trend.rate_by == "score" else "+.1f"
+
+
+def _amount(trend: Trend, lead: float | None) -> str:
+    return f"{lead:{trend_spec(trend)}} {'in score a match' if trend.rate_by == 'score' else 'Elo'}"
+
+
+def level(trend: Trend, point: Point) -> str:
     """With a ? if a gap lies between it and the first baseline."""
-    return f"{round(point.elo):+d}{'?' if point.chain else ''}"
+    return f"{point.elo:{trend_spec(trend)}}{'?' if point.chain else ''}"
 
 
 def headline(trend: Trend) -> str:
     last, tests = trend.points[-1], counted(len(trend.tests), "test")
-    said = f"{round(last.elo):+d} Elo on the first baseline, after {tests}"
+    said = f"{_amount(trend, last.elo)} on the first baseline, after {tests}"
     if trend.disagreement:
         return f"{said}, but the tests disagree."
     return f"{said}, if nothing changed where there is a gap." if last.chain else f"{said}."
@@ -45,17 +63,17 @@ def notes(trend: Trend) -> Iterator[str]:
     """What the figures are measured from, and what they leave unknown."""
     if trend.origin:
         yield (
-            "Elo is a candidate's lead over its own baseline. Trend is its lead over the first "
-            f"baseline, {label(trend.origin)}, from all the tests together."
+            f"{lead_name(trend)} is a candidate's lead over its own baseline. Trend is its lead "
+            f"over the first baseline, {label(trend.origin)}, from all the tests together."
         )
     if trend.disagreement:
         trial = trend.disagreement.trial
         yield (
-            f"The tests disagree: {label(trial.candidate)} was measured at {trial.elo:+.0f} Elo "
-            f"against {label(trial.baseline)}, where the other tests put it at "
-            f"{trend.disagreement.implied:+.0f}. Each version may only counter the one before, and "
-            "then no trend is true. To compare versions by how they do against other bots, test "
-            "with --against BOT."
+            f"The tests disagree: {label(trial.candidate)} was measured at "
+            f"{_amount(trend, trial.lead.value)} against {label(trial.baseline)}, where the other "
+            f"tests put it at {trend.disagreement.implied:{trend_spec(trend)}}. Each version may "
+            "only counter the one before, and then no trend is true. To compare versions by how "
+            "they do against other bots, test with --against BOT."
         )
     steps = list(itertools.pairwise(trend.points))
     gaps = [(old, new) for old, new in steps if old.chain != new.chain]
@@ -69,7 +87,7 @@ def notes(trend: Trend) -> Iterator[str]:
     leaps = [(old, new) for old, new in steps if new.has_moved and (new.commits or 0) > 1]
     for old, new in leaps[-_MOST_NOTES:]:
         yield (
-            f"The change of {new.elo - old.elo:+.0f} Elo from {label(old.bot)} to "
+            f"The change of {_amount(trend, new.elo - old.elo)} from {label(old.bot)} to "
             f"{label(new.bot)} spans {new.commits:,} commits. Its cause lies somewhere among "
             "them."
         )
@@ -82,18 +100,28 @@ def notes(trend: Trend) -> Iterator[str]:
 
 def render(trends: Sequence[Trend], *, markdown: bool) -> Iterator[str]:
     safe = markdown_text if markdown else one_line
-    headers = ["Date", "Candidate", "Baseline", "Verdict", "Elo", "95% interval", "Deals", "Trend"]
     for trend in trends:
+        name, spec = lead_name(trend), lead_spec(trend)
+        headers = [
+            "Date",
+            "Candidate",
+            "Baseline",
+            "Verdict",
+            name,
+            "95% interval",
+            "Deals",
+            "Trend",
+        ]
         rows = [
             (
                 trial.date[:16].replace("T", " "),
                 label(trial.candidate),
                 label(trial.baseline),
                 outcome(trial),
-                f"{trial.elo:+.1f}" if point else "",
-                interval(trial.low, trial.high, "+.1f") if point else "",
+                format(trial.lead.value, spec) if point else "",
+                interval(trial.lead.low, trial.lead.high, spec) if point else "",
                 f"{trial.deals:,}",
-                level(point) if point else "",
+                level(trend, point) if point else "",
             )
             for trial, point in trend.tests
         ]
@@ -110,7 +138,7 @@ def _sparkline(trend: Trend) -> str:
         levels.insert(0, (0, 0.0))
     levels = levels[-_MOST_BARS:]
     low, high = min(elo for _, elo in levels), max(elo for _, elo in levels)
-    scale = (len(_BARS) - 1) / max(high - low, 1)
+    scale = (len(_BARS) - 1) / max(high - low, 10.0**-trend.decimals)
     return _GAP.join(
         "".join(_BARS[round((elo - low) * scale)] for _, elo in chain)
         for _, chain in itertools.groupby(levels, lambda bar: bar[0])
@@ -118,16 +146,26 @@ def _sparkline(trend: Trend) -> str:
 
 
 def as_data(trials: Sequence[Trial], trends: Sequence[Trend]) -> dict[str, object]:
-    def fields(point: Point) -> dict[str, object]:
-        data = {key: getattr(point, key) for key in ("elo", "low", "high", "chain", "commits")}
+    def fields(trend: Trend, point: Point) -> dict[str, object]:
+        in_elo, in_score = ("elo", "low", "high"), ("score", "score_low", "score_high")
+        keys = in_score if trend.rate_by == "score" else in_elo
         bot = point.bot
-        return {"name": label(bot), "commit": bot.commit, "dirty": bot.dirty} | data
+        return {
+            "name": label(bot),
+            "commit": bot.commit,
+            "dirty": bot.dirty,
+            **dict.fromkeys(in_elo + in_score),
+            **dict(zip(keys, (point.elo, point.low, point.high), strict=True)),
+            "chain": point.chain,
+            "commits": point.commits,
+        }
 
     lines = [
         {
             "title": trend.title,
+            "rate_by": trend.rate_by,
             "origin": trend.origin and label(trend.origin),
-            "points": list(map(fields, trend.points)),
+            "points": [fields(trend, point) for point in trend.points],
             "tests_disagree": trend.disagreement is not None,
         }
         for trend in trends

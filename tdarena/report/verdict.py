@@ -62,7 +62,7 @@ def _lead(trial: Trial) -> str:
         return "not measured"
     if trial.rate_by == "place":
         return elo_gap(value, low, high)
-    spec = f"+,.{decimals_for([trial])}f"
+    spec = f"+z,.{max(0, decimals_for([trial]))}f"
     return with_interval(f"{value:{spec}} in score a match", low, high, spec)
 
 

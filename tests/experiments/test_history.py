@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import resource
 import signal
 import subprocess
@@ -18,6 +19,7 @@ from tdarena.experiments.ancestry import ancestries
 from tdarena.experiments.history import Trial, TrialBot, read_history, record
 from tdarena.experiments.trend import trends
 from tdarena.report.history import as_data, render
+from tdarena.report.site.history import write_history
 from tdarena.stats.differences import Difference, Levels
 from tdarena.stats.sprt import Question
 from tests.experiments.repository import commit, git
@@ -239,3 +241,30 @@ def test_the_sparse_fit_is_the_least_squares_one(links):
     for a, b in (*asked, *pairs, (40, 5)):
         error = np.sqrt(covariance[a, a] - 2 * covariance[a, b] + covariance[b, b])
         assert levels.between(a, b)[2:] == pytest.approx((fitted[a] - fitted[b], error), abs=1e-5)
+
+
+def by_score(candidate, baseline, score, margin):
+    """Its Elo, which counts places, points the other way."""
+    figures = {"score": score, "score_low": score - margin, "score_high": score + margin}
+    return trial(candidate, baseline, -80, rate_by="score", contest="chips", **figures)
+
+
+@pytest.mark.parametrize(("unit", "shown"), [(0.001, "+0.050"), (1, "+50"), (1e6, "+50000000")])
+def test_tests_by_score_have_a_trend_of_their_own_in_the_games_units(unit, shown, tmp_path):
+    tests = [by_score(at(n + 1), at(n), gain * unit, 15 * unit) for n, gain in enumerate((30, 20))]
+    tests.append(trial(at(1), at(0), 100))
+    found = trends(tests)
+    assert [it.title for it in found] == [
+        "bot at tiger, 2 seats, by score",
+        "bot at tiger, 2 seats",
+    ]
+    headline = f"{shown} in score a match on the first baseline, after 2 tests."
+    assert f"Trend: ▁▅█  {headline}" in text(*tests)
+    last = as_data(tests, found)["trends"][0]["points"][-1]
+    assert (last["elo"], last["score"]) == (None, pytest.approx(50 * unit))
+    assert last["score_high"] == pytest.approx((50 + 15 * 2**0.5) * unit, rel=1e-3)
+    page = write_history(found, tmp_path / "plot").read_text()
+    assert headline in page
+    # The points fill the chart's height, however small the units are.
+    heights = [float(it) for it in re.findall(r'<svg x="[^"]*" y="([\d.]+)%"', page)[:3]]
+    assert heights[0] - heights[2] > 50

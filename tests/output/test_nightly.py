@@ -61,3 +61,4 @@ def test_regress_by_score(tdarena):
     tdarena(f"regress safe.py bold.py {terms} --max-deals 20 --out short")
     tdarena(f"regress safe.py bold.py {terms} --model logistic")
     tdarena(f"regress bold.py safe.py {terms} --elo0 -50 --rate-by place --out places")
+    tdarena("history")

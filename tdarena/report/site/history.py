@@ -5,7 +5,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tdarena.experiments.trend import Point, Trend
-from tdarena.report.history import headline, label, level, notes, outcome
+from tdarena.report.history import (
+    headline,
+    label,
+    lead_name,
+    lead_spec,
+    level,
+    notes,
+    outcome,
+    trend_spec,
+)
 from tdarena.report.publisher import publish_site
 from tdarena.report.site.pages import Pages, common_files
 from tdarena.report.site.privacy import without_paths
@@ -26,6 +35,9 @@ def write_history(trends: Sequence[Trend], out: Path) -> Path:
         site="Strength over time",
         label=label,
         level=level,
+        lead_name=lead_name,
+        lead_spec=lead_spec,
+        trend_spec=trend_spec,
         outcome=outcome,
         headline=headline,
         notes=notes,
