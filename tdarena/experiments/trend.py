@@ -105,7 +105,7 @@ def _with_ancestry(trials: Sequence[Trial], folder: Path) -> list[Trial]:
 
 
 def _series(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
-    grouped: defaultdict[tuple[str, str], list[Trial]] = defaultdict(list)
+    grouped: defaultdict[tuple[str, str, str], list[Trial]] = defaultdict(list)
     name_at: dict[str, str] = {}
     for trial in trials:
         bot = trial.candidate.path
@@ -115,13 +115,21 @@ def _series(trials: Sequence[Trial]) -> dict[str, list[Trial]]:
             own_name = trial.candidate.name.partition("@")[0]
             bot = next((name_at[it] for it in commits if it in name_at), own_name)
             name_at |= dict.fromkeys(commits, bot)
-        grouped[str(bot), trial.contest].append(trial)
+        grouped[str(bot), trial.contest, _by_score(trial)].append(trial)
     titled: dict[str, list[Trial]] = {}
-    for (bot, contest), tests in grouped.items():
-        title = f"{bot} at {tests[0].game}, {tests[0].players} seats"
-        title += ", by score" if tests[0].rate_by == "score" else ""
+    for (bot, contest, by_score), tests in grouped.items():
+        title = f"{bot} at {tests[0].game}, {tests[0].players} seats{by_score}"
         titled[f"{title}, rules {contest[:6]}" if title in titled else title] = tests
     return titled
+
+
+def _by_score(trial: Trial) -> str:
+    """The end of a title. A lead in score has another scale head to head, and with each field."""
+    if trial.rate_by == "place":
+        return ""
+    return (
+        f", by score against {', '.join(sorted(trial.against))}" if trial.against else ", by score"
+    )
 
 
 def _trend(title: str, trials: list[Trial]) -> Trend:
