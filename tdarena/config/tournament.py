@@ -137,7 +137,7 @@ def settle(
                 f"not {players}."
             )
         teams = Setup(game, chosen, players).teams
-        worst = game.worst_score(chosen, players)
+        played_for, worst = game.played_for_under(chosen), game.worst_score(chosen, players)
         if worst is not None and not math.isfinite(worst):
             raise ValueError(f"worst_score() must give a finite number or None, not {worst}")
     if len(teams) < 2:
@@ -156,7 +156,8 @@ def settle(
         seed=secrets.randbits(128) if seed is None else seed,
         secret=seed is None,
         limits=limits,
-        rate_by=rate_by or game.played_for_under(chosen),
+        rate_by=rate_by or played_for,
+        played_for=played_for,
         worst_score=None if worst is None else float(worst),
         **others,
     )

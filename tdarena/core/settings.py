@@ -65,7 +65,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     apart: tuple[tuple[str, ...], ...] = ()
     #: The run's measure. A run from before there were two has None, and is played by place.
     rate_by: RateBy | None = None
-    #: The game's own, if it names one.
+    #: The game's own. It may name no worst score.
+    played_for: RateBy = "place"
     worst_score: float | None = None
     #: No user sets these, and a run keeps them for life. The way in which it takes fingerprints of
     #: bots, and whether its tables play the same deals even in a game with chance.
@@ -77,6 +78,11 @@ class Settings(Struct, frozen=True, kw_only=True):
         return structs.replace(
             self, fingerprints=stored.fingerprints, shares_deals=stored.shares_deals
         )
+
+    @property
+    def overriding_measure(self) -> RateBy | None:
+        """`rate_by`, if a file or a command must name it to play this run again."""
+        return self.rate_by if self.rate_by != self.played_for else None
 
     @property
     def team_of(self) -> list[int]:

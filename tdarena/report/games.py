@@ -11,6 +11,7 @@ from tdarena.support.toml_keys import describe
 def describe_game(game: type[AnyGame]) -> str:
     counts = ", ".join(map(str, game.player_counts))
     lines = [f"{game.name}: {counts} players, {'with' if game.has_chance else 'no'} chance"]
+    lines[0] += ", played for score" if game.played_for == "score" else ""
     lines += [f"  {game.summary}"] if game.summary else []
     fields = msgspec.structs.fields(game.rules_type)
     has_defaults = not any(field.required for field in fields)

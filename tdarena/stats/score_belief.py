@@ -39,7 +39,7 @@ def belief_by_score(
     # In a zero-sum game the last score of a table follows from the others.
     weights = deals / luck * (1 - 1 / seats.sizes.repeat(seats.sizes) if is_zero_sum else 1)
     x = model.rows(seats.bots, seats.rivals)
-    precision = x.add_squares(np.eye(model.size) / (_PRIOR * spread), weights)
+    precision = model.squares(x, weights) + np.eye(model.size) / (_PRIOR * spread)
     wanted = model.against_the_field()[:playing]
     influence = np.linalg.solve(precision, wanted.T).T
     scores = influence @ x.total(weights * means, model.size)

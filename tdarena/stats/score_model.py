@@ -10,6 +10,11 @@ import numpy as np
 
 from tdarena.stats.comparisons import Floats, Ints, Vectors
 from tdarena.stats.score_sheet import Seating
+from tdarena.support.errors import InputError
+
+#: Each seat has a row as wide as the largest match. So many cells take about 2 GB in all.
+_MOST_CELLS = 30_000_000
+_ROWS_AT_ONCE = 1024
 
 
 class Seats:
@@ -18,12 +23,18 @@ class Seats:
     def __init__(self, seatings: Sequence[Seating], names: Sequence[str]) -> None:
         numbers = {name: number for number, name in enumerate(names)}
         self.sizes: Ints = np.array([len(seating.bots) for seating in seatings], np.int64)
+        if (seats := self.sizes.sum()) * (widest := self.sizes.max(initial=1)) > _MOST_CELLS:
+            raise InputError(
+                f"The results have {seats:,} seats in distinct lineups, and a match of {widest:,}. "
+                f"By score, the product of the two is limited to {_MOST_CELLS:,}. Rate them in "
+                "parts, or add --rate-by place."
+            )
         #: The first row of each seating.
         self.starts: Ints = self.sizes.cumsum() - self.sizes
         self.bots: Ints = np.array([numbers[bot] for it in seatings for bot in it.bots], np.int64)
         sides = np.array([side for it in seatings for side in it.sides or range(len(it.bots))])
         first, size = self.starts.repeat(self.sizes), self.sizes.repeat(self.sizes)
-        offsets = np.arange(self.sizes.max(initial=1))
+        offsets = np.arange(widest)
         # A smaller seating is padded with the seat itself, which is no rival.
         own = np.arange(len(self.bots))[:, None]
         rows = np.where(offsets < size[:, None], first[:, None] + offsets, own)
@@ -52,6 +63,19 @@ class Model:
             columns = [own, rivals.bots, np.full_like(own, self._bots)]
             return Vectors(np.hstack(columns), np.hstack([one, -rivals.shares, one]))
         return Vectors(np.hstack([own, rivals.bots + self._bots]), np.hstack([one, rivals.shares]))
+
+    def squares(self, x: Vectors, weights: Floats) -> Floats:
+        """Σ weight · xxᵀ over some `rows`."""
+        matrix = np.zeros((self.size, self.size))
+        if x.bots.shape[1] * 8 < self.size:
+            return x.add_squares(matrix, weights)
+        # Rows this full are multiplied faster with their zeros written out.
+        for first in range(0, len(weights), _ROWS_AT_ONCE):
+            part = slice(first, first + _ROWS_AT_ONCE)
+            full = np.zeros((len(weights[part]), self.size))
+            np.add.at(full, (np.arange(len(full))[:, None], x.bots[part]), x.shares[part])
+            matrix += full.T @ (full * weights[part, None])
+        return matrix
 
     def against(self, mixes: Floats) -> Floats:
         """The same for each bot, against the rivals whose shares are its row of `mixes`."""

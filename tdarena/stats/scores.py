@@ -17,8 +17,8 @@ from tdarena.stats.score_model import Model, Seats
 from tdarena.stats.score_sheet import ScoreSheet
 from tdarena.stats.ties import levelled
 
-#: The scatter is summed over about this many seats at a time.
-_CHUNK = 1 << 16
+#: The scatter is summed over about this many entries at a time.
+_CHUNK = 1 << 18
 #: A share of a matrix's size that is only rounding.
 _ROUNDING = 1e-10
 #: Student's t at 97.5%, where there are too few degrees of freedom for its series.
@@ -58,7 +58,7 @@ class _Fit:
         self._unit = float(played.scores.max() - self._centre) or 1.0
         scores = (played.scores - self._centre) / self._unit
 
-        values, vectors = np.linalg.eigh(x.add_squares(np.zeros((model.size,) * 2), counts))
+        values, vectors = np.linalg.eigh(model.squares(x, counts))
         is_seen = values > _ROUNDING * values.max()
         inverse = (vectors[:, is_seen] / values[is_seen]) @ vectors[:, is_seen].T
         parameters = inverse @ x.total(np.bincount(of_played, scores).astype(float), model.size)
@@ -216,7 +216,7 @@ def _scatter(
 ) -> tuple[Floats, Ints]:
     """Σ ggᵀ, g being a deal's pull on the parameters, and each bot's number of deals."""
     squares, counts = np.zeros((size, size)), np.zeros(size, np.int64)
-    for part in _whole_deals(deals):
+    for part in _whole_deals(deals, _CHUNK // x.bots.shape[1]):
         shares = x.shares[rows[part]]
         keys, inside = deals[part, None] * size + x.bots[rows[part]], shares != 0
         summed, pulls = sum_by(keys[inside], [(shares * residuals[part, None])[inside]])
@@ -224,8 +224,8 @@ def _scatter(
     return squares, counts[:bots]
 
 
-def _whole_deals(deals: Ints) -> Iterator[slice]:
-    starts = sorted(set(np.searchsorted(deals, deals[::_CHUNK]).tolist()))
+def _whole_deals(deals: Ints, seats: int) -> Iterator[slice]:
+    starts = sorted(set(np.searchsorted(deals, deals[::seats]).tolist()))
     return (slice(*ends) for ends in pairwise([*starts, len(deals)]))
 
 

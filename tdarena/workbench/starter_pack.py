@@ -35,6 +35,7 @@ def contest_files(contest: Tournament, main: str) -> dict[str, bytes | Path]:
         "players": settings.players,
         "opening": settings.opening or None,
         "isolation": settings.isolation,
+        "rate_by": settings.overriding_measure,
     }
     offered = [Path(folder) for folder in contest.sandbox.read]
     sandbox = {

@@ -82,6 +82,8 @@ def test_a_round_robin_may_change_its_measure_and_keeps_the_last(arena):
     assert order(arena, "run") == ["bets", "nash"]
     run(arena, cup("bets", "nash"))
     assert order(arena, "run") == ["bets", "nash"]
+    arena("report", "run", "--replays", 0)
+    assert "rate_by = " in arena.read("run/report/index.html")
     run(arena, cup("bets", "nash"), "--rate-by", "score")
     assert order(arena, "run") == ["nash", "bets"]
 

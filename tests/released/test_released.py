@@ -154,7 +154,9 @@ def test_a_run_reads_as_it_did_and_is_left_alone(arena, release, name, state):
         # A league's ratings have since gained a prior from the field.
         row["elo"] = pytest.approx(row["elo"], abs=100)
         del row["low"], row["high"], row["ahead"]
-    assert as_released(arena.json("standings", run, cwd=folder), released) == released
+    # The releases rated poker by place.
+    by_place = ["--rate-by", "place"] if name == "openspiel" else []
+    assert as_released(arena.json("standings", run, *by_place, cwd=folder), released) == released
     matches = exported(folder, state)
     assert as_released(export(arena, folder, state), matches) == matches
     assert arena("verify", folder / run).stdout.startswith(f"Verified {len(matches)} match")
@@ -163,6 +165,19 @@ def test_a_run_reads_as_it_did_and_is_left_alone(arena, release, name, state):
     arena("report", folder / run, "--replays", 1, "--out", "site")
     assert arena.read("site/index.html")
     assert [path.read_bytes() for path in store] == before
+
+
+@named("openspiel")
+def test_a_run_of_poker_is_now_rated_by_its_chips(arena, release, name):
+    need_openspiel()
+    folder = unpack(release, name, arena.folder)
+    chips = Counter()
+    for match in exported(folder, "finished"):
+        chips.update(dict(zip(match["bots"], match["scores"], strict=True)))
+    standings = arena.json("standings", "results/finished", cwd=folder)
+    assert standings["rate_by"] == "score"
+    totals = [(row["name"], round(row["score"] * row["matches"])) for row in standings["bots"]]
+    assert totals == chips.most_common()
 
 
 @cases(lambda _, case: not case.typed)

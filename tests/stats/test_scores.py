@@ -9,6 +9,7 @@ from tdarena.core.measure import Measure
 from tdarena.formats.draws.seating import lineups
 from tdarena.stats.score_sheet import ScoreSheet
 from tdarena.stats.scores import ScoreRatings
+from tdarena.support.errors import InputError
 from tests.machine import ROOT
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "scores.py"))
@@ -125,3 +126,12 @@ def test_a_swiss_seats_the_best_scorers_together():
     played = BENCHMARK["play"]("swiss", bots, 2, 1, 1)
     first_table = next(outcome for outcome in played if outcome.plan.round == 2)
     assert set(first_table.plan.bots) == {"b06", "b07"}
+
+
+def test_one_huge_match_among_many_small_ones_is_refused_at_once():
+    sheet, names = ScoreSheet(), [str(number) for number in range(1000)]
+    for deal, pair in enumerate(itertools.combinations(names[:180], 2)):
+        sheet.add(deal, pair, [1, 0])
+    sheet.add(0, names, range(1000))
+    with pytest.raises(InputError, match="Rate them in parts"):
+        ScoreRatings(sheet, BY_SCORE)

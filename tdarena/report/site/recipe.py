@@ -27,6 +27,7 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
         "seed": settings.seed if shows_seed else None,
         "opening": settings.opening,
         "isolation": settings.isolation,
+        "rate_by": settings.overriding_measure,
     }
     limits = msgspec.structs.asdict(settings.limits)
     if start := _start_of_command(settings):
