@@ -4,6 +4,7 @@ python benchmarks/tune.py loss       the Elo still lost, beside SPSA
 python benchmarks/tune.py lopsided   the same, on bowls that are no quadratics
 python benchmarks/tune.py libraries  the same for cmaes and Optuna, once they are installed
 python benchmarks/tune.py coverage   how often the interval holds the true gain
+python benchmarks/tune.py by_score   the same, in games that are played for score
 
 Each prints a table of docs/internals/tuner.md, row by row. All are seeded, and none is timed.
 """
@@ -16,13 +17,16 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tdarena.stats.elo import ELO
-from tests.formats.bowls import Bowl, tune
+from tests.formats.bowls import Bowl, checked_again, covers, played_out, tune
+from tests.formats.stakes import RareLosses, Steady
 
 SIZES, BUDGETS, BOWLS = (4, 12, 40), (2000, 5000), 16
 #: SPSA's final steps, as shares of the range. The first is the usual one.
 STEPS = np.array([0.05, 0.075, 0.1, 0.15, 0.2, 0.3])
-#: The params, deals and runs of each row of the coverage.
-COVERED = (4, 500, 400), (12, 2000, 200), (40, 2000, 100)
+#: The params and deals of each row of the coverage.
+COVERED = (4, 500), (12, 2000), (40, 2000)
+#: A search is slow and its check is quick, so each search is checked many times.
+SEARCHES, CHECKS = 40, 50
 
 
 def show(*cells) -> None:
@@ -123,19 +127,29 @@ def libraries(deals: int = BUDGETS[0]) -> None:
 
 
 def coverage() -> None:
-    show("Params", "Deals", "Start", "Runs", "Covered", "Said a gain", "Kept the start")
-    for (size, deals, runs), at_top in itertools.product(COVERED, (False, True)):
-        counts = np.zeros(3)
-        for bowl in (Bowl(size, seed, at_top=at_top) for seed in range(runs)):
-            found = tune(bowl, deals)
-            true = bowl.loss(bowl.start) - bowl.loss(bowl.point(found.best))
-            low = -np.inf if found.gain.low is None else found.gain.low
-            high = np.inf if found.gain.high is None else found.gain.high
-            counts += low <= true <= high, low > 0, found.is_unchanged
+    show("Params", "Deals", "Start", "Covered", "Reported a gain", "Kept the start")
+    for (size, deals), at_top in itertools.product(COVERED, (False, True)):
+        runs = []
+        for bowl in (Bowl(size, seed, at_top=at_top) for seed in range(SEARCHES)):
+            for found in checked_again(bowl, played_out(bowl, deals), CHECKS):
+                runs.append((covers(found, bowl.gain(found)), found.is_gain, found.is_unchanged))
         start = "the best" if at_top else "poor"
-        show(size, f"{deals:,}", start, runs, *(f"{it:.1%}" for it in counts / runs))
+        show(size, f"{deals:,}", start, *(f"{it:.1%}" for it in np.mean(runs, axis=0)))
+
+
+def by_score(size: int = 4, deals: int = 500, count: int = 200) -> None:
+    show("Game", "Start", "Covered", "Reported a gain", "Elo still lost")
+    games = ("Steady", Steady()), ("Rare large losses", RareLosses())
+    for (name, stakes), at_top in itertools.product(games, (False, True)):
+        runs = []
+        for bowl in (Bowl(size, seed, at_top=at_top) for seed in range(count)):
+            found = tune(bowl, deals, stakes=stakes)
+            is_covered = covers(found, stakes.per_elo * bowl.gain(found))
+            runs.append((is_covered, found.is_gain, bowl.loss(bowl.point(found.best))))
+        covered, gained, lost = np.mean(runs, axis=0)
+        show(name, "the best" if at_top else "poor", f"{covered:.1%}", f"{gained:.1%}", lost)
 
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or ["loss"]:
-        {it.__name__: it for it in (loss, lopsided, libraries, coverage)}[name]()
+        {it.__name__: it for it in (loss, lopsided, libraries, coverage, by_score)}[name]()

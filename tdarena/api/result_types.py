@@ -126,6 +126,12 @@ class Gap(Fields):
     high: float | None
 
 
+class Lead(Gap):
+    score: float | None = None
+    score_low: float | None = None
+    score_high: float | None = None
+
+
 class Fork(Fields):
     move: int
     seat: int
@@ -259,8 +265,9 @@ class Bisection(Conclusion):
     reason: Literal["commit", "skipped", "spread", "no loss", "repeats", "budget"]
     summary: str
     likeliest: list[str]
-    step: Gap
-    range: Gap
+    rate_by: Literal["place", "score"]
+    step: Lead
+    range: Lead
     skipped: list[SkippedCommit]
     swing: Swing | None
     trouble: str
@@ -276,13 +283,15 @@ class Effect(Fields):
     safe: list[float]
 
 
-class Tuned(Gap, Conclusion):
+class Tuned(Lead, Conclusion):
     params: dict[str, float]
+    rate_by: Literal["place", "score"]
     deals: int
     checked: int
     gained: bool
     faults: int
     effects: dict[str, Effect]
+    tolerance: float
     summary: str
     remarks: list[str]
     seed: int

@@ -6,13 +6,15 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from tdarena.core.settings import RateBy
 from tdarena.experiments.commit_line import Commit, CommitLine
 from tdarena.experiments.driver import Experiment, against_rivals, lopsided_rivals
+from tdarena.experiments.lead import Leads
 from tdarena.experiments.swings import Swing, gap_between, worst_swings
 from tdarena.formats.bisect import BisectPlanner
 from tdarena.replays.faults import first_fault_told
 from tdarena.runner.watcher import Watcher
-from tdarena.stats.ratings import Interval
+from tdarena.stats.bisection import Pair
 from tdarena.store import database
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
@@ -31,10 +33,13 @@ class Bisected(Struct, kw_only=True):
     #: The commits of the likeliest step. There are several if all but the last were stepped over.
     among: list[Commit]
     chance: float
+    rate_by: RateBy
     #: The newer's lead across that step, and the bad end's over the good one.
-    step: Interval | None
-    whole: Interval | None
+    step: Leads
+    whole: Leads
     least_loss: float
+    #: There is no answer before so many.
+    fewest_deals: int
     rivals: tuple[str, ...]
     deals: int
     run: Path
@@ -97,6 +102,11 @@ def _check_yardsticks(run: Run, planner: BisectPlanner, watcher: Watcher) -> Non
             watcher.warn(f"{bot} faulted in {counted(count, 'deal')}, which did not count.")
 
 
+def _lead(run: Run, planner: BisectPlanner, pair: Pair) -> Leads:
+    elo = gap_between(run, planner.matchup(pair), planner.deals_of[pair])
+    return Leads(elo, planner.bisection.lead_of(pair) if planner.measure.is_by_score else None)
+
+
 def _conclude(run: Run, line: CommitLine, planner: BisectPlanner) -> Bisected:
     names, ends = planner.names, planner.bisection.ends
     _, _, step, chance = planner.bisection.belief()
@@ -105,9 +115,11 @@ def _conclude(run: Run, line: CommitLine, planner: BisectPlanner) -> Bisected:
         reason=reason if planner.answer == "step" else planner.answer or "budget",
         among=[line.describe(it + 1) for it in range(*step)],
         chance=chance,
-        step=gap_between(run, planner.matchup(step), planner.deals_of[step]),
-        whole=gap_between(run, planner.matchup(ends), planner.deals_of[ends]),
+        rate_by=planner.measure.rate_by,
+        step=_lead(run, planner, step),
+        whole=_lead(run, planner, ends),
         least_loss=planner.options.least_loss,
+        fewest_deals=planner.bisection.fewest_deals,
         rivals=planner.options.against,
         deals=planner.deals,
         run=run.folder,

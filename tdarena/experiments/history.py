@@ -167,7 +167,12 @@ def decimals_for(trials: Sequence[Trial]) -> int:
         if value is not None and high is not None and high > value
     )
     sizes = sizes or sorted(abs(lead.value) for lead in leads if lead.value) or [10.0]
-    return min(1 - math.floor(math.log10(sizes[len(sizes) // 2])), _MOST_DECIMALS)
+    return decimals_of(sizes[len(sizes) // 2])
+
+
+def decimals_of(size: float) -> int:
+    """How many show two of its digits. Under 0 if those come before the units."""
+    return min(1 - math.floor(math.log10(size)), _MOST_DECIMALS)
 
 
 class _Versioned(msgspec.Struct):

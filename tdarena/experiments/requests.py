@@ -77,7 +77,8 @@ class BisectRequest(ExperimentRequest):
     commits: str
     _: KW_ONLY
     least_loss: Annotated[
-        float, Option("The smallest to look for.", "ELO", Meta(ge=1, le=1000))
+        float,
+        Option("The smallest to seek. By score, in normalised Elo.", "ELO", Meta(ge=1, le=1000)),
     ] = USUAL_LEAST_LOSS
     against: Annotated[Several, Option("Compare commits by how each plays this rival.", "BOT")] = ()
     max_deals: _Deals = 50_000

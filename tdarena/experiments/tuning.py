@@ -1,24 +1,28 @@
 """What a run of `tune` found."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
 from tdarena.core.records import Outcome, Round
-from tdarena.core.settings import team_of_seats
+from tdarena.core.settings import RateBy, team_of_seats
+from tdarena.experiments.lead import Leads, rounded_down
 from tdarena.formats.draws.faults import Faulted
 from tdarena.formats.planner import Field
 from tdarena.formats.registry import options_of
 from tdarena.formats.tune import Duel, TunePlanner
+from tdarena.stats.normalized import Estimate
 from tdarena.stats.ranges import Number
 from tdarena.stats.ratings import Interval, rate
-from tdarena.stats.repeats import course_of
+from tdarena.stats.repeats import Repeats, course_of
 from tdarena.stats.results import Results
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 
-#: How much a param matters is told by the values that lose at most this much Elo.
-TOLERANCE = 10
+#: How much a param matters is told by the values that lose at most this much Elo. By score it is
+#: normalised Elo, which is put in the game's units and rounded.
+_TOLERANCE = 10
 
 
 class TunedParam(Struct):
@@ -26,7 +30,7 @@ class TunedParam(Struct):
     range: tuple[Number, Number]
     start: Number | None
     best: Number
-    #: The fit's estimates: the Elo that `best` has over `start`, and the values near enough to it.
+    #: By the search's fit: its part of the measured gain, and the values near enough to `best`.
     gain: float | None
     good: tuple[Number, Number]
     #: The range, less the ends at which the bot faults.
@@ -42,8 +46,11 @@ class Tuning(Struct):
     params: list[TunedParam]
     searched: int
     checked: int
-    #: Of the best params over the start. None if the check has nothing to go by.
-    gain: Interval | None
+    rate_by: RateBy
+    #: Of the best params over the start, in the check.
+    lead: Leads
+    #: How much the `good` values of a param may lose.
+    tolerance: float
     is_unchanged: bool
     #: Whether no deal of the search told two sets of params apart.
     is_level: bool
@@ -60,34 +67,55 @@ class Tuning(Struct):
         return {param.name: param.best for param in self.params}
 
     @property
+    def gain(self) -> Interval | Estimate | None:
+        return self.lead.measured
+
+    @property
     def is_gain(self) -> bool:
         return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
 
 
 def tuning_of(planner: TunePlanner) -> Tuning:
     checks = [duel for duel in planner.checks if not duel.rival_faulted]
-    gain, repeats = _gain(checks, team_of_seats(planner.field.teams), planner.field.has_chance)
+    has_chance, is_by_score = planner.field.has_chance, planner.measure.is_by_score
+    courses = [None if has_chance else course_of(duel.outcomes) for duel in checks]
+    repeats = Repeats()
+    for course in courses:
+        repeats.add(course)
+    elo, score = _elo_gain(checks, courses, team_of_seats(planner.field.teams)), None
+    if is_by_score and checks:
+        leads = Counter(map(planner.lead, checks))
+        # The search had four times the deals in which to show how large a rare loss can be.
+        furthest = max(planner.search.furthest, *map(abs, leads))
+        score = planner.scale.lead(leads, repeats.design_effect, furthest)
+    if planner.is_unchanged:
+        elo, score = Interval(0.0, 0.0, 0.0), Estimate(0.0, 0.0, 0.0) if is_by_score else None
+    lead = Leads(elo, score)
+    tolerance = float(f"{_TOLERANCE * planner.search.unit:.1g}")
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
         seed=planner.field.seed,
-        params=_params(planner),
+        params=_params(planner, lead, tolerance),
         searched=planner.searched,
         checked=len(planner.checks),
-        gain=Interval(0.0, 0.0, 0.0) if planner.is_unchanged else gain,
+        rate_by=planner.measure.rate_by,
+        lead=lead,
+        tolerance=tolerance,
         is_unchanged=planner.is_unchanged,
         is_level=0 < planner.level == planner.searched and not planner.rival_faults,
         faults=planner.faulted,
         best_faults=[it for duel in planner.checks if (it := duel.faults[0])],
         start_faults=[it for duel in planner.checks if (it := duel.faults[1])],
         rival_faults=planner.rival_faults,
-        repeats=repeats,
+        repeats=repeats.count,
     )
 
 
-def _params(planner: TunePlanner) -> list[TunedParam]:
+def _params(planner: TunePlanner, lead: Leads, tolerance: float) -> list[TunedParam]:
     search, params = planner.search, []
-    gains, (least, most) = search.gains(search.best()), search.within(TOLERANCE)
+    gains = search.gains(search.best()) * search.unit
+    least, most = search.within(tolerance / search.unit)
     for index, it in enumerate(planner.options.ranges):
         course = [(deals, values[it.name]) for deals, values in planner.course]
         best = course[-1][1]
@@ -97,29 +125,40 @@ def _params(planner: TunePlanner) -> list[TunedParam]:
         )
         # The fit knows nothing of a start that the search could not try.
         was_tried = it.start is not None and safe[0] <= it.start <= safe[1]
-        gain = round(float(gains[index]), 1) + 0.0 if was_tried else None
+        gain = max(0.0, float(gains[index])) if was_tried else None
         good = min(good[0], best), max(good[1], best)
         params.append(
             TunedParam(it.name, (it.low, it.high), it.start, best, gain, good, safe, course)
         )
+    _share_out(lead, params)
     return params
 
 
-def _gain(
-    checks: Sequence[Duel], teams: Sequence[int], has_chance: bool
-) -> tuple[Interval | None, int]:
-    """With the number of repeats: in a game with no chance, a deal like another adds nothing."""
+def _share_out(lead: Leads, params: Sequence[TunedParam]) -> None:
+    """Scale the fit's gains to the measured one. Far from the best point they are only guesses."""
+    whole, fitted = lead.measured, sum(param.gain or 0 for param in params)
+    factor = round(whole[0], lead.digits + 1) / fitted if whole and fitted else 0.0
+    if any(param.gain is None for param in params):
+        factor = min(factor, 1.0)  # the rest is of those that the fit cannot speak for
+    for param in params:
+        if param.gain is not None:
+            param.gain = rounded_down(param.gain * factor, lead.digits + 1) if whole else None
+
+
+def _elo_gain(
+    checks: Sequence[Duel], courses: Sequence[int | None], teams: Sequence[int]
+) -> Interval | None:
+    """A deal with the course of another adds nothing."""
     first: dict[object, int] = {}
-    deals = []
-    for number, duel in enumerate(checks):
-        course = None if has_chance else course_of(duel.outcomes)
-        deals.append(first.setdefault(object() if course is None else course, number))
-    distinct, results = len(first), Results()
+    deals = [
+        first.setdefault(object() if course is None else course, number)
+        for number, course in enumerate(courses)
+    ]
+    results = Results()
     for deal, duel in zip(deals, checks, strict=True):
-        for roles, outcome in zip(duel.lineups, duel.outcomes, strict=True):
-            results.add(deal, roles, outcome.places, teams, distinct / len(deals))
-    gain = rate(results).difference("first", "second") if checks else None
-    return gain, len(deals) - distinct
+        for outcome in duel.outcomes:
+            results.add(deal, outcome.plan.bots, outcome.places, teams, len(first) / len(deals))
+    return rate(results).difference("first", "second") if checks else None
 
 
 class _StoredPast:

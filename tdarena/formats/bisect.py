@@ -14,6 +14,7 @@ from tdarena.core.records import AT_START, Outcome, Round
 from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.stats.normalized import Scale
 from tdarena.stats.repeats import course_of
 from tdarena.stats.rivals import Rivals
 from tdarena.support.text import counted
@@ -56,7 +57,9 @@ class BisectPlanner(Planner[BisectOptions]):
 
         super().__init__(field, options, past)
         self.names = options.versions
-        self.bisection = Bisection(options.weights, options.least_loss)
+        self.measure = field.measure
+        scale = Scale(len(field.teams), self.measure.is_by_score)
+        self.bisection = Bisection(options.weights, options.least_loss, scale)
         self.rivals = Rivals(len(options.against))
         self._admitted = {index for index, name in enumerate(self.names) if name in field.bots}
         #: Why each version that was stepped over could not play.
@@ -142,6 +145,9 @@ class BisectPlanner(Planner[BisectOptions]):
     def _weigh_batch(self) -> None:
         faulty = {number: self.faults.add(deal) for number, (_, deal) in self._batch.items()}
         excused = self._excuse(faulty.values())
+        self.measure = self.measure.knowing(it for _, deal in self._batch.values() for it in deal)
+        # An Elo by place shows less against a rival far off in strength. A normalised one does not.
+        weighs_rivals = self.options.against and not self.measure.is_by_score
         for number, (pair, deal) in self._batch.items():
             if spoilers := sorted(excused.intersection(faulty[number])):
                 self.faults.spoilt_by.update(spoilers)
@@ -150,11 +156,11 @@ class BisectPlanner(Planner[BisectOptions]):
                     self.matchup(pair),
                     None if self.field.has_chance else course_of(deal),
                 )
-                self.bisection.add(pair, matchup.score(deal), course)
+                self.bisection.add(pair, matchup.score(deal, self.measure), course)
                 self.deals_of[pair].add(number)
-                if matchup.rivals:
-                    self.rivals.add(matchup.scores_by_rival(deal))
-        if self.options.against:
+                if weighs_rivals:
+                    self.rivals.add(matchup.scores_by_rival(deal, self.measure))
+        if weighs_rivals:
             self.bisection.seek(self.rivals.equivalent(self.options.least_loss))
 
     def _excuse(self, faulty: Collection[dict[str, Faulted]]) -> set[str]:

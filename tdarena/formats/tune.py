@@ -13,12 +13,14 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
+from msgspec.structs import replace
+
 from tdarena.core.records import Lineup, Outcome, Round, Table
-from tdarena.core.settings import team_of_seats
 from tdarena.formats.draws.faults import FaultCount, Faulted
+from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.stats.normalized import Scale
 from tdarena.stats.ranges import Number, ParamRange
-from tdarena.stats.sprt import deal_score
 
 #: The rounds of a run.
 SEARCH, CHECK = 1, 2
@@ -57,17 +59,14 @@ class TuneOptions(Options, frozen=True, dict=True):
 
 
 class Duel(NamedTuple):
-    """A deal that has been played. Its seats are named "first", "second" and "rival NAME"."""
+    """A deal that has been played."""
 
+    #: Their seats are named by their roles: "first", "second" and "rival NAME".
     outcomes: Sequence[Outcome]
-    lineups: Sequence[Sequence[str]]
+    matchup: Matchup
     #: Each set of params' first fault.
     faults: tuple[Faulted | None, Faulted | None]
     rival_faulted: bool
-
-    def score(self, role: str) -> float:
-        matches = zip(self.lineups, (outcome.places for outcome in self.outcomes), strict=True)
-        return deal_score((match for match in matches if role in match[0]), role)
 
 
 class TunePlanner(Planner[TuneOptions]):
@@ -79,9 +78,10 @@ class TunePlanner(Planner[TuneOptions]):
 
         super().__init__(field, options, past)
         ranges = options.ranges
-        self.search = ParamSearch(
-            [span.first_place for span in ranges], [span.grain for span in ranges], field.seed
-        )
+        self.measure = field.measure
+        self.scale = Scale(len(field.teams), self.measure.is_by_score)
+        starts, grains = [span.first_place for span in ranges], [span.grain for span in ranges]
+        self.search = ParamSearch(starts, grains, field.seed, self.scale)
         self._most_searched = field.deals - max(FEWEST_DEALS, round(_CHECKED * field.deals))
         #: The deals of each round. One that the clock ended is stored, so a resume ends it there.
         self.lengths = {SEARCH: self._most_searched, CHECK: field.deals - self._most_searched}
@@ -91,7 +91,7 @@ class TunePlanner(Planner[TuneOptions]):
         self._batch: deque[Sequence[Sequence[float]]] = deque()
         #: How many duels the next batch is planned from.
         self._needed = 0
-        #: For each duel of the search, the mean score against its rival.
+        #: By place, for each duel of the search, the mean score against its rival.
         self._rival_scores: list[float] = []
         self.searched = self.level = self.rival_faults = 0
         self.faults = FaultCount()
@@ -175,7 +175,7 @@ class TunePlanner(Planner[TuneOptions]):
 
     def _advance(self, count: int) -> None:
         sensitivity = 1.0
-        if self.options.against:
+        if self._rival_scores:
             # Against a rival that is far stronger or weaker, better params hardly show.
             share = sum(self._rival_scores[:count]) / count
             sensitivity = max(0.1, 2 * share * (1 - share))
@@ -185,16 +185,16 @@ class TunePlanner(Planner[TuneOptions]):
         places = zip(self.options.ranges, point, strict=True)
         return {span.name: span.value_at(place) for span, place in places}
 
+    def _matchup(self, number: int) -> Matchup:
+        """The rivals take turns."""
+        against = self.options.against
+        rivals = [f"rival {against[number % len(against)]}"] if against else []
+        return Matchup("first", "second", rivals)
+
     def _roles(self, number: int) -> list[Lineup]:
         """Who holds each seat, in each match of a deal."""
-        against, sides = self.options.against, team_of_seats(self.field.teams)
-        pairs = [("first", "second")]
-        if against:
-            pairs = [(role, f"rival {against[number % len(against)]}") for role in pairs[0]]
         return [
-            tuple(alone if side == own else others for side in sides)
-            for alone, others in pairs
-            for own in range(len(self.field.teams))
+            seats for table in self._matchup(number).tables(self.field.teams) for seats in table
         ]
 
     def _deal(self, round: int, first: dict[str, Number], second: dict[str, Number]) -> Deal:
@@ -211,20 +211,28 @@ class TunePlanner(Planner[TuneOptions]):
         roles = self._roles(played.deal.number)
         faults = self.faults.add(played.outcomes, roles)
         own = faults.pop("first", None), faults.pop("second", None)
-        duel = Duel(played.outcomes, roles, own, rival_faulted=bool(faults))
+        outcomes = [
+            replace(outcome, plan=replace(outcome.plan, bots=seats))
+            for outcome, seats in zip(played.outcomes, roles, strict=True)
+        ]
+        duel = Duel(outcomes, self._matchup(played.deal.number), own, rival_faulted=bool(faults))
+        self.measure = self.measure.knowing(outcomes)
         self.rival_faults += duel.rival_faulted
         if played.deal.round == CHECK:
             self.checks.append(duel)
             return
-        score = duel.score("first")
-        if self.options.against:
-            other = duel.score("second")
-            self._rival_scores.append((score + other) / 2)
-            score = 0.5 if duel.rival_faulted else (1 + score - other) / 2
+        if self.options.against and not self.measure.is_by_score:
+            (both,) = duel.matchup.scores_by_rival(outcomes, self.measure)
+            self._rival_scores.append(sum(both) / 2)
+        score = self.measure.level if duel.rival_faulted else self.lead(duel)
         self.search.tell(score, (own[0] is not None, own[1] is not None))
         self.faulted += filter(None, own)
         self.searched += 1
-        self.level += score == 0.5
+        self.level += score == self.measure.level
+
+    def lead(self, duel: Duel) -> float:
+        """Of the first set of params."""
+        return duel.matchup.score(duel.outcomes, self.measure)
 
     def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> bool:
         """Go through a stored run as far as its deals are whole. Gives whether it is at its end."""

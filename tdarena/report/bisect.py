@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from tdarena.experiments.bisect import Bisected
 from tdarena.experiments.commit_line import Commit
-from tdarena.report.figures import chance, elo_gap
+from tdarena.report import lead
+from tdarena.report.figures import chance
 from tdarena.report.swings import describe_swing
-from tdarena.stats.ratings import Interval
 from tdarena.support.text import counted, one_line, printable
 
 #: A step that is less likely than this is not worth naming.
@@ -27,9 +27,9 @@ def sentence(found: Bisected) -> str:
         case "spread":
             return f"NO SINGLE COMMIT: the loss is spread over several, after {deals}."
         case "no loss":
-            return (
-                f"NO LOSS: {bad} is not {found.least_loss:g} Elo weaker than {good}, after {deals}."
-            )
+            unit = "normalised Elo" if found.rate_by == "score" else "Elo"
+            least = f"{found.least_loss:g} {unit}"
+            return f"NO LOSS: {bad} is not {least} weaker than {good}, after {deals}."
         case "repeats":
             return (
                 f"UNDECIDED after {deals}, since they repeat one another. Start a new run with a "
@@ -56,12 +56,17 @@ def _facts(found: Bisected) -> Iterator[str]:
         yield f"A part of it came with {_named(found.among[-1])}. Bisect on each side for the rest."
     elif not is_located and is_likely:
         yield f"The likeliest is {_named(found.among[-1])}, at {chance(found.chance)}."
-    if found.step and is_likely and found.step_names != found.end_names:
+    if found.step.measured and is_likely and found.step_names != found.end_names:
         older, newer = found.step_names
-        yield f"{newer} against {older}: {elo_gap(*found.step)}."
-    if found.whole:
+        yield f"{newer} against {older}: {lead.in_words(found.step)}."
+    if found.whole.measured:
         good, bad = found.end_names
-        yield f"{bad} against {good}: {elo_gap(*found.whole)}."
+        yield f"{bad} against {good}: {lead.in_words(found.whole)}."
+    if found.reason == "budget" and found.deals < found.fewest_deals:
+        yield (
+            f"By score there is no answer before {counted(found.fewest_deals, 'deal')}, since a "
+            "rare, large loss may not have shown yet. A larger --least-loss needs fewer."
+        )
     for commit, why in found.skipped:
         yield one_line(f"Stepped over {commit.hash[:10]}: {why.rstrip('.')}.")
     if found.reason == "commit" and (merged := found.among[0].merged):
@@ -73,9 +78,6 @@ def _named(commit: Commit) -> str:
 
 
 def as_data(found: Bisected) -> dict[str, object]:
-    def figures(gap: Interval | None) -> dict[str, float | None]:
-        return dict(zip(Interval._fields, gap or (None, None, None), strict=True))
-
     return {
         "commit": found.among[0].hash if found.reason == "commit" else None,
         "chance": min(round(found.chance, 4), 0.9999),
@@ -83,8 +85,9 @@ def as_data(found: Bisected) -> dict[str, object]:
         "reason": found.reason,
         "summary": sentence(found),
         "likeliest": [commit.hash for commit in found.among],
-        "step": figures(found.step),
-        "range": figures(found.whole),
+        "rate_by": found.rate_by,
+        "step": lead.as_data(found.step),
+        "range": lead.as_data(found.whole),
         "skipped": [{"commit": over.hash, "why": printable(why)} for over, why in found.skipped],
         "swing": found.swing,
         "trouble": printable(found.trouble),

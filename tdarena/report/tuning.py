@@ -3,17 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tdarena.experiments.tuning import TOLERANCE, TunedParam, Tuning
+from tdarena.experiments.lead import rounded_down
+from tdarena.experiments.tuning import TunedParam, Tuning
 from tdarena.replays import faults
-from tdarena.report.figures import elo_gap, rounded
+from tdarena.report import lead
 from tdarena.report.tables import table
 from tdarena.support.text import counted
 
-HEADERS = ("Param", "Range", "Start", "Best", "Gain", f"Within {TOLERANCE} Elo")
-LEGEND = (
-    "The last two columns are the search's rough estimates: the Elo that each change gains, and "
-    f"the values that lose at most {TOLERANCE} Elo. The narrower those, the more the param matters."
-)
 #: Past this share of the check's deals, repeats are worth a word.
 _MANY_REPEATS = 0.1
 
@@ -24,7 +20,7 @@ def headline(tuning: Tuning) -> str:
     if not tuning.gain:
         return "No gain was measured, as no deal has checked these params."
     against = f" against {', '.join(tuning.against)}" if tuning.against else ""
-    gain = elo_gap(*tuning.gain, over=f" on the start{against}")
+    gain = lead.in_words(tuning.lead, over=f" on the start{against}")
     measured = f"{gain}, in {counted(tuning.checked, 'deal')} that the search never saw"
     if tuning.best_faults:
         return f"No gain to use: the best params found make the bot fault. They are {measured}."
@@ -35,13 +31,31 @@ def headline(tuning: Tuning) -> str:
     return f"No gain is shown: the best params found are {measured}."
 
 
-def row(param: TunedParam) -> tuple[str, ...]:
+def tolerance(tuning: Tuning) -> str:
+    return f"{tuning.tolerance:,.12g} {'in score' if tuning.rate_by == 'score' else 'Elo'}"
+
+
+def headers(tuning: Tuning) -> tuple[str, ...]:
+    return "Param", "Range", "Start", "Best", "Gain", f"Within {tolerance(tuning)}"
+
+
+def legend(tuning: Tuning) -> str:
+    return (
+        "The last two columns are the search's rough estimates: each change's part of the measured "
+        f"gain, and the values that lose at most {tolerance(tuning)}. The narrower those, the more "
+        "the param matters."
+    )
+
+
+def row(tuning: Tuning, param: TunedParam) -> tuple[str, ...]:
+    digits = tuning.lead.digits if tuning.rate_by == "score" else 0
+    gain = None if param.gain is None else rounded_down(param.gain, digits)
     return (
         param.name,
         _span(param.range),
         "unset" if param.start is None else str(param.start),
         str(param.best),
-        "" if param.gain is None else f"{param.gain:+.0f}" if abs(param.gain) > 0.5 else "0",
+        "" if gain is None else f"{gain:+,.{digits}f}" if gain else "0",
         "any" if param.good == param.range else _span(param.good),
     )
 
@@ -62,7 +76,7 @@ def remarks(tuning: Tuning) -> Iterator[str]:
             "Every deal of the search was level, so these params seem to change nothing. Check "
             "that the bot reads them, under these names."
         )
-    elif tuning.gain and tuning.gain.elo > 0 and not (tuning.is_gain or tuning.best_faults):
+    elif tuning.gain and tuning.gain[0] > 0 and not (tuning.is_gain or tuning.best_faults):
         yield "They may still be better. A new run with a larger budget would narrow the interval."
     for param in tuning.params:
         name = param.name
@@ -95,7 +109,8 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
     parts = [headline(tuning)]
     if tuning.is_level:
         return "\n\n".join([*parts, *remarks(tuning), ending]).rstrip()
-    parts += [table(HEADERS, [row(param) for param in tuning.params], left={0}), LEGEND]
+    rows = [row(tuning, param) for param in tuning.params]
+    parts += [table(headers(tuning), rows, left={0}), legend(tuning)]
     parts.append("\n".join(remarks(tuning)))
     if found := tuning.best_faults or tuning.faults:
         parts.append(f"{fault_count(tuning)} {faults.first_fault_with_params(run, *found[0])}")
@@ -103,18 +118,17 @@ def as_text(tuning: Tuning, run: Path, ending: str) -> str:
 
 
 def as_data(tuning: Tuning, run: Path, seed: int, written: Path | None) -> dict[str, object]:
-    elo, low, high = map(rounded, tuning.gain or [None] * 3)
     fields = ("range", "start", "gain", "good", "safe")
     return {
         "params": tuning.best,
-        "elo": elo,
-        "low": low,
-        "high": high,
+        "rate_by": tuning.rate_by,
+        **lead.as_data(tuning.lead),
         "deals": tuning.searched + tuning.checked,
         "checked": tuning.checked,
         "gained": tuning.is_gain,
         "faults": len(tuning.faults) + len(tuning.best_faults),
         "effects": {own.name: {key: getattr(own, key) for key in fields} for own in tuning.params},
+        "tolerance": tuning.tolerance,
         "summary": headline(tuning),
         "remarks": list(remarks(tuning)),
         "seed": seed,

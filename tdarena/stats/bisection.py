@@ -10,6 +10,10 @@ their scores are spread.
    wrong answer only lowers a chance, so it can be undone.
 3. Once one step is likely, it is measured beside the rest of the line, before it and after it.
    It is named only if it lost more than twice what the rest did.
+
+By score, losses add up in the game's units and not in normalised Elo, since each pair has its own
+spread. So the least loss is taken at the spread of the two ends. The largest lead that any deal has
+shown then stands for a deal won outright, which makes every lead a share from 0 to 1.
 """
 
 import itertools
@@ -21,7 +25,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tdarena.stats.elo import expected_score
+from tdarena.stats.elo import ELO, Z_95, expected_score
+from tdarena.stats.normalized import Estimate, Scale
 from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, llr, llrs
 from tdarena.stats.ties import TIE, first_best
@@ -37,6 +42,10 @@ _OUTWEIGHS, _FALLS_SHORT = 1.5, -2.8
 #: A version that has not played yet is worth building for a split that is this much more even.
 _COST_OF_BUILD = 0.08
 _FEWEST_DEALS, _MOST_DEALS = 16, 400
+#: The variance of a deal's share, at two independent matches.
+_USUAL_VARIANCE = 0.125
+#: Merging leads that are within this factor hides under 1% of their mean square.
+_NEAR = 1.25
 
 
 class Pair(NamedTuple):
@@ -68,33 +77,59 @@ class PairScores:
         self.counts: Counter[float] = Counter()
         self.repeats = Repeats()
 
-    def loss(self) -> tuple[float, float]:
-        """How far the mean score is under a half, and the variance of that."""
-        deals = self.counts.total()
-        if not deals:
-            return 0.0, 1.0
-        mean = sum(score * count for score, count in self.counts.items()) / deals
-        squares = sum((score - mean) ** 2 * count for score, count in self.counts.items())
-        # As if one deal had been won and one lost, so that a few level deals are not certain.
-        return 0.5 - mean, (squares + 0.5) / deals**2 * self.repeats.design_effect
+    @property
+    def distinct(self) -> float:
+        """How many independent deals would tell as much."""
+        return self.counts.total() / self.repeats.design_effect
 
 
 class Bisection:
-    def __init__(self, weights: Sequence[float], least_loss: float) -> None:
+    def __init__(self, weights: Sequence[float], least_loss: float, scale: Scale) -> None:
         """`weights` are the prior odds of each version after the first."""
         self.ends = Pair(0, len(weights))
         self.scores: defaultdict[Pair, PairScores] = defaultdict(PairScores)
         self.skipped: set[int] = set()
         self._shares = np.cumsum([0.0, *weights]) / sum(weights)
+        self._scale, self._least_loss = scale, least_loss
+        #: There is no answer before so many deals.
+        self.fewest_deals = scale.fewest_deals(least_loss, 1 - SURE)
+        #: How far from level a deal's score can be, and the variance of its share.
+        self._furthest, self._variance = 0.5, _USUAL_VARIANCE
         self.seek(least_loss)
 
     def seek(self, least_loss: float) -> None:
-        """Look for a loss of this size or more from now on, by all the deals so far too."""
+        """Look for a loss of this Elo or more from now on, by all the deals so far too."""
         self._question = Question(-least_loss, 0.0)
         self._sizes = np.unique(np.minimum(least_loss * _SIZES, _LARGEST_LOSS))
         #: By pair, for each size: the log-likelihood ratio of a step within it, and of a spread.
         self._ratios: dict[Pair, NDArray[np.float64]] = {}
-        self._weigh()
+
+    def _rescale(self) -> None:
+        """By score: seek the Elo that gives the same mean share as the least loss does."""
+        leads = (lead for scores in self.scores.values() for lead in scores.counts)
+        furthest = max(map(abs, leads), default=0.0)
+        ends = self.scores[self.ends].counts
+        squares = sum((lead / furthest) ** 2 * count for lead, count in ends.items() if lead)
+        variance = (squares + 1) / (ends.total() + 1) / 4
+        if (furthest, variance) != (self._furthest, self._variance):
+            self._furthest, self._variance = furthest, variance
+            shift = min(self._scale.t_of(self._least_loss) * math.sqrt(variance), 0.499)
+            self.seek(math.log((0.5 + shift) / (0.5 - shift)) / ELO)
+
+    def _as_shares(self, counts: Counter[float]) -> Counter[float]:
+        if not self._scale.is_by_score:
+            return counts
+        # A fit takes time for each distinct share, so near ones are merged into their mean.
+        totals: defaultdict[float, float] = defaultdict(float)
+        deals: Counter[float] = Counter()
+        for lead, count in counts.items():
+            near = lead and math.copysign(_NEAR ** round(math.log(abs(lead), _NEAR)), lead)
+            totals[near] += lead / (self._furthest or 1) * count
+            deals[near] += count
+        shares: Counter[float] = Counter()
+        for near, count in deals.items():
+            shares[0.5 + totals[near] / count / 2] += count
+        return shares
 
     def add(self, pair: Pair, score: float, course: int | None = None) -> None:
         """`course` is alike for deals that repeat one another."""
@@ -111,26 +146,49 @@ class Bisection:
             self._ratios.pop(pair, None)
 
     def decide(self) -> NextBatch | Answer:
-        belief, ends = self.belief(), self.scores[self.ends]
-        ratio = llr(ends.counts, self._question.elo0, 0.0) / ends.repeats.design_effect
-        if ratio >= self._question.bounds[1]:
+        belief = self.belief()
+        if self._ends_pass():
             return "no loss"
-        if belief.spread >= SURE:
+        may_answer = sum(scores.distinct for scores in self.scores.values()) >= self.fewest_deals
+        if belief.spread >= SURE and may_answer:
             return "spread"
-        if belief.no_loss > 0.02:
+        if belief.no_loss > 0.02 or belief.spread >= SURE:
             pairs = [self.ends]
         elif belief.chance < 0.85:
             pairs = [self._halving(belief.step)]
         else:
             lead = self._lead(belief.step)
-            if belief.chance >= SURE and (lead >= _OUTWEIGHS or not self.rest(belief.step)):
+            outweighs = lead >= _OUTWEIGHS or not self.rest(belief.step)
+            if may_answer and belief.chance >= SURE and outweighs:
                 return "step"
-            if lead <= _FALLS_SHORT:
+            if may_answer and lead <= _FALLS_SHORT:
                 return "spread"
             pairs = [belief.step, *self.rest(belief.step)]
         if all(self.scores[pair].repeats.is_saturated for pair in pairs):
             return "repeats"
         return NextBatch(pairs, self._batch_size())
+
+    def _ends_pass(self) -> bool:
+        """Whether the bad end passes the sequential test against the good one."""
+        ends = self.scores[self.ends]
+        if ends.distinct < self.fewest_deals:
+            return False
+        if self._scale.is_by_score:
+            (ratio,) = self._scale.llrs(ends.counts, -self._least_loss, [0.0])
+        else:
+            ratio = llr(ends.counts, self._question.elo0, 0.0)
+        return ratio / ends.repeats.design_effect >= self._question.bounds[1]
+
+    def lead_of(self, pair: Pair) -> Estimate | None:
+        """How far above level the newer's mean score is, if they have played."""
+        scores = self.scores[pair]
+        return self._scale.lead(scores.counts, scores.repeats.design_effect, self._furthest)
+
+    def _loss(self, pair: Pair) -> tuple[float, float]:
+        """With its variance."""
+        if not (lead := self.lead_of(pair)):
+            return 0.0, (2 * self._furthest) ** 2
+        return -lead.value, ((lead.high - lead.value) / Z_95) ** 2
 
     def rest(self, step: Pair) -> list[Pair]:
         """The line before a step and after it."""
@@ -153,13 +211,15 @@ class Bisection:
         return [version for version in range(self.ends.newer + 1) if version not in self.skipped]
 
     def _weigh(self) -> None:
+        if self._scale.is_by_score:
+            self._rescale()
         steps = np.zeros((self.ends.newer, len(self._sizes)))
         spread = np.zeros(len(self._sizes))
         for pair, scores in self.scores.items():
             if pair not in self._ratios:
                 share = self._shares[pair.newer] - self._shares[pair.older]
                 elos = [*-self._sizes, *(-share * self._sizes)]
-                ratios = np.reshape(llrs(scores.counts, 0.0, elos), (2, -1))
+                ratios = np.reshape(llrs(self._as_shares(scores.counts), 0.0, elos), (2, -1))
                 self._ratios[pair] = ratios / scores.repeats.design_effect
             steps[pair.older : pair.newer] += self._ratios[pair][0]
             spread += self._ratios[pair][1]
@@ -192,16 +252,17 @@ class Bisection:
 
     def _lead(self, step: Pair) -> float:
         """In standard errors, by how much half the step's loss passes that of all the rest."""
-        loss, variance = self.scores[step].loss()
+        loss, variance = self._loss(step)
         lead, variance = loss / 2, variance / 4
         for pair in self.rest(step):
-            loss, more = self.scores[pair].loss()
+            loss, more = self._loss(pair)
             lead, variance = lead - loss, variance + more
-        return lead / math.sqrt(variance)
+        return lead / math.sqrt(variance) if variance else 0.0
 
     def _batch_size(self) -> int:
         """About what it takes to double the odds, and more as the search grows long."""
         so_far = sum(scores.counts.total() for scores in self.scores.values())
         shift = 0.5 - expected_score(-self._size)
-        wanted = max(min(0.17 / shift**2, so_far / 4), so_far / 50)
+        doubling = 0.17 / shift**2 * (self._variance / _USUAL_VARIANCE)
+        wanted = max(min(doubling, so_far / 4), so_far / 50)
         return int(min(max(wanted, _FEWEST_DEALS), _MOST_DEALS))

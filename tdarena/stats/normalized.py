@@ -71,13 +71,23 @@ class Scale(NamedTuple):
         reach, unit = Z_95 * math.sqrt(variance * design_effect / deals), self.t_of(1)
         return Estimate(t / unit, (t - reach) / unit, (t + reach) / unit)
 
-    def lead(self, counts: Mapping[float, float], design_effect: float = 1.0) -> Estimate | None:
-        """The mean of how far the scores are above level. None if there are no deals."""
+    def lead(
+        self, counts: Mapping[float, float], design_effect: float = 1.0, furthest: float = 0.0
+    ) -> Estimate | None:
+        """The mean of how far the scores are above level. None if there are no deals.
+
+        `furthest` is a lead that is known to be possible. The interval is then as if one more deal
+        had been won by that much and one lost, so that a few quiet deals are not certain.
+        """
         seen = {score - self.level: count for score, count in counts.items() if count}
         if not seen:
             return None
         deals = sum(seen.values())
-        if len(seen) == 1:
+        if furthest:
+            mean = sum(lead * count for lead, count in seen.items()) / deals
+            squares = sum(((lead - mean) / furthest) ** 2 * count for lead, count in seen.items())
+            reach = Z_95 * furthest * math.sqrt((squares + 2) * design_effect) / deals
+        elif len(seen) == 1:
             (mean,) = seen
             reach = 0.0 if deals >= _SHOW_NO_SPREAD * design_effect else math.inf
         else:

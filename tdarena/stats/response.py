@@ -1,7 +1,7 @@
 """How strength responds to params: a quadratic, fitted to the scores of duels between two points.
 
-Params are scaled to 0..1, and strength is in log odds. The fit has two stages. A logistic
-regression gives each param's slope and curvature at a centre, with their errors. Those are noisy,
+Params are scaled to 0..1, and strength is in log odds. The fit has two stages. A regression, by
+place a logistic one, gives each param's slope and curvature at a centre. Those are noisy,
 and a curvature may come out as zero or negative, which sends a Newton step anywhere. So each
 param's pair is then weighed against a grid of hills that it could lie on, from flat to steep, with
 the top anywhere in the range. The mean over those hills always points somewhere sensible.
@@ -36,6 +36,8 @@ class Duels(NamedTuple):
     weights: Floats
     #: The share of a gap in strength that shows in a duel's log odds.
     sensitivity: float
+    #: Whether scores have no bounds, and rise with strength everywhere as a share does at a half.
+    is_linear: bool
 
 
 class Response(NamedTuple):
@@ -50,7 +52,7 @@ def fit_response(duels: Duels, centre: Floats, start: Floats, before: Response) 
     size = len(centre)
     features = duels.sensitivity * (_terms(duels.first - centre) - _terms(duels.second - centre))
     spreads = np.append(np.repeat([_SLOPE_SD, _CURVATURE_SD], size), _SKEW_SD * before.curvature)
-    mean, covariance = _regress(features, duels.scores, duels.weights, spreads**-2)
+    mean, covariance = _regress(features, duels, spreads**-2)
     pairs = ([index, size + index] for index in range(size))
     hills = [
         _mean_hill(mean[pair], covariance[np.ix_(pair, pair)], at, began)
@@ -64,14 +66,16 @@ def _terms(offsets: Floats) -> Floats:
     return np.hstack([offsets, -squares / 2, squares * offsets])
 
 
-def _regress(
-    features: Floats, scores: Floats, weights: Floats, prior: Floats
-) -> tuple[Floats, Floats]:
+def _regress(features: Floats, duels: Duels, prior: Floats) -> tuple[Floats, Floats]:
     """The mean and covariance of the coefficients."""
+    scores, weights = duels.scores, duels.weights
     mean, noise = np.zeros(len(prior)), 0.5
     for _ in range(4):
-        expected = logistic(features @ mean)
-        variance = expected * (1 - expected)
+        if duels.is_linear:
+            expected, variance = 0.5 + features @ mean / 4, np.full(len(scores), 0.25)
+        else:
+            expected = logistic(features @ mean)
+            variance = expected * (1 - expected)
         if abs(mean).max() > TIE:
             # A deal's score varies less than one match's would, by how much its luck cancels.
             spare = len(prior) / 2 + 10  # deals' worth of the first guess, against overfitting

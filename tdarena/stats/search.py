@@ -3,6 +3,8 @@
 Each duel is mirrored about a centre, which measures every param's slope at once. Each param is
 moved as far as costs a set amount of strength, so the steps find their own size. Some duels also
 send one param much further, which measures its curvature.
+
+By score, strength is the mean lead, and every Elo here is a normalised one at the duels' spread.
 """
 
 from collections.abc import Sequence
@@ -12,6 +14,7 @@ import numpy as np
 
 from tdarena.stats.comparisons import Floats
 from tdarena.stats.elo import ELO
+from tdarena.stats.normalized import Scale
 from tdarena.stats.response import Duels, Response, fit_response
 from tdarena.stats.safe_ranges import safe_ranges
 
@@ -32,7 +35,14 @@ _DAMPING = 0.6
 class ParamSearch:
     """Points are scaled to 0..1. `grains` is the distance between each param's values."""
 
-    def __init__(self, start: Sequence[float], grains: Sequence[float], seed: int) -> None:
+    def __init__(
+        self, start: Sequence[float], grains: Sequence[float], seed: int, scale: Scale
+    ) -> None:
+        self._scale = scale
+        #: What one Elo of the search is in the units of the result: by score, the game's own.
+        self.unit = 1.0
+        #: By score, the largest lead of a duel with no fault.
+        self.furthest = 0.0
         self.start = np.array(start, float)
         self._grains = np.array(grains, float)
         self._dice = Random(seed)  # unlike numpy's, its numbers are the same in every release
@@ -107,11 +117,16 @@ class ParamSearch:
         )
         self._scouted = self._half_way(self.low, below), self._half_way(self.high, above)
         self.centre = self.centre.clip(self.low, self.high)
+        outright = 0.5
+        if self._scale.is_by_score:
+            scores, outright = self._as_shares(scores, scores[~faults.any(axis=1)])
         # A fault that the safe ranges do not explain counts as a loss, which steers away too.
-        scores = np.where(faults.any(axis=1), (1 + faults[:, 1] * 1.0 - faults[:, 0]) / 2, scores)
+        by_fault = 0.5 + outright * (faults[:, 1] * 1.0 - faults[:, 0])
+        scores = np.where(faults.any(axis=1), by_fault, scores)
         is_safe = ((pairs >= self.low) & (pairs <= self.high)).all(axis=(1, 2))
+        weights = self._nearness(pairs) * is_safe
         duels = Duels(
-            pairs[:, 0], pairs[:, 1], scores, self._nearness(pairs) * is_safe, sensitivity
+            pairs[:, 0], pairs[:, 1], scores, weights, sensitivity, self._scale.is_by_score
         )
         self.response = fit_response(duels, self.centre, self.start.clip(0, 1), self.response)
         slope, curvature = self.response
@@ -121,6 +136,18 @@ class ParamSearch:
         self.response = Response(slope - curvature * (moved - self.centre), curvature)
         self.centre = moved
         self._shrink = min(1.0, (_SHRINK_AFTER / count) ** 0.125)
+
+    def _as_shares(self, leads: Floats, clean: Floats) -> tuple[Floats, float]:
+        """Leads on the scale of shares, and how far from a half the furthest clean one lies.
+
+        The `clean` ones are those with no fault. None is cut off at 0 or 1, since a rare, large
+        loss must count in full.
+        """
+        self.furthest = float(abs(clean).max(initial=0))
+        spread = float(np.sqrt(np.mean(clean**2))) if self.furthest else 1.0
+        self.unit = self._scale.t_of(1) * spread
+        share_of_lead = ELO / 4 / self.unit
+        return 0.5 + leads * share_of_lead, max(0.5, self.furthest * share_of_lead)
 
     def _half_way(self, safe: Floats, unsafe: Floats) -> Floats:
         is_open = abs(unsafe - safe) > np.maximum(_CLOSE_ENOUGH, 1.5 * self._grains)

@@ -4,9 +4,11 @@ import math
 import random
 from typing import NamedTuple
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Fault, MatchPlan, Outcome
 from tdarena.formats.bisect import BisectOptions, BisectPlanner
 from tdarena.formats.planner import Field, PlayedDeal
+from tdarena.stats.elo import ELO
 
 COMMITS = 32
 
@@ -37,10 +39,13 @@ class Past(dict):
         return [outcome for (deal, _), outcome in self.items() if first <= deal <= last]
 
 
-def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag=1, past=None):
+def played_out(
+    losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag=1, past=None, stakes=None
+):
     """`losses` and the moves at which `faults` come are by commit. `lag` deals play at once.
 
     `rivals` are Elo leads over the first commit. Matches are kept in `past`, and resumed from it.
+    With `stakes`, the game is played for score.
     """
     names = tuple(map(str, range(COMMITS + 1)))
     elos = [-sum(losses.get(it, 0) for it in range(commit + 1)) for commit in range(COMMITS + 1)]
@@ -49,7 +54,8 @@ def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag
     strength |= against
     past = Past() if past is None else past
     known = {names[0], names[-1], *against, *(bot for _, bots in past for bot in bots)}
-    field = Field(tuple(sorted(known)), [[seat] for seat in range(seats)], 50_000, 0)
+    teams, measure = [[seat] for seat in range(seats)], Measure("score" if stakes else "place")
+    field = Field(tuple(sorted(known)), teams, 50_000, 0, measure=measure)
     options = BisectOptions("", names, (1.0,) * COMMITS, against=tuple(against))
     planner = BisectPlanner(field, options, past)
     built = set(field.bots)
@@ -58,7 +64,9 @@ def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag
         assert built.issuperset(bots)
         # Gumbel noise, so that of any two the stronger is ahead as often as their Elo says.
         merits = [strength[bot] - math.log(dice.expovariate(1)) for bot in bots]
-        found = ()
+        if stakes:
+            merits = stakes.scores([-strength[bot] / ELO for bot in bots], dice)
+        scores, found = tuple(merits), ()
         if faults:
             moves = enumerate(faults.get(int(bot)) for bot in bots)
             found = tuple(
@@ -68,7 +76,7 @@ def played_out(losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag
                 merits[fault.seat] = -math.inf
         order = sorted(merits, reverse=True)
         places = tuple(order.index(merit) + 1 for merit in merits)
-        return Outcome(MatchPlan(deal, 0, deal, bots, seats), places, (), found, (), b"")
+        return Outcome(MatchPlan(deal, 0, deal, bots, seats), places, scores, found, (), b"")
 
     while not planner.is_done:
         for name in planner.wanted:

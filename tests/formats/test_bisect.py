@@ -5,6 +5,7 @@ import pytest
 
 from tdarena.core.records import AT_START
 from tests.formats.histories import played_out, search
+from tests.formats.stakes import RareLosses, Steady
 
 
 def step_of(losses, **given):
@@ -64,3 +65,26 @@ def test_faults_are_the_loss_if_the_bad_end_has_them():
 def test_a_good_end_or_a_rival_that_keeps_faulting_is_no_measure():
     assert played_out({}, random.Random(1), faults={0: 3})[0].broken == "0"
     assert played_out({}, random.Random(1), rivals=[0], faults={-1: 3})[0].broken == "-1"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stakes", [Steady(), RareLosses()])
+def test_by_score_the_chance_is_no_boast(stakes):
+    found = [search([100], seed, stakes=stakes) for seed in range(10)]
+    assert Counter(it.answer for it in found) == {"right": 10}
+
+
+def test_by_score_there_is_no_answer_before_a_rare_loss_could_show():
+    planner, _ = played_out({9: 300}, random.Random(1), stakes=Steady(), rivals=[0])
+    assert (planner.answer, planner.bisection.belief().step) == ("step", (8, 9))
+    assert 1808 <= planner.deals < 2500
+
+
+@pytest.mark.slow
+def test_by_score_a_steady_loss_does_not_hide_a_larger_one_that_is_rare():
+    class Both(Steady):
+        def own_score(self, loss, dice):
+            is_ruined = loss > 100 and dice.random() < 0.01
+            return dice.random() - 0.1 * (loss > 0) - 100 * is_ruined
+
+    assert step_of({5: 1, 20: 200}, stakes=Both()) == ("step", (19, 20), [])

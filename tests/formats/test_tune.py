@@ -1,16 +1,19 @@
 """The tuner's planner, on simulated bots. benchmarks/tune.py measures it at length."""
 
 import itertools
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from tdarena.report.tuning import headline, remarks
+from tdarena.report.tuning import as_data, headline, remarks
+from tdarena.stats.normalized import Scale
 from tdarena.stats.ranges import ParamRange
 from tdarena.stats.safe_ranges import safe_ranges
 from tdarena.stats.search import ParamSearch
-from tests.formats.bowls import Bowl, tune
+from tests.formats.bowls import Bowl, checked_again, covers, played_out, tune
+from tests.formats.stakes import RareLosses, Steady
 
 
 def lost(bowl, found):
@@ -39,6 +42,58 @@ def test_it_tells_the_params_that_matter_from_one_that_does_not():
     widths = [it.good[1] - it.good[0] for it in tune(bowl, 2000).params]
     assert np.argmax(widths) == np.argmin(bowl.curvatures)
     assert widths[np.argmax(bowl.curvatures)] < max(widths) / 3
+
+
+@pytest.mark.slow
+def test_the_interval_covers_the_gain_of_forty_params():
+    bowl = Bowl(40, 1, at_top=True)
+    checks = checked_again(bowl, played_out(bowl, 2000), 1000)
+    assert 0.93 <= np.mean([covers(found, bowl.gain(found)) for found in checks]) <= 0.98
+
+
+@pytest.mark.parametrize("stakes", [None, Steady()])
+@pytest.mark.parametrize(("size", "at_top"), [(1, False), (4, False), (4, True)])
+def test_the_parts_never_exceed_the_whole(size, at_top, stakes):
+    for seed in range(4):
+        found = tune(Bowl(size, seed, skew=6, at_top=at_top), 200, stakes=stakes)
+        data = as_data(found, Path(), seed, None)
+        whole, parts = data["score" if stakes else "elo"], [it.gain for it in found.params]
+        assert whole - size * 10**-found.lead.digits < sum(parts) <= whole + 1e-9
+        assert size > 1 or parts == [whole]
+
+
+@pytest.mark.parametrize("table", [{}, {"seats": 3}, {"rival": 100}])
+def test_by_score_it_follows_the_mean_and_not_the_places(table):
+    bowl = Bowl(2, 1)
+    assert lost(bowl, tune(bowl, 1500, stakes=RareLosses(), **table)) < 25
+
+
+def test_by_score_the_games_unit_changes_nothing_but_the_figures():
+    class InThousands(Steady):
+        def own_score(self, loss, dice):
+            return super().own_score(loss, dice) / 1000
+
+    whole, small = (tune(Bowl(4, 1), 300, stakes=it) for it in (Steady(), InThousands()))
+    assert small.best == whole.best
+    assert np.array([*small.gain, small.tolerance]) * 1000 == pytest.approx(
+        [*whole.gain, whole.tolerance]
+    )
+
+
+def test_by_score_a_crash_does_not_pay():
+    bowl = Bowl(2, 1)
+    edge = max(bowl.start[0], bowl.top[0]) + 0.05
+    found = tune(bowl, 1000, stakes=RareLosses(), faults=lambda point, _: point[0] > edge)
+    assert found.best["p0"] <= edge
+    assert 0 < len(found.faults) < 80
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("stakes", [Steady(), RareLosses()])
+def test_by_score_the_interval_covers_the_gain(stakes):
+    bowls = [Bowl(2, seed) for seed in range(60)]
+    runs = [(bowl, tune(bowl, 300, stakes=stakes)) for bowl in bowls]
+    assert sum(covers(found, stakes.per_elo * bowl.gain(found)) for bowl, found in runs) >= 56
 
 
 def test_no_gain_is_claimed_when_the_start_is_the_best():
@@ -92,7 +147,7 @@ def test_faults_that_follow_no_param_cut_no_range():
 @pytest.mark.parametrize("start", [None, 0, 0.7, 99])
 def test_a_duel_is_of_two_values_of_the_range(ends, start):
     param = ParamRange("x", *ends, start)
-    search = ParamSearch([param.first_place], [param.grain], seed=1)
+    search = ParamSearch([param.first_place], [param.grain], 1, Scale())
     for _ in range(3):
         for pair in search.propose(30).tolist():
             first, second = (param.value_at(place) for (place,) in pair)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from tdarena.experiments.tuning import TOLERANCE, stored_tuning
+from tdarena.experiments.tuning import stored_tuning
 from tdarena.report import tuning as told
 from tdarena.report.publisher import publish_site
 from tdarena.report.site.pages import Pages, common_files, static
@@ -12,6 +12,6 @@ from tdarena.store.run import Run
 def write_tuning(run: Run, out: Path) -> Path:
     """Gives the path of the page."""
     tuning = stored_tuning(run)
-    pages = Pages(site=f"Tuning {tuning.bot}", told=told, tolerance=TOLERANCE)
+    pages = Pages(site=f"Tuning {tuning.bot}", told=told)
     page = pages.page("index.html", "tuning.html", run=run, tuning=tuning)
     return publish_site(out, "report", [*common_files(), static("tuning.css"), page])
