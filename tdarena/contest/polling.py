@@ -53,5 +53,8 @@ async def poll_entrants(
 
 
 def _other_settings(then: Tournament, now: Tournament) -> list[str]:
-    is_same = replace(now.settings_after(then.settings), seed=then.settings.seed) == then.settings
+    # A league keeps its seed, and its rules if the game has been mended since it began.
+    seed, rules_version = then.settings.seed, then.settings.rules_version
+    settings = replace(now.settings_after(then.settings), seed=seed, rules_version=rules_version)
+    is_same = settings == then.settings
     return [] if is_same else ["The settings have changed. They count from the next call."]

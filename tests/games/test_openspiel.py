@@ -405,6 +405,11 @@ COOPERATIVE = "it is cooperative: all its players get one score, so none can win
             "",
             "inside a wrapper, a side that is losing gets a draw by repeating a position in go",
         ),
+        (
+            "kriegspiel",
+            "fen=4k3/8/8/8/8/8/4P3/4K3 w - - 0 1",
+            f"with this fen, it {UNCHECKED}. Leave fen out",
+        ),
         ("laser_tag(fully_obs=false)", "", f"it has secrets, and it {UNCHECKED}"),
         (
             "leduc_poker",
@@ -485,11 +490,10 @@ def pyspiel_parameters(name):
     ).parameter_specification
 
 
-@pytest.mark.slow
 def test_every_game_that_is_listed_may_be_played():
     from tdarena.games.openspiel import openspiel_names
 
-    for name in openspiel_names():
+    for name in [*openspiel_names(), "kriegspiel(board_size=4)"]:
         check_is_fit(f"openspiel:{name}", {})
 
 

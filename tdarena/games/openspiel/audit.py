@@ -106,9 +106,12 @@ def _refuse(parameters: Parameters) -> None:
     unchecked = "has not been checked that a seat sees all that it should and no more"
     if name not in CHECKED:
         raise Refusal(f"it has secrets, and it {unchecked}")
-    defaults = library.game_types()[name].parameter_specification
+    free = {key: value for key, value in parameters.items() if key in ("name", *CHECKED[name])}
+    # A default may follow from other parameters, as Kriegspiel's `fen` does from its board's size.
+    declared = library.game_types()[name].parameter_specification
+    defaults = declared | library.load(free).get_parameters()
     for key, value in parameters.items():
-        if key not in ("name", *CHECKED[name]) and value != defaults[key]:
+        if key not in free and value != defaults[key]:
             raise Refusal(f"with this {key}, it {unchecked}. Leave {key} out")
 
 
