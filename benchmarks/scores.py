@@ -117,7 +117,7 @@ def coverage(
             sheet.add(outcome.plan.deal, outcome.plan.bots, outcome.scores)
             for bot in outcome.plan.bots:
                 met[bot] += outcome.plan.bots
-        ratings = ScoreRatings(sheet, Measure("score"))
+        ratings = ScoreRatings(sheet, Measure("score"), is_league=format == "league")
         is_own = ratings.is_against_own_rivals
         truth = {name: bots.mean(name, met[name] if is_own else bots.names) for name in met}
         is_inside = [

@@ -163,7 +163,7 @@ class _PooledCounts:
                     "--anchor fixes an Elo, and these results are rated by score. Leave it out, "
                     "or add --rate-by place."
                 )
-            scale, rated = self._by_score(rated)
+            scale, rated = self._by_score(rated, is_league)
         rows = [row for row in rated if row.name not in retired]
         _rank(rows, scale)
         faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
@@ -177,10 +177,11 @@ class _PooledCounts:
         elo, tally = Estimate(rating.elo, rating.low, rating.high), self.totals_of[rating.name]
         return Row(0, rating=elo, **rating._asdict(), ahead=None, tally=tally)
 
-    def _by_score(self, rows: list[Row]) -> tuple[Scale, list[Row]]:
+    def _by_score(self, rows: list[Row], is_league: bool) -> tuple[Scale, list[Row]]:
         from tdarena.stats.scores import ScoreRatings
 
-        ratings, row_of = ScoreRatings(self.scores, self.measure), {row.name: row for row in rows}
+        ratings = ScoreRatings(self.scores, self.measure, is_league)
+        row_of = {row.name: row for row in rows}
         rows = [
             replace(row_of[name], rating=score, group=group, outside=False)
             for name, score, group in ratings.bots

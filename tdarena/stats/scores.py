@@ -12,6 +12,7 @@ from tdarena.core.measure import Measure
 from tdarena.stats.comparisons import Floats, Ints, Vectors, add_deal_squares, sum_by
 from tdarena.stats.elo import Z_95
 from tdarena.stats.estimate import Estimate
+from tdarena.stats.field_prior import field_prior
 from tdarena.stats.graph import strong_components
 from tdarena.stats.score_model import Model, Seats
 from tdarena.stats.score_sheet import ScoreSheet
@@ -79,6 +80,27 @@ class _Fit:
         self._covariance = influence @ scatter @ influence.T
         self._if_independent = influence @ wanted.T * np.mean(residuals**2)
 
+    def draw_towards_the_field(self) -> None:
+        """A league plays most where the scores are highest, so its leaders are partly the lucky."""
+        expected = self._if_independent.trace()
+        if self.is_against_own_rivals or self._is_one_table or not expected > _ROUNDING**2:
+            return
+        # A bot's own few deals say little of its variance, so the pull goes by the whole field's.
+        dispersion = max(self._covariance.trace() / expected, 1 / self._deals.max())
+        errors = dispersion * self._if_independent
+        prior = field_prior(self._scores, errors.diagonal())
+        if not prior.precision:
+            return
+        weights = prior.belongs / (1 / prior.precision + errors.diagonal())
+        centre = np.average(self._scores, weights=weights)
+        pull = errors * (prior.belongs * prior.precision)
+        kept = np.linalg.inv(np.eye(len(pull)) + pull)
+        distances = kept @ (self._scores - centre)
+        moved = pull @ distances
+        added = pull @ errors + prior.doubt * np.outer(moved, moved)
+        self._scores = levelled(centre + distances)
+        self._covariance = kept @ (self._covariance + added) @ kept.T
+
     def groups(self) -> list[list[int]]:
         """The bots whose scores compare."""
         alike = defaultdict(list)
@@ -116,7 +138,7 @@ class _Fit:
 class ScoreRatings:
     """A question about a bot that has no results gets None."""
 
-    def __init__(self, sheet: ScoreSheet, measure: Measure) -> None:
+    def __init__(self, sheet: ScoreSheet, measure: Measure, is_league: bool = False) -> None:
         #: It has seen the results.
         self.measure = measure = sheet.informing(measure)
         names = sorted({bot for seating in sheet.seating_numbers for bot in seating.bots})
@@ -130,6 +152,8 @@ class ScoreRatings:
             is_theirs = np.isin(seats.bots, bots)[played.seats]
             theirs = played if is_theirs.all() else _Played._make(it[is_theirs] for it in played)
             fit = _Fit(seats, theirs, bots, measure.fixed_sum is not None)
+            if is_league:
+                fit.draw_towards_the_field()
             self._fit_of |= {names[bot]: (fit, index) for index, bot in enumerate(bots)}
             for group in fit.groups():
                 rated = [(names[bots[index]], fit.score(index)) for index in group]

@@ -135,3 +135,14 @@ def test_one_huge_match_among_many_small_ones_is_refused_at_once():
     sheet.add(0, names, range(1000))
     with pytest.raises(InputError, match="Rate them in parts"):
         ScoreRatings(sheet, BY_SCORE)
+
+
+def test_a_league_draws_its_field_together_but_leaves_a_hopeless_bot_where_it_is():
+    names = "abcdefghij"
+    sheet, _ = sheet_of(itertools.combinations(names, 2), is_zero_sum=True)
+    for deal, rival in enumerate(names, 1000):
+        sheet.add(deal, ["hopeless", rival], [-50, 50])
+    plain, league = (ScoreRatings(sheet, BY_SCORE, is_league) for is_league in (False, True))
+    ends = plain.bots[0].name, plain.bots[-2].name
+    assert 0 < league.difference(*ends).value < 0.8 * plain.difference(*ends).value
+    assert league.bots[-1].score.value == pytest.approx(-50, abs=0.1)
