@@ -62,7 +62,7 @@ def report(
         if site:
             _warn_if_published(opened.folder, site, warnings.append)
             if opened.settings.kind == "tune":
-                index = write_tuning(opened, site)
+                index = write_tuning(opened, site, rate_by)
             else:
                 writer = SiteWriter(
                     site, replays=replays, logs=logs, warn=warnings.append, rate_by=rate_by

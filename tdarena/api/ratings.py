@@ -71,7 +71,7 @@ def rate(
     return rated
 
 
-def summary_in_place_of_ratings(sources: Sequence[Path]) -> str | None:
+def summary_in_place_of_ratings(sources: Sequence[Path], rate_by: RateBy | None) -> str | None:
     """Of a run in which a bot met only itself."""
     if len(sources) > 1 or is_results_file(sources[0]):
         return None
@@ -84,7 +84,7 @@ def summary_in_place_of_ratings(sources: Sequence[Path]) -> str | None:
         from tdarena.report.tuning import as_text
 
         ending = "" if run.is_finished else "The run is not finished, so all this may change."
-        return as_text(stored_tuning(run), run.folder, ending)
+        return as_text(stored_tuning(run, rate_by), run.folder, ending)
 
 
 def _columns(given: Several | Mapping[str, str]) -> dict[str, str]:

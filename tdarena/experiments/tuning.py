@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Outcome, Round
 from tdarena.core.settings import RateBy, team_of_seats
 from tdarena.experiments.lead import Leads, rounded_down
@@ -12,7 +13,8 @@ from tdarena.formats.draws.faults import Faulted
 from tdarena.formats.planner import Field
 from tdarena.formats.registry import options_of
 from tdarena.formats.tune import Duel, TunePlanner
-from tdarena.stats.normalized import Estimate
+from tdarena.ratings.measures import measure_of
+from tdarena.stats.normalized import Estimate, Scale
 from tdarena.stats.ranges import Number
 from tdarena.stats.ratings import Interval, rate
 from tdarena.stats.repeats import Repeats, course_of
@@ -23,6 +25,7 @@ from tdarena.support.errors import InputError
 #: How much a param matters is told by the values that lose at most this much Elo. By score it is
 #: normalised Elo, which is put in the game's units and rounded.
 _TOLERANCE = 10
+_UNMEASURED = Leads(None, None)
 
 
 class TunedParam(Struct):
@@ -46,7 +49,9 @@ class Tuning(Struct):
     params: list[TunedParam]
     searched: int
     checked: int
+    #: The measure of `lead`, and that of the search, its `params` and its `tolerance`.
     rate_by: RateBy
+    searched_by: RateBy
     #: Of the best params over the start, in the check.
     lead: Leads
     #: How much the `good` values of a param may lose.
@@ -75,31 +80,37 @@ class Tuning(Struct):
         return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
 
 
-def tuning_of(planner: TunePlanner) -> Tuning:
+def tuning_of(planner: TunePlanner, measure: Measure | None = None) -> Tuning:
+    """`measure` judges the check, in place of that by which the search went."""
+    if measure is None or measure.rate_by == planner.measure.rate_by:
+        measure = planner.measure
+    measure = measure.knowing(outcome for duel in planner.checks for outcome in duel.outcomes)
     checks = [duel for duel in planner.checks if not duel.rival_faulted]
-    has_chance, is_by_score = planner.field.has_chance, planner.measure.is_by_score
+    has_chance, is_by_score = planner.field.has_chance, measure.is_by_score
     courses = [None if has_chance else course_of(duel.outcomes) for duel in checks]
     repeats = Repeats()
     for course in courses:
         repeats.add(course)
     elo, score = _elo_gain(checks, courses, team_of_seats(planner.field.teams)), None
     if is_by_score and checks:
-        leads = Counter(map(planner.lead, checks))
+        leads = Counter(duel.lead(measure) for duel in checks)
         # The search had four times the deals in which to show how large a rare loss can be.
         furthest = max(planner.search.furthest, *map(abs, leads))
-        score = planner.scale.lead(leads, repeats.design_effect, furthest)
+        scale = Scale(len(planner.field.teams), is_by_score)
+        score = scale.lead(leads, repeats.design_effect, furthest)
     if planner.is_unchanged:
         elo, score = Interval(0.0, 0.0, 0.0), Estimate(0.0, 0.0, 0.0) if is_by_score else None
-    lead = Leads(elo, score)
+    lead, searched_by = Leads(elo, score), planner.measure.rate_by
     tolerance = float(f"{_TOLERANCE * planner.search.unit:.1g}")
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
         seed=planner.field.seed,
-        params=_params(planner, lead, tolerance),
+        params=_params(planner, lead if measure.rate_by == searched_by else _UNMEASURED, tolerance),
         searched=planner.searched,
         checked=len(planner.checks),
-        rate_by=planner.measure.rate_by,
+        rate_by=measure.rate_by,
+        searched_by=searched_by,
         lead=lead,
         tolerance=tolerance,
         is_unchanged=planner.is_unchanged,
@@ -181,7 +192,7 @@ class _StoredPast:
         return self._run.outcomes(round)
 
 
-def stored_tuning(run: Run) -> Tuning:
+def stored_tuning(run: Run, rate_by: RateBy | None = None) -> Tuning:
     """Of a run that may not be finished. The search is worked out again from its matches."""
     settings = run.settings
     field = Field.of(settings, run.playing)
@@ -191,4 +202,4 @@ def stored_tuning(run: Run) -> Tuning:
             f"{run.folder} lacks deals that this tdarena's search would have played. Open it with "
             "the version that made it, or repeat its tune command to play them."
         )
-    return tuning_of(planner)
+    return tuning_of(planner, measure_of([run], rate_by))

@@ -15,6 +15,7 @@ from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
+from tdarena.core.measure import Measure
 from tdarena.core.records import Lineup, Outcome, Round, Table
 from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
@@ -68,6 +69,10 @@ class Duel(NamedTuple):
     faults: tuple[Faulted | None, Faulted | None]
     rival_faulted: bool
 
+    def lead(self, measure: Measure) -> float:
+        """Of the first set of params."""
+        return self.matchup.score(self.outcomes, measure)
+
 
 class TunePlanner(Planner[TuneOptions]):
     format = "tune"
@@ -79,9 +84,9 @@ class TunePlanner(Planner[TuneOptions]):
         super().__init__(field, options, past)
         ranges = options.ranges
         self.measure = field.measure
-        self.scale = Scale(len(field.teams), self.measure.is_by_score)
+        scale = Scale(len(field.teams), self.measure.is_by_score)
         starts, grains = [span.first_place for span in ranges], [span.grain for span in ranges]
-        self.search = ParamSearch(starts, grains, field.seed, self.scale)
+        self.search = ParamSearch(starts, grains, field.seed, scale)
         self._most_searched = field.deals - max(FEWEST_DEALS, round(_CHECKED * field.deals))
         #: The deals of each round. One that the clock ended is stored, so a resume ends it there.
         self.lengths = {SEARCH: self._most_searched, CHECK: field.deals - self._most_searched}
@@ -224,15 +229,11 @@ class TunePlanner(Planner[TuneOptions]):
         if self.options.against and not self.measure.is_by_score:
             (both,) = duel.matchup.scores_by_rival(outcomes, self.measure)
             self._rival_scores.append(sum(both) / 2)
-        score = self.measure.level if duel.rival_faulted else self.lead(duel)
+        score = self.measure.level if duel.rival_faulted else duel.lead(self.measure)
         self.search.tell(score, (own[0] is not None, own[1] is not None))
         self.faulted += filter(None, own)
         self.searched += 1
         self.level += score == self.measure.level
-
-    def lead(self, duel: Duel) -> float:
-        """Of the first set of params."""
-        return duel.matchup.score(duel.outcomes, self.measure)
 
     def follow(self, outcomes_of_deal: Callable[[int], Sequence[Outcome]]) -> bool:
         """Go through a stored run as far as its deals are whole. Gives whether it is at its end."""

@@ -32,7 +32,7 @@ def headline(tuning: Tuning) -> str:
 
 
 def tolerance(tuning: Tuning) -> str:
-    return f"{tuning.tolerance:,.12g} {'in score' if tuning.rate_by == 'score' else 'Elo'}"
+    return f"{tuning.tolerance:,.12g} {'in score' if tuning.searched_by == 'score' else 'Elo'}"
 
 
 def headers(tuning: Tuning) -> tuple[str, ...]:
@@ -66,6 +66,12 @@ def _span(ends: Sequence[float]) -> str:
 
 def remarks(tuning: Tuning) -> Iterator[str]:
     """What the user should know beyond the result. These name no file."""
+    if tuning.searched_by != tuning.rate_by:
+        yield (
+            f"The search went by {tuning.searched_by}, and only its check is counted by "
+            f"{tuning.rate_by} here. To search by {tuning.rate_by}, start a new run with "
+            f"--rate-by {tuning.rate_by}."
+        )
     if tuning.is_level and tuning.against:
         yield (
             "In every deal of the search both sets of params did alike against the rival. Either "

@@ -53,16 +53,21 @@ def test_tune_by_score(tdarena):
     true = 2 * (1 - found["params"]["wild"])
     assert found["high"] < 0 < found["score_low"] < true < found["score_high"]
     tdarena("standings run")
+    tdarena("standings run --rate-by place")
     tdarena(f"{command} --out run --rate-by place")
     tdarena(f"{command} --out rival --against gambler:wild=0.5 --write")
     tdarena.file("gambler/bot.toml")
     tdarena(f"{command} --max-deals 100 --out again")
 
 
-def test_a_tuning_resumes_by_its_own_measure(arena):
+def test_a_tuning_resumes_by_its_own_measure_and_is_read_by_either(arena):
     write_gambler(arena, 0.0)
-    words = f"{TUNE} --game {PLUG_IN} --max-deals 100 --out run".split()
+    words = f"{TUNE} --game {PLUG_IN} --max-deals 400 --out run".split()
     assert arena.json(*words, "--rate-by", "place") == arena.json(*words)
+    assert arena("standings", "run").stdout.startswith("A gain: ")
+    by_score = arena("standings", "run", "--rate-by", "score").stdout.splitlines()[0]
+    assert by_score.startswith("No gain: ")
+    assert by_score in arena.read(arena("report", "run", "--rate-by", "score").stdout.strip())
 
 
 def test_bisect_finds_the_commit_that_loses_chips_and_wins_more_hands(arena, game, hashes):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tdarena.core.settings import RateBy
 from tdarena.experiments.tuning import stored_tuning
 from tdarena.report import tuning as told
 from tdarena.report.publisher import publish_site
@@ -9,9 +10,9 @@ from tdarena.report.site.pages import Pages, common_files, static
 from tdarena.store.run import Run
 
 
-def write_tuning(run: Run, out: Path) -> Path:
+def write_tuning(run: Run, out: Path, rate_by: RateBy | None = None) -> Path:
     """Gives the path of the page."""
-    tuning = stored_tuning(run)
+    tuning = stored_tuning(run, rate_by)
     pages = Pages(site=f"Tuning {tuning.bot}", told=told)
     page = pages.page("index.html", "tuning.html", run=run, tuning=tuning)
     return publish_site(out, "report", [*common_files(), static("tuning.css"), page])
