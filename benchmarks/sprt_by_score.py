@@ -26,7 +26,7 @@ SHAPES = {
 }
 
 
-def main(count: int = 1000) -> None:
+def main(count: int = 500) -> None:
     question, rows, errors, all_deals = Question(model="normalized"), [], [], 0
     for seed, (name, shape) in enumerate(SHAPES.items()):
         rng, row, deals = np.random.default_rng(seed), [name], []
