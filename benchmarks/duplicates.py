@@ -12,7 +12,7 @@ from pathlib import Path
 
 from rig import PROGRAMS, match, output, workplace
 
-from tdarena.stats.sprt import deal_score
+from tdarena.core.measure import Measure
 from tdarena.store.run import Run
 
 #: Deals, and the opening that regress would use.
@@ -28,8 +28,8 @@ def main() -> None:
             with Run(Path("run")) as run:
                 for it in run.outcomes_by_deal():
                     assert not it.faults
-                    score = deal_score([(it.plan.bots, it.places)], "new")
-                    by_seat[it.plan.bots.index("new")].append(score)
+                    seat = it.plan.bots.index("new")
+                    by_seat[seat].append(Measure().lead(it, [seat]))
             paired = [sum(pair) for pair in zip(*by_seat, strict=True)]
             saved = 1 - statistics.variance(paired) / sum(map(statistics.variance, by_seat))
             share = statistics.mean(paired) / 2

@@ -64,7 +64,7 @@ class BisectPlanner(Planner[BisectOptions]):
         self._admitted = {index for index, name in enumerate(self.names) if name in field.bots}
         #: Why each version that was stepped over could not play.
         self.skipped: dict[int, str] = {}
-        self.faults = FaultCount()
+        self.faults = FaultCount(has_bank=field.has_bank)
         #: The good end or a rival, if it keeps faulting. Then there is no answer.
         self.broken: str | None = None
         #: The numbers of the deals that count, for each pair.

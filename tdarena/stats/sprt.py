@@ -77,21 +77,6 @@ class Question(Struct, frozen=True):
 GAIN = Question(0.0, 10.0)
 
 
-def deal_score(matches: Iterable[tuple[Sequence[str], Sequence[int]]], candidate: str) -> float:
-    """The candidate's share of its comparisons, given each match's bots and places by seat."""
-    halves = pairs = 0
-    for bots, places in matches:
-        theirs = [place for bot, place in zip(bots, places, strict=True) if bot != candidate]
-        for bot, ours in zip(bots, places, strict=True):
-            if bot == candidate:
-                pairs += len(theirs)
-                for place in theirs:
-                    halves += (ours < place) + (ours <= place)
-    if not pairs:
-        raise ValueError(f"{candidate} met no other bot in this deal")
-    return halves / (2 * pairs)
-
-
 def llr(counts: Mapping[float, int], elo0: float, elo1: float) -> float:
     """The log-likelihood ratio of `elo1` to `elo0`, given how many deals had each score."""
     return llrs(counts, elo0, [elo1])[0]

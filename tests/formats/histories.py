@@ -40,12 +40,22 @@ class Past(dict):
 
 
 def played_out(
-    losses, dice, *, seats=2, rivals=(), unbuilt=(), faults=None, lag=1, past=None, stakes=None
+    losses,
+    dice,
+    *,
+    seats=2,
+    rivals=(),
+    unbuilt=(),
+    faults=None,
+    lag=1,
+    past=None,
+    stakes=None,
+    has_bank=False,
 ):
     """`losses` and the moves at which `faults` come are by commit. `lag` deals play at once.
 
     `rivals` are Elo leads over the first commit. Matches are kept in `past`, and resumed from it.
-    With `stakes`, the game is played for score.
+    With `stakes`, the game is played for score. With a bank, the faults are timeouts.
     """
     names = tuple(map(str, range(COMMITS + 1)))
     elos = [-sum(losses.get(it, 0) for it in range(commit + 1)) for commit in range(COMMITS + 1)]
@@ -55,7 +65,7 @@ def played_out(
     past = Past() if past is None else past
     known = {names[0], names[-1], *against, *(bot for _, bots in past for bot in bots)}
     teams, measure = [[seat] for seat in range(seats)], Measure("score" if stakes else "place")
-    field = Field(tuple(sorted(known)), teams, 50_000, 0, measure=measure)
+    field = Field(tuple(sorted(known)), teams, 50_000, 0, measure=measure, has_bank=has_bank)
     options = BisectOptions("", names, (1.0,) * COMMITS, against=tuple(against))
     planner = BisectPlanner(field, options, past)
     built = set(field.bots)
@@ -70,7 +80,9 @@ def played_out(
         if faults:
             moves = enumerate(faults.get(int(bot)) for bot in bots)
             found = tuple(
-                Fault(seat, "crash", move, "") for seat, move in moves if move is not None
+                Fault(seat, "timeout" if has_bank else "crash", move, "")
+                for seat, move in moves
+                if move is not None
             )
             for fault in found:
                 merits[fault.seat] = -math.inf

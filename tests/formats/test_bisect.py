@@ -62,6 +62,13 @@ def test_faults_are_the_loss_if_the_bad_end_has_them():
     assert step_of({}, faults=dict.fromkeys(crashing, AT_START)) == ("step", (20, 21), [])
 
 
+def test_under_a_bank_a_loss_on_time_is_a_lost_game():
+    planner, _ = played_out({}, random.Random(1), faults={0: 3}, has_bank=True)
+    assert (planner.broken, planner.answer) == (None, "no loss")
+    late = dict.fromkeys(range(21, 33), 3)
+    assert step_of({}, faults=late, has_bank=True) == ("step", (20, 21), [])
+
+
 def test_a_good_end_or_a_rival_that_keeps_faulting_is_no_measure():
     assert played_out({}, random.Random(1), faults={0: 3})[0].broken == "0"
     assert played_out({}, random.Random(1), rivals=[0], faults={-1: 3})[0].broken == "-1"

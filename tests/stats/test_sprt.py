@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tdarena.core.records import MatchPlan, Outcome
+from tdarena.formats.draws.matchup import Matchup
 from tdarena.stats.repeats import Repeats
-from tdarena.stats.sprt import Question, Sprt, deal_score, llr
+from tdarena.stats.sprt import Question, Sprt, llr
 from tdarena.support.errors import InputError
 from tests.machine import reference_data
 
@@ -128,6 +130,10 @@ def test_there_is_an_estimate_however_few_the_deals(scores, elos):
 
 
 def test_a_deal_is_scored_over_every_pair_in_every_rotation():
+    def deal_score(matches, candidate):
+        plans = ((MatchPlan(1, 0, 1, tuple(bots), 2), places) for bots, places in matches)
+        return Matchup(candidate, "B").score([Outcome(*it, (), (), (), b"") for it in plans])
+
     assert deal_score([("CB", [1, 2]), ("BC", [1, 2])], "C") == 0.5
     assert deal_score([("CBBB", [2, 1, 2, 4]), ("BCBB", [2, 1, 3, 4])], "C") == 0.75
     assert deal_score([("CBCB", [1, 3, 1, 3]), ("BCBC", [1, 1, 1, 1])], "C") == 0.75
