@@ -3,7 +3,6 @@
 python benchmarks/sprt_by_score.py [TESTS]
 """
 
-import math
 import sys
 import time
 from pathlib import Path
@@ -41,9 +40,8 @@ def main(count: int = 500) -> None:
     headers = ["Leads", "Passes at -10 nElo", "Fails at 0", "Mean deals"]
     print(tabulate(rows, headers, "github", disable_numparse=True))
     print(f"\n{time.process_time() / all_deals * 1e6:.1f} µs of CPU a deal, simulation included")
-    allowed = max(MOST_ERRORS, 0.05 + 2.5 * math.sqrt(0.05 * 0.95 / count))
-    if max(errors) > allowed:
-        sys.exit(f"An error rate of {max(errors):.1%} is above the {allowed:.1%} allowed.")
+    if max(errors) > MOST_ERRORS:
+        sys.exit(f"An error rate of {max(errors):.1%} is above the {MOST_ERRORS:.0%} allowed.")
 
 
 if __name__ == "__main__":
