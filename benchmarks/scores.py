@@ -70,10 +70,18 @@ class Bots:
         conceded = [self.concedes[rival] for rival in rivals if rival != bot]
         return float(self.earns[bot] + sum(conceded) / len(conceded))
 
+    def _means(self, lineup: tuple[str, ...]) -> list[float]:
+        if not self.is_zero_sum:
+            return [self.mean(bot, lineup) for bot in lineup]
+        total = sum(self.earns[bot] for bot in lineup)
+        return [
+            own - (total - own) / (len(lineup) - 1) for own in map(self.earns.__getitem__, lineup)
+        ]
+
     def play(self, deal: Deal) -> list[Outcome]:
         shape = len(deal.lineups), len(deal.lineups[0])
         scores = LUCK * self.random.normal(size=shape[1]) + self.random.gamma(4, 0.5, shape) - 2
-        scores += [[self.mean(bot, lineup) for bot in lineup] for lineup in deal.lineups]
+        scores += [self._means(lineup) for lineup in deal.lineups]
         if self.is_zero_sum:
             scores -= scores.mean(axis=1, keepdims=True)
         plans = (MatchPlan(0, deal.round, deal.number, it, shape[0]) for it in deal.lineups)

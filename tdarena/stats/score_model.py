@@ -1,12 +1,14 @@
 """A seat's score = μ + a(its bot) + the mean of b over its rivals, for least squares.
 
 b is what a bot concedes. In a zero-sum game it is -a. A seat's rivals are the seats of the other
-sides that other bots hold.
+sides. Unless the game is zero-sum, those that its own bot holds are left out, or a gauntlet would
+seem to tell a from b by the seats that a bot has twice.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tdarena.stats.comparisons import Floats, Ints, Vectors
 from tdarena.stats.score_sheet import Seating
@@ -38,11 +40,16 @@ class Seats:
         # A smaller seating is padded with the seat itself, which is no rival.
         own = np.arange(len(self.bots))[:, None]
         rows = np.where(offsets < size[:, None], first[:, None] + offsets, own)
-        is_rival = (self.bots[rows] != self.bots[own]) & (sides[rows] != sides[own])
-        #: Each seat's rivals, with shares that add up to 1; or to 0, if its bot met only itself.
-        self.rivals = Vectors(
-            self.bots[rows], is_rival / np.maximum(1, is_rival.sum(axis=1, keepdims=True))
-        )
+        is_opposed = sides[rows] != sides[own]
+        #: The bots in the seats of each seat's other sides.
+        self.opposed = _evenly(self.bots[rows], is_opposed)
+        #: The same, but for its own bot.
+        self.rivals = _evenly(self.bots[rows], is_opposed & (self.bots[rows] != self.bots[own]))
+
+
+def _evenly(bots: Ints, is_chosen: NDArray[np.bool_]) -> Vectors:
+    """With shares that add up to 1 in each row; or to 0, if none is chosen."""
+    return Vectors(bots, is_chosen / np.maximum(1, is_chosen.sum(axis=1, keepdims=True)))
 
 
 class Model:

@@ -52,8 +52,10 @@ class _Fit:
         rivals = Vectors(np.searchsorted(bots, seats.rivals.bots[rows]), seats.rivals.shares[rows])
         counts = np.bincount(of_played).astype(float)
         mixes, self._is_one_table = _mixes(own, rivals, counts, len(bots))
-        model = Model(len(bots), is_zero_sum and not self._is_one_table)
-        x = model.rows(own, rivals)
+        is_zero_sum &= not self._is_one_table
+        model = Model(len(bots), is_zero_sum)
+        opposed = rivals._replace(shares=seats.opposed.shares[rows])
+        x = model.rows(own, opposed if is_zero_sum else rivals)
         # In these units no square overflows, and rounding is alike in every game.
         self._centre = float(played.scores.min() / 2 + played.scores.max() / 2)
         self._unit = float(played.scores.max() - self._centre) or 1.0

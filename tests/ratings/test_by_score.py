@@ -174,7 +174,8 @@ def test_a_league_by_score_is_played_resumed_and_published(arena):
     run(arena, text, "--max-matches", 200)
     run(arena, text, "--max-matches", 200, "--report", "site")
     assert order(arena, "run")[-1] == "folds.1"
-    assert "Elo" not in arena.read("site/index.html") + arena.read("site/bots/nash.html")
+    pages = [arena.folder / "site/index.html", *arena.folder.glob("site/bots/*.html")]
+    assert ["Elo" in page.read_text() for page in pages] == [False] * 4
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])

@@ -58,6 +58,15 @@ def test_a_zero_sum_gauntlet_is_rated_against_the_whole_field():
     assert rated == [("a", 3), ("b", 1.5), ("c", -4.5)]
 
 
+def test_a_gauntlet_in_which_a_bot_holds_several_seats_gives_the_score_of_one():
+    strengths, sheet = {"a": 3, "b": 0, "c": -3}, ScoreSheet()
+    for deal, lineup in enumerate(["abab", "acac"] * 3):
+        total = sum(map(strengths.get, lineup))
+        sheet.add(deal, lineup, [strengths[it] - (total - strengths[it]) / 3 for it in lineup])
+    rated = [(bot.name, bot.score.value) for bot in ScoreRatings(sheet, BY_SCORE).bots]
+    assert rated == [("a", 4.5), ("b", 0), ("c", -4.5)]
+
+
 def test_another_gauntlet_ranks_only_those_who_met_the_same_rivals():
     sheet, scores_of = sheet_of(itertools.product("ab", "xyz"))
     ratings = ScoreRatings(sheet, BY_SCORE)
