@@ -14,7 +14,7 @@ from tdarena.formats.planner import Field
 from tdarena.formats.registry import options_of
 from tdarena.formats.tune import Duel, TunePlanner
 from tdarena.ratings.measures import measure_of
-from tdarena.stats.normalized import Estimate, Scale
+from tdarena.stats.normalized import DealScale, Estimate
 from tdarena.stats.ranges import Number
 from tdarena.stats.ratings import Interval, rate
 from tdarena.stats.repeats import Repeats, course_of
@@ -96,7 +96,7 @@ def tuning_of(planner: TunePlanner, measure: Measure | None = None) -> Tuning:
         leads = Counter(duel.lead(measure) for duel in checks)
         # The search had four times the deals in which to show how large a rare loss can be.
         furthest = max(planner.search.furthest, *map(abs, leads))
-        scale = Scale(len(planner.field.teams), is_by_score)
+        scale = DealScale(len(planner.field.teams), is_by_score)
         score = scale.lead(leads, repeats.design_effect, furthest)
     if planner.is_unchanged:
         elo, score = Interval(0.0, 0.0, 0.0), Estimate(0.0, 0.0, 0.0) if is_by_score else None

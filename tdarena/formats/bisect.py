@@ -14,7 +14,7 @@ from tdarena.core.records import AT_START, Outcome, Round
 from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.repeats import course_of
 from tdarena.stats.rivals import Rivals
 from tdarena.support.text import counted
@@ -58,7 +58,7 @@ class BisectPlanner(Planner[BisectOptions]):
         super().__init__(field, options, past)
         self.names = options.versions
         self.measure = field.measure
-        scale = Scale(len(field.teams), self.measure.is_by_score)
+        scale = DealScale(len(field.teams), self.measure.is_by_score)
         self.bisection = Bisection(options.weights, options.least_loss, scale)
         self.rivals = Rivals(len(options.against))
         self._admitted = {index for index, name in enumerate(self.names) if name in field.bots}

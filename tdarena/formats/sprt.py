@@ -13,7 +13,7 @@ from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.draws.tally import Tally
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
 from tdarena.stats.excess import is_in_excess
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.repeats import Repeats, course_of
 from tdarena.stats.rivals import Rivals
 from tdarena.stats.sprt import Question, Sprt
@@ -40,8 +40,8 @@ class SprtOptions(Options, frozen=True):
         return ["candidate", "baseline", "against"]
 
 
-def scale_of(field: Field) -> Scale:
-    return Scale(len(field.teams), field.measure.is_by_score)
+def scale_of(field: Field) -> DealScale:
+    return DealScale(len(field.teams), field.measure.is_by_score)
 
 
 class SprtPlanner(Planner[SprtOptions]):

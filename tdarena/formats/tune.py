@@ -20,7 +20,7 @@ from tdarena.core.records import Lineup, Outcome, Round, Table
 from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.ranges import Number, ParamRange
 
 #: The rounds of a run.
@@ -84,7 +84,7 @@ class TunePlanner(Planner[TuneOptions]):
         super().__init__(field, options, past)
         ranges = options.ranges
         self.measure = field.measure
-        scale = Scale(len(field.teams), self.measure.is_by_score)
+        scale = DealScale(len(field.teams), self.measure.is_by_score)
         starts, grains = [span.first_place for span in ranges], [span.grain for span in ranges]
         self.search = ParamSearch(starts, grains, field.seed, scale)
         self._most_searched = field.deals - max(FEWEST_DEALS, round(_CHECKED * field.deals))

@@ -26,7 +26,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tdarena.stats.elo import ELO, Z_95, expected_score
-from tdarena.stats.normalized import Estimate, Scale
+from tdarena.stats.normalized import DealScale, Estimate
 from tdarena.stats.repeats import Repeats
 from tdarena.stats.sprt import Question, llr, llrs
 from tdarena.stats.ties import TIE, first_best
@@ -84,7 +84,7 @@ class PairScores:
 
 
 class Bisection:
-    def __init__(self, weights: Sequence[float], least_loss: float, scale: Scale) -> None:
+    def __init__(self, weights: Sequence[float], least_loss: float, scale: DealScale) -> None:
         """`weights` are the prior odds of each version after the first."""
         self.ends = Pair(0, len(weights))
         self.scores: defaultdict[Pair, PairScores] = defaultdict(PairScores)

@@ -34,7 +34,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-class Scale(NamedTuple):
+class DealScale(NamedTuple):
     """What deals' scores are: shares from 0 to 1 by place, or leads in the game's own units."""
 
     rotations: int = 2
@@ -144,7 +144,7 @@ class _Fit(NamedTuple):
 class NormalizedHypothesis:
     """A normalised Elo, and the likeliest distribution that has it."""
 
-    def __init__(self, nelo: float, scale: Scale) -> None:
+    def __init__(self, nelo: float, scale: DealScale) -> None:
         self._scale, self._fit, self._unit = scale, _Fit(scale.t_of(nelo)), 1.0
 
     def fit(self, counts: Mapping[float, float]) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 
 from tdarena.stats.comparisons import Floats
 from tdarena.stats.elo import ELO
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.response import Duels, Response, fit_response
 from tdarena.stats.safe_ranges import safe_ranges
 
@@ -36,7 +36,7 @@ class ParamSearch:
     """Points are scaled to 0..1. `grains` is the distance between each param's values."""
 
     def __init__(
-        self, start: Sequence[float], grains: Sequence[float], seed: int, scale: Scale
+        self, start: Sequence[float], grains: Sequence[float], seed: int, scale: DealScale
     ) -> None:
         self._scale = scale
         #: What one Elo of the search is in the units of the result: by score, the game's own.

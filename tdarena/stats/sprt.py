@@ -17,14 +17,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from tdarena.stats.elo import expected_score
-from tdarena.stats.normalized import NormalizedHypothesis, Scale
+from tdarena.stats.normalized import DealScale, NormalizedHypothesis
 from tdarena.support.errors import InputError
 
 _WIDEST = 2000
 _NARROWEST = 0.01
 #: A ratio this near a bound has reached it, so that rounding does not decide.
 _REACHED = 1e-9
-_PAIRS_OF_GAMES = Scale()
+_PAIRS_OF_GAMES = DealScale()
 
 Model = Literal["logistic", "normalized"]
 
@@ -159,7 +159,7 @@ class _NormalizedRatio:
     an error as large as those steps' own spread.
     """
 
-    def __init__(self, question: Question, scale: Scale) -> None:
+    def __init__(self, question: Question, scale: DealScale) -> None:
         self.weak = NormalizedHypothesis(question.elo0, scale)
         self.strong = NormalizedHypothesis(question.elo1, scale)
         self.least, self.most = -math.inf, math.inf
@@ -187,7 +187,7 @@ class _NormalizedRatio:
 class Sprt:
     """Feed it whole deals in schedule order. After the verdict it takes no more."""
 
-    def __init__(self, question: Question, scale: Scale = _PAIRS_OF_GAMES) -> None:
+    def __init__(self, question: Question, scale: DealScale = _PAIRS_OF_GAMES) -> None:
         question.check()
         if scale.is_by_score and question.model == "logistic":
             raise ValueError("scores in a game's own units have no logistic Elo")

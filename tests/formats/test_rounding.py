@@ -12,7 +12,7 @@ import pytest
 
 from tdarena.stats import bisection, matchmaking, ratings, safe_ranges, search, sprt
 from tdarena.stats.comparisons import Tally
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.results import Results
 from tdarena.stats.ties import ascending, first_best
 from tests.formats import bowls, histories
@@ -134,7 +134,7 @@ def test_tune_of_a_param_that_does_nothing():
     """Level scores give a fit of zero, which rounding can turn into one of nearly zero."""
 
     def duels():
-        searching = search.ParamSearch([0.5], [0.25], 1, Scale())
+        searching = search.ParamSearch([0.5], [0.25], 1, DealScale())
         proposed = []
         for count in range(200, 801, 200):
             proposed += searching.propose(200).tolist()

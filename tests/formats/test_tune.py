@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tdarena.report.tuning import as_data, headline, remarks
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.ranges import ParamRange
 from tdarena.stats.safe_ranges import safe_ranges
 from tdarena.stats.search import ParamSearch
@@ -147,7 +147,7 @@ def test_faults_that_follow_no_param_cut_no_range():
 @pytest.mark.parametrize("start", [None, 0, 0.7, 99])
 def test_a_duel_is_of_two_values_of_the_range(ends, start):
     param = ParamRange("x", *ends, start)
-    search = ParamSearch([param.first_place], [param.grain], 1, Scale())
+    search = ParamSearch([param.first_place], [param.grain], 1, DealScale())
     for _ in range(3):
         for pair in search.propose(30).tolist():
             first, second = (param.value_at(place) for (place,) in pair)

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tdarena.stats.normalized import Scale
+from tdarena.stats.normalized import DealScale
 from tdarena.stats.sprt import Sprt
 
-BY_SCORE = Scale(2, is_by_score=True)
+BY_SCORE = DealScale(2, is_by_score=True)
 
 
 def _signed(rng, t, size, sizes, chances):

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tdarena.stats.normalized import PENTANOMIAL, NormalizedHypothesis, Scale
+from tdarena.stats.normalized import PENTANOMIAL, DealScale, NormalizedHypothesis
 from tdarena.stats.sprt import Question, Sprt
 from tests.stats import leads
 
-BY_PLACE, BY_SCORE = Scale(2), Scale(2, is_by_score=True)
+BY_PLACE, BY_SCORE = DealScale(2), DealScale(2, is_by_score=True)
 USUAL = Question(model="normalized")
 any_lead = st.integers(-50, 50).map(float) | st.sampled_from([0.0, 1e-3, -1e4])
 tallies = st.dictionaries(any_lead, st.integers(1, 9) | st.integers(1, 10**5), min_size=1)

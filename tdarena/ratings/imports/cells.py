@@ -162,7 +162,7 @@ class Scores(dict[str, float | None]):
         return float(text.replace(",", "."))
 
 
-class Counts(dict[str, int]):
+class GameCounts(dict[str, int]):
     def __missing__(self, cell: str) -> int:
         text = re.sub(
             r"^([1-9]\d{0,2})\.(\d{3})$", "?", value_in(cell)

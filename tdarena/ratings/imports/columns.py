@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from tdarena.ratings.imports.cells import (
-    Counts,
     Flags,
+    GameCounts,
     Labels,
     Names,
     Places,
@@ -38,7 +38,7 @@ class Columns:
         self._meanings: dict[str, Mapping[str, Any]] = {
             "place": Places(),
             "score": Scores(self._separator, may_be_blank=False),
-            "count": Counts(),
+            "count": GameCounts(),
             **dict.fromkeys(("score1", "score2"), Scores(self._separator, may_be_blank=True)),
             **dict.fromkeys(("bot", "bot1", "bot2", "winner", "loser"), names),
             **dict.fromkeys(("fault", "draw"), Flags()),
