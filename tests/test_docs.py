@@ -43,10 +43,11 @@ def shell(arena, commands, folder="."):
 def test_the_readme_gets_to_the_standings_that_it_shows(arena):
     after_activating = blocks("README.md", "sh")[1].partition("\n")[2]
     printed = shell(arena, after_activating).splitlines()
-    header, _, *rows = blocks("README.md", "text")[0].splitlines()
+    header, _, *rows, _, gap = blocks("README.md", "text")[0].splitlines()
     start = [line.split() for line in printed].index(header.split()) + 2
     # The seed is drawn, so only the ranks and the names are the same.
     assert [row.split()[:2] for row in printed[start:][:2]] == [row.split()[:2] for row in rows]
+    assert gap.partition(":")[0] in [line.partition(":")[0] for line in printed[start:]]
 
 
 @pytest.mark.slow
