@@ -7,18 +7,19 @@ sdk.run(lambda turn: turn.rng.choice(turn.legal))
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
 
+from tdarena.core.evaluations import as_eval, as_evals
 from tdarena.games.registry import AnyGame, load_game
 from tdarena.protocols.messages import Answer
 from tdarena.support.errors import ArenaError
 
-__all__ = ["Turn", "run"]
+__all__ = ["Choice", "Turn", "run"]
 
 ViewT = TypeVar("ViewT")
 
@@ -55,14 +56,25 @@ class Turn(Struct, Generic[ViewT]):
         return self.game.sample(self.rules, self.players, self.seat, self.view, self.rng)
 
 
-#: It gives a move, or a tuple of a move and a note. A freeform move is whatever JSON can carry.
+class Choice(NamedTuple):
+    """A move, with what the bot has to say of it."""
+
+    move: Any
+    note: str | None = None
+    #: How the bot thinks that it stands, in its own units: 0 is level, and more is better for it.
+    eval: float | None = None
+    #: Such a number for each move that it weighed.
+    evals: Mapping[str, float] | None = None
+
+
+#: It gives a move, a move and a note, or a `Choice`. A freeform move is whatever JSON can carry.
 Choose = Callable[[Turn[Any]], Any]
 
 
 def run(
     choose: Choose, *, game: type[AnyGame] | str | None = None, live_params: bool = False
 ) -> None:
-    """Play until the input ends. `choose` gives a move, or a move and a note for the replay.
+    """Play until the input ends. `choose` gives a move, a move and a note, or a `Choice`.
 
     Built-in and installed games are found by name. For another, pass its class or its
     `path/to/file.py:Class`. From here on, whatever is printed goes to standard error.
@@ -187,7 +199,13 @@ class _Conversation:
             self.params, act.ms, act.bank_ms, self.rng, self.game, self.memory, act.freeform,
         )  # fmt: skip
         chosen = self.choose(turn)
-        return Answer(act.id, *chosen) if isinstance(chosen, tuple) else Answer(act.id, chosen)
+        if not isinstance(chosen, tuple):
+            return Answer(act.id, chosen)
+        move, note, number, weighed = Choice(*chosen)
+        # `float` also reads the number types of other libraries, such as numpy's.
+        evals = weighed and as_evals({str(key): float(value) for key, value in weighed.items()})
+        number = None if number is None else as_eval(float(number))
+        return Answer(act.id, move, note, number, dict(evals) if evals else None)
 
     def _use_plain_views(self, error: Exception) -> None:
         print(f"Views are plain dicts, as the game's view_type cannot read them: {error}")

@@ -10,6 +10,7 @@ from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
 from tdarena.arena.waiting import TimeLimit
+from tdarena.core.evaluations import as_eval
 from tdarena.core.match import Match
 from tdarena.core.records import Seat
 from tdarena.core.seating import TimeBank
@@ -17,7 +18,7 @@ from tdarena.core.settings import Limits
 from tdarena.games import IllegalMove
 from tdarena.games.freeform import Examples, Refused
 from tdarena.protocols.codec import Reply
-from tdarena.protocols.messages import NOTE_LENGTH
+from tdarena.protocols.messages import NOTE_LENGTH, Answer
 
 
 class Player(ABC):
@@ -31,6 +32,8 @@ class Player(ABC):
         self.times: list[int] = []
         self.notes: dict[int, str] = {}
         self.features: tuple[str, ...] = ()
+        #: The last answer that it gave in full, for whoever wants the `evals` of a critic.
+        self.last_reply: Answer | Reply = Reply()
         self.cpu_us = 0
         #: When it last gave a move at once, by `monotonic_ns`.
         self.asked_at = 0
@@ -140,12 +143,15 @@ class BotPlayer(Player):
         except BaseException as error:
             raise self.match.failure(error) from None
         if not is_legal:
-            self._rejected = Reply(move, answer.note)
+            self._rejected = Reply(move, answer.note, answer.eval, answer.evals)
             return None
         if self._suspends_at_once:
             bot.suspend()
         if answer.note:
             self.keep_note(answer.note)
+        if answer.eval is not None:
+            self._keep_eval(answer.eval)
+        self.last_reply = answer
         if self._has_increment:
             self.bank.spend(bot.took_us)
         self._events.clear()
@@ -175,6 +181,8 @@ class BotPlayer(Player):
             bot.suspend()
         if reply.note:
             self.keep_note(reply.note)
+        self._keep_eval(reply.eval)
+        self.last_reply = reply
         self._events.clear()
         self.times.append(bot.took_us)
         self.bank.spend(bot.took_us)
@@ -229,6 +237,10 @@ class BotPlayer(Player):
     def keep_note(self, note: str) -> None:
         # JSON can spell half of a surrogate pair, which UTF-8 cannot store.
         self.notes[len(self.times)] = note[:NOTE_LENGTH].encode(errors="replace").decode()
+
+    def _keep_eval(self, given: object) -> None:
+        if (number := as_eval(given)) is not None:
+            self.match.evals[self.seat][len(self.match.moves)] = number
 
     def _left_after_last_match(self) -> bool:
         """Whether a process that has gone never began this match, which is no fault."""

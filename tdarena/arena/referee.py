@@ -5,7 +5,7 @@ is the game's failure, even `SystemExit` or `KeyboardInterrupt`.
 """
 
 from collections.abc import Callable, Sequence
-from time import monotonic_ns
+from time import monotonic_ns, time
 from typing import TypeVar
 
 import trio
@@ -128,12 +128,13 @@ class Referee:
                 match.faulted.add(player.seat)
         try:
             places, scores = match.result()
+            ending = match.ending()
         except BaseException as error:
             raise match.failure(error) from None
         await self._pool.release([bot for player in playing if (bot := player.end(places, scores))])
         if monotonic_ns() > self._checkpoint_due:
             await self._checkpoint()
-        transcript = Transcript(match.seats, match.moves, [], [])
+        transcript = Transcript(match.seats, match.moves, [], [], {}, match.evals, int(time()))
         efforts = []
         for player in players:
             times = player.times
@@ -150,5 +151,6 @@ class Referee:
             tuple(efforts),
             transcript.digest(),
             match.capped,
+            ending,
         )
         return MatchRecord(outcome, transcript.pack())

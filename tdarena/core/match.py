@@ -12,11 +12,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from tdarena.core.evaluations import Eval
 from tdarena.core.seating import Moved, Seating, TimeBank
 from tdarena.core.settings import Limits, Settings, team_of_seats
 from tdarena.games import Dice, Event, Game, Result, Rules, places_by
 from tdarena.games.freeform import CheckedGame, Examples, Refused
-from tdarena.games.game import playable
+from tdarena.games.game import ENDING_FORM, is_ending, playable
 from tdarena.games.moves import UNTOLD
 from tdarena.games.registry import AnyGame, game_traceback, load_game
 from tdarena.support.errors import GameError
@@ -113,6 +114,8 @@ class Match:
         self.seats: list[int] = []
         #: What each seat has yet to be told. Whoever tells it clears the list.
         self.inboxes: list[list[Event]] = [[] for _ in range(setup.players)]
+        #: As in a `Transcript`. Whoever hears an evaluation puts it here before it sends the move.
+        self.evals: list[dict[int, Eval]] = [{} for _ in range(setup.players)]
         self.faulted: set[int] = set()
         self.capped = False
         #: The bots by seat, where that is known, and the moves of theirs that the game failed on.
@@ -265,6 +268,17 @@ class Match:
             for team, place in zip(self.setup.team_of, places, strict=True)
         ]
         return Result(places_by(merits), [int(s) if s == int(s) else float(s) for s in scores])
+
+    def ending(self) -> str:
+        """A word for how the match, which is over, ended."""
+        if self.is_abandoned:
+            return "fault"
+        if self.capped:
+            return "move-limit"
+        word = self.game.ending()
+        if not (isinstance(word, str) and is_ending(word)):
+            raise ValueError(f"ending() must give {ENDING_FORM}, not {word!r:.80}")
+        return word
 
     def _faulted_teams(self) -> set[int]:
         return {self.setup.team_of[seat] for seat in self.faulted}

@@ -10,6 +10,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
+from tdarena.core.evaluations import Eval
+
 FaultKind = Literal["timeout", "crash", "illegal", "flood", "memory"]
 #: The bots' names by seat.
 Lineup = tuple[str, ...]
@@ -105,6 +107,8 @@ class Outcome(Struct, frozen=True, array_like=True, gc=False):
     digest: bytes
     #: Whether the game's `max_moves` stopped it.
     capped: bool = False
+    #: `Match.ending`, or nothing if the release that played it did not keep that.
+    ending: str = ""
 
 
 class Transcript(Struct, array_like=True, gc=False):
@@ -119,6 +123,10 @@ class Transcript(Struct, array_like=True, gc=False):
     notes: list[dict[int, str]]
     #: By seat, what a bot said that it can do, where that changed what it was sent.
     features: dict[int, tuple[str, ...]] = {}
+    #: For each seat, its evaluations by the count of the moves that had been made.
+    evals: list[dict[int, Eval]] = []
+    #: In seconds since 1970, or 0 if that is not known.
+    ended_at: int = 0
 
     def digest(self) -> bytes:
         return blake2b(_encode((self.seats, self.moves)), digest_size=8).digest()

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from tdarena.core.evaluations import Eval
 from tdarena.core.match import Decision, Match, Setup, call_game, deal_seed, is_forced
 from tdarena.core.records import AT_START, Fault, MatchRecord, Transcript
 from tdarena.core.seating import Moved
@@ -39,6 +40,8 @@ class Step(NamedTuple):
     fault: Fault | None
     time_us: int | None
     note: str | None
+    #: The bot's own, of the position in which it chose.
+    eval: Eval | None
 
 
 class Frame(NamedTuple):
@@ -79,6 +82,8 @@ class Replay:
             setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number)
         )
         self.match.bots = self.outcome.plan.bots
+        for heard, stored in zip(self.match.evals, self.transcript.evals, strict=False):
+            heard.update(stored)
         self.match.faulted.update(f.seat for f in self.outcome.faults if f.move == AT_START)
 
     def __iter__(self) -> Iterator[Step]:
@@ -137,8 +142,9 @@ class Replay:
                 source = "opening"
             events = match.inboxes[seat][:]
             yield Step(
-                number, position, seat, legal, events, move, source, asked, fault, time_us, note
-            )
+                number, position, seat, legal, events, move, source, asked, fault, time_us, note,
+                match.evals[seat].get(position),
+            )  # fmt: skip
             if asked:
                 match.inboxes[seat].clear()
             # An answer given in the step that a fault cut short was never made, nor stored.
@@ -175,6 +181,9 @@ class Replay:
                 f"it holds places {list(outcome.places)} and scores {list(outcome.scores)}, "
                 f"but its moves give {places} and {scores}"
             )
+        if outcome.ending and outcome.ending != (ending := self.call(match.ending)):
+            shown = one_line(outcome.ending, 40)
+            raise Mismatch(f'its ending is "{shown}", but its moves give "{ending}"')
 
 
 def _next_decision(

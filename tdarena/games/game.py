@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, Self, TypeVar
@@ -14,6 +15,10 @@ if TYPE_CHECKING:
 
 #: What counts in a match: who finished ahead, or the scores themselves.
 PlayedFor = Literal["place", "score"]
+#: The ending of a game that names none.
+NORMAL = "normal"
+ENDING_FORM = 'a word of up to 40 letters, digits, "-" or "_", such as "turn-limit"'
+_ENDING = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
 
 class Rules(msgspec.Struct, forbid_unknown_fields=True):
@@ -51,6 +56,10 @@ def can_sample(game: type[Game[Any, Any]]) -> bool:
 def playable(legal: Sequence[str], concessions: frozenset[str]) -> Sequence[str]:
     """The moves that do not give up, or all of them if there is no other."""
     return (concessions and [move for move in legal if move not in concessions]) or legal
+
+
+def is_ending(word: str) -> bool:
+    return bool(_ENDING.fullmatch(word))
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
@@ -133,6 +142,10 @@ class Game(ABC, Generic[RulesT, ViewT]):
     @abstractmethod
     def result(self) -> Result:
         """How the seats stand. It is also asked in mid-game, since a fault can end a match."""
+
+    def ending(self) -> str:
+        """How the game, which is over, ended: a short fixed word, such as "checkmate"."""
+        return NORMAL
 
     def announce(self, event: Event, to: int | None = None) -> None:
         """Tell one seat, or all, of `event`. Moves are told without this."""

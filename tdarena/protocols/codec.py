@@ -24,10 +24,12 @@ ON_STDERR = "Its reply is on standard error. Write replies to standard output, a
 
 
 class Reply(NamedTuple):
-    """The answer to a request. `move` is whatever the bot gave, and is yet to be judged."""
+    """The answer to a request. All but `note` is whatever the bot gave, and is yet to be judged."""
 
     move: Any = None
     note: str | None = None
+    eval: object = None
+    evals: object = None
 
 
 class Codec(ABC):

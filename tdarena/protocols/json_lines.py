@@ -102,7 +102,8 @@ class JsonLines(Codec):
             return None
         if self._id == 0 and reply.get(_LIVE_PARAMS) is True:
             self.features = (_LIVE_PARAMS,)
-        return Reply(reply.get("move"), note if isinstance(note, str) else None)
+        note = note if isinstance(note, str) else None
+        return Reply(reply.get("move"), note, reply.get("eval"), reply.get("evals"))
 
     def why_silent(self, stderr: str) -> str | None:
         said = self.lines.unanswered

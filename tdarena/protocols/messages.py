@@ -74,6 +74,10 @@ class Answer(Struct, omit_defaults=True, gc=False):
     id: int
     move: str
     note: str | None = None
+    #: How the bot thinks that it stands, in its own units: 0 is level, and more is better for it.
+    eval: float | None = None
+    #: Such a number for each move that it weighed.
+    evals: dict[str, float] | None = None
 
 
 def line_of(message: object) -> bytes:

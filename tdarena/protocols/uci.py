@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
+from tdarena.core.evaluations import MATE
 from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 #: The params that bound a search. All others are the engine's options.
 _BOUNDS = ("nodes", "depth")
 _MOST_OPTIONS = 1000
+_LONGEST_MATE = 999
 _OPTION = re.compile(rb"^[ \t]*option[ \t]+name[ \t](.{1,200}?)[ \t]type[ \t]+(\w+)(.*)", re.M)
 _SEARCH_INFO = re.compile(rb"^[ \t]*info[ \t]+(?!string\b).*\n", re.M)
 _SCORE = re.compile(r"\bscore (cp|mate) (-?\d{1,9})\b")
@@ -147,7 +149,7 @@ class Uci(Codec):
         if words is None:
             return None
         if self._awaited == b"bestmove":
-            return Reply(self._move(words[1] if len(words) > 1 else ""), self._note())
+            return Reply(self._move(words[1] if len(words) > 1 else ""), *self._score())
         if self._awaited == b"uciok":
             self._check_options()
         elif self._needs_chess960 and not self._option("UCI_Chess960"):
@@ -192,15 +194,18 @@ class Uci(Codec):
         detail = f'played "{one_line(spelled, 80)}", which is not legal in {self._game.state}'
         raise ProtocolError("illegal", detail, self.how_to_move)
 
-    def _note(self) -> str | None:
-        """Its last score, in pawns or moves to mate, and depth: `+0.34/12` or `-M3/20`."""
+    def _score(self) -> tuple[str | None, int | None]:
+        """Its last score: as a note with the depth, `+0.34/12` or `-M3/20`, and as a number."""
         info = " ".join(self._score_line.decode(errors="replace").split())
         if not (score := _SCORE.search(info)):
-            return None
+            return None, None
         value, depth = int(score[2]), re.search(r"\bdepth (\d{1,9})\b", info)
-        mate = f"{'+' if value > 0 else '-'}M{abs(value)}"
-        shown = f"{value / 100:+.2f}" if score[1] == "cp" else mate
-        return f"{shown}/{depth[1]}" if depth else shown
+        if score[1] == "cp":
+            shown = f"{value / 100:+.2f}"
+        else:
+            shown = f"{'+' if value > 0 else '-'}M{abs(value)}"
+            value = (MATE - min(abs(value), _LONGEST_MATE)) * (1 if value > 0 else -1)
+        return f"{shown}/{depth[1]}" if depth else shown, value
 
     def why_silent(self, stderr: str) -> str | None:
         awaited = self._awaited.decode()

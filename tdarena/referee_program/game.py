@@ -139,6 +139,9 @@ class RefereedGame(CheckedGame[Rules, Any]):
     def result(self) -> Result:
         return Result(self._position.places, self._position.scores)
 
+    def ending(self) -> str:
+        return self._position.ending or super().ending()
+
     def render(self, seat: int | None) -> str:
         if seat is None:
             return self._position.text or super().render(None)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct, json
 
-from tdarena.games.game import PlayedFor
+from tdarena.games.game import ENDING_FORM, PlayedFor, is_ending
 
 VERSION = 1
 #: A seed is under this, so that it is exact as a double.
@@ -85,6 +85,7 @@ class Ruling(Struct):
     told: list[str | Heard | None] | dict[int, str] | str | None = None
     text: str | None = None
     illegal: list[Objection] | None = None
+    ending: str | None = None
 
     def validate(self, players: int, moves: Mapping[int, str]) -> None:
         """Raises `ValueError` if it is no sound answer to `moves`, which are none at the start."""
@@ -104,6 +105,8 @@ class Ruling(Struct):
             raise ValueError('"places" and "scores" need an entry a seat, in mid-match too')
         if min(self.places) != 1 or not all(map(math.isfinite, self.scores)):
             raise ValueError('"places" must count from 1, and "scores" must be finite')
+        if self.ending and not is_ending(self.ending):
+            raise ValueError(f'"ending" must be {ENDING_FORM}')
         for announcement in self.events or ():
             if announcement.to not in (None, *range(players)):
                 raise ValueError('an event\'s "to" must be a seat or null')

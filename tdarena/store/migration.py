@@ -28,6 +28,7 @@ class _Column(NamedTuple):
 _TABLES = {"amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL"}
 _COLUMNS = [
     _Column("matches", "params", "TEXT NOT NULL", "'[]'"),
+    _Column("matches", "ending", "TEXT NOT NULL", "''"),
     _Column("superseded", "params", "TEXT NOT NULL", "'[]'"),
 ]
 

@@ -23,7 +23,7 @@ OUTCOME = """
     '[[' || number || ',' || round || ',' || deal || ',' || bots || ',' || rotations || ','
     || params || '],'
     || places || ',' || scores || ',' || faults || ',' || efforts || ',"' || digest || '",'
-    || CASE capped WHEN 0 THEN 'false' ELSE 'true' END || ']'
+    || CASE capped WHEN 0 THEN 'false' ELSE 'true' END || ',' || json_quote(ending) || ']'
 """
 SEATS_BOT = "EXISTS (SELECT 1 FROM json_each(bots) WHERE value = ?)"
 #: Begins the name of a fact that a planner keeps.
@@ -67,7 +67,7 @@ class Progress(msgspec.Struct, frozen=True):
 
 def seal_of(record: MatchRecord, seed: int) -> bytes:
     """Ties a record to the run's seed, so that an edit shows, even one that the rules allow."""
-    plan, places, scores, faults, *rest = astuple(record.outcome)
+    plan, places, scores, faults, *rest = _without_unset_tail(record.outcome, 7)
     faults = [_without_unset_tail(fault, 7) for fault in faults]
     sealed = (_without_unset_tail(plan, 5), places, scores, faults, *rest), record.transcript
     return blake2b(_pack(sealed), digest_size=8, key=b"%x" % seed).digest()

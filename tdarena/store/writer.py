@@ -215,11 +215,12 @@ class RunWriter(Run):
                     b64encode(outcome.digest).decode(),
                     outcome.capped,
                     params,
+                    outcome.ending,
                 )
             )
             seal = seal_of(record, self.settings.seed)
             transcripts.append((plan.number, record.transcript, seal))
-        self._database.executemany("INSERT INTO matches VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", rows)
+        self._database.executemany(f"INSERT INTO matches VALUES ({'?,' * 12}?)", rows)
         self._database.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
 
     def save_round(self, drawn: Round) -> None:

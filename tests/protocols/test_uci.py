@@ -104,7 +104,7 @@ def test_a_search_gives_a_move_in_san_with_its_score_and_logs_only_what_is_said(
         < bestmove   g1f3 ponder d7d5\r
         """,
     )
-    assert reply == Reply("Nf3", "-0.34/7")
+    assert reply == Reply("Nf3", "-0.34/7", -34)
     assert talk.log == [b"info string bestmove is coming\n"]
     play(game, "Nf3", "d5", "g3", "e5", "Bg2", "e4")
     reply = talk(
@@ -116,7 +116,7 @@ def test_a_search_gives_a_move_in_san_with_its_score_and_logs_only_what_is_said(
         < bestmove e1g1
         """,
     )
-    assert reply == Reply("O-O", "-M3/20")
+    assert reply == Reply("O-O", "-M3/20", -99_997)
     talk.codec.act([], [])
     assert talk.codec.quick_answer(b"bestmove e1g1\n").move == "O-O"
     assert talk.codec.quick_answer(b"bestmove e1g1\nbestmove a2a3\n") is None

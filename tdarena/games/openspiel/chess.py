@@ -12,6 +12,12 @@ from tdarena.games.openspiel.engine import PerfectInformation
 from tdarena.games.openspiel.words import Meanings, find_action
 
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+_DRAWS = {
+    "stalemate": "stalemate",
+    "repetition": "a position came up for the third time",
+    "fifty-moves": "fifty moves went by with no capture and no pawn's move",
+    "material": "neither side has the pieces to mate",
+}
 _uci_meanings: Meanings = {}
 #: By seat and action. Only a move to a back rank, which may promote or castle, needs the board.
 _uci_spellings: dict[tuple[int, int], str] = {}
@@ -81,14 +87,17 @@ class Chess(PerfectInformation):
             *super().explain_rules(rules, players),
         ]
 
-    def explain_result(self, names: Sequence[str]) -> str:
-        scores = self.state.returns()
-        if scores[0] != scores[1]:
-            return f"{names[scores.index(min(scores))]} was checkmated"
+    def ending(self) -> str:
+        if any(self.state.returns()):
+            return "checkmate"
         if not self.state.board().has_legal_moves():
             return "stalemate"
         if self.state.is_repetition_draw():
-            return "a position came up for the third time"
-        if int(str(self.state).split()[4]) >= 100:
-            return "fifty moves went by with no capture and no pawn's move"
-        return "neither side has the pieces to mate"
+            return "repetition"
+        return "fifty-moves" if int(str(self.state).split()[4]) >= 100 else "material"
+
+    def explain_result(self, names: Sequence[str]) -> str:
+        if (ending := self.ending()) != "checkmate":
+            return _DRAWS[ending]
+        scores = self.state.returns()
+        return f"{names[scores.index(min(scores))]} was checkmated"

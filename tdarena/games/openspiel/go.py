@@ -91,15 +91,23 @@ class Go(PerfectInformation):
             *super().explain_rules(rules, players),
         ]
 
+    def ending(self) -> str:
+        if self._resigned is not None:
+            return "resignation"
+        if [move[2:] for move in self.gtp_moves[-2:]] == ["PASS", "PASS"]:
+            return "passes"
+        is_long = len(self.gtp_moves) >= self.state.get_game().max_game_length()
+        return "turn-limit" if is_long else "repetition"
+
     def explain_result(self, names: Sequence[str]) -> str:
         if self._resigned is not None:
             return f"{names[self._resigned]} resigned"
         counted = "the board was counted by area, with every stone alive"
-        if [move[2:] for move in self.gtp_moves[-2:]] == ["PASS", "PASS"]:
-            return f"both passed, and {counted}"
-        if len(self.gtp_moves) >= self.state.get_game().max_game_length():
-            return f"play stopped at max_game_length, and {counted}"
-        return "a position came up again"
+        return {
+            "passes": f"both passed, and {counted}",
+            "turn-limit": f"play stopped at max_game_length, and {counted}",
+            "repetition": "a position came up again",
+        }[self.ending()]
 
 
 class SuperkoGo(Go):

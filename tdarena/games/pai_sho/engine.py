@@ -23,6 +23,9 @@ from tdarena.games.pai_sho.types import (
 if TYPE_CHECKING:
     from random import Random
 
+#: Where the `over` event's reason would not be understood by itself.
+_ENDINGS = {"turns": "turn-limit", "nobody": "no-survivor"}
+
 
 class PaiSho(Game[PaiShoRules, PaiShoView]):
     name = "pai-sho"
@@ -75,6 +78,10 @@ class PaiSho(Game[PaiShoRules, PaiShoView]):
 
     def result(self) -> Result:
         return self.position.result()
+
+    def ending(self) -> str:
+        assert self.position.ending
+        return _ENDINGS.get(reason := self.position.ending.reason, reason)
 
     def render(self, seat: int | None) -> str:
         return drawing.text(self.position)

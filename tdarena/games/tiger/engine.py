@@ -184,6 +184,10 @@ class Tiger(Game[TigerRules, TigerView]):
     def explain_rules(cls, rules: TigerRules, players: int) -> Sequence[str]:
         return explanation.of_rules(rules)
 
+    def ending(self) -> str:
+        assert self.cause
+        return "turn-limit" if self.cause == "turns" else self.cause
+
     def explain_result(self, names: Sequence[str]) -> str:
         return explanation.of_result(self._state(), names)
 
