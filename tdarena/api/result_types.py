@@ -48,6 +48,7 @@ class Unplayable(Fields):
 class Standings(Conclusion):
     bots: list[Standing]
     rate_by: Literal["place", "score"]
+    endings: dict[str, int]
     amendments: Sequence[Amendment] = ()
     winner: str | None = None
     versus: dict[str, dict[str, float]] | None = None
@@ -72,6 +73,7 @@ class Match(Fields):
     places: list[int]
     scores: list[float]
     faults: list[Fault]
+    ending: str
     #: Each is `[seat, move]`.
     moves: list[list[Any]]
 
@@ -88,6 +90,7 @@ class Step(Fields):
     place: int
     score: float
     note: str | None
+    eval: float | None
     params: Any = None
 
 

@@ -20,6 +20,9 @@ from tdarena.games.freeform import Examples, Refused
 from tdarena.protocols.codec import Reply
 from tdarena.protocols.messages import NOTE_LENGTH, Answer
 
+#: Stands in for the time of a move that has none of its own.
+_PROMPT_US = 1000
+
 
 class Player(ABC):
     """After a method has raised `BotFault`, no other is called."""
@@ -70,8 +73,11 @@ class BotPlayer(Player):
         self._pool = pool
         self._params = launch.params | who.params if who.params else launch.params
         self._events = match.inboxes[seat]
-        self._move_us = limits.move_ms * 1000
-        self._has_increment = limits.increment_ms > 0
+        #: An answer within this much wall time is charged as it is, with no look at the scheduler.
+        self._move_us = 1000 * limits.move_ms
+        self._has_bank = limits.has_bank
+        if match.setup.has_chess_customs and pool.codec_of(launch).is_always_asked:
+            match.always_asked.add(seat)
         self._suspends_at_once = pool.suspends_at_once(limits)
         #: Whether the process has played before, and if so whether it was behind with its input.
         self.is_reused = self._had_unread_end = False
@@ -134,7 +140,7 @@ class BotPlayer(Player):
             raise self.match.failure(error) from None
         if bot.is_suspended:
             bot.resume()
-        answer = bot.ask(request, self._move_us)
+        answer = bot.ask(request, self._move_us or min(_PROMPT_US, 1000 * self.bank.ms))
         if answer is None:
             return None
         move = answer.move
@@ -152,7 +158,7 @@ class BotPlayer(Player):
         if answer.eval is not None:
             self._keep_eval(answer.eval)
         self.last_reply = answer
-        if self._has_increment:
+        if self._has_bank:
             self.bank.spend(bot.took_us)
         self._events.clear()
         self.times.append(bot.took_us)

@@ -111,6 +111,8 @@ class Referee:
             found.spent,
         )
         self._faults.append(fault)
+        if fault.is_loss_on_time:
+            player.match.timed_out.add(player.seat)
         if self._on_fault:
             self._on_fault(fault)
 
@@ -135,6 +137,7 @@ class Referee:
         if monotonic_ns() > self._checkpoint_due:
             await self._checkpoint()
         transcript = Transcript(match.seats, match.moves, [], [], {}, match.evals, int(time()))
+        transcript.always_asked = tuple(sorted(match.always_asked))
         efforts = []
         for player in players:
             times = player.times

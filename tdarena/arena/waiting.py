@@ -26,6 +26,8 @@ class TimeLimit(NamedTuple):
     most_ms: int
     #: The limit in the words of the tournament file.
     named: str
+    #: The key that gives it more time.
+    key: str
     #: On a match's first move: the size of the request, which follows `start`.
     first_request: int | None = None
     #: Whether `start` went in one write with that request, so that their times look alike.
@@ -33,17 +35,18 @@ class TimeLimit(NamedTuple):
 
     @classmethod
     def for_start(cls, limits: Limits) -> "TimeLimit":
-        return cls(limits.start_ms, limits.start_ms, f"start_ms = {limits.start_ms}")
+        return cls(limits.start_ms, limits.start_ms, f"start_ms = {limits.start_ms}", "start_ms")
 
     @classmethod
     def for_move(cls, bank: TimeBank) -> "TimeLimit":
         limits = bank.limits
         named = f"move_ms = {limits.move_ms}"
         if limits.has_bank:
-            named += f" and what was left of bank_ms = {limits.bank_ms}"
+            left = f"what was left of bank_ms = {limits.bank_ms}"
+            named = f"{named} and {left}" if limits.move_ms else left
         if limits.increment_ms:
             named += f" with increment_ms = {limits.increment_ms}"
-        return cls(limits.move_ms, bank.ms, named)
+        return cls(limits.move_ms, bank.ms, named, "move_ms" if limits.move_ms else "bank_ms")
 
 
 async def await_reply(
@@ -115,7 +118,7 @@ def _timeout(bot: BotProcess, clock: Clock, limit: TimeLimit, answered: bool = F
 
 
 def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:
-    codec, key = bot.codec, limit.named.split()[0]
+    codec, key = bot.codec, limit.key
     if not codec.request_name and (unread := bot.unread()):
         if not bot.has_replied:
             return "It did not read its first view. If it is only slow to load, raise start_ms."

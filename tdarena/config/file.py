@@ -7,13 +7,16 @@ from typing import Annotated, Any, Literal, cast
 
 from msgspec import Meta, Struct, defstruct, structs
 
+from tdarena.config.adjudicating import adjudicating
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
 from tdarena.config.options import MOST_DEALS, TermOptions
 from tdarena.config.tournament import SandboxKeys, Tournament, find_game, settle
+from tdarena.core.adjudication import Adjudicate
 from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, RateBy, Settings, kind_of
+from tdarena.core.time_control import with_tc_spelled_out
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
@@ -48,6 +51,7 @@ class _Keys(Struct):
     apart: list[list[str]] = []
     rules: dict[str, Any] = {}
     limits: dict[str, Any] = {}
+    adjudicate: dict[str, Any] = {}
     sandbox: dict[str, Any] = {}
     bots: dict[str, Any] = {}
     expect: dict[str, Any] = {}
@@ -59,7 +63,8 @@ class _Keys(Struct):
 
 _AT_THE_TOP = "at the top, above the first [table]"
 _IN_TABLES = {
-    **dict.fromkeys(Limits.__struct_fields__, "under [limits]"),
+    **dict.fromkeys((*Limits.__struct_fields__, "tc"), "under [limits]"),
+    **dict.fromkeys(Adjudicate.__struct_fields__, "under [adjudicate]"),
     **dict.fromkeys(SandboxKeys.__struct_fields__, "under [sandbox]"),
 }
 
@@ -124,7 +129,8 @@ def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
 
 def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:
     given = {key: value for key, value in overrides.items() if value is not None}
-    return fill(_keys_type(), {**file.keys, **given}, file.place(), elsewhere=_elsewhere(file))
+    keys = fill(_keys_type(), {**file.keys, **given}, file.place(), elsewhere=_elsewhere(file))
+    return structs.replace(keys, limits=with_tc_spelled_out(keys.limits, file.place("limits")))
 
 
 def _game(keys: _Keys, file: TomlFile, base: Path) -> tuple[str, type[AnyGame]]:
@@ -160,6 +166,7 @@ def _settings(
         opening=keys.opening or 0,
         isolation=keys.isolation or defaults["isolation"],
     )
+    settings = adjudicating(settings, keys.adjudicate, file.place("adjudicate"))
     return with_varied_deals(settings, keys.opening) if keys.is_league else settings
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from tdarena.config.adjudicating import adjudicating, table_of
 from tdarena.config.options import (
+    AdjudicationOptions,
     DealOptions,
     GameOptions,
     MeasureOption,
@@ -16,6 +18,7 @@ from tdarena.config.options import (
     flag,
 )
 from tdarena.config.tournament import Tournament, find_game, settle
+from tdarena.core.adjudication import Adjudicate, as_flags
 from tdarena.core.settings import Limits, Settings
 from tdarena.formats.self_play import SelfPlay
 from tdarena.games.registry import AnyGame
@@ -46,6 +49,8 @@ def tournament_of(
         opening=deal.opening or 0,
         **{"name": found.name, **others},
     )
+    if isinstance(options, AdjudicationOptions):
+        settings = adjudicating(settings, table_of(options), flag)
     return Tournament(settings=settings, game=found, entrants=[], names_measure=bool(rate_by))
 
 
@@ -80,8 +85,10 @@ def game_flags(options: GameOptions) -> list[object]:
     words: list[object] = []
     for pair in [*rule_pairs(table), *pairs]:
         words += ["--rule", pair]
-    for key in ("players", "opening", "isolation", *options.limits):
+    for key in ("players", "opening", "isolation", *Limits.__struct_fields__, "tc"):
         words += [] if getattr(options, key) is None else [flag(key), getattr(options, key)]
+    for key, value in as_flags(fill(Adjudicate, table_of(options), flag)).items():
+        words += [flag(key), value]
     if isinstance(options, MeasureOption) and options.rate_by:
         words += ["--rate-by", options.rate_by]
     return words

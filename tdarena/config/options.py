@@ -13,6 +13,7 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta
 
 from tdarena.core.settings import MOST_SEED, SANDBOX_MEMORY_MB, Isolation, Limits, RateBy
+from tdarena.core.time_control import with_tc_spelled_out
 from tdarena.support.errors import InputError
 
 #: A path, or a bot's spec.
@@ -102,6 +103,11 @@ class LimitOptions:
     increment_ms: Annotated[
         int | None, _limit("increment_ms", "Added to the bank after each move.")
     ] = None
+    bank_moves: Annotated[int | None, Option("Renew the bank after so many moves.", "N")] = None
+    tc: Annotated[
+        str | None,
+        Option("The whole clock, in seconds: 8+0.08, or 40/60 for 40 moves.", "BANK+INCREMENT"),
+    ] = None
     start_ms: Annotated[int | None, _limit("start_ms", "Time to answer hello.")] = None
     memory_mb: Annotated[
         int | None,
@@ -118,9 +124,32 @@ class LimitOptions:
     ] = None
 
     @property
-    def limits(self) -> dict[str, int]:
-        values = {key: getattr(self, key) for key in Limits.__struct_fields__}
-        return {key: value for key, value in values.items() if value is not None}
+    def limits(self) -> dict[str, Any]:
+        values = {key: getattr(self, key) for key in (*Limits.__struct_fields__, "tc")}
+        given = {key: value for key, value in values.items() if value is not None}
+        return with_tc_spelled_out(given, flag)
+
+
+@dataclass(kw_only=True)
+class AdjudicationOptions:
+    resign: Annotated[
+        str | Mapping[str, Any] | None,
+        Option(
+            "A side loses once its eval is -score or less for so many moves. With both=true the "
+            "winner must agree.",
+            "moves=N,score=S",
+        ),
+    ] = None
+    draw: Annotated[
+        str | Mapping[str, Any] | None,
+        Option(
+            "A draw once both evals are within score of 0 for so many moves.",
+            "after=N,moves=N,score=S",
+        ),
+    ] = None
+    draw_after: Annotated[int | None, Option("A draw after so many moves of each side.", "N")] = (
+        None
+    )
 
 
 @dataclass(kw_only=True)
@@ -129,5 +158,5 @@ class TermOptions(RuleOptions, IsolationOption, LimitOptions):
 
 
 @dataclass(kw_only=True)
-class GameOptions(TermOptions, DealOptions):
+class GameOptions(TermOptions, DealOptions, AdjudicationOptions):
     """What stands in for a tournament file."""

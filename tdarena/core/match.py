@@ -1,8 +1,8 @@
 """One match, with no I/O.
 
 `Match.turns` is the only place that knows the course of a match: forced moves, the random
-opening, stand-ins for faulted seats, the cap on moves, and who hears what. The referee feeds it
-bots' answers and `replay` feeds it a record, so the two cannot drift apart.
+opening, stand-ins for faulted seats, the cap on moves, adjudication, and who hears what. The
+referee feeds it bots' answers and `replay` feeds it a record, so the two cannot drift apart.
 """
 
 import functools
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from tdarena.core.adjudication import Adjudicate, Adjudication, Adjudicator
 from tdarena.core.evaluations import Eval
 from tdarena.core.seating import Moved, Seating, TimeBank
 from tdarena.core.settings import Limits, Settings, team_of_seats
@@ -95,12 +96,17 @@ class Setup:
         self.teams = [list(team) for team in game.teams(rules, players)]
         self.team_of = team_of_seats(self.teams)
         self.move_events = [_MoveEvents(seat) for seat in range(players)]
+        #: As in `Settings`.
+        self.adjudicate: Adjudicate | None = None
+        self.has_chess_customs = True
 
     @classmethod
     def of(cls, settings: Settings) -> "Setup":
         game = load_game(settings.game, settings.rules_version)
         rules = msgspec.convert(settings.rules, game.rules_type)
-        return cls(game, rules, settings.players, settings.opening, settings.limits.game_ms)
+        setup = cls(game, rules, settings.players, settings.opening, settings.limits.game_ms)
+        setup.adjudicate, setup.has_chess_customs = settings.adjudicate, settings.has_chess_customs
+        return setup
 
 
 class Match:
@@ -117,7 +123,12 @@ class Match:
         #: As in a `Transcript`. Whoever hears an evaluation puts it here before it sends the move.
         self.evals: list[dict[int, Eval]] = [{} for _ in range(setup.players)]
         self.faulted: set[int] = set()
+        #: Those of them that ran out of time for a move.
+        self.timed_out: set[int] = set()
+        #: The seats that are asked for a forced move too, since their bots keep a state of search.
+        self.always_asked: set[int] = set()
         self.capped = False
+        self.adjudication: Adjudication | None = None
         #: The bots by seat, where that is known, and the moves of theirs that the game failed on.
         self.bots: Sequence[str] = ()
         self.failed_on: Mapping[int, str] = {}
@@ -157,9 +168,17 @@ class Match:
             legal, play = self._options, lambda moves: checked.play(checked.decoded(moves))
         move_events, faulted = self.setup.move_events, self.faulted
         opening, cap = self.setup.opening, game.max_moves
+        always_asked, terms = self.always_asked, self.setup.adjudicate
+        adjudicator = terms and Adjudicator(terms, game, self.setup.teams)
+        due: Adjudication | None = None
+        #: For the adjudicator: how many moves had been made when each seat's was last forced.
+        forced_at: dict[int, int] = {}
         move: Any
         while movers := to_move():
             made = len(moves)
+            if due:
+                self.adjudication = due
+                return
             if made >= cap:
                 self.capped = True
                 return
@@ -168,8 +187,9 @@ class Match:
             chosen = {}
             for seat in movers:
                 options = legal(seat)
-                if len(options) == 1 and type(options) is not Examples:  # `is_forced`, inlined
-                    move = options[0]
+                # `is_forced`, inlined
+                if len(options) == 1 and type(options) is not Examples and seat not in always_asked:
+                    move, forced_at[seat] = options[0], made
                     if every:
                         yield seat, options, move
                 elif made < opening or seat in faulted or not options:
@@ -207,6 +227,11 @@ class Match:
                 raise
             if news:
                 self._deliver_news()
+            if adjudicator and made < opening:
+                adjudicator.hear_opening(chosen)
+            elif adjudicator:
+                asked = (seat for seat in chosen if forced_at.get(seat) != made)
+                due = adjudicator.hear(chosen, {it: self.evals[it].get(made) for it in asked})
         if not isinstance(movers, Sized):
             raise TypeError(
                 f"to_move() must give a list of seats, empty at the end, not {movers!r}"
@@ -254,8 +279,17 @@ class Match:
         """Whether faults have left fewer than two sides."""
         return bool(self.faulted) and len(self.setup.teams) - len(self._faulted_teams()) < 2
 
+    @property
+    def is_drawn_on_time(self) -> bool:
+        """Whether one side ran out of time, and the other could not have won by any moves."""
+        if not (self.faulted and self.faulted <= self.timed_out and self.setup.has_chess_customs):
+            return False
+        out = self._faulted_teams()
+        others = [seat for seat, team in enumerate(self.setup.team_of) if team not in out]
+        return len(out) == 1 and self.is_abandoned and not any(map(self.game.can_win, others))
+
     def result(self) -> Result:
-        """The game's result, with each faulted side placed behind all the others."""
+        """The game's result or the adjudicated one, with faulted sides behind all the others."""
         places, scores = self.game.result()
         players = self.setup.players
         if len(places) != players or len(scores) != players or not all(map(math.isfinite, scores)):
@@ -263,11 +297,20 @@ class Match:
         if min(places) != 1:
             raise ValueError(f"result() must count places from 1, for the winner: {places}")
         out = self._faulted_teams()
+        if self.adjudication:
+            places = self.places_without_faults()
+        if self.is_drawn_on_time:
+            places, out = [1] * players, set()
         merits = [
             -math.inf if team in out else -place
             for team, place in zip(self.setup.team_of, places, strict=True)
         ]
         return Result(places_by(merits), [int(s) if s == int(s) else float(s) for s in scores])
+
+    def places_without_faults(self) -> Sequence[int]:
+        if self.adjudication:
+            return [1 + (team == self.adjudication.loser) for team in self.setup.team_of]
+        return self.game.result().places
 
     def ending(self) -> str:
         """A word for how the match, which is over, ended."""
@@ -275,6 +318,8 @@ class Match:
             return "fault"
         if self.capped:
             return "move-limit"
+        if self.adjudication:
+            return "adjudication"
         word = self.game.ending()
         if not (isinstance(word, str) and is_ending(word)):
             raise ValueError(f"ending() must give {ENDING_FORM}, not {word!r:.80}")

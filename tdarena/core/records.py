@@ -18,6 +18,8 @@ Lineup = tuple[str, ...]
 #: A fault's `move` when the bot did not start, and when it was found after the last move.
 AT_START = 0
 AFTER_PLAY = -1
+#: Stands for the ending of a match from a release that did not keep it.
+UNKNOWN_ENDING = "unknown"
 
 
 #: Each seat's own params, or nothing if no seat has any.
@@ -84,6 +86,10 @@ class Fault(Struct, frozen=True, array_like=True):
     took_ms: int | None = None
     spent: TimeSpent | None = None
 
+    @property
+    def is_loss_on_time(self) -> bool:
+        return self.kind == "timeout" and self.move > AT_START
+
 
 class Effort(Struct, frozen=True, array_like=True, gc=False):
     """The time that one seat used in one match."""
@@ -110,6 +116,10 @@ class Outcome(Struct, frozen=True, array_like=True, gc=False):
     #: `Match.ending`, or nothing if the release that played it did not keep that.
     ending: str = ""
 
+    @property
+    def shown_ending(self) -> str:
+        return self.ending or UNKNOWN_ENDING
+
 
 class Transcript(Struct, array_like=True, gc=False):
     """The wide part of a record."""
@@ -127,6 +137,8 @@ class Transcript(Struct, array_like=True, gc=False):
     evals: list[dict[int, Eval]] = []
     #: In seconds since 1970, or 0 if that is not known.
     ended_at: int = 0
+    #: The seats that were asked for their forced moves too.
+    always_asked: tuple[int, ...] = ()
 
     def digest(self) -> bytes:
         return blake2b(_encode((self.seats, self.moves)), digest_size=8).digest()

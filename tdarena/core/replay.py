@@ -82,6 +82,8 @@ class Replay:
             setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number)
         )
         self.match.bots = self.outcome.plan.bots
+        self.match.always_asked.update(self.transcript.always_asked)
+        self.match.timed_out.update(it.seat for it in self.outcome.faults if it.is_loss_on_time)
         for heard, stored in zip(self.match.evals, self.transcript.evals, strict=False):
             heard.update(stored)
         self.match.faulted.update(f.seat for f in self.outcome.faults if f.move == AT_START)

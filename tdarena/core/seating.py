@@ -26,10 +26,17 @@ class TimeBank:
         self.bank_ms = limits.bank_ms
         #: The most that its next move may take.
         self.ms = limits.move_ms + limits.bank_ms
+        #: Its answers until the bank is renewed, if it ever is.
+        self.moves_to_go = limits.bank_moves
 
     def spend(self, took_us: int) -> None:
         overtime_us = max(0, took_us - self.limits.move_ms * 1000)
         self._bank_us = max(0, self._bank_us - overtime_us) + self.limits.increment_ms * 1000
+        if self.moves_to_go == 1:
+            self.moves_to_go = self.limits.bank_moves
+            self._bank_us += self.limits.bank_ms * 1000
+        elif self.moves_to_go:
+            self.moves_to_go -= 1
         self.bank_ms = self._bank_us // 1000
         self.ms = self.limits.move_ms + self.bank_ms
 

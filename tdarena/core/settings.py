@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta, Struct, structs
 
+from tdarena.core.adjudication import Adjudicate
+
 Isolation = Literal["reuse", "fresh", "sandbox", "sandbox-reuse"]
 #: Every format that is not named here is a tournament.
 RunKind = Literal["tournament", "league", "regress", "bisect", "tune", "self-play", "play"]
@@ -20,7 +22,7 @@ MOST_SEED = (1 << 128) - 1
 
 
 class Limits(Struct, frozen=True, forbid_unknown_fields=True):
-    move_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 1000
+    move_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 1000
     bank_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 0
     start_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 10_000
     memory_mb: Annotated[int, Meta(ge=1, le=1 << 24)] | None = None
@@ -28,12 +30,23 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
     build_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 300_000
     game_ms: Annotated[int, Meta(ge=1, le=DAY_MS)] = 20_000
     increment_ms: Annotated[int, Meta(ge=0, le=DAY_MS)] = 0
+    #: The bank gains `bank_ms` again each time that a seat has answered so often.
+    bank_moves: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+
+    def __post_init__(self) -> None:
+        if not self.bank_ms and not self.move_ms:
+            raise ValueError("with no bank, a move needs time of its own. Give at least 1 ms.")
+
+    @property
+    def usual_ms(self) -> int:
+        """About what a move may take: its own time or, with none, its share of the bank."""
+        return self.move_ms or 1 + self.bank_ms // (self.bank_moves or 40) + self.increment_ms
 
     @property
     def has_bank(self) -> bool:
         return bool(self.bank_ms or self.increment_ms)
 
-    def but(self, own: Mapping[str, int]) -> "Limits":
+    def but(self, own: Mapping[str, int | None]) -> "Limits":
         """For a bot that has some limits of its `own`."""
         return structs.replace(self, **own) if own else self
 
@@ -68,16 +81,18 @@ class Settings(Struct, frozen=True, kw_only=True):
     #: The game's own. It may name no worst score.
     played_for: RateBy = "place"
     worst_score: float | None = None
+    adjudicate: Adjudicate | None = None
     #: No user sets these, and a run keeps them for life. The way in which it takes fingerprints of
     #: bots, and whether its tables play the same deals even in a game with chance.
     fingerprints: int = 3
     shares_deals: bool = False
+    #: Whether a chess engine is asked for a forced move, and a loss on time can be a draw.
+    has_chess_customs: bool = True
 
     def continuing(self, stored: "Settings") -> "Settings":
         """These settings, with what a `stored` run keeps for life."""
-        return structs.replace(
-            self, fingerprints=stored.fingerprints, shares_deals=stored.shares_deals
-        )
+        kept = ("fingerprints", "shares_deals", "has_chess_customs")
+        return structs.replace(self, **{key: getattr(stored, key) for key in kept})
 
     @property
     def overriding_measure(self) -> RateBy | None:

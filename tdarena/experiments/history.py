@@ -262,7 +262,8 @@ def conditions_of(
         or field.name in _FIRST_LIMITS
     }
     game = settings.rules_version, settings.game_hash
-    others = [*rivals] if model == "logistic" else [*rivals, model]
+    others: list[object] = [*rivals] if model == "logistic" else [*rivals, model]
+    others += [settings.adjudicate] if settings.adjudicate else []
     return _digest(*game, settings.opening, settings.isolation, limits, max_faults, *others)
 
 

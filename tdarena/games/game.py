@@ -147,6 +147,18 @@ class Game(ABC, Generic[RulesT, ViewT]):
         """How the game, which is over, ended: a short fixed word, such as "checkmate"."""
         return NORMAL
 
+    def can_win(self, seat: int) -> bool:
+        """False if no moves at all could make `seat` win. Its rival then draws by a timeout."""
+        return True
+
+    def is_progress(self, move: str) -> bool:
+        """Whether `move` starts the count for an adjudicated draw again, as a capture does."""
+        return False
+
+    def earlier_moves(self, seat: int) -> int:
+        """How many moves `seat` had made before the position at which the match began."""
+        return 0
+
     def announce(self, event: Event, to: int | None = None) -> None:
         """Tell one seat, or all, of `event`. Moves are told without this."""
         self.news.append((to, event))

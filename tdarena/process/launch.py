@@ -56,7 +56,7 @@ class Launch(Struct, frozen=True):
     files: tuple[str, ...] = ()
     protocol: ProtocolName = "json"
     #: Its own, in place of the run's.
-    limits: dict[str, int] = {}
+    limits: dict[str, int | None] = {}
     #: Whether the files that it opens are noted, in `opens.BOTS`.
     reports_opens: bool = False
 

@@ -40,6 +40,8 @@ class Codec(ABC):
     start_has_reply: ClassVar[bool] = False
     #: Whether a process can play another match after `end`.
     is_reusable: ClassVar[bool] = True
+    #: Whether it is asked for a forced move, as other runners ask it. Its later moves may differ.
+    is_always_asked: ClassVar[bool] = False
     #: How long a process has to exit after its input closes.
     exit_seconds: ClassVar[float] = 1
     #: Whether it is told a time to use up, with a margin that is ours to choose.

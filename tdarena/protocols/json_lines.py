@@ -67,6 +67,8 @@ class JsonLines(Codec):
         act = Act(asked, self._game.view(self._seat), events, legal, bank.ms, bank.bank_ms)
         if type(legal) is Examples:
             act.freeform, self._freeform_id = True, asked
+        if bank.moves_to_go:
+            act.moves_to_go = bank.moves_to_go
         _encode_into(act, line)
         line.append(_NEWLINE)
         return line

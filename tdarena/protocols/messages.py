@@ -49,6 +49,8 @@ class Act(Message, tag="act", gc=False):
     bank_ms: int
     #: If true, `legal` holds only examples, and `move` may be whatever the game accepts.
     freeform: bool | UnsetType = UNSET
+    #: Where the bank is renewed: after how many answers, this one among them.
+    moves_to_go: int | UnsetType = UNSET
 
 
 class End(Message, tag="end"):

@@ -49,7 +49,7 @@ class _EngineOption(NamedTuple):
 
 class Uci(Codec):
     only_game = "openspiel:chess"
-    start_has_reply = is_told_when_to_stop = True
+    start_has_reply = is_told_when_to_stop = is_always_asked = True
     how_to_move = "Answer `go` with a legal move as UCI spells it: e2e4, e1g1 or e7e8q."
     how_to_keep_time = "Stop within the time in `go`, lower the nodes or depth param"
     how_to_repeat = "A search that runs to the clock varies. To reproduce matches, give nodes=N."
@@ -119,10 +119,11 @@ class Uci(Codec):
     def _go_by_clocks(self) -> str:
         # Every move has move_ms anew, which UCI can only call an increment.
         white, black = self._white, self._black
+        to_go = f" movestogo {self._bank.moves_to_go}" if self._bank.moves_to_go else ""
         return (
             f"go wtime {white.ms} btime {black.ms} "
             f"winc {white.limits.move_ms + white.limits.increment_ms} "
-            f"binc {black.limits.move_ms + black.limits.increment_ms}"
+            f"binc {black.limits.move_ms + black.limits.increment_ms}{to_go}"
         )
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:

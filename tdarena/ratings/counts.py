@@ -63,6 +63,7 @@ class Counts(Struct):
     #: By bot and kind.
     faults: dict[tuple[str, str], FaultsOfKind] = {}
     capped: int = 0
+    endings: dict[str, int] = {}
     #: The matches of the deals that are left out because no side started, and their bots.
     unstarted: int = 0
     absent: set[str] = set()
@@ -70,6 +71,7 @@ class Counts(Struct):
     def __post_init__(self) -> None:
         self.totals_of = defaultdict(Totals, self.totals_of)
         self.deals_of = Counter(self.deals_of)
+        self.endings = Counter(self.endings)
 
     @classmethod
     def by(cls, measure: Measure) -> "Counts":
@@ -118,7 +120,7 @@ class Counts(Struct):
             totals_of[leader].wins += 1
             return
         first = [seat for seat, place in enumerate(places) if place == best]
-        if any(seat in faulted for seat in first):
+        if all(seat in faulted for seat in first):
             return  # sides that all faulted are level, but they have not drawn
         if teams is None or len({teams[seat] for seat in first}) > 1:
             for bot in {bots[seat] for seat in first}:
@@ -131,6 +133,7 @@ class Counts(Struct):
         if self.scores is not None:
             self.scores.add(outcome.plan.deal, bots, outcome.scores, teams, seats)
         self.capped += outcome.capped
+        self.endings[outcome.shown_ending] += 1
         for bot, effort in zip(bots, outcome.efforts, strict=True):
             totals = self.totals_of[bot]
             totals.asked += effort.asked

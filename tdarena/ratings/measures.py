@@ -22,6 +22,12 @@ def measure_of(runs: Sequence[Run], rate_by: RateBy | None = None) -> Measure:
                 f"{runs[0].folder} is rated by {first.rate_by} and {run.folder} by "
                 f"{measure.rate_by}. Choose one with --rate-by."
             )
+    for run in runs if rate_by == "score" else ():
+        if run.settings.adjudicate:
+            raise InputError(
+                f"{run.folder} cannot be rated by score, since an adjudicated match has no final "
+                "score. Leave out --rate-by, or play it again with no adjudication."
+            )
     named = (measure.worst_score for measure in measures if measure.worst_score is not None)
     return replace(first, rate_by=rate_by or first.rate_by, worst_score=min(named, default=None))
 

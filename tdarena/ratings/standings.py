@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -98,6 +98,8 @@ class Standings:
     #: A league's versions that are rated but off the board. They have no rank.
     retired: list[Row] = field(default_factory=list)
     amendments: list[Amendment] = field(default_factory=list)
+    #: How many of the rated matches ended in each way, the commonest first.
+    endings: dict[str, int] = field(default_factory=dict)
     has_bracket: bool = False
     has_house: bool = False
     has_times: bool = True
@@ -140,9 +142,11 @@ class _PooledCounts:
         self.scores = ScoreSheet()
         self.totals_of: defaultdict[str, Totals] = defaultdict(Totals)
         self.faults: dict[tuple[str, str], FaultGroup] = {}
+        self.endings: Counter[str] = Counter()
 
     def add(self, run: Path, counts: Counts, renamed: dict[str, str]) -> None:
         """All but its results."""
+        self.endings.update(counts.endings)
         for bot, totals in counts.totals_of.items():
             self.totals_of[renamed.get(bot, bot)].add(totals)
         for (bot, kind), own in counts.faults.items():
@@ -169,6 +173,7 @@ class _PooledCounts:
         faults = [self.faults[key] for key in sorted(self.faults) if key[0] not in retired]
         off_board = [row for row in rated if row.name in retired]
         standings = Standings(rows, ratings, scale, len(self.results), faults, retired=off_board)
+        standings.endings = dict(sorted(self.endings.items(), key=lambda it: (-it[1], it[0])))
         standings.measure = self.scores.informing(self.measure)
         standings.problems += self._price_of_a_fault()
         return standings

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tdarena.core.records import AFTER_PLAY, AT_START, Fault
 from tdarena.core.replay import Frame, Replay
+from tdarena.report.endings import why_adjudicated
 from tdarena.support.text import in_words
 
 _DEEDS = {
@@ -81,13 +82,17 @@ class Explainer:
         faults = in_words(name_fault(self._bots, fault) for fault in outcome.faults)
         if outcome.capped:
             cause = f"play was stopped at the game's limit of {game.max_moves:,} moves"
+        elif self._match.adjudication:
+            cause = why_adjudicated(self._match, self._names_at_end())
+        elif self._match.is_drawn_on_time:
+            return f"{faults}, but the other side had nothing left to win with"
         elif game.to_move():
             return f"{faults}, and a fault forfeits the match"
         else:
             cause = game.explain_result(self._names_at_end()) or self._bare_cause()
         if not faults:
             return cause
-        had_won = game.result().places[outcome.places.index(1)] == 1
+        had_won = self._match.places_without_faults()[outcome.places.index(1)] == 1
         return f"{cause}; {'' if had_won else 'but '}{faults}, and a fault is placed last"
 
     def _winners(self) -> str:

@@ -56,6 +56,7 @@ def matches(run: Run) -> Iterator[dict[str, Any]]:
                 "places": outcome.places,
                 "scores": outcome.scores,
                 "faults": faults,
+                "ending": outcome.shown_ending,
                 "moves": list(zip(transcript.seats, transcript.moves, strict=False)),
             }
         )
@@ -82,5 +83,6 @@ def _step(replay: Replay, step: Step) -> dict[str, Any]:
         "place": outcome.places[seat],
         "score": outcome.scores[seat],
         "note": step.note,
+        "eval": step.eval,
     }
     return fields | ({"params": plan.params[seat]} if plan.params else {})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tdarena.core.records import Outcome
+from tdarena.games.game import NORMAL
 from tdarena.store.run import Run
 from tdarena.support.text import one_line
 
@@ -32,4 +33,7 @@ def _line(outcome: Outcome) -> str:
         f"{bot} #{outcome.places[seat]} ({outcome.scores[seat]}){kinds.get(seat, '')}"
         for seat, bot in enumerate(outcome.plan.bots)
     )
-    return one_line(f"{outcome.plan.number:<7}{outcome.plan.deal:>6}  {'  |  '.join(seats)}")
+    ending = "" if outcome.ending in ("", NORMAL, "fault") else f"  [{outcome.ending}]"
+    return one_line(
+        f"{outcome.plan.number:<7}{outcome.plan.deal:>6}  {'  |  '.join(seats)}{ending}"
+    )

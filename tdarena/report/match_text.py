@@ -11,6 +11,8 @@ from tdarena.core.seating import TimeBank
 from tdarena.games import Event
 from tdarena.protocols.registry import CODECS
 from tdarena.replays.faults import time_taken
+from tdarena.report.endings import why_adjudicated
+from tdarena.report.explanation import name_seats
 from tdarena.report.figures import duration
 from tdarena.report.tables import table
 from tdarena.store.run import Run
@@ -68,6 +70,11 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     yield from (line for move, line in faults if move < AT_START)
     if outcome.capped:
         yield f"Stopped at the game's limit of {game.max_moves:,} moves."
+    if replay.match.adjudication:
+        names = [name_seats(plan.bots, [number]) for number in range(len(plan.bots))]
+        yield one_line(f"Stopped early: {why_adjudicated(replay.match, names)}.")
+    if replay.match.is_drawn_on_time:
+        yield "A draw, since the other side had nothing left to win with."
     kinds = {fault.seat: fault.kind for fault in outcome.faults}
     rows = [
         (outcome.places[number], number, bot, outcome.scores[number], kinds.get(number, ""))
@@ -82,6 +89,7 @@ def _move_line(frame: Frame, step: Step, bot: str, seat: int | None) -> str:
     if seat in (None, step.seat):
         remark = step.source if step.time_us is None else duration(step.time_us)
         remark += f'  "{step.note}"' if step.note else ""
+        remark += "" if step.eval is None else f"  eval {step.eval:+.6g}"
     move = frame.heard(step, seat) or ""
     return one_line(f"{step.number:5}  {step.seat} {bot}  {move:20} {remark}".rstrip())
 

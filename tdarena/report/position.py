@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from tdarena.config.options import flag
 from tdarena.core.replay import Replay, Step
 from tdarena.core.settings import Limits
+from tdarena.core.time_control import CLOCK
 from tdarena.games.freeform import Examples
 from tdarena.games.registry import source_of
 from tdarena.replays.positions import SavedPosition, step_at, with_checked_moves
@@ -111,7 +112,7 @@ def _clock_of(limits: Limits) -> dict[str, int]:
     return {
         key: value
         for key, value in asdict(limits).items()
-        if key.endswith("_ms") and key not in ("build_ms", "game_ms") and value != usual[key]
+        if key in (*CLOCK, "start_ms") and value != usual[key]
     }
 
 

@@ -8,6 +8,7 @@ from tdarena.ratings.scales import Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.replays import faults
 from tdarena.report import amendments
+from tdarena.report.endings import endings_line
 from tdarena.report.figures import chance, duration, json_text, rounded
 from tdarena.report.tables import csv_text, fenced, markdown_text, table
 from tdarena.store import logs
@@ -72,6 +73,7 @@ def _head_to_head(standings: Standings, row: Row) -> dict[str, float]:
 def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
     data["rate_by"] = standings.scale.rate_by
+    data["endings"] = standings.endings
     if standings.amendments:
         data["amendments"] = list(map(amendments.as_data, standings.amendments))
     if standings.winner:
@@ -118,6 +120,8 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
         yield markdown_text(gap) if markdown else gap
     if any(row.outside for row in standings.rows):
         yield markdown_text(_STAR) if markdown else _STAR
+    if endings := endings_line(standings.endings):
+        yield markdown_text(endings) if markdown else endings
     if versus and standings.rows:
         yield f"Head to head: {standings.scale.head_to_head}."
         yield _versus(standings, markdown)

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from tdarena.config.tournament import Tournament
+from tdarena.core.adjudication import as_table
 from tdarena.core.measure import Measure
 from tdarena.core.settings import Settings
 from tdarena.formats.registry import options_of
@@ -83,6 +84,7 @@ def _by_key(settings: Settings, fixed: Sequence[str]) -> dict[str, Any]:
     limits = asdict(settings.limits) | _FREE_LIMITS
     keys = {key: top.get(key) for key in fixed}
     keys |= {f"[rules] {key}": value for key, value in settings.rules.items()}
+    keys |= {f"[adjudicate] {key}": value for key, value in as_table(settings.adjudicate).items()}
     return keys | {f"[limits] {key}": value for key, value in limits.items()}
 
 

@@ -42,7 +42,7 @@ def _from_format_1(settings: dict[str, Any], bots: list[dict[str, Any]]) -> None
 
 def _from_format_2(settings: dict[str, Any], bots: list[dict[str, Any]]) -> None:
     settings.setdefault("fingerprints", 2)
-    settings["shares_deals"] = True
+    settings["shares_deals"], settings["has_chess_customs"] = True, False
     if settings["format"] == "regress" and not settings["options"]:
         # It was begun in format 1, which kept no question, and listed the baseline first.
         names = [bot["name"] for bot in bots] or [""]

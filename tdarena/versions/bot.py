@@ -25,7 +25,7 @@ class Bot(Struct, frozen=True, kw_only=True):
     params: dict[str, Any] = {}
     protocol: ProtocolName = "json"
     #: Its own, in place of the run's, as for time odds.
-    limits: dict[str, int] = {}
+    limits: dict[str, int | None] = {}
     #: What else it is made of. None if it has not said, so that its whole repository may matter.
     sources: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tdarena.core.settings import Limits, ProtocolName
+from tdarena.core.time_control import CLOCK, with_tc_spelled_out
 from tdarena.layouts import COMPILED, command_for, is_native, recognise
 from tdarena.process.launch import is_text
 from tdarena.support.errors import InputError, suggest
@@ -37,7 +38,7 @@ from tdarena.versions.unplayable import handling_files_of
 _NAMED = re.compile(r"([A-Za-z0-9_.-]+)=(.*)", re.DOTALL)
 _KEY = r"[A-Za-z_][\w. -]*="
 _PROTOCOLS: dict[str, ProtocolName] = {"uci:": "uci", "gtp:": "gtp", "text:": "text"}
-_OWN_LIMITS = ("move_ms", "bank_ms", "increment_ms", "start_ms", "memory_mb")
+_OWN_LIMITS = (*CLOCK, "tc", "start_ms", "memory_mb")
 
 
 def split_name(word: str) -> tuple[str | None, str]:
@@ -246,13 +247,14 @@ def from_table(keys: dict[str, Any], base: Path, place: Place, spot: str, name: 
         if key not in _OWN_LIMITS:
             cure = suggest(key, _OWN_LIMITS)
             raise InputError(f"{place(f'limits.{key}')} is no limit that one bot can have. {cure}")
-    fill(Limits, entry.limits, lambda key: place(f"limits.{key}"))
+    own = with_tc_spelled_out(entry.limits, lambda key: place(f"limits.{key}"))
+    fill(Limits, own, lambda key: place(f"limits.{key}"))
     is_spec = entry.dir is None and entry.git is None and not entry.build
     if is_spec and entry.run and isinstance(entry.run, str):
         bots = read_spec(entry.run, base, place=spot, extra=entry).named(name)
     else:
         bots = [_whole(replace(_of_entry(entry, base, place, spot), name=name))]
-    return [replace(bot, limits=bot.limits | entry.limits) for bot in bots]
+    return [replace(bot, limits=bot.limits | own) for bot in bots]
 
 
 def _of_entry(entry: EntryKeys, base: Path, place: Place, spot: str) -> Bot:

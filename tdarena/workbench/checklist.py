@@ -238,9 +238,12 @@ class _Checklist:
         return ""
 
     async def _time_used(self) -> str:
-        limit_ms, slowest = self._pool.limits_of(self._launch).move_ms, max(self._times, default=0)
-        mean = sum(self._times) / max(1, len(self._times))
-        used = f"{duration(mean)} a move, at most {duration(slowest)}, of {limit_ms:,} ms"
+        limits, slowest = self._pool.limits_of(self._launch), max(self._times, default=0)
+        limit_ms, mean = limits.move_ms, sum(self._times) / max(1, len(self._times))
+        used = f"{duration(mean)} a move, at most {duration(slowest)}"
+        if not limit_ms:
+            return f"{used}, from a bank of {limits.bank_ms:,} ms"
+        used += f", of {limit_ms:,} ms"
         if slowest > _NEAR_THE_LIMIT * limit_ms * 1000 and not self._codec.is_told_when_to_stop:
             raise _Shortfall("warn", f"{used}. That is near the limit: leave more to spare.")
         return used

@@ -17,7 +17,7 @@ _FEWEST_MOVES, _MOST_MOVES = 12, 100
 
 async def try_entries(admission: Admission, names: Sequence[str]) -> dict[str, TrialMatch]:
     settings = admission.tournament.settings
-    moves = min(max(_MOST_MS // settings.limits.move_ms, _FEWEST_MOVES), _MOST_MOVES)
+    moves = min(max(_MOST_MS // settings.limits.usual_ms, _FEWEST_MOVES), _MOST_MOVES)
     waiting, trials = iter(names), {}
 
     async def try_in_turn() -> None:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tdarena.core.records import AT_START, Fault, Lineup, MatchPlan, Outcome
+from tdarena.core.records import Fault, Lineup, MatchPlan, Outcome
 
 
 class Faulted(NamedTuple):
@@ -33,7 +33,7 @@ class FaultCount:
         for number, outcome in enumerate(deal):
             for fault in outcome.faults:
                 bot = (roles[number] if roles else outcome.plan.bots)[fault.seat]
-                if self._has_bank and fault.kind == "timeout" and fault.move > AT_START:
+                if self._has_bank and fault.is_loss_on_time:
                     self.first_loss_on_time.setdefault(bot, Faulted(outcome.plan, fault))
                     self.losses_on_time[bot] += 1
                     continue

@@ -87,6 +87,32 @@ class Chess(PerfectInformation):
             *super().explain_rules(rules, players),
         ]
 
+    def is_progress(self, move: str) -> bool:
+        return "x" in move or move[0].islower()
+
+    def earlier_moves(self, seat: int) -> int:
+        _, side, *_, number = self.start_fen.split()
+        return int(number) - 1 + (seat == self.WHITE and side == "b")
+
+    def can_win(self, seat: int) -> bool:
+        """By the pieces alone, and even if the other side helps by hemming its own king in."""
+        own, others, shades = "", "", set()
+        for row, rank in enumerate(self._ranks()):
+            for column, piece in enumerate(rank):
+                if piece in ".kK":
+                    continue
+                if piece in "bB":
+                    shades.add((row + column) % 2)
+                if piece.isupper() == (seat == self.WHITE):
+                    own += piece.lower()
+                else:
+                    others += piece.lower()
+        if own == "n":
+            return bool(set(others) - {"q"})
+        if set(own) == {"b"}:
+            return len(shades) == 2 or bool(set(others) & {"p", "n"})
+        return bool(own)
+
     def ending(self) -> str:
         if any(self.state.returns()):
             return "checkmate"

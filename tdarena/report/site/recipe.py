@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from tdarena.core.adjudication import as_flags, as_table
 from tdarena.core.settings import Settings
 from tdarena.formats.bisect import USUAL_LEAST_LOSS
 from tdarena.formats.registry import options_of
@@ -31,7 +32,7 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
     }
     limits = msgspec.structs.asdict(settings.limits)
     if start := _start_of_command(settings):
-        return _command(start, keys | limits, settings.rules)
+        return _command(start, keys | limits | as_flags(settings.adjudicate), settings.rules)
     keys |= {
         "format": settings.format,
         "deals": settings.deals,
@@ -39,7 +40,8 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
         "house": list(settings.house) or None,
         "apart": list(map(list, settings.apart)) or None,
     }
-    tables = {"rules": settings.rules, "limits": limits, "bots": _bots(run)}
+    tables = {"rules": settings.rules, "limits": limits}
+    tables |= {"adjudicate": as_table(settings.adjudicate), "bots": _bots(run)}
     return document(keys, tables)
 
 

@@ -13,7 +13,7 @@ from tdarena.core.records import Fault, Outcome
 from tdarena.ratings.whole_deals import Cursor, has_no_start
 from tdarena.store.run import Run
 
-#: The upper ends of the classes of move times, as shares of `move_ms`. One more lies beyond.
+#: The upper ends of the classes of move times, as shares of `usual_ms`. One more lies beyond.
 TIME_CLASSES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _WORST_DEALS = 5
 _FAULTS_OF_A_KIND = 5
@@ -106,7 +106,7 @@ class Survey:
     def read(self, run: Run, measure: Measure) -> None:
         """Take in the deals that are new since the cursor."""
         for name in {entry.name for entry in run.entries if entry.is_rated} - self._times.keys():
-            move_us = run.limits_of(name).move_ms * 1000
+            move_us = run.limits_of(name).usual_ms * 1000
             self._times[name] = [share * move_us for share in TIME_CLASSES]
         played = (table for table in self.cursor.read(run) if not has_no_start(table, self._sides))
         for deal, tables in itertools.groupby(played, lambda table: table[0].plan.deal):
