@@ -316,10 +316,10 @@ class Match:
         """A word for how the match, which is over, ended."""
         if self.is_abandoned:
             return "fault"
-        if self.capped:
-            return "move-limit"
         if self.adjudication:
             return "adjudication"
+        if self.game.to_move():  # stopped by `max_moves`, or a trial that was cut short
+            return "move-limit"
         word = self.game.ending()
         if not (isinstance(word, str) and is_ending(word)):
             raise ValueError(f"ending() must give {ENDING_FORM}, not {word!r:.80}")

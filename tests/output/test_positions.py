@@ -39,7 +39,7 @@ def test_positions(tdarena):
     arena.write("one.toml", text)
     tdarena.file("one.toml")
     tdarena("check crash.py --positions one.toml")
-    for more in ("--game tiger", "--players 3", "--move-ms 0"):
+    for more in ("--game tiger", "--players 3", "--move-ms -1"):
         tdarena(f"check dice.py --positions own {more}")
     tdarena("check dice.py --junit junit.xml")
     edits = [
