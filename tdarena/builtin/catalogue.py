@@ -9,8 +9,9 @@ from tdarena.games.registry import AnyGame, source_of
 from tdarena.support.errors import InputError, suggest
 
 #: Raise a bot's number when its play changes: it is part of the bot's fingerprint.
-VERSIONS = {"random": 1, "greedy": 1, "search": 1}
-#: Each of these is a whole number from 1.
+VERSIONS = {"random": 1, "greedy": 1, "search": 2}
+#: The `effort` of a search that stops only for the clock. Any other is a whole number from 1.
+WHOLE_CLOCK = "clock"
 _PARAMS: dict[str, tuple[str, ...]] = {"random": (), "greedy": (), "search": ("effort",)}
 _STRATEGIES = {
     "tiger-dragon": "tdarena.builtin.tiger_dragon",
@@ -47,7 +48,8 @@ def check_params(bot: str, game: type[AnyGame], params: Mapping[str, Any]) -> No
         if key not in (known := _PARAMS[bot]):
             cure = suggest(key, known) if known else "It takes none, so leave that out."
             raise InputError(f'builtin:{bot} has no param "{key}". {cure}')
-        if type(value) is not int or value < 1:
+        if value != WHOLE_CLOCK and (type(value) is not int or value < 1):
             raise InputError(
-                f"builtin:{bot}: {key} must be a whole number from 1, such as 200, not {value!r}."
+                f"builtin:{bot}: {key} must be a whole number from 1, such as 200, "
+                f'or "{WHOLE_CLOCK}", not {value!r}.'
             )

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from random import Random
 
 from tdarena import sdk
+from tdarena.builtin.appraisal import Appraisal
 from tdarena.games.tiger import Tiger, TigerView
 from tdarena.games.tiger.board import COLOURS, distance
 from tdarena.games.tiger.moves import CARDS
@@ -48,14 +49,19 @@ def _loot(game: Tiger, seat: int, move: str) -> int:
     return points + 1
 
 
-def search(turn: sdk.Turn[TigerView], effort: int, deadline: float) -> str:
-    root = _CardNode(_position(turn))
-    mine = root.tallies[turn.seat]
-    for _ in range(effort if len(mine.moves) > 1 else 1):
+def search(turn: sdk.Turn[TigerView], effort: int, deadline: float) -> Appraisal:
+    game = _position(turn)
+    root = _CardNode(game)
+    mine = root.tallies[turn.seat] = _MoveRecord(game.legal(turn.seat))
+    for _ in range(effort):
         root.descend(_position(turn), turn.rng)
         if time.monotonic() > deadline:
             break
-    return mine.settle(turn.rng)
+    records = zip(mine.moves, mine.winnings, mine.tries, strict=True)
+    worths = {move: won / tries for move, won, tries in records if tries and move in turn.legal}
+    if (move := mine.settle(turn.rng)) not in turn.legal:
+        move = max(turn.legal, key=lambda move: worths.get(move, 0))
+    return Appraisal(move, worths)
 
 
 class _MoveRecord:

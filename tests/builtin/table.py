@@ -36,6 +36,8 @@ def play(setup, seed, bots, **params):
         turn.events, turn.memory = msgspec.to_builtins(match.inboxes[seat]), memories[seat]
         match.inboxes[seat].clear()
         move = choosers[seat](turn)
+        if isinstance(move, tuple):
+            move = move.move
 
 
 def duel(game, bot, rival, *, deals, players=2, rules=None, opening=0, **params):

@@ -71,7 +71,7 @@ def test_a_search_with_endless_effort_stops_for_the_clock_and_spares_the_bank(sp
     turn = turn_of(*decision(kind), ms=9000, bank_ms=8900, effort=10**9)
     clock = iter(range(100))  # a millisecond a look; it raises when the move's time is up
     monkeypatch.setattr(time, "monotonic", lambda: next(clock) / 1000)
-    assert choose(turn) in turn.legal
+    assert choose(turn).move in turn.legal
 
 
 @pytest.mark.parametrize("spec", [*BUILT_IN, PIG], ids=[*BUILT_IN, "pig"])

@@ -19,7 +19,7 @@ OPEN_RING = (
 
 
 def searching(turn):
-    return search(turn, EFFORT, math.inf)
+    return search(turn, EFFORT, math.inf).move
 
 
 def choice(bot, game):
@@ -72,7 +72,7 @@ def test_search_stops_a_rival_who_is_one_move_from_a_ring():
 @pytest.mark.parametrize(("effort", "deadline"), [(1, math.inf), (10**9, -math.inf)])
 def test_search_has_a_move_with_no_effort_or_no_time(effort, deadline):
     turn = table.turn_of(position(OPEN_RING), 0)
-    assert search(turn, effort, deadline) in turn.legal[:-1]
+    assert search(turn, effort, deadline).move in turn.legal[:-1]
 
 
 @pytest.mark.parametrize(("bot", "rival"), [("greedy", "random"), ("search", "greedy")])

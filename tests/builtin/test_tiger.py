@@ -1,5 +1,4 @@
 import math
-from functools import partial
 from random import Random
 
 import pytest
@@ -25,7 +24,7 @@ def at_random(turn):
 
 
 def searching(effort, deadline=math.inf):
-    return partial(bots.search, effort=effort, deadline=deadline)
+    return lambda turn: bots.search(turn, effort, deadline).move
 
 
 def answers(bot, game, seat=0):

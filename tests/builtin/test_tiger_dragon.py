@@ -85,7 +85,7 @@ def test_the_bots_move_legally_under_any_rules(setup, seed):
 def test_search_takes_the_sure_win_that_greedy_gambles_away():
     turn = turn_of(position("1 3", scores=[8, 9, 9]), 0)
     turn.view.face_up[1].append("dragon")
-    assert (greedy(turn), search(turn, 400, math.inf)) == ("attack 3", "attack 1")
+    assert (greedy(turn), search(turn, 400, math.inf).move) == ("attack 3", "attack 1")
 
 
 def test_the_tree_learns_a_later_move_that_the_rollout_policy_would_miss():

@@ -48,7 +48,7 @@ class Tree(Game):
 
 def choices(kind, players=2, effort=600):
     turns = (turn_of(kind(Rules(), players, 0), 0, seed=seed) for seed in range(5))
-    return {tree_search.search(turn, effort, math.inf) for turn in turns}
+    return {tree_search.search(turn, effort, math.inf).move for turn in turns}
 
 
 def test_it_avoids_a_move_that_has_one_refutation():
@@ -65,6 +65,7 @@ def test_it_avoids_a_move_that_has_one_refutation():
 
 def test_it_does_not_count_on_knowing_a_hidden_coin():
     class Guess(Tree):
+        has_chance = True
         steps = ({0: ["guess", "settle"]}, {0: ["heads", "tails"]})
 
         def scores(self):

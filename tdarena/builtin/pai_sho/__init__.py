@@ -4,7 +4,10 @@ A turn can have over a thousand moves, so neither bot plays them all out. `MoveO
 by a cheap guess, and only the best are tried on the real rules.
 """
 
+import math
+
 from tdarena import sdk
+from tdarena.builtin.appraisal import Appraisal
 from tdarena.builtin.pai_sho.judgement import lead
 from tdarena.builtin.pai_sho.lookahead import Lookahead
 from tdarena.builtin.pai_sho.move_ordering import MoveOrdering, promising
@@ -24,7 +27,9 @@ def greedy(turn: sdk.Turn[PaiShoView]) -> str:
     return max(moves, key=lambda move: lead(position.after(parse(move)), turn.seat))
 
 
-def search(turn: sdk.Turn[PaiShoView], effort: int, deadline: float) -> str:
+def search(turn: sdk.Turn[PaiShoView], effort: int, deadline: float) -> Appraisal:
     """The best move found by judging `effort` positions, or as many as fit before `deadline`."""
     position = Position(turn.rules, turn.view, turn.seat)
-    return Lookahead(turn.seat, effort, deadline, turn.rng).choose(position, turn.legal)
+    lookahead = Lookahead(turn.seat, effort, deadline, turn.rng)
+    move = lookahead.choose(position, turn.legal)
+    return Appraisal(move, {m: 0.5 + math.tanh(v / 40) / 2 for m, v in lookahead.values.items()})

@@ -22,6 +22,7 @@ from tdarena.games.pai_sho.tiles import paths
 #: Sorting a turn's moves takes about as long as judging this many positions.
 _SORTING_EFFORT = 12
 _REPLIES = 6
+_DEEPEST = 20
 _STRIKES_TRIED = 3
 _LONGEST_EXCHANGE = 4
 #: Extra weight for what a move gains at once. Without it, a sure capture is put off for ever.
@@ -43,16 +44,19 @@ class Lookahead:
         #: Moves with which the next player would win if we did nothing.
         self.dangers: list[str] = []
         self.best = "pass"
+        self.values: dict[str, float] = {}
 
     def choose(self, position: Position, legal: Sequence[str]) -> str:
         self.dangers = self._find_dangers(position)
         blocks = {point for move in self.dangers for point in _route(position, parse(move))}
         moves = promising(WaryMoveOrdering(position, blocks), legal, 1 + self.effort // 4, self.rng)
-        if position.passes == len(position.playing) - 1:
+        if "pass" not in legal:
+            moves.pop()
+        elif position.passes == len(position.playing) - 1:
             moves.insert(1, moves.pop())  # it ends the game, so it must not go untried
-        self.best, width, depth = moves[0], len(moves), 0
+        self.best, width, depth = (moves or legal)[0], len(moves), 0
         with suppress(_Spent):
-            while len(moves) > 1:
+            while moves and depth < _DEEPEST:
                 values = self._sweep(position, moves, width, depth)
                 moves.sort(key=lambda move: -values.get(move, -math.inf))
                 self.best = moves[0]
@@ -78,6 +82,7 @@ class Lookahead:
             floor = bar - in_hand if depth else -math.inf
             value = self._value(after, depth, floor, math.inf)
             values[move] = in_hand + value - _HAIR * (value <= floor)
+            self.values[move] = value
             if values[move] > bar:
                 self.best, bar = move, values[move]
         return values

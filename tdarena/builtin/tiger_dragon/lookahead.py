@@ -15,6 +15,9 @@ import time
 from collections.abc import Sequence
 from functools import cache, partial
 
+from msgspec.structs import replace
+
+from tdarena.builtin.appraisal import MOST_NODES, Appraisal
 from tdarena.builtin.tiger_dragon.guesses import Guesser
 from tdarena.builtin.tiger_dragon.playouts import RoundInPlay, Sight
 from tdarena.builtin.tiger_dragon.rollout_policy import greedy
@@ -31,22 +34,32 @@ _WIDENING = 20
 _EXPLORATION = 0.1
 
 
-def search(turn: Turn[TigerDragonView], effort: int, deadline: float) -> str:
+def search(turn: Turn[TigerDragonView], effort: int, deadline: float) -> Appraisal:
     guesser = Guesser(turn)
     trees = Trees(turn, RoundInPlay(turn, safe=guesser.lacking()))
-    totals = dict.fromkeys(turn.legal, 0.0)
-    totals[greedy(turn)] = _HEAD_START
+    default = greedy(replace(turn, legal=turn.simulate().legal(turn.seat)))
     moves = list(turn.legal)
-    stages = math.ceil(math.log2(len(moves)))
-    for _ in range(stages):
+    totals, guesses = dict.fromkeys(moves, 0.0), 0
+    # A move that is dropped is compared with the best on the guesses that both met.
+    dropped: list[tuple[list[str], dict[str, float]]] = []
+    stages = math.ceil(math.log2(len(moves))) or 1
+    for stage in range(stages):
+        now = time.monotonic()
+        until = now + (deadline - now) / (stages - stage)
         for _ in range(max(1, effort // stages // len(moves))):
-            if time.monotonic() >= deadline:
-                return max(moves, key=totals.__getitem__)
-            hands = guesser.hands()
+            hands, guesses = guesser.hands(), guesses + 1
             for move in moves:
                 totals[move] += trees.explore(hands, move)
-        moves = sorted(moves, key=lambda move: -totals[move])[: (len(moves) + 1) // 2]
-    return moves[0]
+            if time.monotonic() >= until:
+                break
+        moves.sort(key=lambda move: -totals[move] - _HEAD_START * (move == default))
+        dropped.append((moves, {move: totals[move] / guesses for move in moves}))
+        moves = moves[: (len(moves) + 1) // 2]
+    best = moves[0]
+    worths: dict[str, float] = {}
+    for weighed, means in dropped:
+        worths |= {move: totals[best] / guesses + means[move] - means[best] for move in weighed}
+    return Appraisal(best, worths)
 
 
 class _Node:
@@ -81,7 +94,9 @@ class Trees:
     def _choose(self, sight: Sight, default: int) -> int:
         seat, choice = sight[0], default
         if (node := self.nodes.get(sight)) is None:
-            node = self.nodes[sight] = _Node(default)
+            node = _Node(default)
+            if len(self.nodes) < MOST_NODES:
+                self.nodes[sight] = node
         node.visits += 1
         if node.visits <= _WIDENING:
             self._in_tree[seat] = False
@@ -91,7 +106,7 @@ class Trees:
                     self.position.choices(sight), key=lambda each: each != default
                 )
             admitted = node.choices[: 1 + node.visits // _WIDENING]
-            choice = select(node.edges, admitted, self.turn.rng, _EXPLORATION)
+            choice = select(node.edges, admitted, seat, self.turn.rng, _EXPLORATION)
         self._path.append((seat, node.edges[choice]))
         return choice
 
