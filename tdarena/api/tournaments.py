@@ -95,8 +95,9 @@ def run(request: RunRequest) -> "RunResults | DryRun":
     """Play a tournament file, or resume it."""
     request.check()
     file, redo = Path(request.file), as_list(request.redo)
-    keys = ("deals", "seed", "opening", "isolation", "rate_by")
+    keys = ("deals", "seed", "opening", "book_plies", "isolation", "rate_by")
     overrides = {key: getattr(request, key) for key in keys}
+    overrides["book"] = None if request.book is None else os.path.abspath(request.book)
 
     def read(fetches: bool) -> Tournament:
         return read_tournament(file, overrides, fetches=fetches)

@@ -23,6 +23,7 @@ from tdarena.core.records import (
     MatchPlan,
     MatchRecord,
     Outcome,
+    Start,
     Transcript,
 )
 
@@ -45,14 +46,15 @@ class Referee:
 
     async def play(self, plan: MatchPlan) -> MatchRecord:
         """Play a match among the pool's bots."""
-        match = self.deal(plan.number, deal_seed(self._pool.settings.seed, plan.deal), Match)
+        seed = deal_seed(self._pool.settings.seed, plan.deal)
+        match = self.deal(plan.number, seed, Match, plan.start)
         seats = range(self._setup.players)
         players = [BotPlayer(match, seat, self._pool, plan.seat(seat), plan.deal) for seat in seats]
         return await self.conduct(plan, match, players)
 
-    def deal(self, number: int, seed: int, kind: type[M]) -> M:
+    def deal(self, number: int, seed: int, kind: type[M], start: Start | None = None) -> M:
         try:
-            return kind(self._setup, seed, number)
+            return kind(self._setup, seed, number, start)
         except BaseException as error:
             raise game_failed(self._setup.game, f"match {number}, at its start", error) from None
 
@@ -152,7 +154,7 @@ class Referee:
             tuple(scores),
             tuple(self._faults),
             tuple(efforts),
-            transcript.digest(),
+            transcript.digest(match.start),
             match.capped,
             ending,
         )

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.adjudicating import adjudicating
+from tdarena.config.book import with_book
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
@@ -40,6 +41,8 @@ class _Keys(Struct):
     deals: Annotated[int, Meta(ge=1, le=MOST_DEALS)] = 100
     seed: int | None = None
     opening: Annotated[int, Meta(ge=0, le=10**6)] | None = None
+    book: Annotated[str, Meta(min_length=1)] | None = None
+    book_plies: Annotated[int, Meta(ge=0, le=10**6)] | None = None
     isolation: Isolation | None = None
     rate_by: RateBy | None = None
     submissions: str | None = None
@@ -92,8 +95,8 @@ def read_tournament(
     settings = structs.replace(settings, house=tuple(sorted(set(house))), apart=apart)
     expect = read_expectations(keys.expect, names, file.place("expect"))
     for_all = expect.pop(EVERYONE, None)
-    private = (path.name, keys.submissions, keys.roster, keys.seeding)
-    return Tournament(
+    private = (path.name, keys.submissions, keys.roster, keys.seeding, keys.book)
+    tournament = Tournament(
         settings=settings,
         game=game[1],
         entrants=entrants,
@@ -108,6 +111,8 @@ def read_tournament(
         private=tuple(base / os.path.expanduser(each) for each in private if each),
         warnings=tuple(warnings),
     )
+    book = path.parent / os.path.expanduser(keys.book) if keys.book else None
+    return with_book(tournament, book, keys.book_plies, keys.rules, place)
 
 
 def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
@@ -167,7 +172,8 @@ def _settings(
         isolation=keys.isolation or defaults["isolation"],
     )
     settings = adjudicating(settings, keys.adjudicate, file.place("adjudicate"))
-    return with_varied_deals(settings, keys.opening) if keys.is_league else settings
+    is_varied = keys.is_league and not keys.book
+    return with_varied_deals(settings, keys.opening) if is_varied else settings
 
 
 def _listing(intake: Intake | None, keys: _Keys, fetches: bool) -> Listing | None:

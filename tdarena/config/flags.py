@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tdarena.config.adjudicating import adjudicating, table_of
+from tdarena.config.book import with_book
 from tdarena.config.options import (
     AdjudicationOptions,
     DealOptions,
@@ -34,10 +35,11 @@ def tournament_of(
     spec, found = find_game(game, Path.cwd())
     deal = options if isinstance(options, DealOptions) else DealOptions()
     rate_by = options.rate_by if isinstance(options, MeasureOption) else None
+    rules = rules_given(options, found)
     settings = settle(
         spec,
         found,
-        rules=rules_given(options, found),
+        rules=rules,
         rules_place=lambda key: f"--rule {key}",
         players=options.players,
         players_place="One seat a bot" if options.players is None else "--players",
@@ -51,7 +53,9 @@ def tournament_of(
     )
     if isinstance(options, AdjudicationOptions):
         settings = adjudicating(settings, table_of(options), flag)
-    return Tournament(settings=settings, game=found, entrants=[], names_measure=bool(rate_by))
+    tournament = Tournament(settings=settings, game=found, entrants=[], names_measure=bool(rate_by))
+    book = None if deal.book is None else Path(deal.book)
+    return with_book(tournament, book, deal.book_plies, rules, flag)
 
 
 def for_comparing(settings: Settings, options: DealOptions) -> Settings:
@@ -62,9 +66,9 @@ def for_comparing(settings: Settings, options: DealOptions) -> Settings:
 
 
 def with_varied_deals(settings: Settings, opening: int | None) -> Settings:
-    """With no chance and no opening, bots without dice would play one match over and over."""
+    """With no chance, book or opening, bots without dice would play one match over and over."""
     if opening is None:
-        opening = 0 if settings.has_chance else 2 * settings.players
+        opening = 0 if settings.has_chance or settings.book else 2 * settings.players
     return replace(settings, opening=opening)
 
 
@@ -85,7 +89,15 @@ def game_flags(options: GameOptions) -> list[object]:
     words: list[object] = []
     for pair in [*rule_pairs(table), *pairs]:
         words += ["--rule", pair]
-    for key in ("players", "opening", "isolation", *Limits.__struct_fields__, "tc"):
+    for key in (
+        "players",
+        "opening",
+        "book",
+        "book_plies",
+        "isolation",
+        *Limits.__struct_fields__,
+        "tc",
+    ):
         words += [] if getattr(options, key) is None else [flag(key), getattr(options, key)]
     for key, value in as_flags(fill(Adjudicate, table_of(options), flag)).items():
         words += [flag(key), value]

@@ -82,6 +82,12 @@ class DealOptions(IsolationOption):
     opening: Annotated[
         int | None, Option("First moves played at random.", "N", Meta(ge=0, le=10**6))
     ] = None
+    book: Annotated[
+        Spec | None, Option("Starts for the deals: .epd, .pgn, .jsonl or a folder of maps.", "PATH")
+    ] = None
+    book_plies: Annotated[
+        int | None, Option("Cut the book's lines to N moves.", "N", Meta(ge=0, le=10**6))
+    ] = None
 
     def __post_init__(self) -> None:
         if self.seed is not None and not 0 <= self.seed <= MOST_SEED:

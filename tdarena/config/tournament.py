@@ -11,6 +11,7 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 from msgspec.structs import replace
 
+from tdarena.books.starts import RunBook
 from tdarena.core.match import Setup, game_failed
 from tdarena.core.settings import SANDBOX_MEMORY_MB, Limits, RateBy, Settings, is_confined
 from tdarena.games.registry import AnyGame, load_game, source_of
@@ -42,6 +43,9 @@ class Surroundings(msgspec.Struct, frozen=True):
     note: ClassVar[str] = "surroundings"
     sandbox: SandboxKeys = SandboxKeys()
     private: tuple[str, ...] = ()
+    #: Where its book was, and the rules that the user gave, which a start's own are laid over.
+    book: str | None = None
+    given_rules: dict[str, Any] = {}
 
     @classmethod
     def of(cls, run: Run) -> "Surroundings":
@@ -58,6 +62,7 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     game: type[AnyGame]
     #: Best seeded first.
     entrants: list[Bot | Submission]
+    book: RunBook | None = None
     #: Whether a stored seed that was chosen by hand will not do in place of that.
     wants_secret: bool = False
     #: Whether `opening` is a league's default, in place of which a stored one keeps its own.
@@ -95,9 +100,15 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def surroundings(self) -> Surroundings:
-        # JSON cannot hold a path that is not UTF-8.
-        private = (os.fsencode(path.absolute()).decode(errors="replace") for path in self.private)
-        return Surroundings(self.sandbox, tuple(private))
+        private = tuple(map(_as_stored, self.private))
+        if not self.book:
+            return Surroundings(self.sandbox, private)
+        return Surroundings(self.sandbox, private, _as_stored(self.book.book.path), self.book.rules)
+
+
+def _as_stored(path: Path) -> str:
+    # JSON cannot hold a path that is not UTF-8.
+    return os.fsencode(path.absolute()).decode(errors="replace")
 
 
 def find_game(spec: str, base: Path, rules_version: int | None = None) -> tuple[str, type[AnyGame]]:

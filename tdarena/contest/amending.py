@@ -87,19 +87,19 @@ async def _settle_rounds(
 ) -> None:
     """Score the tables anew. A knockout may then need extra deals, or other later rounds."""
     plans = Plans(planner_for(run, planner_of(run.settings)), run)
-    await plans.fill(1)
-    if not was_finished:
-        return  # what is left to play is for the run's own command
-    if not plans.are_done:
-        watcher.say("That changes the bracket, so it is played on from there.")
-        try:
+    try:
+        await plans.fill(1)
+        if not was_finished:
+            return  # what is left to play is for the run's own command
+        if not plans.are_done:
+            watcher.say("That changes the bracket, so it is played on from there.")
             async with _playing(run, run.playing, machines, watcher) as runner:
                 await runner.play()
-        except InputError as error:
-            raise InputError(
-                f"The amendment is stored, but the bracket is not finished: {error} Then run its "
-                "tournament file again."
-            ) from None
+    except InputError as error:
+        raise InputError(
+            f"The amendment is stored, but the bracket is not finished: {error} Then run its "
+            "tournament file again."
+        ) from None
     run.finish()
 
 

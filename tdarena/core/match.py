@@ -1,19 +1,20 @@
 """One match, with no I/O.
 
-`Match.turns` is the only place that knows the course of a match: forced moves, the random
-opening, stand-ins for faulted seats, the cap on moves, adjudication, and who hears what. The
+`Match.turns` is the only place that knows the course of a match: forced moves, the book's line, the
+random opening, stand-ins for faulted seats, the cap on moves, adjudication, and who hears what. The
 referee feeds it bots' answers and `replay` feeds it a record, so the two cannot drift apart.
 """
 
 import functools
 import math
 from collections.abc import Callable, Generator, Mapping, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
 from tdarena.core.adjudication import Adjudicate, Adjudication, Adjudicator
 from tdarena.core.evaluations import Eval
+from tdarena.core.records import Start
 from tdarena.core.seating import Moved, Seating, TimeBank
 from tdarena.core.settings import Limits, Settings, team_of_seats
 from tdarena.games import Dice, Event, Game, Result, Rules, places_by
@@ -108,13 +109,27 @@ class Setup:
         setup.adjudicate, setup.has_chess_customs = settings.adjudicate, settings.has_chess_customs
         return setup
 
+    def rules_at(self, start: Start | None) -> Rules:
+        if not (start and start.rules):
+            return self.rules
+        return msgspec.convert(msgspec.to_builtins(self.rules) | start.rules, self.game.rules_type)
+
 
 class Match:
-    def __init__(self, setup: Setup, seed: int, number: int = 1) -> None:
+    def __init__(
+        self, setup: Setup, seed: int, number: int = 1, start: Start | None = None
+    ) -> None:
         self.setup = setup
         self.seed = seed
         self.number = number
-        self.game = setup.game(setup.rules, setup.players, seed)
+        self.start = start
+        self.rules = setup.rules_at(start)
+        self.game = setup.game(self.rules, setup.players, seed)
+        if start and start.fen:
+            cast(Any, self.game).begin_at(start.fen)
+        self._line = start.moves if start else ()
+        #: How many of its first moves no bot chooses: the book's, and then the random ones.
+        self.opening = len(self._line) + setup.opening
         #: Every move so far, and beside it who made it.
         self.moves: list[str] = []
         self.seats: list[int] = []
@@ -136,7 +151,7 @@ class Match:
 
     def seating(self, seat: int, params: dict[str, Any], banks: Sequence[TimeBank]) -> Seating:
         setup, seed = self.setup, bot_seed(self.seed, seat)
-        return Seating(self.number, self.game, setup.rules, setup.teams, seat, seed, params, banks)
+        return Seating(self.number, self.game, self.rules, setup.teams, seat, seed, params, banks)
 
     def where(self) -> str:
         return f"match {self.number}, move {len(self.moves) + 1}"
@@ -167,7 +182,7 @@ class Match:
         if checked:
             legal, play = self._options, lambda moves: checked.play(checked.decoded(moves))
         move_events, faulted = self.setup.move_events, self.faulted
-        opening, cap = self.setup.opening, game.max_moves
+        opening, cap = self.opening, game.max_moves
         always_asked, terms = self.always_asked, self.setup.adjudicate
         adjudicator = terms and Adjudicator(terms, game, self.setup.teams)
         due: Adjudication | None = None
@@ -184,7 +199,7 @@ class Match:
                 return
             if faulted and self.is_abandoned:
                 return
-            chosen = {}
+            chosen: dict[int, str] = {}
             for seat in movers:
                 options = legal(seat)
                 # `is_forced`, inlined
@@ -193,7 +208,8 @@ class Match:
                     if every:
                         yield seat, options, move
                 elif made < opening or seat in faulted or not options:
-                    move = self._draw(seat, options)
+                    at, line = made + len(chosen), self._line
+                    move = line[at] if at < len(line) else self._draw(seat, options)
                     if every:
                         yield seat, options, move
                 elif (move := (yield seat, options, None)) is None:
@@ -270,7 +286,7 @@ class Match:
         return refused
 
     def _by_bots(self, moves: Mapping[int, str]) -> dict[int, str]:
-        if len(self.moves) < self.setup.opening:
+        if len(self.moves) < self.opening:
             return {}
         return {seat: move for seat, move in moves.items() if seat not in self.faulted}
 

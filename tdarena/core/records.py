@@ -35,6 +35,20 @@ class Seat(NamedTuple):
     params: dict[str, Any]
 
 
+class Start(Struct, frozen=True, omit_defaults=True):
+    """Where a deal begins, as a book gave it."""
+
+    #: In its book, from 1.
+    number: int
+    name: str
+    #: A position of chess, if it is not the usual one.
+    fen: str = ""
+    #: Laid over the run's own.
+    rules: dict[str, Any] = {}
+    #: The match's first moves.
+    moves: tuple[str, ...] = ()
+
+
 class MatchPlan(Struct, frozen=True, array_like=True, gc=False):
     """What to play. Within a run, `deal`, `bots` and `params` together are the match's key."""
 
@@ -46,6 +60,7 @@ class MatchPlan(Struct, frozen=True, array_like=True, gc=False):
     #: How many matches this table plays on this deal.
     rotations: int
     params: SeatParams = ()
+    start: Start | None = None
 
     def seat(self, number: int) -> Seat:
         return Seat(self.bots[number], self.params[number] if self.params else {})
@@ -140,8 +155,10 @@ class Transcript(Struct, array_like=True, gc=False):
     #: The seats that were asked for their forced moves too.
     always_asked: tuple[int, ...] = ()
 
-    def digest(self) -> bytes:
-        return blake2b(_encode((self.seats, self.moves)), digest_size=8).digest()
+    def digest(self, start: Start | None = None) -> bytes:
+        """The same moves from another position, or on another map, are no repeat."""
+        position = (start.fen, start.rules) if start and (start.fen or start.rules) else ()
+        return blake2b(_encode((self.seats, self.moves, *position)), digest_size=8).digest()
 
     def pack(self) -> bytes:
         # A small window: setting up the default one costs more than compressing a match.

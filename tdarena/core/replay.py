@@ -78,8 +78,9 @@ class Replay:
         except ValueError as error:
             raise Mismatch(str(error)) from None
         number, seed = self.outcome.plan.number, deal_seed(run_seed, self.outcome.plan.deal)
+        start = self.outcome.plan.start
         self.match = call_game(
-            setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number)
+            setup.game, lambda: f"match {number}", lambda: Match(setup, seed, number, start)
         )
         self.match.bots = self.outcome.plan.bots
         self.match.always_asked.update(self.transcript.always_asked)
@@ -140,7 +141,7 @@ class Replay:
             source: Source = "stand-in" if fault or preset else "chosen"
             if is_forced(legal):
                 source = "forced"
-            elif position < match.setup.opening:
+            elif position < match.opening:
                 source = "opening"
             events = match.inboxes[seat][:]
             yield Step(
@@ -175,7 +176,7 @@ class Replay:
         match.faulted.update(fault.seat for fault in outcome.faults)
         if match.moves != self.transcript.moves:
             raise Mismatch("its moves are not those that the match had")
-        if self.transcript.digest() != outcome.digest:
+        if self.transcript.digest(match.start) != outcome.digest:
             raise Mismatch("its moves are not those that were stored")
         places, scores = self.call(match.result)
         if (tuple(places), tuple(scores)) != (outcome.places, outcome.scores):

@@ -51,6 +51,17 @@ class Limits(Struct, frozen=True, forbid_unknown_fields=True):
         return structs.replace(self, **own) if own else self
 
 
+class BookFacts(Struct, frozen=True):
+    """What a run keeps of its book. It tells nothing of a start that has not been played."""
+
+    #: Of its file or folder.
+    name: str
+    size: int
+    digest: str
+    #: Where its lines of moves are cut.
+    plies: int | None = None
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     name: str
     #: What loads the game: its name, or `/path/to/file.py:Class`.
@@ -71,6 +82,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     options: dict[str, Any] = {}
     deals: int = 100
     opening: int = 0
+    book: BookFacts | None = None
     isolation: Isolation = "reuse"
     limits: Limits = Limits()
     #: Entrants that are rated but take no prize, and groups of entrants that never share a table.

@@ -264,6 +264,7 @@ def conditions_of(
     game = settings.rules_version, settings.game_hash
     others: list[object] = [*rivals] if model == "logistic" else [*rivals, model]
     others += [settings.adjudicate] if settings.adjudicate else []
+    others += [(settings.book.digest, settings.book.plies)] if settings.book else []
     return _digest(*game, settings.opening, settings.isolation, limits, max_faults, *others)
 
 

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from tdarena.core.match import Match, call_game
+from tdarena.core.records import Start
 from tdarena.core.replay import Replay, Step
 from tdarena.games import IllegalMove
 from tdarena.games.freeform import CheckedGame, Examples
@@ -35,12 +36,19 @@ class SavedPosition(Struct, frozen=True, kw_only=True):
     limits: dict[str, Any] = {}
     #: The deal's own, in hexadecimal. The run's seed cannot be worked out from it.
     seed: str
+    #: A book's position of chess, and how many of `moves` are the book's.
+    fen: str = ""
+    book_plies: Annotated[int, Meta(ge=0, le=10**6)] = 0
     opening: Annotated[int, Meta(ge=0, le=10**6)] = 0
     #: Whether the bot is asked for its earlier moves too, so that its dice and its memory are as
     #: they were in the match.
     ask_earlier: bool = False
     #: Every seat's, up to the turn.
     moves: list[str]
+
+    @property
+    def start(self) -> Start:
+        return Start(0, "", self.fen, moves=tuple(self.moves[: self.book_plies]))
 
 
 def step_at(replay: Replay, number: int) -> Step:

@@ -40,7 +40,7 @@ def _in_amendments(run: Run) -> Iterator[str]:
 
 def _is_record_of(outcome: Outcome, record: MatchRecord) -> bool:
     try:
-        moves = Transcript.unpack(record.transcript).digest()
+        moves = Transcript.unpack(record.transcript).digest(outcome.plan.start)
     except ValueError:
         return False
     return record.outcome == outcome and moves == outcome.digest

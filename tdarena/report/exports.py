@@ -38,7 +38,7 @@ def matches(run: Run) -> Iterator[dict[str, Any]]:
     has_partners = len(run.settings.teams) < run.settings.players
     teams = {"teams": team_of_seats(run.settings.teams)} if has_partners else {}
     for record in run.records():
-        outcome = record.outcome
+        outcome, start = record.outcome, record.outcome.plan.start
         try:
             transcript = Transcript.unpack(record.transcript)
         except ValueError as error:
@@ -49,7 +49,9 @@ def matches(run: Run) -> Iterator[dict[str, Any]]:
                 "match": outcome.plan.number,
                 "deal": outcome.plan.deal,
                 "game": run.settings.game_name,
-                "rules": run.settings.rules,
+                "rules": run.settings.rules | (start.rules if start else {}),
+                "start": start and start.name,
+                **({"fen": start.fen} if start and start.fen else {}),
                 "bots": outcome.plan.bots,
                 **({"params": outcome.plan.params} if outcome.plan.params else {}),
                 **teams,

@@ -44,8 +44,13 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     plan = outcome.plan
     seen_as = "" if seat is None else f", as seat {seat} saw it"
     yield f"Match {plan.number} of {run.settings.game_name}, deal {plan.deal}{seen_as}"
-    if run.settings.rules:
-        yield f"Rules: {rules_text(run.settings.rules)}"
+    if plan.start:
+        yield f"Start: {plan.start.name}"
+    # A map is left to the picture of the position.
+    own = plan.start.rules if plan.start else {}
+    rules = run.settings.rules | own
+    if rules := {key: it for key, it in rules.items() if key not in own or "\n" not in _plain(it)}:
+        yield f"Rules: {rules_text(rules)}"
     yield "Seats: " + ", ".join(f"{number} {bot}" for number, bot in enumerate(plan.bots))
     for number, params in enumerate(plan.params):
         if params:

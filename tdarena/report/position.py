@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import asdict
 
 from tdarena.config.options import flag
+from tdarena.core.records import Start
 from tdarena.core.replay import Replay, Step
 from tdarena.core.settings import Limits
 from tdarena.core.time_control import CLOCK
@@ -45,7 +46,7 @@ def show_move(run: Run, replay: Replay, number: int, seat: int | None) -> Iterat
     yield one_line(f"To move: {bot}, in seat {step.seat}")
     if seat in (None, step.seat):
         yield "\n".join(_legal(step.legal, len(step.legal)))
-        yield one_line(_played(step))
+        yield one_line(_played(step, plan.start))
         if step.source != "forced":
             yield f"To keep it as a test: {position_command(run.folder, plan.number, number)}"
 
@@ -56,11 +57,13 @@ def _legal(legal: Sequence[str], most: int) -> list[str]:
     return _wrapped("For example: " if isinstance(legal, Examples) else "Legal: ", shown, "  ")
 
 
-def _played(step: Step) -> str:
+def _played(step: Step, start: Start | None) -> str:
     if step.fault:
         return f"Fault ({step.fault.kind}): it {step.fault.detail}."
     if step.move is None:
         return "The match ended before this move was made."
+    if step.source == "opening" and start and step.position < len(start.moves):
+        return f"Played: {step.move}, which was the book's"
     if step.source != "chosen":
         return f"Played: {step.move}, which {_HOW[step.source]}"
     note = f', with the note "{step.note}"' if step.note else ""
@@ -77,16 +80,20 @@ def position_file(
         )
     times = replay.transcript.times[step.seat]
     asked = sum(seat == step.seat for seat in replay.match.seats)
+    start = plan.start or Start(0, "")
+    book_plies = min(len(start.moves), step.position)
     position = SavedPosition(
         expect=list(expect),
         avoid=list(avoid),
         game=source_of(settings.game).relative(Path.cwd()),
         rules_version=settings.rules_version,
-        rules=settings.rules,
+        rules=settings.rules | start.rules,
         players=settings.players,
         limits=_clock_of(run.limits_of(plan.bots[step.seat])),
         seed=f"{replay.match.seed:x}",
-        opening=min(settings.opening, step.position),
+        fen=start.fen,
+        book_plies=book_plies,
+        opening=min(settings.opening, step.position - book_plies),
         ask_earlier=sum(times[:asked]) < _QUICK_US,
         moves=[*replay.match.moves, *_made_at_once(replay, step)],
     )
@@ -99,7 +106,11 @@ def position_file(
         "",
         *_legal(step.legal, _MOST_LEGAL_IN_FILE),
     ]
-    keys = asdict(position) | {"moves": None}
+    keys = asdict(position) | {
+        "moves": None,
+        "fen": start.fen or None,
+        "book_plies": book_plies or None,
+    }
     keys = {key: value for key, value in keys.items() if value != {}}
     moves = _wrapped("moves = [", list(map(toml_text.spelled, position.moves)), "  ")
     lines = [*(f"# {line}".rstrip() for line in about), "", *toml_text.pairs(keys), *moves]

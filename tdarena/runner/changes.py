@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from tdarena.config.tournament import Tournament
 from tdarena.core.adjudication import as_table
 from tdarena.core.measure import Measure
-from tdarena.core.settings import Settings
+from tdarena.core.settings import BookFacts, Settings
 from tdarena.formats.registry import options_of
 from tdarena.games.registry import check_is_fit, load_game, source_of
 from tdarena.store.run import Run
@@ -23,7 +23,7 @@ _FREE_LIMITS = {"build_ms": 0, "game_ms": 0}
 _FREE_OF_MEASURE = ("round-robin", "gauntlet", "league", "self-play")
 
 
-def _afresh(run: Run) -> str:
+def afresh(run: Run) -> str:
     return f"To start afresh, name another folder with --out, or delete {run.folder}."
 
 
@@ -41,7 +41,7 @@ def with_fit_game(tournament: Tournament, run: Run | None) -> Tournament:
     elif game.rules_version != now.rules_version:
         warning = (
             f"{now.game_name} has been mended since this run began, and the run keeps the old "
-            f"rules. {_afresh(run)}"
+            f"rules. {afresh(run)}"
         )
     else:
         return tournament
@@ -54,7 +54,7 @@ def check_settings(run: Run, now: Settings) -> None:
     if changes := list(_changes(run.settings, now)):
         raise InputError(
             f"{run.folder} holds matches played under other settings: {'; '.join(changes)}. "
-            f"Change that back to resume. {_afresh(run)}"
+            f"Change that back to resume. {afresh(run)}"
         )
 
 
@@ -66,6 +66,7 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
         yield "the game's file has changed"
     if then.seed != now.seed:
         yield "the seed has changed"
+    yield from _changes_of_book(then.book, now.book)
     was, is_now = Measure.of(then).rate_by, Measure.of(now).rate_by
     if was != is_now and then.format not in _FREE_OF_MEASURE:
         yield f"rate_by was {_shown(was)} and is now {_shown(is_now)}"
@@ -76,6 +77,18 @@ def _changes(then: Settings, now: Settings) -> Iterator[str]:
     for key in before | after:
         if (old := before.get(key)) != (new := after.get(key)):
             yield f"{key} was {_shown(old)} and is now {_shown(new)}"
+
+
+def _changes_of_book(then: BookFacts | None, now: BookFacts | None) -> Iterator[str]:
+    """The starts themselves are compared by `runner.starts`."""
+    if (then and then.size) != (now and now.size):
+        was, is_now = (
+            f"{book.name} with {counted(book.size, 'start')}" if book else "unset"
+            for book in (then, now)
+        )
+        yield f"the book was {was} and is now {is_now}"
+    elif then and now and then.plies != now.plies:
+        yield f"book_plies was {_shown(then.plies)} and is now {_shown(now.plies)}"
 
 
 def _by_key(settings: Settings, fixed: Sequence[str]) -> dict[str, Any]:
@@ -109,7 +122,7 @@ def check_bots(run: Run, fingerprints: Mapping[str, str], redo: Collection[str])
         cure = f" Add {again} to play those matches again." if has_redo else ""
         raise InputError(
             f"{', '.join(changed)} changed since playing in {run.folder}: the command, env, params "
-            f"or source files differ, and old and new results are never mixed.{cure} {_afresh(run)}"
+            f"or source files differ, and old and new results are never mixed.{cure} {afresh(run)}"
         )
 
 
@@ -142,8 +155,8 @@ def check_field(
     if late and run.settings.has_bracket:
         raise InputError(
             f"{', '.join(late)} cannot join the knockout in {run.folder}, whose bracket is drawn. "
-            f"Leave that out to resume. {_afresh(run)}"
+            f"Leave that out to resume. {afresh(run)}"
         )
     if kind in ("regress", "bisect") and set(playing) != set(known):
         did = f"tested {' and '.join(known)}" if kind == "regress" else "bisected another bot"
-        raise InputError(f"{run.folder} {did}. {_afresh(run)}")
+        raise InputError(f"{run.folder} {did}. {afresh(run)}")

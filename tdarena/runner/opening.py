@@ -15,6 +15,7 @@ from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
 from tdarena.runner import changes
 from tdarena.runner.active_run import ActiveRun
 from tdarena.runner.admission import Admission
+from tdarena.runner.starts import check_book
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
 from tdarena.store.file_system import NETWORK_WARNING, file_system_of, is_network
@@ -76,6 +77,7 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     """With the stored seed in place of a drawn one. Raises if `run` cannot go on under it."""
     tournament = changes.with_fit_game(tournament, run)
     if not run:
+        check_book(tournament, run)
         return tournament
     then = run.settings
     now = tournament.settings_after(then) if run.has_begun else tournament.settings.continuing(then)
@@ -91,7 +93,8 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
         else bot
         for bot in tournament.entrants
     ]
-    return replace(tournament, settings=now, entrants=entrants)
+    check_book(tournament := replace(tournament, settings=now, entrants=entrants), run)
+    return tournament
 
 
 async def admit_field(admission: Admission, run: Run | None, redo: Sequence[str]) -> Schedule:

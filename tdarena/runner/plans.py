@@ -6,11 +6,14 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 import trio
+from msgspec.structs import replace
 
+from tdarena.books.starts import RunBook
 from tdarena.core.records import MatchPlan, MatchRecord, Outcome, TableDeal
 from tdarena.formats.planner import Deal, Field, PlayedDeal
 from tdarena.formats.registry import AnyPlanner, options_of
 from tdarena.runner.plan_queue import PlanQueue
+from tdarena.runner.starts import DealStarts
 from tdarena.store.shown import read_shown
 from tdarena.store.writer import RunWriter
 
@@ -41,9 +44,10 @@ def planner_for(run: RunWriter, kind: type[PlannerT]) -> PlannerT:
 
 
 class Plans:
-    def __init__(self, planner: AnyPlanner, run: RunWriter) -> None:
+    def __init__(self, planner: AnyPlanner, run: RunWriter, book: RunBook | None = None) -> None:
         self.planner = planner
         self._run = run
+        self._starts = DealStarts(run, book) if run.settings.book else None
         self._free_numbers = run.free_numbers()
         self._last_stored_deal = run.last_deal()
         self._voided = run.voided()
@@ -83,7 +87,10 @@ class Plans:
         if self._voided and TableDeal.of(deal.number, deal.lineups[0]) in self._voided:
             opened.is_void = True
             self.stored += len(deal.lineups)
+            if self._starts:
+                self._starts.pass_over(deal)
             return
+        plans = []
         for index, bots in enumerate(deal.lineups):
             params, number = deal.params[index] if deal.params else (), None
             if deal.number <= self._last_stored_deal:
@@ -95,8 +102,12 @@ class Plans:
             self.repeats_shown |= self.shown.has(deal.number)
             number = number or (deal.match + index if deal.match else next(self._free_numbers))
             self._awaited[number] = opened, index
-            plan = MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)
-            self._ready.add(plan)
+            plans.append(
+                MatchPlan(number, deal.round, deal.number, bots, len(deal.lineups), params)
+            )
+        start = self._starts.of(deal, opened.outcomes.values()) if self._starts else None
+        for plan in plans:
+            self._ready.add(replace(plan, start=start) if start else plan)
 
     def take(self, most: int, worker: int, workers: int) -> list[MatchPlan]:
         return self._ready.take(most, worker, workers)

@@ -26,7 +26,7 @@ class Runner:
         self, run: RunWriter, planner: AnyPlanner, pool: Pool, admission: Admission
     ) -> None:
         self._run = run
-        self._plans = Plans(planner, run)
+        self._plans = Plans(planner, run, admission.tournament.book)
         self._pool = pool
         self._admission = admission
         self._watcher = admission.watcher

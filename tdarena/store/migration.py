@@ -25,10 +25,15 @@ class _Column(NamedTuple):
 
 
 #: What has been added since format 1.
-_TABLES = {"amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL"}
+_TABLES = {
+    "amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL",
+    "starts": "id INTEGER PRIMARY KEY, start TEXT NOT NULL UNIQUE",
+}
 _COLUMNS = [
     _Column("matches", "params", "TEXT NOT NULL", "'[]'"),
     _Column("matches", "ending", "TEXT NOT NULL", "''"),
+    _Column("matches", "start", "INTEGER", "NULL"),
+    _Column("superseded", "start", "INTEGER", "NULL"),
     _Column("superseded", "params", "TEXT NOT NULL", "'[]'"),
 ]
 

@@ -1,5 +1,6 @@
 """Reading a stored run."""
 
+import functools
 import sqlite3
 from collections.abc import Iterator
 from hashlib import blake2b
@@ -7,9 +8,9 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
-from tdarena.core.records import MatchPlan, MatchRecord, Outcome, Round, TableDeal
+from tdarena.core.records import Lineup, MatchPlan, MatchRecord, Outcome, Round, Start, TableDeal
 from tdarena.core.settings import Limits, Settings
 from tdarena.store import database
 from tdarena.store.amendments import Amendment
@@ -69,7 +70,8 @@ def seal_of(record: MatchRecord, seed: int) -> bytes:
     """Ties a record to the run's seed, so that an edit shows, even one that the rules allow."""
     plan, places, scores, faults, *rest = _without_unset_tail(record.outcome, 7)
     faults = [_without_unset_tail(fault, 7) for fault in faults]
-    sealed = (_without_unset_tail(plan, 5), places, scores, faults, *rest), record.transcript
+    plan = _without_unset_tail(plan, 6 if plan.params else 5)
+    sealed = (plan, places, scores, faults, *rest), record.transcript
     return blake2b(_pack(sealed), digest_size=8, key=b"%x" % seed).digest()
 
 
@@ -88,6 +90,7 @@ class Run:
         if not self.path.is_file():
             raise InputError(f"{folder} is not a run's folder. {_nearest_run(folder)}")
         self._database = self._connect()
+        self._start = functools.lru_cache(256)(self._read_start)
         self.settings = self.fact("settings", Settings)
         self.entries = self.fact("bots", list[Entry])
         self.progress = self.fact("progress", Progress)
@@ -173,12 +176,12 @@ class Run:
     def superseded(self, plan: MatchPlan) -> list[MatchRecord]:
         """The earlier records of a match."""
         query = """
-            SELECT outcome, CAST(ifnull(packed, '') AS BLOB) FROM superseded
+            SELECT outcome, start, CAST(ifnull(packed, '') AS BLOB) FROM superseded
             WHERE deal = ? AND number = ? ORDER BY rowid
         """
         with database.explained(self.path):
             rows = self._rows(query, plan.deal, plan.number)
-            return [MatchRecord(self._checked(text), packed) for text, packed in rows]
+            return [MatchRecord(self._checked(text, start), packed) for text, start, packed in rows]
 
     def partial_deals(self) -> set[int]:
         """The deals of which some table has played only some rotations."""
@@ -219,17 +222,37 @@ class Run:
 
     def _outcomes(self, clause: str, *values: object) -> Iterator[Outcome]:
         with database.explained(self.path):
-            for (text,) in self._rows(f"SELECT {OUTCOME} FROM matches {clause}", *values):
-                yield self._checked(text)
+            for row in self._rows(f"SELECT {OUTCOME}, start FROM matches {clause}", *values):
+                yield self._checked(*row)
 
-    def _checked(self, text: object) -> Outcome:
+    def _checked(self, text: object, start: int | None) -> Outcome:
         if not isinstance(text, str):
             raise database.Damaged(self.path, "a match lacks some of its fields")
         outcome = _decode_outcome(text)
         seats = self.settings.players
         if not len(outcome.plan.bots) == len(outcome.places) == len(outcome.efforts) == seats:
             raise database.Damaged(self.path, f"match {outcome.plan.number} has the wrong seats")
-        return outcome
+        if start is None:
+            return outcome
+        return replace(outcome, plan=replace(outcome.plan, start=self._start(start)))
+
+    def _read_start(self, id: int) -> Start:
+        for (text,) in self._rows("SELECT CAST(start AS TEXT) FROM starts WHERE id = ?", id):
+            with database.explained(self.path):
+                return msgspec.json.decode(text, type=Start)
+        raise database.Damaged(self.path, "it lacks a start that a match began at")
+
+    def starts(self) -> Iterator[Start]:
+        """Those that its matches began at."""
+        query = "SELECT DISTINCT start FROM matches WHERE start NOT NULL ORDER BY start"
+        return (self._start(id) for (id,) in self._rows(query))
+
+    def starts_met_before(self, deal: int) -> Iterator[tuple[int, Lineup, int]]:
+        """Each earlier deal, in order, with one table that played it and its start's number."""
+        numbers = dict(self._rows("SELECT id, json_extract(start, '$.number') FROM starts"))
+        query = "SELECT deal, bots, start FROM matches WHERE deal < ? AND start NOT NULL"
+        for earlier, bots, start in self._rows(f"{query} GROUP BY deal ORDER BY deal", deal):
+            yield earlier, msgspec.json.decode(bots), numbers.get(start, 0)
 
     def records(self) -> Iterator[MatchRecord]:
         """In schedule order."""
@@ -237,12 +260,12 @@ class Run:
 
     def sealed_records(self, clause: str = "", *values: int) -> Iterator[tuple[MatchRecord, bytes]]:
         query = f"""
-            SELECT {OUTCOME}, CAST(ifnull(packed, '') AS BLOB), seal
+            SELECT {OUTCOME}, start, CAST(ifnull(packed, '') AS BLOB), seal
             FROM matches LEFT JOIN transcripts USING (number) {clause} ORDER BY number
         """
         with database.explained(self.path):
-            for text, packed, seal in self._rows(query, *values):
-                yield MatchRecord(self._checked(text), packed), seal
+            for text, start, packed, seal in self._rows(query, *values):
+                yield MatchRecord(self._checked(text, start), packed), seal
 
     def record(self, number: int) -> MatchRecord:
         for record, _ in self.sealed_records("WHERE number = ?", min(number, 1 << 62)):

@@ -13,7 +13,7 @@ import msgspec
 from msgspec.structs import replace
 
 import tdarena
-from tdarena.core.records import Lineup, MatchRecord, Outcome, Round, SeatParams
+from tdarena.core.records import Lineup, MatchRecord, Outcome, Round, SeatParams, Start
 from tdarena.core.settings import Settings, seed_hash
 from tdarena.store import database
 from tdarena.store.amendments import COUNT, Amendment, seal_of_amendment
@@ -145,7 +145,8 @@ class RunWriter(Run):
     def _set_aside(self, stale: str, values: Sequence[object]) -> None:
         fingerprints = _json({entry.name: entry.fingerprint for entry in self.entries})
         self._database.execute(
-            f"""INSERT INTO superseded SELECT number, deal, bots, ?, {OUTCOME}, packed, params
+            f"""INSERT INTO superseded
+                SELECT number, deal, bots, ?, {OUTCOME}, packed, params, start
                 FROM matches LEFT JOIN transcripts USING (number) WHERE {stale}""",
             [fingerprints, *values],
         )
@@ -216,12 +217,19 @@ class RunWriter(Run):
                     outcome.capped,
                     params,
                     outcome.ending,
+                    self._id_of(plan.start) if plan.start else None,
                 )
             )
             seal = seal_of(record, self.settings.seed)
             transcripts.append((plan.number, record.transcript, seal))
-        self._database.executemany(f"INSERT INTO matches VALUES ({'?,' * 12}?)", rows)
+        self._database.executemany(f"INSERT INTO matches VALUES ({'?,' * 13}?)", rows)
         self._database.executemany("INSERT OR REPLACE INTO transcripts VALUES (?,?,?)", transcripts)
+
+    def _id_of(self, start: Start) -> int:
+        """A start is stored once, with the first match that begins at it."""
+        text = _json(start)
+        self._database.execute("INSERT OR IGNORE INTO starts (start) VALUES (?)", [text])
+        return int(next(self._rows("SELECT id FROM starts WHERE start = ?", text))[0])
 
     def save_round(self, drawn: Round) -> None:
         with self._transaction() as store:

@@ -9,3 +9,8 @@ TOML_DEPTH = 32
 GAME_BYTES = 16 * MB
 HISTORY_BYTES = 256 * MB
 RESULTS_BYTES = 1024 * MB
+#: A book, once it is unpacked; a folder of maps; and one start of either.
+BOOK_BYTES = 2048 * MB
+BOOK_STARTS = 20_000_000
+MAPS_BYTES = 64 * MB
+START_BYTES = 1 * MB

@@ -10,6 +10,7 @@ from tdarena.contest.register import new_versions
 from tdarena.core.records import AT_START, Fault
 from tdarena.runner.admission import Admission
 from tdarena.runner.opening import admit_field, as_resumed
+from tdarena.runner.starts import check_starts, starts_to_check
 from tdarena.runner.tournament import announce
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
@@ -59,6 +60,13 @@ async def dry_run(
         is_league = tournament.settings.is_league
         if run and is_league and run.is_finished:
             raise InputError(f"{folder} is closed, and would play nothing. Name a new --out.")
+        if book := tournament.settings.book:
+            knows_seed = bool(run) or not tournament.settings.secret
+            numbers = starts_to_check(tournament, knows_seed=knows_seed)
+            watcher.say(
+                f"Checking {len(numbers):,} of {counted(book.size, 'start')} in {book.name}."
+            )
+            await check_starts(tournament, numbers)
         admission = stack.enter_context(Admission(tournament, scratch, watcher))
         planned = (await admit_field(admission, None if is_league else run, redo)).planned
         announce(admission, planned)

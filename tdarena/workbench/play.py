@@ -21,6 +21,7 @@ from tdarena.report.match_text import describe_event
 from tdarena.report.tables import table
 from tdarena.runner.opening import open_run
 from tdarena.runner.plans import planner_for
+from tdarena.runner.starts import DealStarts
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database, logs
 from tdarena.store.run import Entry
@@ -111,7 +112,8 @@ async def play_person(
         assert deal
         run.save_entries([*run.entries, Entry(YOU, "playing", None)])
         logs.start_log(run.folder, YOU)
-        plan = MatchPlan(1, deal.round, deal.number, deal.lineups[0], len(deal.lineups))
+        start = DealStarts(run, tournament.book).of(deal) if tournament.book else None
+        plan = MatchPlan(1, deal.round, deal.number, deal.lineups[0], len(deal.lineups), (), start)
         async with pool_of(admission, admission.programs, PlayerPool) as pool:
             record = await _play(plan, pool, terminal)
             run.add([record])
@@ -130,7 +132,7 @@ def _refuse_clashes(folder: Path, names: Sequence[str]) -> None:
 
 async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchRecord:
     referee = Referee(Setup.of(pool.settings), pool, lambda fault: you.hear_fault(fault))
-    match = referee.deal(plan.number, deal_seed(pool.settings.seed, plan.deal), Match)
+    match = referee.deal(plan.number, deal_seed(pool.settings.seed, plan.deal), Match, plan.start)
     you = _PersonPlayer(match, plan, pool, terminal)
     players: list[Player] = [you] * len(plan.bots)
     for seat in range(len(players)):
@@ -138,6 +140,8 @@ async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchR
             players[seat] = opponent = _Opponent(match, seat, pool, plan.seat(seat))
             opponent.listener = you
     terminal.say("Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(plan.bots)))
+    if plan.start:
+        terminal.say(f"Start: {plan.start.name}")
     record = await referee.conduct(plan, match, players)
     if you.seat not in match.faulted:
         you.catch_up()

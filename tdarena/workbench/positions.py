@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
+from tdarena.books.chess import fen_for
+from tdarena.books.notations import BadStart
 from tdarena.config.options import flag
 from tdarena.config.tournament import Tournament, find_game, settle
 from tdarena.core.match import Decision, Match, Setup, call_game
@@ -125,7 +127,11 @@ def prepare(path: Path, given: Mapping[str, int], isolation: Isolation | None) -
             f"and this is version {settings.rules_version}. Save the position again."
         )
     setup, seed = Setup.of(settings), int(position.seed, 16)
-    match = call_game(setup.game, lambda: str(path), lambda: Match(setup, seed))
+    try:
+        position = replace(position, fen=fen_for(game, setup.rules, position.fen))
+    except BadStart as flaw:
+        raise InputError(f"{file.place()('fen')}: {flaw}") from None
+    match = call_game(setup.game, lambda: str(path), lambda: Match(setup, seed, 1, position.start))
     turn = call_game(setup.game, lambda: str(path), lambda: _turn(match, position.moves))
     if isinstance(turn, str):
         raise InputError(f"{path}: {turn}. Undo any edit, or save the position again.")
@@ -179,7 +185,7 @@ async def _play(
 ) -> PositionResult:
     position, began = test.position, time.monotonic()
     referee = Referee(Setup.of(test.tournament.settings), pool)
-    match = referee.deal(1, int(position.seed, 16), _CutMatch)
+    match = referee.deal(1, int(position.seed, 16), _CutMatch, position.start)
     match.script, match.seat, match.ask_earlier = position.moves, test.seat, ask_earlier
     bot, fault = await play_seat(pool, name, match, test.seat)
     path, seconds = str(test.path), time.monotonic() - began

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from random import Random
+from typing import Any, Self
 
 from pyspiel import chess
 
 from tdarena.games import Rules
 from tdarena.games.diagram import Diagram
-from tdarena.games.openspiel.engine import PerfectInformation
+from tdarena.games.openspiel.engine import OpenSpielView, PerfectInformation, state_after
 from tdarena.games.openspiel.words import Meanings, find_action
 
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
@@ -23,7 +24,13 @@ _uci_meanings: Meanings = {}
 _uci_spellings: dict[tuple[int, int], str] = {}
 
 
+class ChessView(OpenSpielView):
+    #: The FEN that `history` begins at. Null where that begins with Chess960's draw of a position.
+    start: str | None = None
+
+
 class Chess(PerfectInformation):
+    view_type = ChessView
     #: The seats, which are OpenSpiel's players.
     BLACK, WHITE = 0, 1
     is_lazy = True
@@ -36,6 +43,26 @@ class Chess(PerfectInformation):
         #: The moves since `start_fen`, as UCI spells them.
         self.uci_moves: list[str] = []
         self._answered: tuple[str, str] | None = None
+        self._is_start_drawn = self.is_chess960 and state is None
+
+    def begin_at(self, fen: str) -> None:
+        """In place of the usual position, before any move. The FEN must be a sound one."""
+        state = self.state.get_game().new_initial_state(fen)
+        Chess.__init__(self, self.rules, self.players, self.seed, state)
+
+    def view(self, seat: int) -> ChessView:
+        start = None if self._is_start_drawn else self.start_fen
+        return ChessView(self.observation(seat), None, self.state.history(), start)
+
+    @classmethod
+    def sample(
+        cls, rules: Rules, players: int, seat: int, view: OpenSpielView, rng: Random
+    ) -> Self:
+        start = view.start if isinstance(view, ChessView) else None
+        state = state_after(cls, rules, players, view, start)
+        game = cls(rules, players, rng.getrandbits(64), state)
+        game.start_fen, game._is_start_drawn = start or game.start_fen, start is None
+        return game
 
     def _uci(self, action: int) -> str:
         if known := _uci_spellings.get(key := (self._movers[0], action)):

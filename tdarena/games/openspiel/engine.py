@@ -229,18 +229,33 @@ class PerfectInformation(OpenSpielGame):
     def sample(
         cls, rules: Rules, players: int, seat: int, view: OpenSpielView, rng: Random
     ) -> Self:
-        state = _state_after(cls, msgspec.json.encode(rules), players, tuple(view.history or ()))
-        game = cls(rules, players, rng.getrandbits(64), state.clone())
+        game = cls(rules, players, rng.getrandbits(64), state_after(cls, rules, players, view))
         game.is_lazy = True  # a search reads one move of most positions
         return game
 
 
+def state_after(
+    kind: type[OpenSpielGame],
+    rules: Rules,
+    players: int,
+    view: OpenSpielView,
+    start: str | None = None,
+) -> Any:
+    """A new state that has had the view's history, from the usual position or from `start`."""
+    history = tuple(view.history or ())
+    return _state_after(kind, msgspec.json.encode(rules), players, history, start).clone()
+
+
 @functools.lru_cache(maxsize=1)
 def _state_after(
-    kind: type[OpenSpielGame], rules: bytes, players: int, history: tuple[int, ...]
+    kind: type[OpenSpielGame],
+    rules: bytes,
+    players: int,
+    history: tuple[int, ...],
+    start: str | None,
 ) -> Any:
     game = kind.loaded(msgspec.json.decode(rules, type=kind.rules_type), players)
-    state, at = game.new_initial_state(), 0
+    state, at = game.new_initial_state(start) if start else game.new_initial_state(), 0
     while at < len(history):
         if state.is_simultaneous_node():
             state.apply_actions(list(history[at : at + game.num_players()]))

@@ -26,6 +26,8 @@ def recipe(run: Run, *, shows_seed: bool) -> str:
         "game": source_of(settings.game).published(),
         "players": settings.players,
         "seed": settings.seed if shows_seed else None,
+        "book": settings.book and settings.book.name,
+        "book_plies": settings.book and settings.book.plies,
         "opening": settings.opening,
         "isolation": settings.isolation,
         "rate_by": settings.overriding_measure,

@@ -1,0 +1,46 @@
+"""Giving a run its book."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from tdarena.books.book import MAP_RULE, FolderOfMaps, open_book
+from tdarena.books.chess import is_chess
+from tdarena.books.starts import RunBook
+from tdarena.config.tournament import Tournament
+from tdarena.core.settings import BookFacts
+from tdarena.support.errors import InputError
+from tdarena.support.text import one_line
+from tdarena.support.toml_keys import Place
+
+
+def with_book(
+    tournament: Tournament,
+    path: Path | None,
+    plies: int | None,
+    rules: dict[str, Any],
+    place: Place,
+) -> Tournament:
+    """`rules` are those that the user gave."""
+    if path is None:
+        if plies is not None:
+            raise InputError(f"{place('book_plies')} cuts a book's lines. Name a book too.")
+        return tournament
+    book, settings, game = open_book(path), tournament.settings, tournament.game
+    if book.is_chess and not is_chess(game):
+        raise InputError(
+            f"{place('book')}: {path} is a book of chess, and the game is {game.name}. Write its "
+            "starts in a .jsonl file."
+        )
+    names = [field.encode_name for field in msgspec.structs.fields(game.rules_type)]
+    if isinstance(book, FolderOfMaps) and MAP_RULE not in names:
+        raise InputError(
+            f'{place("book")}: {path} is a folder, but {game.name} has no rule "{MAP_RULE}" to '
+            "give each file to. Name a file of starts."
+        )
+    facts = BookFacts(one_line(path.absolute().name), len(book), book.digest, plies)
+    # Chess960's only chance is its first position, which a book of chess gives.
+    settings = replace(settings, book=facts, has_chance=settings.has_chance and not book.is_chess)
+    return replace(tournament, settings=settings, book=RunBook(book, rules))
