@@ -246,6 +246,7 @@ class Trend(Fields):
     origin: str | None
     points: list[TrendPoint]
     tests_disagree: bool
+    weaker_since: str | None
 
 
 class History(Conclusion):

@@ -48,6 +48,8 @@ class TrialBot(msgspec.Struct, frozen=True):
     installed: str | None = None
     #: A digest of what its project's files ask of its libraries.
     pins: str | None = None
+    #: The first line of the commit's message.
+    subject: str = ""
 
 
 class Slowdown(msgspec.Struct, frozen=True):

@@ -297,9 +297,9 @@ def _trial_bot(version: Version, origin: Origin, is_retuned: bool) -> TrialBot:
         return known
     commit, dirty = state
     ancestry = ancestries(path if path.is_dir() else path.parent, [commit]).get(commit)
-    order, depth = ancestry or (None, None)
+    order, depth, subject = ancestry or (None, None, "")
     known = replace(known, path=git.path_in_repository(path), commit=commit)
-    return replace(known, dirty=dirty or is_retuned, order=order, depth=depth)
+    return replace(known, dirty=dirty or is_retuned, order=order, depth=depth, subject=subject)
 
 
 def _as_played(bot: TrialBot, admission: Admission) -> TrialBot:

@@ -94,10 +94,17 @@ def trends(trials: Sequence[Trial], near: Iterable[Path] = ()) -> list[Trend]:
 
 def _with_ancestry(trials: Sequence[Trial], folder: Path) -> list[Trial]:
     lacking = {it.commit for trial in trials for it in trial.bots if it.commit and it.order is None}
+    # A line from before subjects were recorded has none, and that of a failed commit is shown.
+    failed = (trial.candidate for trial in trials if trial.verdict == "fail")
+    lacking |= {it.commit for it in failed if it.commit and not it.subject}
     found = ancestries(folder, lacking)
 
     def filled(bot: TrialBot) -> TrialBot:
-        return replace(bot, **found[bot.commit]._asdict()) if bot.commit in found else bot
+        if bot.commit not in found:
+            return bot
+        if bot.order is None:
+            return replace(bot, **found[bot.commit]._asdict())
+        return replace(bot, subject=found[bot.commit].subject)
 
     return [
         replace(it, candidate=filled(it.candidate), baseline=filled(it.baseline)) for it in trials

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from tdarena.experiments.history import Trial, TrialBot
+from tdarena.experiments.setback import Setback, setback
 from tdarena.experiments.trend import Point, Trend
 from tdarena.report.tables import markdown_text, table
 from tdarena.support.text import counted, interval, one_line
@@ -57,6 +58,19 @@ def headline(trend: Trend) -> str:
     if trend.disagreement:
         return f"{said}, but the tests disagree."
     return f"{said}, if nothing changed where there is a gap." if last.chain else f"{said}."
+
+
+def alarm(trend: Trend, since: Setback) -> str:
+    """What a reader must know before the trend's figure, which may still be well above 0."""
+    trial, bot = since.trial, since.trial.candidate
+    commit = f'{label(bot)}, "{bot.subject}"' if bot.subject else label(bot)
+    if not since.point:
+        how = "did not build" if trial.reason == "build" else "faulted"
+        return f"Failing since {commit}: it {how}, and no later commit has passed."
+    return (
+        f"Weaker since {commit}: it measured {_amount(trend, trial.lead.value)} against "
+        f"{label(trial.baseline)}, and no later commit has made that good."
+    )
 
 
 def notes(trend: Trend) -> Iterator[str]:
@@ -127,6 +141,8 @@ def render(trends: Sequence[Trend], *, markdown: bool) -> Iterator[str]:
         ]
         yield safe(trend.title)
         yield table(headers, rows, left={0, 1, 2, 3}, markdown=markdown)
+        if since := setback(trend):
+            yield safe(alarm(trend, since))
         if trend.points:
             yield safe(f"Trend: {_sparkline(trend)}  {headline(trend)}")
             yield ("\n\n" if markdown else "\n").join(map(safe, notes(trend)))
@@ -167,6 +183,7 @@ def as_data(trials: Sequence[Trial], trends: Sequence[Trend]) -> dict[str, objec
             "origin": trend.origin and label(trend.origin),
             "points": [fields(trend, point) for point in trend.points],
             "tests_disagree": trend.disagreement is not None,
+            "weaker_since": since.trial.candidate.commit if (since := setback(trend)) else None,
         }
         for trend in trends
     ]

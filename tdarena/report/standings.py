@@ -1,6 +1,6 @@
 """Standings in each of their formats."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tdarena.core.records import Round
@@ -116,7 +116,7 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     if alone:
         yield ALONE
         yield _table(alone, standings, markdown, is_ranked=False)
-    if gap := _gap_of_two(standings):
+    if gap := gap_of_two(standings):
         yield markdown_text(gap) if markdown else gap
     if any(row.outside for row in standings.rows):
         yield markdown_text(_STAR) if markdown else _STAR
@@ -130,7 +130,7 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     yield from map(fenced, blocks) if markdown else blocks
 
 
-def _gap_of_two(standings: Standings) -> str:
+def gap_of_two(standings: Standings, label: Callable[[str], str] = one_line) -> str:
     """Each of two bots is measured from their mean, so its own interval is not the gap's."""
     if len(standings.rows) != 2:
         return ""
@@ -138,7 +138,7 @@ def _gap_of_two(standings: Standings) -> str:
     if (gap := standings.scale.gap(first, second)) is None:
         return ""
     size = standings.scale.signed(gap, standings.scale.unit)
-    return f"Gap from {one_line(second)} to {one_line(first)}: {size}."
+    return f"Gap from {label(second)} to {label(first)}: {size}."
 
 
 def _table(rows: list[Row], standings: Standings, markdown: bool, is_ranked: bool = True) -> str:

@@ -103,7 +103,7 @@ def test_all_tests_are_fitted_together_each_by_its_error():
 def test_a_test_that_ended_on_a_fault_measures_nothing():
     fault = trial(at(2), at(1), -280, verdict="fail", reason="faults")
     shown = text(trial(at(1), at(0), 50), fault)
-    assert shown[-3].split() == "2026-01-01 00:00 bot@c2 bot@c1 fail (faults) 9".split()  # noqa: SIM905
+    assert shown[-4].split() == "2026-01-01 00:00 bot@c2 bot@c1 fail (faults) 9".split()  # noqa: SIM905
     assert shown[-2] == "Trend: ▁█  +50 Elo on the first baseline, after 2 tests."
     assert line(fault) == []
 
@@ -153,6 +153,9 @@ def test_git_orders_what_the_history_does_not_even_against_the_dates(arena, monk
     git(arena.folder, "clone", "--depth", 2, (arena.folder / "repo").as_uri(), "shallow")
     assert [it.depth for it in ancestries(arena.folder / "repo", hashes).values()] == [0, 1, 2]
     assert [it.depth for it in ancestries(arena.folder / "shallow", hashes).values()] == [None] * 2
+    subject = git(arena.folder / "repo", "log", "-1", "--format=%s")
+    old_line = lost(TrialBot("bot", "c", "bot", hashes[2], order=9), b)
+    assert trends([old_line], [arena.folder / "repo"])[0].tests[0][0].candidate.subject == subject
 
 
 def test_a_disk_that_fills_leaves_the_history_whole(tmp_path):
@@ -268,3 +271,42 @@ def test_tests_by_score_have_a_trend_of_their_own_in_the_games_units(unit, shown
     # The points fill the chart's height, however small the units are.
     heights = [float(it) for it in re.findall(r'<svg x="[^"]*" y="([\d.]+)%"', page)[:3]]
     assert heights[0] - heights[2] > 50
+
+
+def lost(candidate, baseline, elo=-60, **facts):
+    return trial(candidate, baseline, elo, verdict="fail", **facts)
+
+
+GAINED = trial(at(1), at(0), 380)
+WEAKER = (
+    'Weaker since bot@c2, "Prune harder": it measured -60 Elo against bot@c1, and no later commit '
+    "has made that good."
+)
+
+
+@pytest.mark.parametrize(
+    ("later", "is_weaker"),
+    [
+        ([], True),
+        ([lost(at(3), at(1)), lost(at(4), at(1))], True),
+        ([trial(at(3), at(2), 5)], True),
+        ([lost(at(3), at(1), reason="faults")], True),
+        ([trial(at(3), at(2), 55)], False),
+        ([lost(at(3), at(1)), trial(at(4), at(1), -2)], False),
+    ],
+)
+def test_a_loss_is_told_of_until_a_later_commit_makes_it_good(later, is_weaker):
+    tests = [GAINED, lost(at(2, subject="Prune harder"), at(1)), *later]
+    assert [it for it in text(*tests) if " since " in it] == [WEAKER] * is_weaker
+    assert as_data(tests, trends(tests))["trends"][0]["weaker_since"] == (
+        "c2" if is_weaker else None
+    )
+
+
+def test_a_fault_is_told_of_until_a_pass_and_a_change_that_was_thrown_away_never():
+    broken = lost(at(2), at(1), reason="faults")
+    assert "Failing since bot@c2: it faulted, and no later commit has passed." in text(
+        GAINED, broken
+    )
+    for later in ([broken, trial(at(3), at(1), 0)], [lost(at(1, 9, dirty=True), at(1))]):
+        assert not [it for it in text(GAINED, *later) if " since " in it]

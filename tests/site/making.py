@@ -6,7 +6,7 @@ import re
 import zlib
 from pathlib import Path
 
-from tdarena.core.records import Effort, MatchPlan, MatchRecord, Outcome
+from tdarena.core.records import Effort, MatchPlan, MatchRecord, Outcome, Round, Table
 from tdarena.core.settings import Settings
 from tdarena.report.site.run import SiteWriter
 from tdarena.store.run import Entry, Run
@@ -80,6 +80,17 @@ def stored(folder, duels, *, others=(), finished=True, secret=False):
         if finished:
             run.finish()
     return folder
+
+
+def interrupt_last_round(folder):
+    """Make a finished knockout look as it did when its last round had just been drawn."""
+    with RunWriter(folder) as run:
+        last = run.rounds()[-1]
+        tables = [Table(it.bots, it.deals[:1], is_for_third=it.is_for_third) for it in last.tables]
+        run.save_round(Round(last.number, tables, last.byes))
+        with run._transaction() as store:
+            store.execute("DELETE FROM matches WHERE round = ?", [last.number])
+            store.execute("""UPDATE facts SET value = '{"planned": 99}' WHERE name = 'progress'""")
 
 
 def all_text(site):

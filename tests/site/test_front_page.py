@@ -82,8 +82,9 @@ def test_a_bot_that_played_only_itself_is_not_said_to_have_beaten_anyone(page, t
 def test_a_knockout_says_why_its_winner_is_not_ranked_first(page, contest):
     visit(page, contest("knockout") / "report")
     assert text(page, "#headline") == (
-        "Team Cambridge 1 won the final against Team Cambridge 3, but the order is not certain: "
-        "the chance that Team Cambridge 1 is truly stronger is 56%."
+        "The final between Team Cambridge 1 and Team Cambridge 3 ended level, with 6 extra deals. "
+        "Team Cambridge 1 wins as the better seed, but the order is not certain: the chance that "
+        "Team Cambridge 1 is truly stronger is 56%."
     )
     assert text(page, "#by-rating") == (
         "These ranks are by rating, from the matches of every round, while the bracket alone "

@@ -2,7 +2,7 @@ import pytest
 
 from tdarena.experiments.trend import trends
 from tdarena.report.site.history import write_history
-from tests.experiments.test_history import SCALE, at, trial
+from tests.experiments.test_history import GAINED, SCALE, WEAKER, at, lost, trial
 from tests.site.looking import LAPTOP, cells, resize, texts
 
 
@@ -46,3 +46,11 @@ def test_tests_sort_by_the_second_and_by_the_open_end_of_their_intervals(tab, tm
     for column, order in ((1, "213"), (6, "312")):
         tab.click(f"th:nth-child({column}) button")
         assert [row[1] for row in cells(tab, "tbody tr")] == [f"bot@c{it}" for it in order]
+
+
+def test_the_page_leads_with_the_commit_that_made_the_bot_weaker(page, tmp_path):
+    nights = [lost(at(2, subject="Prune harder"), at(1)), lost(at(3), at(1)), lost(at(4), at(1))]
+    page.goto(write_history(trends([GAINED, *nights]), tmp_path).as_uri())
+    assert texts(page, "section p")[0] == WEAKER
+    assert page.text_content("text.since") == "weaker since c2"
+    assert cells(page, "tbody tr")[2][1] == "bot@c2 Prune harder"

@@ -38,7 +38,7 @@ def test_the_table_holds_the_standings_without_any_script(browser, rowdy):
     ]
     for name, *shares in heat:
         expected = [100 * share for share in standings["versus"][name].values()]
-        assert [int(it) for it in shares if it] == pytest.approx(expected, abs=0.51)
+        assert [int(it.split()[0]) for it in shares if it] == pytest.approx(expected, abs=0.51)
 
 
 def test_numbers_sort_by_their_value_and_blanks_go_last(page, rowdy):

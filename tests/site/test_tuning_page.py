@@ -16,3 +16,9 @@ def test_each_params_course_is_plotted_from_its_start_to_its_best(arena, page):
     assert aim.locator(".unsafe").count() == 1
     assert f"faulted with {found['faults']} of the 320 sets" in page.inner_text("main")
     assert str(arena.folder) not in page.content()
+    assert page.inner_text("#best") == ",".join(f"{k}={v}" for k, v in found["params"].items())
+    page.set_viewport_size({"width": 375, "height": 553})
+    for best in ("#best", "tbody td:nth-child(2)"):
+        shown = page.locator(best).first.bounding_box()
+        assert shown["x"] + shown["width"] <= 375
+    assert "=" not in page.title()

@@ -1,5 +1,6 @@
 """Which bots get a page and what they are called there; in a league, each entrant's versions."""
 
+import itertools
 import math
 from collections import defaultdict
 from typing import NamedTuple
@@ -37,6 +38,12 @@ class VersionHistory(NamedTuple):
         rows = [version.row for version in self.versions if version.row]
         return [row for row in rows if row.group == rows[-1].group]
 
+    @property
+    def rated_before(self) -> dict[str, Row]:
+        """For each rated version but the first, by its name, the last rated one before it."""
+        rows = [version.row for version in self.versions if version.row]
+        return {row.name: before for before, row in itertools.pairwise(rows)}
+
 
 class Entrants:
     def __init__(self, run: Run, standings: Standings) -> None:
@@ -71,6 +78,16 @@ class Entrants:
 
     def page(self, name: str) -> str:
         return self._pages[name]
+
+    def owner(self, name: str) -> str:
+        return self._shown_by[name].owner
+
+    def unplayable_versions(self, shown: Entry) -> list[str]:
+        """The other versions that a bot's page tells of, and that could not play. Newest first."""
+        history = self.histories.get(shown.owner)
+        entries = [version.entry for version in reversed(history.versions)] if history else []
+        names = [entry.name for entry in entries if entry.reason]
+        return [name for name in names if name != shown.name == self._shown_by[name].name]
 
 
 def rating_axis(histories: list[VersionHistory], ticks: int, scale: Scale) -> Axis:

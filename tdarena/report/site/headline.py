@@ -24,6 +24,16 @@ def podium(standings: Standings) -> list[tuple[int, Row]]:
     return [(place, row) for place, row in placed if place <= 3]
 
 
+def still_in(standings: Standings, playing: Sequence[str]) -> list[str]:
+    """Those who can still win an unfinished knockout, best seeded first."""
+    if not (standings.has_bracket and standings.rounds) or standings.winner:
+        return []
+    drawn = standings.rounds[-1]
+    out = {bot for table in drawn.tables if table.advancing for bot in table.bots} - drawn.through
+    left = drawn.entered - out
+    return [bot for bot in playing if bot in left]
+
+
 def headline(standings: Standings, rows: Sequence[Row]) -> Headline:
     """Of a knockout's final, or else of the first group of `rows`."""
     if winner := standings.winner:

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tdarena.experiments.setback import setback
 from tdarena.experiments.trend import Point, Trend
 from tdarena.report.history import (
+    alarm,
     headline,
     label,
     lead_name,
@@ -40,6 +42,8 @@ def write_history(trends: Sequence[Trend], out: Path) -> Path:
         trend_spec=trend_spec,
         outcome=outcome,
         headline=headline,
+        setback=setback,
+        alarm=alarm,
         notes=notes,
     )
     page = pages.page("index.html", "history.html", charts=charts)

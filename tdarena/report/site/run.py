@@ -16,17 +16,20 @@ from tdarena.report.explanation import name_fault
 from tdarena.report.publisher import File, publish_site
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.entrants import Entrants, numbered, rating_axis
-from tdarena.report.site.headline import headline, podium
+from tdarena.report.site.headline import headline, podium, still_in
 from tdarena.report.site.live import with_digests
+from tdarena.report.site.opponents import Opponents
 from tdarena.report.site.pages import Pages, common_files, match_page, static
 from tdarena.report.site.privacy import Censor, without_paths
 from tdarena.report.site.recipe import recipe
+from tdarena.report.site.replay_list import replay_list
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
-from tdarena.report.site.rounds import count_wins
-from tdarena.report.site.shading import MOST_IN_GRID, shading
+from tdarena.report.site.series import series_of
+from tdarena.report.site.shading import MOST_IN_GRID, Shading
 from tdarena.report.site.survey import TIME_CLASSES, Survey
+from tdarena.report.standings import gap_of_two
 from tdarena.store import logs as bot_logs
-from tdarena.store.run import Run
+from tdarena.store.run import Entry, Run
 
 #: Of a log, its end is published.
 _LOG_BYTES = 64 << 10
@@ -77,8 +80,8 @@ class SiteWriter:
         standings, survey = self._read(run)
         entrants = Entrants(run, standings)
         censor = Censor(run, shows_seed=shows_seed)
-        wins = count_wins(run, standings.rounds)
-        tables = [table for drawn in reversed(wins.values()) for table in drawn.values()]
+        series = series_of(run, standings.rounds)
+        tables = [table for drawn in reversed(series.values()) for table in drawn.values()]
         chosen = selection.choose(run, standings, survey, tables, self._most)
         self._replays.update(run, chosen, censor)
         if self._replays.encoded and not (run.is_finished or run.settings.is_league):
@@ -94,23 +97,24 @@ class SiteWriter:
             standings=standings,
             scale=standings.scale,
             most_in_grid=MOST_IN_GRID,
-            shading=shading(standings),
+            shading=Shading(standings),
+            opponents=Opponents(standings, survey),
             rows={row.name: row for row in standings.rows},
             survey=survey,
             entrants=entrants,
             rating_axis=rating_axis,
             numbered=numbered,
-            wins=wins,
+            series=series,
             replays=self._replays.encoded,
-            finals=set(selection.final_matches(run, standings)),
+            finals=set(selection.final_matches(run, standings) if standings.has_bracket else ()),
             censor=censor,
             logs=self._logs,
         )
-        yield from (*common_files(), static("live.js"))
+        yield from (*common_files(), static("live.js"), static("filter.js"))
         yield from self._match_pages(pages)
         yield from self._bot_pages(pages, run, entrants)
-        yield pages.page("replays.html", "replays.html")
-        yield _front_page(pages, run, standings, censor, shows_seed)
+        yield replay_list(pages, [it.outcome for it in self._replays.encoded.values()], entrants)
+        yield _front_page(pages, run, standings, entrants, censor, shows_seed)
         deals = {replay.outcome.plan.deal for replay in self._replays.encoded.values()}
         shown.note(run, deals, self._warn, seed=shows_seed)
 
@@ -147,12 +151,17 @@ class SiteWriter:
                 own_replays=of_bot[entry.name],
                 time_classes=TIME_CLASSES,
                 what_happened=what_happened,
-                written=_logs(run, entry.name) if self._logs else {},
+                written=_logs(run, entry, entrants) if self._logs else {},
             )
 
 
 def _front_page(
-    pages: Pages, run: Run, standings: Standings, censor: Censor, shows_seed: bool
+    pages: Pages,
+    run: Run,
+    standings: Standings,
+    entrants: Entrants,
+    censor: Censor,
+    shows_seed: bool,
 ) -> File:
     # The page has its own words for an unfinished run.
     problems = (problem for problem in standings.problems if problem.kind != "unfinished")
@@ -166,6 +175,8 @@ def _front_page(
         amendments=[censor(amendments.describe(change)) for change in standings.amendments],
         medallists=podium(standings),
         headline=headline(standings, standings.rows),
+        still_in=still_in(standings, run.playing),
+        gap_of_two=gap_of_two(standings, entrants.label),
         bracket=bracket.columns(standings.rounds),
         links=bracket.links,
         seeds={name: seed for seed, name in enumerate(seeded, 1)},
@@ -175,12 +186,15 @@ def _front_page(
     )
 
 
-def _logs(run: Run, name: str) -> dict[str, str]:
-    """The ends of a bot's logs that are not empty, by their titles."""
+def _logs(run: Run, entry: Entry, entrants: Entrants) -> dict[str, str]:
+    """The ends of the logs for a bot's page that are not empty, by their titles."""
     paths = {
-        "Build log": bot_logs.build_log(run.folder, name),
-        "Log": bot_logs.bot_folder(run.folder, name) / bot_logs.LOG,
+        "Build log": bot_logs.build_log(run.folder, entry.name),
+        "Log": bot_logs.bot_folder(run.folder, entry.name) / bot_logs.LOG,
     }
+    for name in entrants.unplayable_versions(entry):
+        paths[f"Build log of {name}"] = bot_logs.build_log(run.folder, name)
+        paths[f"Log of {name}"] = bot_logs.bot_folder(run.folder, name) / bot_logs.LOG
     found = {}
     for title, path in paths.items():
         if path.is_file() and (data := path.read_bytes()):

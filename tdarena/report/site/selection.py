@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from tdarena.core.records import Outcome
 from tdarena.ratings.standings import Standings
-from tdarena.report.site.rounds import TableWins
+from tdarena.report.site.series import Series
 from tdarena.report.site.survey import Profile, Survey
 from tdarena.store.run import Run
 
@@ -17,7 +17,7 @@ _FIRST_FAULTS = 3
 
 
 def choose(
-    run: Run, standings: Standings, survey: Survey, tables: Sequence[TableWins], most: int
+    run: Run, standings: Standings, survey: Survey, tables: Sequence[Series], most: int
 ) -> list[int]:
     """The numbers of at most `most` matches. No bot and no reason can take all the room.
 
@@ -78,7 +78,7 @@ def _among_the_best(run: Run, ranks: dict[str, int], most: int) -> Iterator[int]
 def _first_meetings(survey: Survey, ranked: Sequence[str]) -> Iterator[int]:
     for rank, bot in enumerate(ranked):
         for better in ranked[:rank]:
-            yield from survey.first_meetings.get((min(bot, better), max(bot, better)), ())
+            yield from itertools.chain(*survey.early_meetings(bot, better)[:1])
 
 
 def _in_turn(queues: Iterable[Iterable[T]]) -> Iterator[T]:

@@ -17,6 +17,7 @@ from tdarena.store.run import Run
 TIME_CLASSES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _WORST_DEALS = 5
 _FAULTS_OF_A_KIND = 5
+_EARLY_DEALS = 10
 
 
 @dataclass(slots=True)
@@ -88,6 +89,8 @@ class Profile:
     by_seat: defaultdict[int, SeatResults] = field(default_factory=lambda: defaultdict(SeatResults))
     #: How many of its matches had their slowest move in each of the `TIME_CLASSES`.
     slowest: Counter[int] = field(default_factory=Counter)
+    #: How many of its matches each other bot was in.
+    met: Counter[str] = field(default_factory=Counter)
     #: The first few of each kind, with their matches.
     faults: dict[str, list[tuple[int, Fault]]] = field(default_factory=dict)
     #: The worst first.
@@ -98,8 +101,7 @@ class Survey:
     def __init__(self, run: Run) -> None:
         self.cursor = Cursor()
         self.profiles: defaultdict[str, Profile] = defaultdict(Profile)
-        #: In a league: the matches of the first deal that each two versions played together.
-        self.first_meetings: dict[tuple[str, str], list[int]] = {}
+        self._early_meetings: dict[tuple[str, str], list[list[int]]] = {}
         self._sides = tuple(run.settings.team_of)
         self._times: dict[str, list[float]] = {}
 
@@ -110,12 +112,21 @@ class Survey:
             self._times[name] = [share * move_us for share in TIME_CLASSES]
         played = (table for table in self.cursor.read(run) if not has_no_start(table, self._sides))
         for deal, tables in itertools.groupby(played, lambda table: table[0].plan.deal):
-            outcomes = [outcome for table in tables for outcome in table]
+            outcomes = []
+            for table in tables:
+                outcomes += table
+                for bot, rival in itertools.permutations(set(table[0].plan.bots), 2):
+                    self.profiles[bot].met[rival] += len(table)
             self._add_deal(deal, outcomes, measure)
             if run.settings.is_league:
                 numbers = sorted(outcome.plan.number for outcome in outcomes)
                 for pair in itertools.combinations(sorted(set(outcomes[0].plan.bots)), 2):
-                    self.first_meetings.setdefault(pair, numbers)
+                    if len(deals := self._early_meetings.setdefault(pair, [])) < _EARLY_DEALS:
+                        deals.append(numbers)
+
+    def early_meetings(self, a: str, b: str) -> list[list[int]]:
+        """In a league: the matches of each of the first deals that two versions played together."""
+        return self._early_meetings.get((min(a, b), max(a, b)), [])
 
     def by_seat(self) -> dict[int, SeatResults]:
         together: defaultdict[int, SeatResults] = defaultdict(SeatResults)

@@ -13,6 +13,9 @@ from tdarena.store.run import Run
 def write_tuning(run: Run, out: Path, rate_by: RateBy | None = None) -> Path:
     """Gives the path of the page."""
     tuning = stored_tuning(run, rate_by)
-    pages = Pages(site=f"Tuning {tuning.bot}", told=told)
-    page = pages.page("index.html", "tuning.html", run=run, tuning=tuning)
+    # A bot that was given params in its spec has them in its name, and those are the old ones.
+    bot = tuning.bot.partition(":")[0] if "=" in tuning.bot else tuning.bot
+    best = ",".join(f"{name}={value}" for name, value in tuning.best.items())
+    pages = Pages(site=f"Tuning {bot}", told=told)
+    page = pages.page("index.html", "tuning.html", run=run, tuning=tuning, bot=bot, best=best)
     return publish_site(out, "report", [*common_files(), static("tuning.css"), page])

@@ -1,8 +1,11 @@
-// Keeps the reader's place over a reload. Every page has it, as a run's last ones are not live.
+// Keeps the reader's place over a reload, and when Back returns to a page. Every page has it, as a
+// run's last ones are not live. It runs before the page is first drawn.
 "use strict";
 
 const reloadInPlace = (() => {
-  const key = `tdarena place ${location.pathname}`;
+  // A page can be in the tab's history twice, with a place for each visit.
+  if (!history.state?.visit) history.replaceState({ visit: Math.random() }, "");
+  const key = `tdarena place ${history.state.visit}`;
   const all = (selector) => [...document.querySelectorAll(selector)];
   const FOCUSABLE = "a, button, summary, [tabindex]";
   const nameOf = (it) => [it.closest("[id]")?.id, it.getAttribute("href") ?? it.ariaLabel ?? it.textContent].join();
@@ -15,13 +18,15 @@ const reloadInPlace = (() => {
       anchor: anchor?.id,
       offset: anchor ? -top(anchor) : scrollY,
       open: all("details[id]").map((it) => [it.id, it.open]),
+      checked: all("input[id]:checked").map((it) => it.id),
       scrolled: all(".scroll, pre").map((it) => [it.scrollLeft, it.scrollTop]),
       focus: document.activeElement.matches(FOCUSABLE) && nameOf(document.activeElement),
     };
   }
 
-  function returnTo({ anchor, offset, open, scrolled, focus }) {
+  function returnTo({ anchor, offset, open, checked, scrolled, focus }) {
     for (const [id, isOpen] of open) document.getElementById(id)?.toggleAttribute("open", isOpen);
+    for (const input of all("input[id]")) input.checked ||= checked.includes(input.id);
     all(".scroll, pre").forEach((it, index) => it.scrollTo(...(scrolled[index] ?? [0, 0])));
     if (focus) all(FOCUSABLE).find((it) => nameOf(it) === focus)?.focus({ preventScroll: true });
     const section = anchor && document.getElementById(anchor);
@@ -30,20 +35,24 @@ const reloadInPlace = (() => {
 
   const kept = tabMemory.get(key);
   if (kept) {
-    tabMemory.set(key, null);
-    returnTo(kept);
-    // WebKit can run this before the style sheet has come. And it goes back to its own idea of the
+    // Or a long page would be drawn from its top while the rest of it is still being read.
+    document.documentElement.style.visibility = "hidden";
+    addEventListener("DOMContentLoaded", () => {
+      document.documentElement.style.visibility = "";
+      returnTo(kept);
+    });
+    // WebKit can run that before the style sheet has come. And it goes back to its own idea of the
     // place if that is allowed as the loading ends.
     addEventListener("load", () => {
       returnTo(kept);
       setTimeout(() => (history.scrollRestoration = "auto"), 500);
     });
   }
+  addEventListener("pagehide", () => tabMemory.set(key, place()));
 
   return () => {
-    tabMemory.set(key, place());
     history.scrollRestoration = "manual";
-    history.replaceState(null, "", location.href.split("#")[0]); // or it would go there again
+    history.replaceState(history.state, "", location.href.split("#")[0]); // or it would go there again
     location.reload();
   };
 })();
