@@ -7,9 +7,10 @@ from tdarena.api.keywords import checked
 from tdarena.config.file import read_contest
 from tdarena.config.options import Option, Spec, TermOptions
 from tdarena.games.registry import BUILT_IN
+from tdarena.layouts.kits import CONTEST, KITS, Language, kit_files
 from tdarena.support.text import command_line
-from tdarena.workbench.kits import KITS, Language, missing_programs, write_kit
-from tdarena.workbench.starter_pack import CONTEST, contest_files
+from tdarena.workbench.kits import missing_programs, write_files
+from tdarena.workbench.starter_pack import pack_files
 
 
 class Kit(NamedTuple):
@@ -35,10 +36,10 @@ def new(
     steps: list[tuple[Spec, ...]]
     if for_ is not None:
         contest, _ = read_contest(Path(for_), TermOptions())
-        files = write_kit(lang, folder, contest_files(contest, source))
+        files = write_files(pack_files(contest, lang), folder)
         steps = [("check", folder, "--for", folder / CONTEST)]
     else:
-        files = write_kit(lang, folder)
+        files = write_files(kit_files(lang), folder)
         steps = [("check", folder), ("match", next(iter(BUILT_IN)), folder, "builtin:random")]
     warnings = [
         f"This kit needs {program}, which is not on the PATH. Install it first."

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from tdarena.api.call import Call
 from tdarena.api.keywords import takes
 from tdarena.api.results import RunResults
+from tdarena.config.contest_terms import match_for
 from tdarena.config.file import read_tournament
 from tdarena.config.flags import for_self_play, tournament_of
 from tdarena.config.options import (
@@ -25,7 +26,7 @@ from tdarena.config.options import (
     as_list,
 )
 from tdarena.config.strangers import with_entrants
-from tdarena.config.tournament import Tournament
+from tdarena.config.tournament import Tournament, find_game
 from tdarena.contest.terms import LeagueTerms
 from tdarena.ratings.expect import Finding, judge
 from tdarena.ratings.grades import grades_of
@@ -63,9 +64,13 @@ class RunRequest(MeasureOption, DealOptions, RedoOptions, LeagueTerms, RunOption
 
 @dataclass
 class MatchRequest(RedoOptions, MeasureOption, GameOptions, RunOptions):
-    game: str
+    #: None if `for_` names it.
+    game: str | None
     bots: Sequence[Spec]
     _: KW_ONLY
+    for_: Annotated[
+        Spec | None, Option("Use this contest's game, rules, limits and sandbox.", "FILE")
+    ] = None
     deals: Annotated[int, Option(metavar="N", within=_DEALS)] = 100
 
 
@@ -136,15 +141,26 @@ def match(request: MatchRequest) -> RunResults:
     if isinstance(bots, str | os.PathLike) or not bots:
         raise InputError('A match needs a list of bots, such as ["bots/mine", "builtin:random"].')
     named = from_command_line(as_list(bots))
-    tournament = tournament_of(request.game, request, fewest=len(named), deals=request.deals)
+    tournament = _terms_of(request, len(named))
     if len(named) == 1:
-        tournament = replace(
-            tournament, settings=for_self_play(tournament.settings, request.opening)
-        )
+        opening = tournament.settings.opening or request.opening
+        tournament = replace(tournament, settings=for_self_play(tournament.settings, opening))
     tournament = _as_asked(with_entrants(tournament, named, request.isolation), request)
     with Call(request, request.out) as call:
         folder = call.new_folder("match", tournament.settings.game_name)
         return _play(tournament, folder, call, as_list(request.redo))
+
+
+def _terms_of(request: MatchRequest, bots: int) -> Tournament:
+    if request.for_ is None:
+        if request.game is None:
+            raise InputError("Name a game, or a contest's file with --for.")
+        return tournament_of(request.game, request, fewest=bots, deals=request.deals)
+    terms = match_for(Path(request.for_), request, request.rate_by, request.deals)
+    if request.game and find_game(request.game, Path.cwd())[0] != terms.settings.game:
+        name = terms.settings.game_name
+        raise InputError(f"{request.for_} is a contest of {name}. Leave out {request.game}.")
+    return terms
 
 
 def _as_asked(tournament: Tournament, request: RunRequest | MatchRequest) -> Tournament:

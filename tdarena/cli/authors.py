@@ -95,17 +95,22 @@ def _show_row(grade: str, title: str, detail: str) -> None:
 
 
 @command_of("tournaments:match")
-@click.argument("game")
-@click.argument("bots", nargs=-1, required=True, metavar="BOT...")
+@click.argument("words", nargs=-1, required=True, metavar="GAME BOT...")
 @options.versus
 @options.table_format
-def match(game: str, bots: tuple[str, ...], format: str, versus: bool, **given: Any) -> None:
+def match(words: tuple[str, ...], format: str, versus: bool, **given: Any) -> None:
     """Play some bots against each other, with no file.
 
     Each bot has a seat, unless --players says otherwise. A BOT is builtin:NAME, a folder, a file,
     FOLDER@REF or a command line, with NAME= before it to name it. A bot that is named alone takes
-    every seat and plays each deal once, for training data.
+    every seat and plays each deal once, for training data. With --for, leave out GAME.
     """
+    from tdarena.games.registry import looks_like_game
+
+    has_game = given["for_"] is None or looks_like_game(words[0])
+    game, bots = (words[0], words[1:]) if has_game else (None, words)
+    if not bots:
+        raise click.UsageError("Missing argument 'BOT...'.")
     with playing.shown(given) as keywords:
         show_runs([api.match(game, bots, **keywords).folder], format, versus)
 

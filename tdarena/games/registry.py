@@ -47,6 +47,15 @@ def game_file(spec: str) -> Path | None:
     return Path(path) if path.endswith(".py") else None
 
 
+def looks_like_game(word: str) -> bool:
+    """Whether an argument that may be a bot is surely a game. Nothing is loaded."""
+    if word.startswith(tuple(f"{prefix}:" for prefix in _PREFIXES)):
+        return True
+    if game_file(word):
+        return word.rpartition(":")[2].isidentifier()
+    return word in game_names() and not os.path.exists(word)
+
+
 def source_of(spec: str) -> GameSource:
     prefix, colon, _ = spec.partition(":")
     if colon and prefix in _PREFIXES:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import trio
 
 from tdarena.submissions.file_names import version_of
-from tdarena.submissions.hand_ins import HandIn, hand_ins, tidy
+from tdarena.submissions.hand_ins import Delivery, hand_ins, tidy
 from tdarena.submissions.owners import Owners
 from tdarena.submissions.repositories import Repository
 from tdarena.submissions.roster import Person, Roster, read_roster
@@ -71,7 +71,7 @@ class Intake(NamedTuple):
     def read_roster(self) -> Roster:
         return read_roster(self.roster, self.taken) if self.roster else Roster([], [])
 
-    def clone(self, hand_in: HandIn) -> Repository | None:
+    def clone(self, hand_in: Delivery) -> Repository | None:
         """With no deadline, a clone plays as its files are."""
         if self.source and self.deadline and hand_in.shown.endswith("/"):
             folder = self.source / hand_in.shown
@@ -120,16 +120,16 @@ class _Lister:
             )
         return Listing(submissions, self._people, self._warnings)
 
-    def _is_the_roster(self, hand_in: HandIn) -> bool:
+    def _is_the_roster(self, hand_in: Delivery) -> bool:
         source = self._intake.source
         return source is not None and source / hand_in.shown == self._intake.roster
 
-    def _not_entered(self, why: str, found: list[HandIn], cure: str = "") -> None:
+    def _not_entered(self, why: str, found: list[Delivery], cure: str = "") -> None:
         if found:
             names = listed([hand_in.shown.rstrip("/") for hand_in in found], _MOST_NAMED)
             self._warnings.append(f"Not entered, as {why}: {names}.{cure}")
 
-    def _by_own_names(self, found: list[HandIn]) -> Iterator[Submission]:
+    def _by_own_names(self, found: list[Delivery]) -> Iterator[Submission]:
         entries = [hand_in for hand_in in found if hand_in.is_entry]
         holders = dict.fromkeys(map(plain, self._intake.taken), "a bot of the tournament file")
         namesakes = Counter(plain(entry.label) for entry in entries if entry.course)
@@ -156,7 +156,7 @@ class _Lister:
             for stem, names in versions.items()
             if len(names) > 1
         ]
-        if namesakes:
+        if any(entry.course and not entry.course.is_anonymous for entry in entries):
             self._warnings.append(
                 "Entries play under their students' names, which a report would publish. Give a "
                 "roster with public names."
@@ -164,8 +164,8 @@ class _Lister:
         others = [hand_in for hand_in in found if not hand_in.is_entry]
         self._not_entered("not folders, zips or programs", others)
 
-    def _by_roster(self, found: list[HandIn]) -> Iterator[Submission]:
-        owners, owned = Owners(self._people, found), defaultdict[str, list[HandIn]](list)
+    def _by_roster(self, found: list[Delivery]) -> Iterator[Submission]:
+        owners, owned = Owners(self._people, found), defaultdict[str, list[Delivery]](list)
         strays, shared = [], []
         for hand_in in found:
             match owners.of(hand_in):
@@ -184,7 +184,7 @@ class _Lister:
             ):
                 yield submission
 
-    def _of_person(self, person: Person, own: list[HandIn]) -> Submission | None:
+    def _of_person(self, person: Person, own: list[Delivery]) -> Submission | None:
         if len(own) > 1 and (newest := _newest(own)):
             self._warnings.append(
                 f"{person.name} handed in {listed([entry.shown for entry in own])}. {newest.shown} "
@@ -201,7 +201,7 @@ class _Lister:
             return self._from_git(person.name, repository, "its repository")
         return self._submission(person.name, own[0]) if own else None
 
-    def _submission(self, name: str, hand_in: HandIn) -> Submission:
+    def _submission(self, name: str, hand_in: Delivery) -> Submission:
         source = self._intake.source
         assert source
         if clone := self._intake.clone(hand_in):
@@ -215,7 +215,9 @@ class _Lister:
         origin = hand_in.shown + (f" and {more} more" if more else "")
         if source.is_dir() and (not hand_in.course or hand_in.shown.endswith("/")):
             return Submission(name, source / hand_in.shown, origin=origin)
-        return Submission(name, source, tuple(hand_in.picks.items()), origin)
+        picks, is_from_canvas = hand_in.picks, hand_in.course and hand_in.course.upload
+        uploads = tuple(picks.values()) if is_from_canvas else ()
+        return Submission(name, source, tuple(picks.items()), origin, hand_in.problem, uploads)
 
     def _from_git(self, name: str, repository: Repository, shown: str) -> Submission:
         choice = repository.choice()
@@ -226,7 +228,7 @@ class _Lister:
         return Submission(name, repository.archive(choice), origin=origin, problem=problem)
 
 
-def _newest(own: list[HandIn]) -> HandIn | None:
+def _newest(own: list[Delivery]) -> Delivery | None:
     versions = [version_of(hand_in.label) for hand_in in own]
     is_ordered = all(version.number for version in versions) and len(set(versions)) == len(own)
     if is_ordered and len({version.stem for version in versions}) == 1:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from tdarena.submissions.file_names import version_of
-from tdarena.submissions.hand_ins import HandIn
+from tdarena.submissions.hand_ins import Delivery
 from tdarena.submissions.roster import Person, spellings, usual_id
 from tdarena.support.spreadsheet import BadCell
 from tdarena.support.text import plain
@@ -14,7 +14,7 @@ _MOST_WORDS = 12
 
 
 class Owners:
-    def __init__(self, people: list[Person], hand_ins: Sequence[HandIn]) -> None:
+    def __init__(self, people: list[Person], hand_ins: Sequence[Delivery]) -> None:
         self._people = people
         self._by_id = {key: person for person in people for key in person.ids}
         self._by_name = defaultdict[str, list[Person]](list)
@@ -25,11 +25,11 @@ class Owners:
         #: A roster may hold Moodle's numbers, or ids that only look like them.
         self._has_moodles_numbers = not any(map(self._belies_its_number, moodles))
 
-    def of(self, hand_in: HandIn) -> list[Person]:
+    def of(self, hand_in: Delivery) -> list[Person]:
         """Those who fit best: one, several or none."""
         return next(filter(None, self._fits(hand_in)), [])
 
-    def _fits(self, hand_in: HandIn) -> Iterator[list[Person]]:
+    def _fits(self, hand_in: Delivery) -> Iterator[list[Person]]:
         label = hand_in.label
         if hand_in.course and (hand_in.course.has_students_id or self._has_moodles_numbers):
             yield self._with_ids(hand_in.course.number)
@@ -47,7 +47,7 @@ class Owners:
             yield self._with_ids(*(part for part in parts if _may_be_id(part, hand_in)))
         yield [person for person in self._people if plain(person.name) == plain(label)]
 
-    def _belies_its_number(self, hand_in: HandIn) -> bool:
+    def _belies_its_number(self, hand_in: Delivery) -> bool:
         """Whether its student's name fits another row than its number does."""
         numbered = self._with_ids(hand_in.course.number) if hand_in.course else []
         if not numbered or plain(hand_in.label) == "participant":
@@ -81,7 +81,7 @@ class Owners:
         return list(dict.fromkeys(found))
 
 
-def _may_be_id(part: str, hand_in: HandIn) -> bool:
+def _may_be_id(part: str, hand_in: Delivery) -> bool:
     return len(part) >= 3 and (not hand_in.course or any(map(str.isdigit, part)))
 
 

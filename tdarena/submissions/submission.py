@@ -8,8 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from tdarena.layouts import is_program
+from tdarena.layouts.kits import kit_in_the_way
 from tdarena.layouts.sources import libraries_asked_for
 from tdarena.submissions import archives
+from tdarena.submissions.canvas import restore_data_names
 from tdarena.submissions.members import archive_suffix
 from tdarena.submissions.search import ProgramSearch, Root
 from tdarena.support.errors import InputError
@@ -33,6 +35,8 @@ class Submission(NamedTuple):
     origin: str = ""
     #: Why it cannot play, if that is known without opening it.
     problem: Problem | None = None
+    #: Those of `picks` that Canvas may have renamed, by the names given there, the oldest first.
+    uploads: tuple[str, ...] = ()
 
     @property
     def is_trusted(self) -> bool:
@@ -73,6 +77,7 @@ def take_in(submission: Submission, staging: Path) -> Taken:
             staging.mkdir()
             budget, top = archives.Budget(), staging / "0"
             nested = _unpack(submission, top, budget)
+            restore_data_names(top, submission.uploads)
             search = ProgramSearch(staging, budget)
             root = search.the_root(top, nested)
             bot = _bot_in(root)
@@ -101,6 +106,8 @@ def _unpack(submission: Submission, top: Path, budget: archives.Budget) -> int:
 
 def _bot_in(root: Root) -> Bot:
     archives.refuse_links_out_of(root.folder)
+    if problem := kit_in_the_way(root.folder, root.layout.main if root.layout else None):
+        raise InputError(problem)
     if layout := root.layout:
         keys = BotKeys(run=layout.run, build=layout.build or None)
         return in_folder(root.folder, keys, place=layout.main)

@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from msgspec.structs import replace
-
+from tdarena.config.contest_terms import as_offered_here
 from tdarena.config.file import read_contest
 from tdarena.config.flags import tournament_of
 from tdarena.config.options import TermOptions
 from tdarena.config.tournament import Tournament
 from tdarena.games.registry import BUILT_IN
 from tdarena.layouts.files import COMPILED, OTHER_LANGUAGES, is_program
+from tdarena.layouts.kits import kit_in_the_way
 from tdarena.protocols.registry import CODECS
 from tdarena.submissions.file_names import stem_of
 from tdarena.submissions.hand_ins import tidy
@@ -20,6 +20,7 @@ from tdarena.submissions.members import archive_suffix
 from tdarena.submissions.search import NOT_TAKEN
 from tdarena.submissions.submission import Submission, take_in
 from tdarena.support.errors import InputError
+from tdarena.support.problems import Problem
 from tdarena.versions.bot import Bot
 from tdarena.versions.copies import scratch_folder
 from tdarena.versions.specs import from_command_line, split_name
@@ -39,16 +40,26 @@ def to_check(
     """The bot that `word` names, and the terms on which it is tried at each game."""
     if contest:
         terms, takes_entries = read_contest(contest, options)
-        return _bot(word, is_entry=takes_entries), [_as_offered_here(terms, warn)]
+        terms = as_offered_here(terms)
+        for warning in terms.warnings:
+            warn(warning)
+        return _bot(word, is_entry=takes_entries), [terms]
     bot = _bot(word, is_entry=False)
     if archive_suffix(bot.path.name) if isinstance(bot, Submission) else not bot.is_trusted:
         # As a run would, since it may well be a stranger's.
         options = dataclasses.replace(options, isolation=options.isolation or "sandbox")
+    if isinstance(bot, Bot) and bot.kind == "folder" and (problem := _passed_over(bot)):
+        warn(f"A contest would refuse this folder: {problem}")
     if isinstance(bot, Bot) and (only := CODECS[bot.protocol].only_game):
         games = games or [only]
     if isinstance(bot, Bot) and bot.protocol == "text" and not games:
         raise InputError("A text bot plays no built-in game. Name its game with --game.")
     return bot, [tournament_of(game, options) for game in games or BUILT_IN]
+
+
+def _passed_over(bot: Bot) -> Problem | None:
+    folder = Path(bot.folder)
+    return kit_in_the_way(folder) if (folder / "bot.toml").is_file() else None
 
 
 def is_mistyped(bot: Bot | Submission) -> bool:
@@ -73,17 +84,6 @@ def _bot(word: str, *, is_entry: bool) -> Bot | Submission:
         return from_command_line([word], single=1)[0]
     except Unplayable:
         return entry
-
-
-def _as_offered_here(contest: Tournament, warn: Callable[[str], None]) -> Tournament:
-    """Without the folders that the organiser offers and this machine lacks."""
-    present = tuple(filter(os.path.exists, contest.sandbox.read))
-    for folder in (it for it in contest.sandbox.read if it not in present):
-        warn(
-            f"The contest offers its bots {os.path.basename(folder)}, which is not here. If yours "
-            "needs it, give the path of your own copy under [sandbox] read."
-        )
-    return replace(contest, sandbox=replace(contest.sandbox, read=present))
 
 
 def account_of(entry: Submission) -> list[str]:

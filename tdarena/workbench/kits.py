@@ -1,35 +1,18 @@
-"""Starter kits. The wheel carries the repository's `bots/kits` as `tdarena/kits`."""
+"""Writing a starter kit into a folder."""
 
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Literal
 
-import tdarena
+from tdarena.layouts.kits import KITS, Language
 from tdarena.support.errors import InputError
 
-Language = Literal["python", "javascript", "c", "cpp", "java", "rust", "shell"]
-#: For each language, the file to edit and the programs that the kit needs.
-KITS: dict[Language, tuple[str, tuple[str, ...]]] = {
-    "python": ("bot.py", ("python3",)),
-    "javascript": ("bot.js", ("node",)),
-    "c": ("bot.c", ("cc",)),
-    "cpp": ("bot.cpp", ("c++",)),
-    "java": ("Bot.java", ("javac", "java")),
-    "rust": ("bot.rs", ("rustc",)),
-    "shell": ("bot.sh", ("jq",)),
-}
-_BUILT = ("bot", "classes", "__pycache__")
+#: By their names in the folder: each file's content, or the file to copy.
+Files = Mapping[str, bytes | Path]
 
 
-def write_kit(language: Language, folder: Path, more: Mapping[str, bytes | Path] = {}) -> list[str]:
-    """Copy a kit into `folder`, with `more` files or copies, and give the names of all."""
-    package = Path(tdarena.__file__).parent
-    kits = package / "kits" if (package / "kits").is_dir() else package.parent / "bots" / "kits"
-    kit = {path.name: path for path in sorted((kits / language).iterdir())}
-    if shared := kit.keys() & more.keys():
-        raise InputError(f"The game and the kit both have a {min(shared)}. Rename the game's.")
-    files = {name: content for name, content in {**kit, **more}.items() if name not in _BUILT}
+def write_files(files: Files, folder: Path) -> list[str]:
+    """Write them all, or none if one is there already. Gives their names."""
     if in_the_way := [name for name in files if (folder / name).exists()]:
         raise InputError(
             f"{folder} already has {', '.join(in_the_way)}, and nothing was written. "
@@ -40,11 +23,15 @@ def write_kit(language: Language, folder: Path, more: Mapping[str, bytes | Path]
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             with (folder / name).open("xb") as file:
                 file.write(content if isinstance(content, bytes) else content.read_bytes())
-            if isinstance(content, Path) and name in more:
-                shutil.copymode(content, folder / name)
+            if is_executable(content):
+                (folder / name).chmod(0o755)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"{error.filename}: {error.strerror}. Name another folder.") from None
     return list(files)
+
+
+def is_executable(content: bytes | Path) -> bool:
+    return isinstance(content, Path) and bool(content.stat().st_mode & 0o100)
 
 
 def missing_programs(language: Language) -> list[str]:

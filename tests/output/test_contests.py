@@ -61,6 +61,7 @@ def test_starter_pack(tdarena):
     tdarena("new pack --for cup.toml")
     tdarena.file("pack/contest.toml")
     tdarena.file("pack/README.md")
+    tdarena.file("pack/GAME.md")
     tdarena("check pack --for pack/contest.toml")
 
 

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from tdarena.core.records import Transcript
+from tdarena.layouts.kits import KITS
 from tdarena.store.run import Run
-from tdarena.workbench.kits import KITS
 from tests.experiments.archer import GAME, tune
 from tests.machine import need
 
@@ -16,6 +16,7 @@ EDITS = {
     "javascript": ("  const moves =", "return legal[Math.floor(VALUE)];"),
     "c": ("    const char \\*move;", "return json_at(legal, (size_t)VALUE)->text;"),
     "cpp": ("    std::vector<std::string> moves;", "return legal[(size_t)VALUE];"),
+    "go": ("\tvar moves ", "if len(legal) > 0 { return legal[int(VALUE)] }"),
     "java": (
         "        List<String> moves =",
         "if (legal.size() > 0) return legal.get((int) VALUE);",

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tdarena.workbench.kits import KITS
+from tdarena.layouts.kits import KITS
 from tests.machine import need, need_sandbox
 
 LANGUAGES = sorted(KITS)
@@ -32,7 +32,7 @@ def test_all_kits_play_one_tournament_with_no_fault(arena, isolation):
     arena.write("mixed.toml", f'game = "tiger-dragon"\ndeals = 1\n[bots]\n{bots}')
     arena("run", "mixed.toml", "--out", "run", "--isolation", isolation)
     assert {name: row["matches"] for name, row in arena.standings().items()} == dict.fromkeys(
-        LANGUAGES, 12
+        LANGUAGES, 2 * (len(LANGUAGES) - 1)
     )
     assert arena.faults() == []
 
