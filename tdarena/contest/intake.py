@@ -24,7 +24,7 @@ _Barred = dict[str, tuple[tuple[str, ...], str]]
 
 class VersionIntake:
     def __init__(self, active: ActiveRun, *, is_watching: bool) -> None:
-        from tdarena.stats.ratings import MOST_BOTS
+        from tdarena.core.settings import MOST_RATED
 
         self._active = active
         self._is_watching = is_watching
@@ -32,7 +32,7 @@ class VersionIntake:
         self._admission = active.admission
         self._watcher = active.admission.watcher
         shows_all = not run.settings.plays_only_latest
-        self._register = Register(run.entries, shows_all=shows_all, most_rated=MOST_BOTS)
+        self._register = Register(run.entries, shows_all=shows_all, most_rated=MOST_RATED)
         self.foreign = active.admission.foreign
         #: How each entrant of the league looked when it was last read; None if it has not been.
         self.taken: dict[str, EntrantState | None] = dict.fromkeys(self._register.entrants)

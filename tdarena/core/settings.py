@@ -18,6 +18,8 @@ ProtocolName = Literal["json", "uci", "gtp", "text"]
 
 DAY_MS = 86_400_000
 SANDBOX_MEMORY_MB = 1024
+#: Bots in one fit, which keeps several matrices with a row and a column for each.
+MOST_RATED = 4000
 MOST_SEED = (1 << 128) - 1
 
 

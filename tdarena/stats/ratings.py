@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdarena.core.settings import MOST_RATED
 from tdarena.stats.comparisons import Comparisons, Floats, Ints, logistic
 from tdarena.stats.elo import ELO, Z_95, Share
 from tdarena.stats.fit import fit, fit_to_field
@@ -18,8 +19,6 @@ from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
 _CENTRE = 1500.0
-#: The fit keeps several matrices with a row and a column for each bot.
-MOST_BOTS = 4000
 
 
 class Interval(NamedTuple):
@@ -169,9 +168,9 @@ def rate(
     """
     comparisons = Comparisons(results)
     names = comparisons.names
-    if len(names) > MOST_BOTS:
+    if len(names) > MOST_RATED:
         raise InputError(
-            f"The results name {len(names):,} bots, and at most {MOST_BOTS:,} can be rated "
+            f"The results name {len(names):,} bots, and at most {MOST_RATED:,} can be rated "
             "together. Check that each bot has one name throughout, or rate them in parts."
         )
     if anchor and anchor[0] not in names:

@@ -1,6 +1,7 @@
 """Opening a run's SQLite file, and saying plainly when that cannot be done."""
 
 import contextlib
+import fcntl
 import os
 import shutil
 import sqlite3
@@ -100,11 +101,12 @@ def open_to_read(path: Path) -> sqlite3.Connection:
     return database
 
 
-def open_to_write(path: Path) -> sqlite3.Connection:
+def open_to_write(path: Path, *, checks: bool = True) -> sqlite3.Connection:
+    """`checks`: read the whole file for damage first. End it with `close_writer`."""
     with contextlib.closing(open_to_read(path)) as reader, explained(path):
-        if (verdict := reader.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+        if checks and (verdict := reader.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
             raise Damaged(path, verdict.splitlines()[-1])
-    with explained(path):
+    with explained(path), _changing_journal(path):
         # The write-ahead log needs memory that every reader shares, which two machines cannot.
         is_remote = is_network(file_system_of(path))
         database = sqlite3.connect(path, timeout=30) if is_remote else _in_wal_mode(path)
@@ -120,6 +122,24 @@ def open_to_write(path: Path) -> sqlite3.Connection:
             database.close()
             raise
     return database
+
+
+def close_writer(database: sqlite3.Connection, path: Path) -> None:
+    """The last to close leaves one plain file, which can be copied or read on a read-only disk."""
+    with contextlib.closing(database), _changing_journal(path), contextlib.suppress(sqlite3.Error):
+        database.execute("PRAGMA busy_timeout = 0")
+        database.execute("PRAGMA journal_mode = DELETE")
+
+
+@contextlib.contextmanager
+def _changing_journal(path: Path) -> Iterator[None]:
+    """Writers open and close in turn, so that none replaces the file under another."""
+    with contextlib.ExitStack() as stack:
+        # A folder that has gone, or is on a network, cannot be locked. Nor is its file replaced.
+        with contextlib.suppress(OSError):
+            stack.callback(os.close, folder := os.open(path.parent, os.O_RDONLY))
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
 
 
 def _in_wal_mode(path: Path) -> sqlite3.Connection:

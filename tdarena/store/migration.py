@@ -10,6 +10,7 @@ runs needs nothing.
 
 import json
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -28,6 +29,21 @@ class _Column(NamedTuple):
 _TABLES = {
     "amendments": "number INTEGER PRIMARY KEY, amendment TEXT NOT NULL, seal BLOB NOT NULL",
     "starts": "id INTEGER PRIMARY KEY, start TEXT NOT NULL UNIQUE",
+    "entrants": """
+        id TEXT NOT NULL UNIQUE, name TEXT NOT NULL, roster_id TEXT NOT NULL, mark TEXT NOT NULL,
+        has_withdrawn INTEGER NOT NULL""",
+    # The second key is there for its index.
+    "hand_ins": """
+        number INTEGER PRIMARY KEY, receipt TEXT NOT NULL UNIQUE, entrant TEXT NOT NULL,
+        time REAL NOT NULL, way TEXT NOT NULL, origin TEXT NOT NULL, sha256 TEXT NOT NULL,
+        fingerprint TEXT NOT NULL, state TEXT NOT NULL, version INTEGER, reason TEXT NOT NULL,
+        judged REAL, log TEXT NOT NULL DEFAULT '', UNIQUE (entrant, receipt)""",
+    "rulings": """
+        number INTEGER PRIMARY KEY, kind TEXT NOT NULL, entrant TEXT, reason TEXT NOT NULL,
+        time REAL NOT NULL, until REAL, version INTEGER, undone REAL, undo_reason TEXT NOT NULL""",
+    "seasons": """
+        number INTEGER PRIMARY KEY, note TEXT NOT NULL, time REAL NOT NULL,
+        first_match INTEGER NOT NULL, first_deal INTEGER NOT NULL, facts_before TEXT NOT NULL""",
 }
 _COLUMNS = [
     _Column("matches", "params", "TEXT NOT NULL", "'[]'"),
@@ -103,7 +119,30 @@ def _update_facts(database: sqlite3.Connection, stored_format: int) -> None:
         facts = {name: json.loads(texts[name]) for name in ("settings", "bots")}
         for step in range(stored_format, FORMAT_VERSION):
             _STEPS[step](**facts)
+        _begin_record(database, **facts)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
         raise sqlite3.DatabaseError("its settings or its bots cannot be read") from error
     rows = [(json.dumps(value, separators=(",", ":")), name) for name, value in facts.items()]
     database.executemany("UPDATE facts SET value = ? WHERE name = ?", rows)
+
+
+def _begin_record(
+    database: sqlite3.Connection, settings: dict[str, Any], bots: list[dict[str, Any]]
+) -> None:
+    """Before format 3 an entrant was only a name, and a hand-in only the version that it became."""
+    own_bots = defaultdict(list)
+    for bot in bots:
+        own_bots[bot.get("entrant") or bot["name"]].append(bot)
+    for name, own in own_bots.items():
+        has_withdrawn = all(bot["status"] in ("retired", "withdrawn") for bot in own)
+        database.execute("INSERT INTO entrants VALUES (?1, ?1, '', '', ?2)", (name, has_withdrawn))
+    if settings["format"] != "league" or not bots:
+        return
+    in_order = sorted(bots, key=lambda bot: (bot["status"] == "unplayable", bot["is_current"]))
+    for number, bot in enumerate(in_order, 1):
+        verdict = ("refused", None) if bot["reason"] else ("accepted", bot["version"])
+        database.execute(
+            "INSERT INTO hand_ins VALUES (?1, ?1, ?2, 0, 'found', '', '', ?3, ?4, ?5, ?6, 0, '')",
+            (number, bot["entrant"], bot["fingerprint"] or "", *verdict, bot["reason"]),
+        )
+    database.execute("INSERT INTO facts VALUES ('contest', ?)", [json.dumps({"began": 0})])

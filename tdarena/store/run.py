@@ -14,6 +14,7 @@ from tdarena.core.records import Lineup, MatchPlan, MatchRecord, Outcome, Round,
 from tdarena.core.settings import Limits, Settings
 from tdarena.store import database
 from tdarena.store.amendments import Amendment
+from tdarena.store.contest import ContestRecord
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import command_line
 
@@ -38,7 +39,7 @@ class Entry(msgspec.Struct, frozen=True):
 
     name: str
     #: A version that has retired is off the board, but its matches are evidence for the others.
-    status: Literal["playing", "retired", "withdrawn", "unplayable"]
+    status: Literal["playing", "retired", "withdrawn", "unplayable", "disqualified"]
     #: Of the version whose matches are stored.
     fingerprint: str | None
     #: How it was described, for a later run that takes its entrants from this one.
@@ -85,18 +86,21 @@ class Run:
     """A run's folder, as it was when opened. A runner may be writing to it meanwhile."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder = folder.parent if folder.name == database.FILE else folder
-        self.path = folder / database.FILE
-        if not self.path.is_file():
-            raise InputError(f"{folder} is not a run's folder. {_nearest_run(folder)}")
+        self.path = store_in(folder)
+        self.folder = self.path.parent
         self._database = self._connect()
         self._start = functools.lru_cache(256)(self._read_start)
+        self.contest = ContestRecord(self._database, self.folder)
         self.settings = self.fact("settings", Settings)
-        self.entries = self.fact("bots", list[Entry])
+        self.entries = self._read_entries()
         self.progress = self.fact("progress", Progress)
 
     def _connect(self) -> sqlite3.Connection:
         return database.open_to_read(self.path)
+
+    def _read_entries(self) -> list[Entry]:
+        entries, out = self.fact("bots", list[Entry]), self.contest.disqualified()
+        return [replace(it, status="disqualified") if it.owner in out else it for it in entries]
 
     def close(self) -> None:
         self._database.close()
@@ -275,6 +279,14 @@ class Run:
             f"To list the {self.count():,} that it has: "
             f"{command_line('tdarena', 'matches', self.folder)}"
         )
+
+
+def store_in(folder: Path) -> Path:
+    """The store of a run that the user has named."""
+    folder = folder.parent if folder.name == database.FILE else folder
+    if not (folder / database.FILE).is_file():
+        raise InputError(f"{folder} is not a run's folder. {_nearest_run(folder)}")
+    return folder / database.FILE
 
 
 def _nearest_run(folder: Path) -> str:

@@ -1,4 +1,4 @@
-"""Writing a run. Only the runner does, and only one runner at a time."""
+"""Writing a run's matches. Only one runner does at a time."""
 
 import contextlib
 import itertools
@@ -80,6 +80,14 @@ class RunWriter(Run):
         self._checkpointed_at, self._checkpointed_changes = 0.0, 0
         return connection
 
+    def _read_entries(self) -> list[Entry]:
+        """A runner keeps a disqualified bot's own status, which returns if that is undone."""
+        return self.fact("bots", list[Entry])
+
+    def refresh_entries(self) -> None:
+        """After the contest's record has changed."""
+        self.entries = self._read_entries()
+
     def check_in_place(self) -> None:
         """Raise `MachineError` if the run's folder is no longer where it was opened."""
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):
@@ -102,15 +110,12 @@ class RunWriter(Run):
                 self._checkpointed_changes = changes
 
     def close(self) -> None:
-        # Leave one plain file, which can be copied or read from a read-only disk.
-        with contextlib.suppress(sqlite3.Error):
-            self._database.execute("PRAGMA busy_timeout = 0")
-            self._database.execute("PRAGMA journal_mode = DELETE")
-        super().close()
+        database.close_writer(self._database, self.path)
 
     @contextlib.contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         with database.explained(self.path), self._database:
+            self._database.execute("BEGIN IMMEDIATE")  # others may be writing the contest's record
             yield self._database
 
     def _set_facts(self, **facts: object) -> None:
@@ -248,8 +253,9 @@ class RunWriter(Run):
 
     @property
     def changes(self) -> int:
-        """Grows with every write."""
-        return self._database.total_changes
+        """Grows with every write, be it ours or another's."""
+        ((others,),) = self._rows("PRAGMA data_version")
+        return self._database.total_changes + int(others)
 
     def last_deal(self) -> int:
         """The highest deal that has ever been stored."""

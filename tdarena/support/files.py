@@ -26,6 +26,15 @@ def replacing(path: Path, *, sole_writer: bool = False) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
 @contextlib.contextmanager
 def locked(path: Path) -> Iterator[io.FileIO]:
     """Wait for the lock on a file, which is made if need be. It is open to read and to append."""
