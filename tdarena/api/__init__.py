@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import History as History
     from tdarena.api.result_types import Match as Match
     from tdarena.api.result_types import PositionRow as PositionRow
+    from tdarena.api.result_types import Ruled as Ruled
     from tdarena.api.result_types import Standing as Standing
     from tdarena.api.result_types import Standings as Standings
     from tdarena.api.result_types import Step as Step
@@ -44,6 +45,10 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import Verification as Verification
     from tdarena.api.results import RunResults as RunResults
     from tdarena.api.results import open_run as open_run
+    from tdarena.api.rulings import disqualify as disqualify
+    from tdarena.api.rulings import extend as extend
+    from tdarena.api.rulings import freeze as freeze
+    from tdarena.api.rulings import pin as pin
     from tdarena.api.starters import Kit as Kit
     from tdarena.api.starters import new as new
     from tdarena.api.tournaments import match as match
@@ -71,6 +76,7 @@ else:
             "History",
             "Match",
             "PositionRow",
+            "Ruled",
             "Standing",
             "Standings",
             "Step",
@@ -79,6 +85,7 @@ else:
             "Verification",
         ],
         "results": ["RunResults", "open_run"],
+        "rulings": ["disqualify", "extend", "freeze", "pin"],
         "starters": ["Kit", "new"],
         "tournaments": ["match", "run"],
         "tuning": ["tune"],

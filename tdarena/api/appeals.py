@@ -10,11 +10,9 @@ from tdarena.config.options import MatchNumber, Option, Spec
 from tdarena.contest import amending
 from tdarena.report import grades
 from tdarena.runner.options import MachineOptions
+from tdarena.store.contest_writer import public_reason
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
-from tdarena.support.text import printable
-
-_LONGEST_REASON = 1000
 
 
 @dataclass
@@ -30,21 +28,14 @@ class AmendRequest(MachineOptions):
 @takes(AmendRequest)
 def amend(request: AmendRequest) -> RunResults:
     """Play a match again, or void its deal."""
-    reason = " ".join(printable(request.reason.replace("\r", " ")).split())
     if request.replay == request.void:
         raise InputError("Give either --replay, to play the match again, or --void.")
-    if not 0 < len(reason) <= _LONGEST_REASON:
-        raise InputError(
-            f"Say why with --reason, in at most {_LONGEST_REASON:,} characters, to be public."
-        )
+    reason = public_reason(request.reason, is_needed=True)
     with Call(request) as call:
         folder = open_run(request.run).folder
         run_blocking(
             amending.amend, folder, request.match, request.void, reason, call.machines, call.watcher
         )
-        if (folder / grades.SHEET).exists():
-            call.watcher.warn(
-                f"{folder / grades.SHEET} is from before this. Run the tournament file again to "
-                "write it anew."
-            )
+        for warning in grades.stale_sheet(folder):
+            call.watcher.warn(warning)
         return RunResults(folder, call.watcher.warnings)

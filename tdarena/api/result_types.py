@@ -45,10 +45,40 @@ class Unplayable(Fields):
     log: str
 
 
+class NoticeFields(Fields):
+    name: str
+    reason: str
+
+
+class RulingFields(Fields):
+    kind: Literal["freeze", "extend", "pin", "disqualify"]
+    name: str | None
+    reason: str
+    date: str
+    until: str | None
+    version: int | None
+    undone: str | None
+    undo_reason: str
+
+
+class Ruled(RulingFields, Conclusion):
+    pass
+
+
+class SeasonFields(Fields):
+    number: int
+    note: str
+    date: str
+
+
 class Standings(Conclusion):
     bots: list[Standing]
     rate_by: Literal["place", "score"]
     endings: dict[str, int]
+    held: list[NoticeFields]
+    disqualified: list[NoticeFields]
+    rulings: Sequence[RulingFields] = ()
+    season: SeasonFields | None = None
     amendments: Sequence[Amendment] = ()
     winner: str | None = None
     versus: dict[str, dict[str, float]] | None = None

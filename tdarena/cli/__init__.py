@@ -68,7 +68,8 @@ def _printing_aside(callback: Any) -> Callable[..., None]:
 
 for section in _SECTIONS.values():
     for command in section:
-        command.callback = _printing_aside(command.callback)
+        for inner in command.commands.values() if isinstance(command, click.Group) else [command]:
+            inner.callback = _printing_aside(inner.callback)
         cli.add_command(command)
 
 

@@ -9,6 +9,7 @@ import click
 
 from tdarena import api
 from tdarena.cli import console, options, playing
+from tdarena.cli.contest import contest
 from tdarena.cli.options import command_of
 from tdarena.cli.results import show_runs
 from tdarena.support.text import command_line, counted, quoted_lines
@@ -133,4 +134,4 @@ def doctor(folder: Path) -> None:
         console.show(str(diagnosis))
 
 
-COMMANDS = (run, report, amend, verify, doctor)
+COMMANDS = (run, contest, report, amend, verify, doctor)

@@ -96,6 +96,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     played_for: RateBy = "place"
     worst_score: float | None = None
     adjudicate: Adjudicate | None = None
+    #: Of a league, from 1.
+    season: int = 1
     #: No user sets these, and a run keeps them for life. The way in which it takes fingerprints of
     #: bots, and whether its tables play the same deals even in a game with chance.
     fingerprints: int = 3
@@ -105,7 +107,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     def continuing(self, stored: "Settings") -> "Settings":
         """These settings, with what a `stored` run keeps for life."""
-        kept = ("fingerprints", "shares_deals", "has_chess_customs")
+        kept = ("season", "fingerprints", "shares_deals", "has_chess_customs")
         return structs.replace(self, **{key: getattr(stored, key) for key in kept})
 
     @property

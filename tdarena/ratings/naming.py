@@ -4,19 +4,40 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
+from tdarena.ratings.counts import Counts
 from tdarena.store.run import Entry, Run
 
 #: What a league calls an entrant's current version: `ada`, or `ada.3`. None leaves it to the run.
 Naming = Literal["entrant", "version"] | None
 
 
-def names_in(runs: Sequence[Run], naming: Naming, warnings: list[str]) -> list[dict[str, str]]:
-    """For each run, the name to rate each bot under. Empty where all keep their own."""
+def names_in(
+    runs: Sequence[Run], naming: Naming, warnings: list[str], board: Sequence[Entry] = ()
+) -> list[dict[str, str]]:
+    """For each run, the name to rate each bot under. Empty where all keep their own.
+
+    `board` is `on_the_board`, for a single run.
+    """
     if len(runs) > 1:
         return _pooled(runs, warnings)
     if naming is None and runs[0].settings.plays_only_latest:
         naming = "entrant"
-    return [_by_entrant(runs[0].entries) if naming == "entrant" else {}]
+    return [_by_entrant(board or runs[0].entries) if naming == "entrant" else {}]
+
+
+def on_the_board(run: Run, counts: Counts) -> list[Entry]:
+    """Its entries. Until a new version has played a deal, the one before it keeps its row."""
+    entries = {entry.name: entry for entry in run.entries}
+    played = (it for it in run.entries if it.status == "retired" and counts.deals_of.get(it.name))
+    last_played = {entry.owner: entry for entry in played}
+    for new in run.entries:
+        old = last_played.get(new.owner)
+        if old and new.status == "playing" and not counts.deals_of.get(new.name):
+            entries[old.name] = replace(old, status="playing", is_current=True)
+            entries[new.name] = replace(new, is_current=False)
+    return [*entries.values()]
 
 
 def _by_entrant(entries: Sequence[Entry]) -> dict[str, str]:

@@ -18,7 +18,8 @@ from tdarena.ratings.counts import Counts, Totals
 from tdarena.ratings.evidence import Weighing, copies_warning
 from tdarena.ratings.finishes import finishes
 from tdarena.ratings.measures import measure_of
-from tdarena.ratings.naming import Naming, names_in
+from tdarena.ratings.naming import Naming, names_in, on_the_board
+from tdarena.ratings.notices import Notices
 from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.scales import EloScale, Scale, ScoreScale
 from tdarena.stats.estimate import Estimate
@@ -100,7 +101,10 @@ class Standings:
     amendments: list[Amendment] = field(default_factory=list)
     #: How many of the rated matches ended in each way, the commonest first.
     endings: dict[str, int] = field(default_factory=dict)
+    notices: Notices = field(default_factory=Notices)
     has_bracket: bool = False
+    #: Each bot's place in a bracket, also if it has no row.
+    finishes: dict[str, int] = field(default_factory=dict)
     has_house: bool = False
     has_times: bool = True
     has_many_repeats: bool = False
@@ -130,7 +134,12 @@ class Standings:
 
     @property
     def winner(self) -> str | None:
-        return self.rounds[-1].winner if self.rounds else None
+        """Of a bracket. If the bot that won it is disqualified, the next moves up."""
+        won = self.rounds[-1].winner if self.rounds else None
+        if all(won != notice.name for notice in self.notices.disqualified):
+            return won
+        first = [name for name, finish in self.finishes.items() if finish == 1]
+        return first[0] if len(first) == 1 else None
 
 
 class _PooledCounts:
@@ -231,10 +240,12 @@ def standings_of(
     """Of one run, or of several runs of one game pooled. Pass their counts if you have them."""
     warnings, problems = _check_pool(runs), list[Problem]()
     pool = _PooledCounts(measure := measure_of(runs, rate_by))
-    names = names_in(runs, naming, warnings)
+    counted_runs = counted_runs or [counts_of(run, measure) for run in runs]
+    boards = list(map(on_the_board, runs, counted_runs))
+    names = names_in(runs, naming, warnings, boards[0])
     has_many_repeats, distinct_share, capped = False, 1.0, 0
     for index, run in enumerate(runs):
-        counts = counted_runs[index] if counted_runs else counts_of(run, measure)
+        counts = counted_runs[index]
         results, weighing, renamed = counts.results, counts.courses.weigh(), names[index]
         if weighing.repeats:
             results = results.reweighed(counts.courses.matches, weighing.joins, weighing.weights)
@@ -250,8 +261,8 @@ def standings_of(
         capped += counts.capped
     entries = [
         (renamed.get(entry.name, entry.name), entry)
-        for run, renamed in zip(runs, names, strict=True)
-        for entry in run.entries
+        for board, renamed in zip(boards, names, strict=True)
+        for entry in board
     ]
     retired = {name for name, entry in entries if entry.status == "retired"}
     retired -= {name for name, entry in entries if entry.status == "playing"}
@@ -261,6 +272,7 @@ def standings_of(
     for row in (*standings.rows, *standings.retired):
         if entry := versions.get(row.name):
             row.entrant, row.version = entry.entrant, entry.version
+    standings.notices = Notices.of(runs)
     standings.has_many_repeats = has_many_repeats
     standings.distinct_share = distinct_share
     if capped:
@@ -291,6 +303,7 @@ def _add_finishes(standings: Standings, run: Run) -> None:
     places = finishes(standings.rounds, run.playing)
     for row in standings.rows:
         row.finish = places.get(row.name)
+    standings.finishes = {row.name: row.finish for row in standings.rows if row.finish} | places
     for drawn in standings.rounds:
         for table, group in itertools.product(drawn.tables, run.settings.apart):
             if len(met := [bot for bot in group if bot in table.bots]) > 1:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from tdarena.ratings.expect import Finding, verdict_of
 from tdarena.ratings.grades import Grade
@@ -43,3 +44,9 @@ def summary(grades: Sequence[Grade]) -> Iterator[Finding]:
         if counts["undecided"]:
             told += f", and {counts['undecided']:,} may have: raise deals, or set estimate = true"
         yield Finding(verdict_of(findings), f"{told}.")
+
+
+def stale_sheet(run: Path) -> list[str]:
+    """A warning, if the run has a sheet, for whoever has just changed its results."""
+    told = f"{run / SHEET} is from before this. Run the tournament file again to write it anew."
+    return [told] if (run / SHEET).exists() else []

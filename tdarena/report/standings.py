@@ -7,7 +7,7 @@ from tdarena.core.records import Round
 from tdarena.ratings.scales import Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.replays import faults
-from tdarena.report import amendments
+from tdarena.report import amendments, rulings
 from tdarena.report.endings import endings_line
 from tdarena.report.figures import chance, duration, json_text, rounded
 from tdarena.report.tables import csv_text, fenced, markdown_text, table
@@ -74,6 +74,7 @@ def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
     data: dict[str, Any] = {"bots": [_fields(row, standings) for row in standings.rows]}
     data["rate_by"] = standings.scale.rate_by
     data["endings"] = standings.endings
+    data |= rulings.as_data(standings.notices)
     if standings.amendments:
         data["amendments"] = list(map(amendments.as_data, standings.amendments))
     if standings.winner:
@@ -126,6 +127,7 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
         yield f"Head to head: {standings.scale.head_to_head}."
         yield _versus(standings, markdown)
     blocks = [*_bracket(standings), *(_mishaps if markdown else troubles)(standings)]
+    blocks += rulings.blocks(standings.notices)
     blocks += [amendments.listing(standings.amendments)] if standings.amendments else []
     yield from map(fenced, blocks) if markdown else blocks
 
@@ -196,7 +198,7 @@ def _bracket(standings: Standings) -> Iterator[str]:
     if standings.winner:
         lines = [f"Winner: {standings.winner}"]
         for finish, title in ((2, "Second"), (3, "Third")):
-            if names := [row.name for row in standings.rows if row.finish == finish]:
+            if names := [name for name, own in standings.finishes.items() if own == finish]:
                 lines.append(f"{title}: {', '.join(names)}")
         yield "\n".join(map(one_line, lines))
 

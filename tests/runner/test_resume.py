@@ -237,7 +237,12 @@ def test_an_interruption_in_a_long_move_leaves_nobody_and_says_how_to_resume(are
     assert said.rstrip().endswith(f"--move-ms 60000 --out results/{folder.name}")
     assert arena.matches(folder) == []
     assert "No results yet" in arena("standings", folder).stdout
-    assert arena.json("standings", folder) == {"bots": [], "rate_by": "place"}
+    assert arena.json("standings", folder) == {
+        "bots": [],
+        "rate_by": "place",
+        "held": [],
+        "disqualified": [],
+    }
 
 
 @linux_only
