@@ -49,8 +49,8 @@ _COLUMNS = [
     _Column("matches", "params", "TEXT NOT NULL", "'[]'"),
     _Column("matches", "ending", "TEXT NOT NULL", "''"),
     _Column("matches", "start", "INTEGER", "NULL"),
-    _Column("superseded", "start", "INTEGER", "NULL"),
     _Column("superseded", "params", "TEXT NOT NULL", "'[]'"),
+    _Column("superseded", "start", "INTEGER", "NULL"),
 ]
 
 
