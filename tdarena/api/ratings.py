@@ -4,12 +4,13 @@ import contextlib
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from tdarena.api import result_types
 from tdarena.api.keywords import checked
 from tdarena.config.options import Option, RateByOption, Several, Spec, as_list
 from tdarena.core.settings import RateBy
+from tdarena.ratings.by_start import standings_by_start
 from tdarena.ratings.standings import (
     Anchor,
     Standings,
@@ -35,10 +36,13 @@ def standings(
         Several | Mapping[str, str], Option("Say which column of a file is which.", "ROLE=HEADER")
     ] = (),
     versus: Annotated[bool, Option("Add the head-to-head table.")] = False,
+    by: Annotated[
+        Literal["start"] | None, Option("Add the results at each start of the book.")
+    ] = None,
     rate_by: RateByOption = None,
 ) -> result_types.Standings:
     """Rate a run, several runs of one game, or a results file."""
-    rated = rate(sources, anchor, column, rate_by)
+    rated = rate(sources, anchor, column, rate_by, by)
     text = render(rated, "table", versus=versus)
     conclusion = result_types.Standings.told(as_data(rated, versus), text, rated.warnings)
     if rated.reading:
@@ -51,6 +55,7 @@ def rate(
     anchor: str | Anchor = None,
     column: Several | Mapping[str, str] = (),
     rate_by: RateBy | None = None,
+    by: Literal["start"] | None = None,
 ) -> Standings:
     if not named or not all(isinstance(source, str | os.PathLike) for source in named):
         raise InputError('Name runs or a results file, each apart: standings("a", "b").')
@@ -61,6 +66,8 @@ def rate(
             raise InputError(
                 f"{files[0]}: a results file is rated alone. Name only runs, or only it."
             )
+        if by:
+            raise InputError("--by start is for a run with a book, and not a file. Leave it out.")
         return standings_of_file(files[0], anchor, columns, rate_by)
     if columns:
         raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
@@ -68,6 +75,9 @@ def rate(
         runs = [stack.enter_context(Run(folder)) for folder in sources]
         rated = standings_of(runs, anchor, rate_by=rate_by)
         rated.warnings += filter(None, map(no_ratings, runs))
+        if by:
+            bots = [row.name for row in rated.rows]
+            rated.by_start = standings_by_start(runs, bots, rated.measure)
     return rated
 
 

@@ -71,6 +71,26 @@ class SeasonFields(Fields):
     date: str
 
 
+class StartResult(Fields):
+    """Of a bot, which has a `name`, or of a side, which has `seats`."""
+
+    name: str | None = None
+    seats: list[int] | None = None
+    matches: int
+    wins: int
+    draws: int
+    faults: int
+    points: float | None = None
+    score: float | None = None
+
+
+class StartStanding(Fields):
+    start: str
+    matches: int
+    sides: list[StartResult]
+    bots: list[StartResult]
+
+
 class Standings(Conclusion):
     bots: list[Standing]
     rate_by: Literal["place", "score"]
@@ -83,6 +103,7 @@ class Standings(Conclusion):
     winner: str | None = None
     versus: dict[str, dict[str, float]] | None = None
     versus_score: dict[str, dict[str, float]] | None = None
+    starts: Sequence[StartStanding] = ()
     unplayable: Sequence[Unplayable] = ()
     reading: str = ""
 
@@ -98,6 +119,8 @@ class Match(Fields):
     deal: int
     game: str
     rules: Any
+    start: str | None
+    fen: str | None = None
     bots: list[str]
     params: Sequence[Any] = ()
     places: list[int]

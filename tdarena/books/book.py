@@ -3,12 +3,14 @@
 import hashlib
 import weakref
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from tdarena.books.entries import Entries, unpacked
 from tdarena.books.notations import NOTATIONS, WrittenStart
+from tdarena.core.records import Start
 from tdarena.support.errors import InputError
 from tdarena.support.file_limits import MAPS_BYTES, MB, START_BYTES
 from tdarena.support.text import read_text
@@ -92,6 +94,25 @@ class FolderOfMaps(Book):
 
     def place(self, number: int) -> str:
         return str(self._files[number - 1])
+
+
+class PlayedStarts(Book):
+    """Those that a run has played, and so are no secret."""
+
+    def __init__(self, run: Path, starts: Iterable[Start]) -> None:
+        self.path = run
+        self._starts = sorted(starts, key=lambda start: start.number)
+        self.digest = hashlib.sha256(msgspec.json.encode(self._starts)).hexdigest()
+
+    def __len__(self) -> int:
+        return len(self._starts)
+
+    def written(self, number: int) -> WrittenStart:
+        start = self._starts[number - 1]
+        return WrittenStart(start.name, start.fen, start.rules, list(start.moves))
+
+    def place(self, number: int) -> str:
+        return f'{self.path}, start "{self._starts[number - 1].name}"'
 
 
 def _is_map(file: Path) -> bool:

@@ -18,9 +18,10 @@ def show_runs(sources: Sequence[Path], format: str, versus: bool, **given: Any) 
     from tdarena.api.ratings import rate, summary_in_place_of_ratings
     from tdarena.report.standings import NO_RESULTS, render, troubles
 
-    if format == "table" and (
-        summary := summary_in_place_of_ratings(sources, given.get("rate_by"))
-    ):
+    if format == "csv" and versus and given.get("by"):
+        raise InputError("A CSV holds one table. Leave out --versus or --by.")
+    is_plain = format == "table" and not given.get("by")
+    if is_plain and (summary := summary_in_place_of_ratings(sources, given.get("rate_by"))):
         return console.show(summary)
     rated = rate(sources, **given)
     if rated.reading:

@@ -6,11 +6,13 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from tdarena.books.book import MAP_RULE, FolderOfMaps, open_book
+from tdarena.books.book import MAP_RULE, FolderOfMaps, PlayedStarts, open_book
 from tdarena.books.chess import is_chess
 from tdarena.books.starts import RunBook
 from tdarena.config.tournament import Tournament
 from tdarena.core.settings import BookFacts
+from tdarena.games.registry import source_of
+from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
 from tdarena.support.toml_keys import Place
@@ -44,3 +46,24 @@ def with_book(
     # Chess960's only chance is its first position, which a book of chess gives.
     settings = replace(settings, book=facts, has_chance=settings.has_chance and not book.is_chess)
     return replace(tournament, settings=settings, book=RunBook(book, rules))
+
+
+def check_is_no_part_of_game(book: Path, game_spec: str, place: Place) -> None:
+    """A contest's game is copied into its run and its starter pack, and its book is a secret."""
+    secret = book.resolve()
+    for file in source_of(game_spec).files().values():
+        if file.resolve().is_relative_to(secret):
+            raise InputError(
+                f"{place('book')}: {file} is also one of the game's files, which entrants are "
+                'given. Move the book, or take it out of the referee\'s "files".'
+            )
+
+
+def with_starts_played_in(tournament: Tournament, run: Run) -> Tournament:
+    """For matches apart from a `run` with its settings, which may show only what it has played."""
+    settings = tournament.settings
+    if not (settings.book and len(book := PlayedStarts(run.folder, run.starts()))):
+        return replace(tournament, settings=replace(settings, book=None), book=None)
+    facts = BookFacts(settings.book.name, len(book), book.digest)
+    source = RunBook(book, settings.rules)
+    return replace(tournament, settings=replace(settings, book=facts), book=source)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.adjudicating import adjudicating
-from tdarena.config.book import with_book
+from tdarena.config.book import check_is_no_part_of_game, with_book
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
@@ -148,6 +148,9 @@ def _game(keys: _Keys, file: TomlFile, base: Path) -> tuple[str, type[AnyGame]]:
 def _settings(
     keys: _Keys, file: TomlFile, game_spec: str, game: type[AnyGame], has_strangers: bool
 ) -> Settings:
+    if keys.book:
+        book = Path(file.name).parent / os.path.expanduser(keys.book)
+        check_is_no_part_of_game(book, game_spec, file.place())
     for key in keys.rules.keys() & _top_keys().keys() - set(game.rules_type.__struct_fields__):
         raise InputError(f"{file.place('rules')(key)} is not a rule. It belongs {_AT_THE_TOP}.")
     planner = _formats()[keys.format]

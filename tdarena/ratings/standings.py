@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from tdarena.core.measure import Measure
 from tdarena.core.records import Fault, Round
 from tdarena.core.settings import RateBy
+from tdarena.ratings.by_start import StartStandings
 from tdarena.ratings.counts import Counts, Totals
 from tdarena.ratings.evidence import Weighing, copies_warning
 from tdarena.ratings.finishes import finishes
@@ -116,6 +117,8 @@ class Standings:
     measure: Measure = field(default_factory=Measure)
     #: In standings by place, for a threshold that asks for it.
     score_scale: Scale | None = None
+    #: If that was asked for.
+    by_start: StartStandings | None = None
 
     @property
     def is_by_score(self) -> bool:

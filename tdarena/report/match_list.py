@@ -34,6 +34,7 @@ def _line(outcome: Outcome) -> str:
         for seat, bot in enumerate(outcome.plan.bots)
     )
     ending = "" if outcome.ending in ("", NORMAL, "fault") else f"  [{outcome.ending}]"
+    start = f"  from {outcome.plan.start.name}" if outcome.plan.start else ""
     return one_line(
-        f"{outcome.plan.number:<7}{outcome.plan.deal:>6}  {'  |  '.join(seats)}{ending}"
+        f"{outcome.plan.number:<7}{outcome.plan.deal:>6}  {'  |  '.join(seats)}{ending}{start}"
     )

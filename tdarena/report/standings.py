@@ -7,7 +7,7 @@ from tdarena.core.records import Round
 from tdarena.ratings.scales import Scale
 from tdarena.ratings.standings import Row, Standings
 from tdarena.replays import faults
-from tdarena.report import amendments, rulings
+from tdarena.report import amendments, by_start, rulings
 from tdarena.report.endings import endings_line
 from tdarena.report.figures import chance, duration, json_text, rounded
 from tdarena.report.tables import csv_text, fenced, markdown_text, table
@@ -30,6 +30,8 @@ _MOST_FAULTS_EXPLAINED = 12
 def render(standings: Standings, format: str, *, versus: bool = False) -> str:
     if format == "json":
         return json_text(as_data(standings, versus))
+    if format == "csv" and standings.by_start:
+        return by_start.as_csv(standings.by_start)
     if format == "csv":
         return _as_csv(standings, versus)
     return "\n\n".join(_as_text(standings, versus, markdown=format == "markdown"))
@@ -83,6 +85,8 @@ def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
         data["versus"] = {row.name: _shares(standings, row) for row in standings.rows}
     if versus and standings.is_by_score:
         data["versus_score"] = {row.name: _head_to_head(standings, row) for row in standings.rows}
+    if standings.by_start:
+        data["starts"] = by_start.as_data(standings.by_start)
     if standings.unplayable:
         data["unplayable"] = [
             {"name": bot.name, "reason": bot.reason, "log": str(logs.build_log(run, bot.name))}
@@ -126,6 +130,8 @@ def _as_text(standings: Standings, versus: bool, *, markdown: bool) -> Iterator[
     if versus and standings.rows:
         yield f"Head to head: {standings.scale.head_to_head}."
         yield _versus(standings, markdown)
+    if standings.by_start:
+        yield from by_start.as_text(standings.by_start, markdown=markdown)
     blocks = [*_bracket(standings), *(_mishaps if markdown else troubles)(standings)]
     blocks += rulings.blocks(standings.notices)
     blocks += [amendments.listing(standings.amendments)] if standings.amendments else []

@@ -26,6 +26,7 @@ from tdarena.report.site.replay_list import replay_list
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.series import series_of
 from tdarena.report.site.shading import MOST_IN_GRID, Shading
+from tdarena.report.site.starts import StartsPage
 from tdarena.report.site.survey import TIME_CLASSES, Survey
 from tdarena.report.standings import gap_of_two
 from tdarena.store import logs as bot_logs
@@ -58,6 +59,7 @@ class SiteWriter:
         # Kept, so that writing a league's site again reads only its new matches.
         self._counts: Counts | None = None
         self._survey: Survey | None = None
+        self._starts = StartsPage()
 
     def write(self, run: Run) -> Path:
         """Gives the path of the first page."""
@@ -89,6 +91,10 @@ class SiteWriter:
                 f"{run.folder} is not finished, and its replays show deals that other tables may "
                 "still play. To publish it now, use --replays 0."
             )
+        # A start's name may be its position, which other tables may still play.
+        shows_starts = bool(
+            run.settings.book and (self._most or run.is_finished or run.settings.is_league)
+        )
         pages = Pages(
             site=run.settings.name,
             is_live=not run.is_finished,
@@ -109,11 +115,15 @@ class SiteWriter:
             finals=set(selection.final_matches(run, standings) if standings.has_bracket else ()),
             censor=censor,
             logs=self._logs,
+            shows_starts=shows_starts,
         )
         yield from (*common_files(), static("live.js"), static("filter.js"))
         yield from self._match_pages(pages)
         yield from self._bot_pages(pages, run, entrants)
         yield replay_list(pages, [it.outcome for it in self._replays.encoded.values()], entrants)
+        if shows_starts:
+            replayed = (replay.outcome for replay in self._replays.encoded.values())
+            yield self._starts.file(pages, run, standings, replayed)
         yield _front_page(pages, run, standings, entrants, censor, shows_seed)
         deals = {replay.outcome.plan.deal for replay in self._replays.encoded.values()}
         shown.note(run, deals, self._warn, seed=shows_seed)
