@@ -77,12 +77,15 @@ def as_text(standings: StartStandings, *, markdown: bool) -> Iterator[str]:
     if not across:
         headers = ["Start", "Bot", "Matches", "Wins", "Draws", "Faults"]
         rows = [
-            [start.name, bot, *(f"{getattr(tally, key):,}" for key in _COUNTS)]
-            + [shown_mean(standings, tally)]
+            [start.name, bot, *_counts(tally), shown_mean(standings, tally)]
             for start in standings.starts
             for bot, tally in standings.ranked(start)
         ]
         yield table([*headers, _figure(standings).title()], rows, left={0, 1}, markdown=markdown)
+
+
+def _counts(tally: StartTally) -> list[str]:
+    return [f"{getattr(tally, key):,}" for key in _COUNTS]
 
 
 def _overview(standings: StartStandings, start: StartResults, bots: Sequence[str]) -> list[str]:

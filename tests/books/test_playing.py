@@ -179,6 +179,24 @@ def test_a_run_keeps_only_the_starts_that_it_has_played(arena):
     assert (apart.settings.book.size, apart.book.book.written(1).name) == (1, played)
 
 
+def test_a_large_field_has_a_row_for_each_bot_at_each_start(arena):
+    bots = "".join(f'"<b>{n}" = "builtin:random"\n' for n in range(9))
+    arena.write("cup.toml", cup('format = "swiss"\nrounds = 2\ndeals = 3', bots=[]) + bots)
+    run(arena)
+    starts = arena.json("standings", "run", "--by", "start")["starts"]
+    assert [(it["start"], it["matches"], len(it["bots"])) for it in starts] == [
+        (name, 16, 9) for name in MAPS
+    ]
+    for bot, row in arena.standings().items():
+        own = [it for start in starts for it in start["bots"] if it["name"] == bot]
+        for key in ("matches", "wins", "draws"):
+            assert sum(it[key] for it in own) == row[key]
+    assert arena("standings", "run", "--by", "start").stdout.count("\nridge ") == 1 + 9
+    arena("report", "run")
+    page = arena.read("run/report/starts.html")
+    assert (page.count("&lt;b&gt;3</bdi>"), page.count("<b>3")) == (3, 0)
+
+
 def test_an_appeal_is_played_at_the_same_start_with_no_book(arena):
     arena.write("cup.toml", cup('format = "knockout"\ndeals = 3', bots=["greedy", "left"]))
     run(arena)

@@ -8,6 +8,7 @@ from tdarena import api
 from tdarena.experiments.trend import trends
 from tdarena.report.site.history import write_history
 from tdarena.report.site.pages import bot_page
+from tests.books.files import cup, write_files
 from tests.experiments.archer import tune, write_archer
 from tests.experiments.test_history import at, trial
 from tests.machine import need
@@ -74,6 +75,16 @@ def test_the_page_of_a_tuning_has_no_serious_fault(page, axe, arena):
     write_archer(arena, "params['aim'] > 16 and sys.exit(1)")
     arena(*tune(deals=100))
     page.goto(api.report(arena.folder / "run").page.as_uri())
+    check(page, axe)
+
+
+def test_the_page_of_starts_has_no_serious_fault(page, axe, arena):
+    write_files(arena)
+    arena.write("cup.toml", cup("deals = 2"))
+    arena("run", "cup.toml", "--out", "run", "--jobs", 1)
+    page.goto(api.report(arena.folder / "run").page.as_uri())
+    page.get_by_role("link", name="Starts").click()
+    assert page.locator("#starts tbody tr").count() == 2
     check(page, axe)
 
 
