@@ -14,6 +14,7 @@ from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
 from tdarena.config.intake import current_entries, intake_of
 from tdarena.config.options import MOST_DEALS, TermOptions
+from tdarena.config.server import ServerKeys
 from tdarena.config.tournament import SandboxKeys, Tournament, find_game, settle
 from tdarena.core.adjudication import Adjudicate
 from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, RateBy, Settings, kind_of
@@ -56,6 +57,7 @@ class _Keys(Struct):
     limits: dict[str, Any] = {}
     adjudicate: dict[str, Any] = {}
     sandbox: dict[str, Any] = {}
+    server: dict[str, Any] | None = None
     bots: dict[str, Any] = {}
     expect: dict[str, Any] = {}
 
@@ -69,6 +71,7 @@ _IN_TABLES = {
     **dict.fromkeys((*Limits.__struct_fields__, "tc"), "under [limits]"),
     **dict.fromkeys(Adjudicate.__struct_fields__, "under [adjudicate]"),
     **dict.fromkeys(SandboxKeys.__struct_fields__, "under [sandbox]"),
+    **dict.fromkeys(ServerKeys.__struct_fields__, "under [server]"),
 }
 
 
@@ -106,6 +109,7 @@ def read_tournament(
         keeps_opening=keys.is_league and keys.opening is None,
         names_measure=keys.rate_by is not None,
         sandbox=_sandbox(keys, file, base),
+        server=fill(ServerKeys, keys.server or {}, file.place("server"), elsewhere=_top_keys()),
         expect=expect,
         grading=grading_of(for_all, entrants, listing, house) if for_all else None,
         private=tuple(base / os.path.expanduser(each) for each in private if each),
@@ -227,6 +231,8 @@ def _elsewhere(file: TomlFile) -> dict[str, str]:
 
 def _check_top(keys: _Keys, file: TomlFile) -> None:
     place = file.place()
+    if keys.server is not None and not keys.is_league:
+        raise InputError(f'{file.name}: [server] is for format = "league". Set that, or remove it.')
     if keys.top and not keys.seeding:
         raise InputError(f'{place("top")} needs seeding = "…", the run to take the best from.')
     if keys.seed is not None and not 0 <= keys.seed <= MOST_SEED:

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from tdarena.books.starts import RunBook
+from tdarena.config.server import ServerKeys
 from tdarena.core.match import Setup, game_failed
 from tdarena.core.settings import SANDBOX_MEMORY_MB, Limits, RateBy, Settings, is_confined
 from tdarena.games.registry import AnyGame, load_game, source_of
@@ -76,6 +77,7 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     #: The fingerprints that the entrants had in the run that seeded them.
     seeded_as: dict[str, str] = {}
     sandbox: SandboxKeys = SandboxKeys()
+    server: ServerKeys = ServerKeys()
     expect: dict[str, list[Expectation]] = {}
     #: The thresholds that every entrant is held to.
     grading: Grading | None = None

@@ -198,6 +198,10 @@ class ContestRecord:
     def is_closed(self) -> bool:
         return (self._fact("progress", dict[str, object]) or {}).get("finished_with") is not None
 
+    @property
+    def has_roster(self) -> bool:
+        return bool(self._select(Entrant, "entrants", "WHERE roster_id != ''"))
+
     def entrants(self) -> list[Entrant]:
         return self._select(Entrant, "entrants")
 

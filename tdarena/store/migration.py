@@ -44,6 +44,16 @@ _TABLES = {
     "seasons": """
         number INTEGER PRIMARY KEY, note TEXT NOT NULL, time REAL NOT NULL,
         first_match INTEGER NOT NULL, first_deal INTEGER NOT NULL, facts_before TEXT NOT NULL""",
+    # These are the server's, and private.
+    "tokens": """
+        number INTEGER PRIMARY KEY, hash BLOB NOT NULL UNIQUE, entrant TEXT NOT NULL,
+        member TEXT NOT NULL, time REAL NOT NULL, revoked REAL""",
+    "team_invitations": "entrant TEXT PRIMARY KEY, hash BLOB NOT NULL UNIQUE",
+    "spars": """
+        id TEXT NOT NULL UNIQUE, entrant TEXT NOT NULL, version INTEGER NOT NULL,
+        rival TEXT NOT NULL, rivals_version INTEGER NOT NULL, time REAL NOT NULL, result TEXT,
+        played REAL, UNIQUE (entrant, time, id), UNIQUE (played, id)""",
+    "notes": "number INTEGER PRIMARY KEY, text TEXT NOT NULL, time REAL NOT NULL",
 }
 _COLUMNS = [
     _Column("matches", "params", "TEXT NOT NULL", "'[]'"),

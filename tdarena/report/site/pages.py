@@ -33,9 +33,11 @@ _compiled = _CompiledTemplates()
 
 
 class Pages:
-    def __init__(self, **shared: Any) -> None:
+    def __init__(self, *more_packages: str, **shared: Any) -> None:
+        """The templates of `more_packages` may build on the site's."""
+        packages = (__package__, *more_packages)
         self._templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__),
+            loader=jinja2.ChoiceLoader([*map(jinja2.PackageLoader, packages)]),
             autoescape=True,
             finalize=_printable,
             undefined=jinja2.StrictUndefined,
@@ -45,7 +47,7 @@ class Pages:
             bytecode_cache=_compiled,
         )
         self._templates.globals.update(
-            {"is_live": False} | shared,
+            {"is_live": False, "is_served": False} | shared,
             version=tdarena.__version__,
             Axis=Axis,
             match_page=match_page,
@@ -62,10 +64,8 @@ class Pages:
         )
 
     def page(self, path: str, template: str, **values: Any) -> File:
-        root = "../" * path.count("/")
-        return path, self._templates.get_template(template).render(
-            values, root=root, path=path
-        ).encode()
+        place = {"root": "../" * path.count("/"), "path": path}
+        return path, self._templates.get_template(template).render(place | values).encode()
 
 
 def static(name: str) -> File:

@@ -49,7 +49,11 @@ class SiteWriter:
         logs: bool,
         warn: Warn,
         rate_by: RateBy | None = None,
+        is_served: bool = False,
     ) -> None:
+        self._is_served = is_served
+        #: As they were last written.
+        self.standings: Standings | None = None
         self._rate_by = rate_by
         self._out = out
         self._most = USUAL_REPLAYS if replays is None else replays
@@ -80,6 +84,7 @@ class SiteWriter:
         # With no replays it is to show no deal, and the seed gives them all.
         shows_seed = run.is_seed_public and (self._most > 0 or run.settings.is_league)
         standings, survey = self._read(run)
+        self.standings = standings
         entrants = Entrants(run, standings)
         censor = Censor(run, shows_seed=shows_seed)
         series = series_of(run, standings.rounds)
@@ -98,6 +103,7 @@ class SiteWriter:
         pages = Pages(
             site=run.settings.name,
             is_live=not run.is_finished,
+            is_served=self._is_served,
             run=run,
             settings=run.settings,
             standings=standings,
