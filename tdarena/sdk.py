@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, SupportsIndex, TypeVar
 
 import msgspec
 from msgspec import Raw, Struct
@@ -18,6 +18,9 @@ from tdarena.core.evaluations import as_eval, as_evals
 from tdarena.games.registry import AnyGame, load_game
 from tdarena.protocols.messages import Answer
 from tdarena.support.errors import ArenaError
+
+if TYPE_CHECKING:
+    from tdarena.games.encoding import Encoding, Observation
 
 __all__ = ["Choice", "Turn", "run"]
 
@@ -51,9 +54,26 @@ class Turn(Struct, Generic[ViewT]):
 
     def simulate(self) -> AnyGame:
         """A game to try moves on: it fits the view, and what is hidden is drawn from `rng`."""
+        return self._known_game().sample(self.rules, self.players, self.seat, self.view, self.rng)
+
+    @property
+    def observation(self) -> "Observation":
+        """The view and the legal moves as arrays, just as `tdarena.envs` gives them."""
+        return self._encoding().observe(self.seat, self.view, self.legal)
+
+    def move_of(self, action: SupportsIndex) -> str:
+        """The move that an action of `tdarena.envs` stands for."""
+        return self._encoding().move_of(action)
+
+    def _encoding(self) -> "Encoding":
+        from tdarena.games.encoding import encoding_of  # and with it numpy, which few bots need
+
+        return encoding_of(self._known_game(), self.rules, self.players)
+
+    def _known_game(self) -> type[AnyGame]:
         if self.game is None:
             raise LookupError("The game is not known here. Name it: sdk.run(choose, game=...).")
-        return self.game.sample(self.rules, self.players, self.seat, self.view, self.rng)
+        return self.game
 
 
 class Choice(NamedTuple):

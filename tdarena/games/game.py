@@ -49,8 +49,12 @@ def places_by(merits: Sequence[Any]) -> list[int]:
     return [1 + sum(other > merit for other in merits) for merit in merits]
 
 
+def is_overridden(game: type[Game[Any, Any]], method: str) -> bool:
+    return next(owner for owner in game.__mro__ if method in vars(owner)) is not Game
+
+
 def can_sample(game: type[Game[Any, Any]]) -> bool:
-    return next(owner for owner in game.__mro__ if "sample" in vars(owner)) is not Game
+    return is_overridden(game, "sample")
 
 
 def playable(legal: Sequence[str], concessions: frozenset[str]) -> Sequence[str]:
@@ -174,6 +178,19 @@ class Game(ABC, Generic[RulesT, ViewT]):
         A game that has this gets `builtin:search`.
         """
         raise NotImplementedError(f"{cls.name} cannot sample a state from a view")
+
+    @classmethod
+    def actions(cls, rules: RulesT, players: int) -> Sequence[str]:
+        """Every move that can ever be legal, in a fixed order. A learner knows them by number."""
+        raise NotImplementedError(f"{cls.name} does not list its actions")
+
+    @classmethod
+    def encode_view(cls, rules: RulesT, players: int, seat: int, view: ViewT) -> Any:
+        """A view as numbers from -1 to 1, always in one shape: lists, or any kind of array.
+
+        A game that has this and `actions` gets `tdarena.envs`, and `turn.observation` in the SDK.
+        """
+        raise NotImplementedError(f"{cls.name} does not encode its views")
 
     def render(self, seat: int | None) -> str:
         """The position as text, as `seat` sees it or, for None, with nothing hidden."""

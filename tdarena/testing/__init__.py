@@ -7,6 +7,7 @@ from tdarena.core.match import deal_seed
 from tdarena.core.settings import Limits
 from tdarena.games.registry import AnyGame, load_game
 from tdarena.testing.contract import Options, tables
+from tdarena.testing.encodings import EncodingCheck, has_encoding
 from tdarena.testing.playout import Playout
 from tdarena.testing.second_process import SECOND_PROCESS, compare_with_second_process
 
@@ -39,10 +40,11 @@ def check_game(
     playouts = []
     tried: set[str] = set()
     for options, count in chosen:
+        encoding = EncodingCheck(game, options, count) if has_encoding(game) else None
         for number in range(matches):
             playout = Playout(game, options, count, deal_seed(seed, number + 1))
             with playout.reporting():
-                playout.run(tried)
+                playout.run(tried, encoding)
             playouts.append(playout)
     if game.has_chance and not any(playout.had_chance for playout in playouts):
         raise AssertionError(

@@ -97,7 +97,7 @@ def check_position(game: AnyGame, rng: Random, *, thorough: bool) -> dict[int, l
     )
     options = {seat: _check_legal(offered(game, seat), seat) for seat in movers}
     for seat in seats:
-        _over_the_wire(game.view(seat), game.view_type, f"view({seat})")
+        over_the_wire(game.view(seat), game.view_type, f"view({seat})")
     _check_result(game)
     _check_explanations(game)
     # Drawing can be slow, so in mid-game it is tried for one watcher.
@@ -106,7 +106,7 @@ def check_position(game: AnyGame, rng: Random, *, thorough: bool) -> dict[int, l
         watchers = [rng.choice(watchers)]
     for watcher in watchers:
         expect(isinstance(game.render(watcher), str), "make render() return a string.")
-        _over_the_wire(game.scene(watcher), object, f"scene({watcher})")
+        over_the_wire(game.scene(watcher), object, f"scene({watcher})")
     return options
 
 
@@ -166,11 +166,11 @@ def check_event(game: AnyGame, to: int | None, event: object) -> bytes:
     expect(to is None or to in range(game.players), "announce to a seat, not to {!r}.", to)
     is_declared = type(event) in game.event_types or isinstance(game, RefereedGame)
     expect(is_declared, "add the type of {} to event_types.", event)
-    _over_the_wire(event, type(event), "an event")
+    over_the_wire(event, type(event), "an event")
     return encode(event)
 
 
-def _over_the_wire(value: object, declared: type, what: str) -> Any:
+def over_the_wire(value: object, declared: type, what: str) -> Any:
     """`value` as a bot would decode it."""
     expect(declared is Any or isinstance(value, declared), "make {} a {}.", what, declared.__name__)
     try:
@@ -182,14 +182,14 @@ def _over_the_wire(value: object, declared: type, what: str) -> Any:
 
 
 def check_sample(game: AnyGame, seat: int, rng: Random, *, play_out: bool) -> None:
-    view = _over_the_wire(game.view(seat), game.view_type, "the view")
+    view = over_the_wire(game.view(seat), game.view_type, "the view")
     shown, luck = msgspec.to_builtins(view), rng.random()
     sample, twin = (
         game.sample(game.rules, game.players, seat, view, Random(luck)) for _ in range(2)
     )
     cure = "Put all that the seat knows in the view, and copy it all in sample()."
     expect(seat in sample.to_move(), "seat {} is not to move in its sample. {}", seat, cure)
-    again = msgspec.to_builtins(_over_the_wire(sample.view(seat), game.view_type, "view"))
+    again = msgspec.to_builtins(over_the_wire(sample.view(seat), game.view_type, "view"))
     expect(again == shown, "a sample shows {}, not {}. {}", again, shown, cure)
     same_moves = sorted(offered(sample, seat)) == sorted(offered(game, seat))
     if isinstance(game, FreeformGame):

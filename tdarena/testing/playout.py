@@ -27,6 +27,7 @@ from tdarena.testing.contract import (
     play_step,
     random_step,
 )
+from tdarena.testing.encodings import EncodingCheck, digest_of_encoding
 from tdarena.testing.strange_moves import strange_moves
 
 #: How many moves may be replayed, for each match, to try the moves that it did not make.
@@ -73,9 +74,9 @@ class Playout:
             f"    for moves in {shown}:\n        game.play({made})"
         )
 
-    def run(self, tried: set[str]) -> None:
+    def run(self, tried: set[str], encoding: EncodingCheck | None) -> None:
         rules_before = encode(self.rules)
-        self._play()
+        self._play(encoding)
         expect(encode(self.rules) == rules_before, "it changed its rules. Leave them as they are.")
         self.expect_same(
             self.replay(self.seed),
@@ -95,13 +96,15 @@ class Playout:
             self.expect_same(other_luck, "another seed changed the match. Set has_chance = True.")
         self._try_other_moves(tried)
 
-    def _play(self) -> None:
+    def _play(self, encoding: EncodingCheck | None) -> None:
         game = self.game(self.rules, self.players, self.seed)
         is_set_up = all(hasattr(game, name) for name in ("news", "rules", "players"))
         expect(is_set_up, "call super().__init__(rules, players, seed) first.")
         news, announced, made = game.news, [], 0
         while True:
             options = check_position(game, self.rng, thorough=not made)
+            if encoding:
+                encoding.check_position(game, options)
             expect(game.news is news, "it replaced `news`. Add to it with announce().")
             announced += [(event, check_event(game, to, event)) for to, event in news]
             self.options.append(options)
@@ -194,6 +197,15 @@ class Playout:
             objections(game, step)
             play_step(game, step)
         return game
+
+    def expect_same_encoding(self, theirs: bytes) -> None:
+        """`theirs` is of the first position, in another process."""
+        if digest_of_encoding(self._reach([])) != theirs:
+            self.steps = []
+            raise Broken(
+                "actions() or encode_view() differs in another process, so a trained bot would "
+                "play other moves. Sort sets before you use their order, and never use hash()."
+            )
 
     def replay(self, seed: int) -> Iterator[bytes]:
         return replay(self.game, self.rules, self.players, seed, self.steps)

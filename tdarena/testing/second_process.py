@@ -14,6 +14,7 @@ from msgspec.json import decode, encode
 
 from tdarena.core.settings import Limits
 from tdarena.games.registry import AnyGame, load_game
+from tdarena.testing.encodings import digest_of_encoding, has_encoding
 from tdarena.testing.playout import Playout, replay
 
 #: Set for the second process, in case loading the game's file calls `check_game` again.
@@ -52,14 +53,16 @@ def compare_with_second_process(
         )
         return
     # The game's file may print as it loads, so the answer is the last line.
-    answer = decode(second.stdout.splitlines()[-1], type=list[list[bytes]])
-    for playout, digests in zip(playouts, answer, strict=True):
+    answer = decode(second.stdout.splitlines()[-1], type=list[tuple[list[bytes], bytes]])
+    for playout, (digests, encoded) in zip(playouts, answer, strict=True):
         with playout.reporting():
             playout.expect_same(
                 digests,
                 "the match went differently in another process. Sort sets before you use their "
                 "order, and rely on neither hash() nor id().",
             )
+            if encoded:
+                playout.expect_same_encoding(encoded)
 
 
 def _serve_replays() -> None:
@@ -71,8 +74,9 @@ def _serve_replays() -> None:
     else:
         game = getattr(importlib.import_module(name), class_name)
     _running = game.prepare(Limits().game_ms)
-    digests = [
-        list(replay(game, decode(rules, type=game.rules_type), players, seed, steps))
-        for rules, players, seed, steps in matches
-    ]
+    digests = []
+    for rules, players, seed, steps in matches:
+        deal = decode(rules, type=game.rules_type), players, seed
+        encoded = digest_of_encoding(game(*deal)) if has_encoding(game) else b""
+        digests.append((list(replay(game, *deal, steps)), encoded))
     print("\n" + encode(digests).decode())

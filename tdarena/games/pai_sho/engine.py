@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 from tdarena.games.game import Game, IllegalMove, Result
-from tdarena.games.pai_sho import drawing, explanation
+from tdarena.games.pai_sho import drawing, encoding, explanation
 from tdarena.games.pai_sho.moves import legal_moves
 from tdarena.games.pai_sho.notation import parse
 from tdarena.games.pai_sho.position import Position, first_view
@@ -82,6 +82,16 @@ class PaiSho(Game[PaiShoRules, PaiShoView]):
     def ending(self) -> str:
         assert self.position.ending
         return _ENDINGS.get(reason := self.position.ending.reason, reason)
+
+    @classmethod
+    def actions(cls, rules: PaiShoRules, players: int) -> Sequence[str]:
+        return encoding.actions(rules, players)
+
+    @classmethod
+    def encode_view(
+        cls, rules: PaiShoRules, players: int, seat: int, view: PaiShoView
+    ) -> Sequence[float]:
+        return encoding.encode(rules, players, seat, view)
 
     def render(self, seat: int | None) -> str:
         return drawing.text(self.position)

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger import board, display, explanation
+from tdarena.games.tiger import board, display, encoding, explanation
 from tdarena.games.tiger.board import BANDS, COLOURS, FULL_HAND, standoff
 from tdarena.games.tiger.moves import (
     BAITS,
@@ -173,6 +173,16 @@ class Tiger(Game[TigerRules, TigerView]):
         together = view.phase in ("bid", "choose") or (view.phase == "bait" and game.classic)
         game.movers = game.playing if together else (seat,)
         return game
+
+    @classmethod
+    def actions(cls, rules: TigerRules, players: int) -> Sequence[str]:
+        return encoding.actions(rules)
+
+    @classmethod
+    def encode_view(
+        cls, rules: TigerRules, players: int, seat: int, view: TigerView
+    ) -> Sequence[float]:
+        return encoding.encode(rules, players, seat, view)
 
     def render(self, seat: int | None) -> str:
         return display.render(self._state())

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.dice import Dice
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger_dragon import explanation, picture, scoring
+from tdarena.games.tiger_dragon import encoding, explanation, picture, scoring
 from tdarena.games.tiger_dragon.tiles import (
     ANSWERS_TO,
     ATTACKS,
@@ -165,6 +165,16 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
         game.held = list(map(mask, game.hands))
         game._resume(seat, view.attack)
         return game
+
+    @classmethod
+    def actions(cls, rules: TigerDragonRules, players: int) -> Sequence[str]:
+        return encoding.ACTIONS
+
+    @classmethod
+    def encode_view(
+        cls, rules: TigerDragonRules, players: int, seat: int, view: TigerDragonView
+    ) -> Sequence[float]:
+        return encoding.encode(rules, players, seat, view)
 
     def render(self, seat: int | None) -> str:
         return picture.render(picture.scene(self.rules, self._state(), seat, self._just_finished()))
