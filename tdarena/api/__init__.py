@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from tdarena.api.checks import Check as Check
     from tdarena.api.checks import check as check
     from tdarena.api.commits import bisect as bisect
+    from tdarena.api.copying import similar as similar
+    from tdarena.api.copying import sources as sources
     from tdarena.api.fields import Conclusion as Conclusion
     from tdarena.api.fields import Fields as Fields
     from tdarena.api.machine import doctor as doctor
@@ -37,6 +39,8 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import Match as Match
     from tdarena.api.result_types import PositionRow as PositionRow
     from tdarena.api.result_types import Ruled as Ruled
+    from tdarena.api.result_types import Similarity as Similarity
+    from tdarena.api.result_types import Sources as Sources
     from tdarena.api.result_types import Standing as Standing
     from tdarena.api.result_types import Standings as Standings
     from tdarena.api.result_types import Step as Step
@@ -60,6 +64,7 @@ else:
         "appeals": ["amend"],
         "checks": ["Check", "check"],
         "commits": ["bisect"],
+        "copying": ["similar", "sources"],
         "fields": ["Conclusion", "Fields"],
         "machine": ["doctor"],
         "nightly": ["regress"],
@@ -77,6 +82,8 @@ else:
             "Match",
             "PositionRow",
             "Ruled",
+            "Similarity",
+            "Sources",
             "Standing",
             "Standings",
             "Step",

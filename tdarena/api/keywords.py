@@ -5,6 +5,7 @@ import inspect
 import operator
 import os
 from collections.abc import Callable, Sequence
+from datetime import datetime
 from types import NoneType, UnionType
 from typing import Annotated, Any, NamedTuple, ParamSpec, TypeVar, Union, get_args, get_origin
 
@@ -87,8 +88,8 @@ def takes(
 
 
 def _plain_type(annotation: Any) -> Any:
-    """The type of a value that is given, once its paths are text."""
-    as_text = {os.PathLike[str]: str, Sequence[Spec]: Sequence[str]}
+    """The type of a value that is given, once its paths and times are text."""
+    as_text = {os.PathLike[str]: str, datetime: str, Sequence[Spec]: Sequence[str]}
     members = get_args(annotation) if get_origin(annotation) in (Union, UnionType) else [annotation]
     kinds = (as_text.get(kind, kind) for kind in members if kind is not NoneType)
     return functools.reduce(operator.or_, kinds)
@@ -103,12 +104,14 @@ def _fields(request: Any) -> list[inspect.Parameter]:
 
 
 def _checked_values(options: dict[str, Keyword], given: dict[str, Any]) -> dict[str, Any]:
-    values = {name: _without_paths(value) for name, value in given.items() if name in options}
+    values = {name: _as_text(value) for name, value in given.items() if name in options}
     kind = defstruct("Given", [(name, options[name].checked_type) for name in values])
     return structs.asdict(fill(kind, values, flag))
 
 
-def _without_paths(value: Any) -> Any:
+def _as_text(value: Any) -> Any:
     if isinstance(value, list | tuple):
-        return list(map(_without_paths, value))
+        return list(map(_as_text, value))
+    if isinstance(value, datetime):
+        return value.isoformat()
     return os.fspath(value) if isinstance(value, os.PathLike) else value

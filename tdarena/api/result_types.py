@@ -354,3 +354,30 @@ class Tuned(Lead, Conclusion):
     seed: int
     run: str
     written: str | None
+
+
+class SimilarPair(Fields):
+    a: str
+    b: str
+    agreement: float
+    positions: int
+    same: int
+    alone: int
+
+
+class LeftOut(Fields):
+    name: str
+    reason: str
+
+
+class Similarity(Conclusion):
+    pairs: list[SimilarPair]
+    usual: float | None
+    entrants: int
+    positions: int
+    left_out: list[LeftOut]
+
+
+class Sources(Conclusion):
+    folders: dict[str, str]
+    missing: list[str]

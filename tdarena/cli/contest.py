@@ -69,7 +69,31 @@ def disqualify(folder: Path, entrant: str, format: str, **given: Any) -> None:
     _show(api.disqualify(folder, entrant, **given), format)
 
 
-@click.group(commands=[freeze, extend, pin, disqualify])
+@command_of("copying:similar")
+@options.run_argument
+@_format
+def similar(folder: Path, format: str, **given: Any) -> None:
+    """List the pairs of entrants that play alike.
+
+    It asks every entrant for its move in the same positions, so it finds a copy in any language.
+    The list is evidence for you. It is not stored, and never published.
+    """
+    _show(api.similar(folder, **given, progress=True), format)
+
+
+@click.command()
+@options.run_argument
+@click.argument("target", type=options.PATH, metavar="DIR")
+@_format
+def sources(folder: Path, target: Path, format: str) -> None:
+    """Write each entrant's current files, for JPlag or MOSS.
+
+    Each entrant gets a folder in DIR, which must be new or empty.
+    """
+    _show(api.sources(folder, target), format)
+
+
+@click.group(commands=[freeze, extend, pin, disqualify, similar, sources])
 def contest() -> None:
     """Make a ruling, begin a season, or look for copies.
 

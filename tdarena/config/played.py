@@ -5,8 +5,12 @@ from collections.abc import Collection
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
-from tdarena.store.run import Entry
+from tdarena.config.tournament import Surroundings, Tournament
+from tdarena.games.registry import load_game
+from tdarena.replays.stored_game import game_as_played
+from tdarena.store.run import Entry, Run
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
 from tdarena.versions import stored
@@ -34,3 +38,31 @@ def as_it_played(
         if read_version(bot, foreign).fingerprint == entry.fingerprint:
             return bot, False
     return kept, True
+
+
+def tournament_as_played(run: Run, names: Collection[str]) -> Tournament:
+    """On the run's terms, among these of its versions. It needs no tournament file."""
+    around = Surroundings.of(run)
+    foreign = around.foreign(run.folder)
+    entries = (entry for entry in run.entries if entry.name in names)
+    spec = game_as_played(run)
+    return Tournament(
+        settings=replace(run.settings, game=spec),
+        game=load_game(spec, run.settings.rules_version),
+        entrants=[as_it_played(entry, run.folder, foreign)[0] for entry in entries],
+        shares_libraries=True,  # as they did when they played
+        sandbox=around.sandbox,
+        private=tuple(map(Path, around.private)),
+    )
+
+
+def current_versions(run: Run) -> list[Entry]:
+    """Each entrant's version that plays, or would if the entrant were not disqualified."""
+    if not run.settings.is_contest:
+        raise InputError(f"{run.folder} is no tournament or league, and has no entrants.")
+    return [
+        entry
+        for entry in run.entries
+        if entry.status in ("playing", "disqualified") and not entry.reason
+        if entry.is_current or not run.settings.is_league
+    ]

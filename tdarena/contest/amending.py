@@ -7,16 +7,11 @@ import contextlib
 from collections.abc import AsyncIterator, Collection
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from tdarena.config.played import as_it_played
-from tdarena.config.tournament import Surroundings, Tournament
+from tdarena.config.played import tournament_as_played
 from tdarena.core.records import AT_START, MatchRecord, Outcome
 from tdarena.formats.draws.head_to_head import HeadToHead
 from tdarena.formats.registry import planner_of
-from tdarena.games.registry import load_game
 from tdarena.replays.faults import log_faults
-from tdarena.replays.stored_game import game_as_played
 from tdarena.runner.active_run import ActiveRun, Machines
 from tdarena.runner.admission import Admission
 from tdarena.runner.plans import Plans, planner_for
@@ -108,7 +103,7 @@ async def _playing(
     run: RunWriter, names: Collection[str], machines: Machines, watcher: Watcher
 ) -> AsyncIterator[Runner]:
     """A runner for which these bots are ready, each as the version that played."""
-    with Admission(_tournament(run, names), run.folder, watcher) as admission:
+    with Admission(tournament_as_played(run, names), run.folder, watcher) as admission:
         played_as = {entry.name: entry.fingerprint or "" for entry in run.entries}
         versions = []
         for version in admission.read_field():
@@ -126,18 +121,3 @@ async def _playing(
         planner = planner_for(run, planner_of(run.settings))
         async with ActiveRun(run, admission).playing(planner, machines) as runner:
             yield runner
-
-
-def _tournament(run: Run, names: Collection[str]) -> Tournament:
-    around = Surroundings.of(run)
-    foreign = around.foreign(run.folder)
-    entries = (entry for entry in run.entries if entry.name in names)
-    spec = game_as_played(run)
-    return Tournament(
-        settings=replace(run.settings, game=spec),
-        game=load_game(spec, run.settings.rules_version),
-        entrants=[as_it_played(entry, run.folder, foreign)[0] for entry in entries],
-        shares_libraries=True,  # as they did when they played
-        sandbox=around.sandbox,
-        private=tuple(map(Path, around.private)),
-    )

@@ -156,7 +156,7 @@ class _LeagueCall:
     async def _place_and_play_on(self, runner: Runner, tasks: trio.Nursery) -> None:
         self._league.goal = "placed"
         await self._play(runner)
-        is_timed = self._terms.max_minutes and self._league.owed is None
+        is_timed = self._terms.seconds_left and self._league.owed is None
         self._league.goal = "endless" if is_timed else "owed"
         tasks.start_soon(self._keep_time)
         await self._play(runner)
@@ -183,8 +183,8 @@ class _LeagueCall:
         self._woken.set()
 
     async def _keep_time(self) -> None:
-        minutes = self._terms.max_minutes
-        await trio.sleep(math.inf if minutes is None else 60 * minutes)
+        seconds = self._terms.seconds_left
+        await trio.sleep(math.inf if seconds is None else seconds)
         self._is_time_up = True
         self._stop_playing()
 

@@ -1,6 +1,8 @@
 """The options of `run` that only a league has."""
 
+import time
 from dataclasses import dataclass, fields
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +10,7 @@ from msgspec import Meta
 
 from tdarena.config.options import Option, Spec, flag
 from tdarena.support.errors import InputError
+from tdarena.support.times import read_time
 
 
 @dataclass(kw_only=True)
@@ -18,11 +21,17 @@ class LeagueTerms:
     max_minutes: Annotated[
         float | None, Option("League: play on, or watch, for so long.", "N", Meta(ge=0, le=10**7))
     ] = None
+    until: Annotated[
+        str | datetime | None,
+        Option("League: the same, until a time such as 2027-01-15T23:59:00+01:00.", "TIME"),
+    ] = None
     watch: Annotated[bool, Option("League: take changes in until stopped.")] = False
     report: Annotated[Spec | None, Option("League: keep a site fresh.", "DIR")] = None
     close: Annotated[bool, Option("League: end it, and make its seed known.")] = False
 
     def check(self) -> None:
+        if self.until is not None:
+            read_time(self.until, "--until")
         if self.watch and self.close:
             raise InputError("--watch goes on until it is stopped. Use --close afterwards.")
         if self.watch and self.max_matches:
@@ -33,7 +42,15 @@ class LeagueTerms:
 
     @property
     def plays_on(self) -> bool:
-        return bool(self.max_matches or self.max_minutes or self.watch)
+        return bool(self.max_matches or self.seconds_left or self.watch)
+
+    @property
+    def seconds_left(self) -> float | None:
+        """How long to play on or watch from now, or None if no time is set. The sooner holds."""
+        spans = [] if self.max_minutes is None else [60 * self.max_minutes]
+        if self.until is not None:
+            spans.append(max(0, read_time(self.until, "--until") - time.time()))
+        return min(spans, default=None)
 
     def refuse(self, file: Path) -> None:
         """For a file that is no league."""

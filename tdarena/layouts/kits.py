@@ -3,7 +3,9 @@
 The wheel carries the repository's `bots/kits` as `tdarena/kits`.
 """
 
-from collections.abc import Sequence
+import shlex
+import tomllib
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +13,7 @@ import tdarena
 from tdarena.layouts.files import OTHER_LANGUAGES, RECOGNISED, files_in, files_under, source_text
 from tdarena.layouts.mains import Candidates, is_named_main, is_test
 from tdarena.layouts.naming import file_names
+from tdarena.process.launch import file_hash
 from tdarena.support.problems import Problem
 
 Language = Literal["python", "javascript", "c", "cpp", "go", "java", "rust", "shell"]
@@ -41,6 +44,15 @@ def kit_folder(language: Language) -> Path:
 def kit_files(language: Language) -> dict[str, Path]:
     paths = sorted(kit_folder(language).iterdir())
     return {path.name: path for path in paths if path.name not in _BUILT}
+
+
+def is_unchanged_kit(run: Sequence[str], hashes: Mapping[str, str]) -> bool:
+    """Whether a bot's command, and the SHA-256 of its files, are those of a kit's program."""
+    for language, (name, _) in KITS.items():
+        kit = kit_files(language)
+        if hashes.get(name) == file_hash(kit[name]):
+            return list(run) == shlex.split(tomllib.loads(source_text(kit["bot.toml"]))["run"])
+    return False
 
 
 def kit_in_the_way(folder: Path, main: str | None = None) -> Problem | None:
