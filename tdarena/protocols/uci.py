@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from tdarena.core.evaluations import MATE
+from tdarena.core.evaluations import mate_in
 from tdarena.core.seating import Seating
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
@@ -20,9 +20,10 @@ if TYPE_CHECKING:
 #: The params that bound a search. All others are the engine's options.
 _BOUNDS = ("nodes", "depth")
 _MOST_OPTIONS = 1000
-_LONGEST_MATE = 999
 _OPTION = re.compile(rb"^[ \t]*option[ \t]+name[ \t](.{1,200}?)[ \t]type[ \t]+(\w+)(.*)", re.M)
 _SEARCH_INFO = re.compile(rb"^[ \t]*info[ \t]+(?!string\b).*\n", re.M)
+#: With MultiPV, only the first line is that of the move.
+_LATER_LINE = re.compile(rb"multipv\s+(?!1\b)\d")
 _SCORE = re.compile(r"\bscore (cp|mate) (-?\d{1,9})\b")
 
 
@@ -60,7 +61,8 @@ class Uci(Codec):
         #: By their names without case, which UCI ignores.
         self._options: dict[str, _EngineOption] = {}
         self._awaited = b"uciok"
-        self._score_line = b""
+        #: The search's last report with an exact score, and its last with only a bound on one.
+        self._score_line = self._bound_line = b""
         self._needs_chess960 = False
         #: No side can make the same move twice running, so a second one is a spare line.
         self._last_move = ""
@@ -127,7 +129,8 @@ class Uci(Codec):
         )
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:
-        self.request_name, self._awaited, self._score_line = "", b"bestmove", b""
+        self.request_name, self._awaited = "", b"bestmove"
+        self._score_line = self._bound_line = b""
         go = self._go or self._go_by_clocks()
         if moves := self._game.uci_moves:
             return f"{self._position} moves {' '.join(moves)}\n{go}\n".encode()
@@ -169,11 +172,15 @@ class Uci(Codec):
                 parts = (" ".join(part.decode(errors="replace").split()) for part in found)
                 option = _EngineOption(*parts)
                 self._options[option.name.casefold()] = option
+        has_bound = False
         for line in reversed(_SEARCH_INFO.findall(chatter)):
-            # With MultiPV, only the first line is that of the move.
-            if b"score" in line and not re.search(rb"multipv\s+(?!1\b)\d", line):
+            if b"score" not in line or _LATER_LINE.search(line):
+                continue
+            if b"bound" not in line:
                 self._score_line = line
                 break
+            self._bound_line = self._bound_line if has_bound else line
+            has_bound = True
         if rest := _SEARCH_INFO.sub(b"", chatter):
             self._log(rest)
 
@@ -197,7 +204,7 @@ class Uci(Codec):
 
     def _score(self) -> tuple[str | None, int | None]:
         """Its last score: as a note with the depth, `+0.34/12` or `-M3/20`, and as a number."""
-        info = " ".join(self._score_line.decode(errors="replace").split())
+        info = " ".join((self._score_line or self._bound_line).decode(errors="replace").split())
         if not (score := _SCORE.search(info)):
             return None, None
         value, depth = int(score[2]), re.search(r"\bdepth (\d{1,9})\b", info)
@@ -205,7 +212,7 @@ class Uci(Codec):
             shown = f"{value / 100:+.2f}"
         else:
             shown = f"{'+' if value > 0 else '-'}M{abs(value)}"
-            value = (MATE - min(abs(value), _LONGEST_MATE)) * (1 if value > 0 else -1)
+            value = mate_in(value)
         return f"{shown}/{depth[1]}" if depth else shown, value
 
     def why_silent(self, stderr: str) -> str | None:

@@ -67,8 +67,23 @@ def test_a_bot_times_out_by_its_own_limit(arena):
     ("own", "words"),
     [
         ("cores = 2", "[bots.odds] limits.cores is no limit that one bot can have. Choose from:"),
-        ("move_ms = 0", "[bots.odds] limits.move_ms = 0 must be a whole number from 1"),
+        ("move_ms = 0", "[bots.odds] limits.move_ms: with no bank, a move needs time"),
     ],
 )
 def test_a_limit_that_one_bot_cannot_have_is_refused(arena, own, words):
     assert words in arena.refusal(*cup(arena, own))
+
+
+def test_a_bot_s_own_time_control_tells_it_the_moves_to_go(arena):
+    arena(*cup(arena, 'tc = "3/50"', 'tc = "9+0.5"'))
+    plain, odds = (
+        [it for it in map(json.loads, arena.read(log).splitlines()) if it["type"] == "act"]
+        for log in ("plain.log", "odds.log")
+    )
+    assert (plain[0]["ms"], plain[0]["bank_ms"], "moves_to_go" in plain[0]) == (9000, 9000, False)
+    assert [(round(it["ms"], -4), it["moves_to_go"]) for it in odds[:4]] == [
+        *((50_000, 3), (50_000, 2), (50_000, 1), (100_000, 3))
+    ]
+    arena("report", "run")
+    page = html.unescape(arena.read("run/report/index.html"))
+    assert "a bank of 50,000 ms for each 3 moves" in page

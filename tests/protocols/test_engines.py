@@ -85,7 +85,9 @@ def test_stockfish_with_more_nodes_wins_and_its_games_are_read_back(arena):
     rows = arena.standings()
     assert (arena.faults(), rows["strong"]["rank"]) == ([], 1)
     assert rows["strong"]["wins"] >= 5
-    assert re.match(r"[+-][\d.]+/\d+$", comment_of(list(read_pgn(arena)[0].mainline())[5]))
+    assert re.match(
+        r"[+-][\d.]+/\d+ \d\.\d{3}s ", comment_of(list(read_pgn(arena)[0].mainline())[5])
+    )
     arena("verify", "run")
     arena("report", "run")
     assert "strong" in arena.read("run/report/index.html")
@@ -111,7 +113,7 @@ def test_an_engine_plays_alike_when_kept_by_a_run_and_confined_on_a_cluster(aren
     arena.match(*bots, "--opening", 4, game=CHESS, out="local")
     elsewhere = ("--isolation", "sandbox-reuse", "--cluster", cluster.address)
     arena.match("a=local::a", bots[1], "--opening", 4, *elsewhere, game=CHESS)
-    assert (arena.export("run", "pgn"), arena.faults()) == (arena.export("local", "pgn"), [])
+    assert (arena.export("run"), arena.faults()) == (arena.export("local"), [])
 
 
 @pytest.mark.slow
@@ -149,7 +151,7 @@ def test_special_moves_and_a_fault_reach_the_pgn(arena, stuck, termination, endi
     game = read_pgn(arena)[0]
     assert {"exd6", "O-O", "cxd8=N"} <= {node.san() for node in game.mainline()}
     assert game.headers["Termination"] == termination
-    assert comment_of(game.end()).startswith(f"+0.12/1 {ending}")
+    assert f"[%eval 0.12] {ending}" in comment_of(game.end())
 
 
 @pytest.mark.slow

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -38,14 +39,19 @@ def test_all_kits_play_one_tournament_with_no_fault(arena, isolation):
 
 
 @pytest.mark.slow
-def test_kits_with_no_bot_toml_are_recognised(arena):
+def test_kits_with_no_bot_toml_are_recognised_and_their_line_for_an_evaluation_works(arena):
     for language in LANGUAGES:
-        (arena.folder / make(arena, language) / "bot.toml").unlink()
+        main = arena.folder / make(arena, language) / KITS[language][0]
+        main.with_name("bot.toml").unlink()
+        main.write_text(re.sub(r"(send an evaluation.*\n\s*)(//|#) ", r"\1", main.read_text()))
     arena.write(
         "cup.toml", 'game = "tiger"\ndeals = 1\nisolation = "reuse"\nsubmissions = "my böts"'
     )
     arena("run", "cup.toml", "--out", "run")
-    assert (sorted(arena.standings()), arena.faults()) == (LANGUAGES, [])
+    assert arena.faults() == []
+    steps = map(json.loads, arena.export("run", "steps").splitlines())
+    said = {(step["bot"], step["eval"]) for step in steps if step["source"] == "chosen"}
+    assert said == {(language, 25) for language in LANGUAGES}
 
 
 def test_new_never_overwrites(arena):

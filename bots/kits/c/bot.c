@@ -49,6 +49,8 @@ int main(void)
             if (move) {
                 printf(",\"move\":");
                 json_print_string(move);
+                // To send an evaluation, use the next line with a number of yours: 0 is level.
+                // printf(",\"eval\":%d", 25);
             }
             printf("}\n");
             fflush(stdout);

@@ -42,6 +42,8 @@ int main() {
                 for (const Json& move : message["legal"].items) legal.push_back(move.text);
                 std::string move = choose(message["view"], legal, rng, start, message);
                 reply += ",\"move\":" + Json::quote(move);
+                // To send an evaluation, use the next line with a number of yours: 0 is level.
+                // reply += ",\"eval\":" + std::to_string(25);
             }
             std::cout << reply << "}" << std::endl;  // endl flushes
         }

@@ -86,6 +86,8 @@ func main() {
 				reply["live_params"] = true
 			} else if message.Type == "act" {
 				reply["move"] = choose(message.View, message.Legal, dice, start, message)
+				// To send an evaluation, use the next line with a number of yours: 0 is level.
+				// reply["eval"] = 25
 			}
 			if err := output.Encode(reply); err != nil {
 				log.Fatal(err)

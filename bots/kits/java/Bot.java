@@ -53,6 +53,8 @@ public class Bot {
                 for (Json move : message.get("legal").items()) legal.add(move.text());
                 String move = choose(message.get("view"), legal, rng, start, message);
                 reply.append(",\"move\":").append(Json.quote(move));
+                // To send an evaluation, use the next line with a number of yours: 0 is level.
+                // reply.append(",\"eval\":").append(25);
             }
             System.out.println(reply.append('}'));
             System.out.flush();

@@ -46,6 +46,8 @@ async function main() {
         reply.live_params = true;
       } else if (message.type === "act") {
         reply.move = choose(message.view, message.legal, random, start, message);
+        // To send an evaluation, use the next line with a number of yours: 0 is level.
+        // reply.eval = 25;
       }
       process.stdout.write(JSON.stringify(reply) + "\n");
     }

@@ -37,6 +37,8 @@ def main():
                 reply["live_params"] = True
             elif message.get("type") == "act":
                 reply["move"] = choose(message["view"], message["legal"], rng, start, message)
+                # To send an evaluation, use the next line with a number of yours: 0 is level.
+                # reply["eval"] = 25
             print(json.dumps(reply), flush=True)
 
 

@@ -57,7 +57,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             if message["type"].text() == "act" {
                 let legal: Vec<&str> = message["legal"].items().iter().map(Json::text).collect();
                 let chosen = choose(&message["view"], &legal, &mut dice, &start, &message);
-                println!("{{\"id\":{},\"move\":{}}}", id, json::quote(chosen));
+                print!("{{\"id\":{},\"move\":{}", id, json::quote(chosen));
+                // To send an evaluation, use the next line with a number of yours: 0 is level.
+                // print!(",\"eval\":{}", 25);
+                println!("}}");
             } else if message["type"].text() == "hello" {
                 // Params then come with each "start", and may differ from match to match.
                 println!("{{\"id\":{},\"live_params\":true}}", id);

@@ -28,5 +28,7 @@ foreach inputs as $message ({roll: 1};
   elif $message.type == "hello" then {id: $message.id, live_params: true}
   elif $message.type == "act" then
     {id: $message.id, move: choose($message.view; $message.legal; .roll; .start; $message)}
+    # To send an evaluation, use the next line with a number of yours: 0 is level.
+    # + {eval: 25}
   else {id: $message.id} end)
 '
