@@ -166,3 +166,12 @@ def test_the_manuals_bots_play_legal_moves():
     assert len(bots) == 2
     for source in bots:
         assert replies(source)[1]["move"] in ACT["legal"]
+
+
+def test_a_choice_s_evaluations_are_sent_as_plain_numbers():
+    source = (
+        "import numpy as np\n"
+        "evals = {'a': np.int64(2), 'b': -np.inf, 'c': np.nan}\n"
+        "sdk.run(lambda turn: sdk.Choice('a', eval=np.float32(0.5), evals=evals))"
+    )
+    assert replies(source)[1] == {"id": 1, "move": "a", "eval": 0.5, "evals": {"a": 2, "b": -1e9}}

@@ -337,7 +337,7 @@ class Match:
         if self.game.to_move():  # stopped by `max_moves`, or a trial that was cut short
             return "move-limit"
         word = self.game.ending()
-        if not (isinstance(word, str) and is_ending(word)):
+        if not is_ending(word):
             raise ValueError(f"ending() must give {ENDING_FORM}, not {word!r:.80}")
         return word
 

@@ -62,8 +62,8 @@ def playable(legal: Sequence[str], concessions: frozenset[str]) -> Sequence[str]
     return (concessions and [move for move in legal if move not in concessions]) or legal
 
 
-def is_ending(word: str) -> bool:
-    return bool(_ENDING.fullmatch(word))
+def is_ending(word: object) -> bool:
+    return isinstance(word, str) and bool(_ENDING.fullmatch(word))
 
 
 RulesT = TypeVar("RulesT", bound=Rules)

@@ -13,7 +13,7 @@ from msgspec.json import decode, encode
 
 from tdarena.games import Dice, FreeformGame, Game, Rules, places_by
 from tdarena.games.freeform import CheckedGame, Examples
-from tdarena.games.game import playable
+from tdarena.games.game import ENDING_FORM, is_ending, playable
 from tdarena.games.moves import LazyMoves, listed
 from tdarena.games.registry import AnyGame
 from tdarena.referee_program.game import RefereedGame
@@ -160,6 +160,8 @@ def _check_explanations(game: AnyGame) -> None:
     if not game.to_move():
         cause = game.explain_result([f"seat {seat}" for seat in range(game.players)])
         expect(isinstance(cause, str), "make explain_result() return a string.")
+        ending = game.ending()
+        expect(is_ending(ending), "ending() gave {!r}. Give {}.", ending, ENDING_FORM)
 
 
 def check_event(game: AnyGame, to: int | None, event: object) -> bytes:

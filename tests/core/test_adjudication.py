@@ -228,3 +228,10 @@ def test_a_file_s_table_adjudicates_partners(arena):
         "Error: cup.toml, line 7: [adjudicate] draw: moves = 0 must be a whole number from 1 up to "
         "1,000,000.\n"
     )
+
+
+def test_an_ending_that_is_no_short_word_is_the_game_s_failure():
+    match = Match(Setup(Scripted, Rules(), 2), 1)
+    match.game.ending = lambda: "<b>it ended</b>"
+    with pytest.raises(ValueError, match=r"ending\(\) must give a word of up to 40 letters"):
+        match.ending()

@@ -45,6 +45,12 @@ def test_moves_are_judged_together_and_only_the_refused_are_asked_again():
     assert match.inboxes[0][3:] == [{"type": "total", "points": 16 + int(match.moves[1])}]
 
 
+def test_a_referee_names_the_ending():
+    match = Match(setup(json.dumps({"ending": "sold-out", "turns": []})), 1)
+    match.game.play({0: "1", 1: "2"})
+    assert match.ending() == "sold-out"
+
+
 def test_matches_take_turns_at_one_process_which_ends_with_them():
     before = children()
     played = setup()
@@ -84,6 +90,7 @@ def test_told_is_read_in_each_likely_form(told):
         ({"places": [0, 1]}, '"places" must count from 1'),
         ({"events": [{"to": 5, "event": {}}]}, '"to" must be a seat or null'),
         ({"events": [{"to": None, "event": {"type": "move"}}]}, "tells every move itself"),
+        ({"ending": "it ended"}, '"ending" must be a word of up to 40 letters'),
         ({"told": ["x"]}, '"told" needs a string for each of the moves'),
         ({"illegal": [{"seat": 3, "why": ""}]}, "names a seat that made no move"),
         ({"illegal": [{"seat": 0, "why": "no"}]}, 'refused a move of its own "legal"'),
