@@ -18,8 +18,11 @@ from tdarena.experiments.requests import MOST_TUNING_DEALS, USUAL_TUNING_DEALS, 
 from tdarena.experiments.tuning import Tuning
 from tdarena.formats.registry import as_stored
 from tdarena.formats.tune import TuneOptions, TunePlanner
+from tdarena.protocols.uci_options import EngineOptions
 from tdarena.report import tuning as report
 from tdarena.stats.ranges import ParamRange
+from tdarena.store import database
+from tdarena.store.run import Run
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line
@@ -36,7 +39,7 @@ def tune(request: TuneRequest) -> Tuned:
             [os.fspath(request.bot), *as_list(request.against)], single=1
         )
         file = params_file(bots[0]) if request.write else None
-        ranges = read_ranges(request.param, bots[0].params)
+        ranges = read_ranges(request.param, bots[0].params, _engine_options(bots[0], request))
         experiment = call.experiment(_tournament(bots, ranges, request), request)
         tuning = run_blocking(search.tune, experiment, bots[0], ranges)
         if file:
@@ -47,6 +50,17 @@ def tune(request: TuneRequest) -> Tuned:
     return Tuned.told(
         as_data, report.as_text(tuning, experiment.folder, ending), call.watcher.warnings
     )
+
+
+def _engine_options(bot: Bot, request: TuneRequest) -> EngineOptions | None:
+    if bot.protocol != "uci":
+        return None
+    if request.out is not None and (Path(request.out) / database.FILE).is_file():
+        with Run(Path(request.out)) as run:
+            if not run.settings.has_chess_customs:
+                return None  # an earlier release began it, which knew no engine's defaults
+    tournament = replace(tournament_of(request.game, request), entrants=[bot])
+    return run_blocking(search.declared_options, tournament)
 
 
 def _tournament(bots: list[Bot], ranges: Sequence[ParamRange], request: TuneRequest) -> Tournament:

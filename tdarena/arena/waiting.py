@@ -139,6 +139,7 @@ def _why_late(bot: BotProcess, limit: TimeLimit, *, is_slow: bool) -> str:
         hint = f"It thought for too long. {codec.how_to_keep_time}, or raise {key}."
     elif codec.request_name:
         hint = f"{faults.FLUSH} If it is only slow to load, raise {key}."
+        hint = f"{codec.if_never_greeted} {hint}".lstrip()
     else:
         hint = f"It slept, or waited for more input, or kept its reply back. {faults.FLUSH}"
     if limit.follows_start:

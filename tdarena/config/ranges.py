@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from tdarena.config.options import Several, as_list
+from tdarena.protocols.uci_options import OUR_PARAMS, EngineOptions
 from tdarena.stats.ranges import Number, ParamRange
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
@@ -17,8 +18,13 @@ _LARGEST = 10**15
 _MOST_PARAMS = 200
 
 
-def read_ranges(given: Several | Mapping[str, Any], own: Mapping[str, Any]) -> list[ParamRange]:
-    """From `NAME=LOW..HIGH`s, or a table of pairs. `own` are the params that the bot has."""
+def read_ranges(
+    given: Several | Mapping[str, Any], own: Mapping[str, Any], engine: EngineOptions | None = None
+) -> list[ParamRange]:
+    """From `NAME=LOW..HIGH`s, or a table of pairs.
+
+    `own` are the params that the bot has, and `engine` the options that it declares.
+    """
     if isinstance(given, Mapping):
         given = [_spelled(name, ends) for name, ends in given.items()]
     words = as_list(given)
@@ -26,14 +32,40 @@ def read_ranges(given: Several | Mapping[str, Any], own: Mapping[str, Any]) -> l
         raise InputError(f"Give --param NAME=LOW..HIGH for each of 1 to {_MOST_PARAMS} params.")
     ranges: dict[str, ParamRange] = {}
     for word in words:
-        found = _range(word, own)
+        found = _range_of_option(word, own, engine) if engine else _range(word, own)
         if ranges.setdefault(found.name, found) is not found:
             raise InputError(f"--param {one_line(found.name)} is given twice. Give it one range.")
     return list(ranges.values())
 
 
 def _spelled(name: str, ends: object) -> str:
+    if ends is None:
+        return name
     return f"{name}={'..'.join(map(str, ends)) if isinstance(ends, list | tuple) else ends}"
+
+
+def _range_of_option(word: str, own: Mapping[str, Any], engine: EngineOptions) -> ParamRange:
+    """It begins at the engine's default, and by default has the engine's range."""
+    place, (name, _, ends) = f"--param {one_line(word, 80)}", map(str.strip, word.partition("="))
+    if name in OUR_PARAMS:
+        return _range(word, own)
+    if not (option := engine.get(name)):
+        raise InputError(f"{place}: the engine has no such option. {engine.instead_of(name)}")
+    if option.kind not in ("spin", "string"):
+        raise InputError(f"{place}: that option is a {option.kind}. Tune one that is a number.")
+    # As the bot's params spell it, or else both would be sent.
+    name = next((key for key in own if engine.get(key) == option), option.name)
+    if re.fullmatch(_NUMBER, option.default):
+        default = float(option.default)
+        own = {name: int(default) if default.is_integer() else default, **own}
+    if not ends and option.range:
+        ends = "{}..{}".format(*option.range)
+    found = _range(f"{name}={ends}", own)
+    if wanted := option.wants(found.low) or option.wants(found.high):
+        raise InputError(
+            f"{place}: the engine takes {wanted}. Keep to that, or give only its name."
+        )
+    return found
 
 
 def _range(word: str, own: Mapping[str, Any]) -> ParamRange:

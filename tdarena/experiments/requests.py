@@ -91,7 +91,8 @@ class TuneRequest(ExperimentRequest):
     param: Annotated[
         Several | Mapping[str, Any],
         Option(
-            "A param to tune: of floats if an end has a decimal point, else of whole numbers.",
+            "A param to tune: of floats if an end has a decimal point, else of whole numbers. "
+            "A UCI engine's option needs no range.",
             "NAME=LOW..HIGH",
         ),
     ]

@@ -5,15 +5,27 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from tdarena.config.tournament import Tournament
 from tdarena.experiments.driver import Experiment
 from tdarena.experiments.tuning import Tuning, tuning_of
 from tdarena.formats.tune import TunePlanner
+from tdarena.protocols.uci_options import EngineOptions
 from tdarena.replays.faults import first_fault_with_params
+from tdarena.runner.admission import Admission
 from tdarena.runner.suitability import check_protocol
+from tdarena.runner.watcher import Watcher
 from tdarena.stats.ranges import ParamRange
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import command_line, counted
 from tdarena.versions.bot import Bot
+from tdarena.versions.copies import scratch_folder
+
+
+async def declared_options(tournament: Tournament) -> EngineOptions | None:
+    """Of its one bot, which is a UCI engine; None if that does not start."""
+    with scratch_folder() as scratch, Admission(tournament, scratch, Watcher()) as admission:
+        await admission.admit_field(versions := admission.read_field())
+        return await admission.engine_options(versions[0].name)
 
 
 async def tune(experiment: Experiment, bot: Bot, ranges: Sequence[ParamRange]) -> Tuning:

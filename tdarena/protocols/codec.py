@@ -58,6 +58,8 @@ class Codec(ABC):
         self.features: tuple[str, ...] = ()
         #: The latest request's name, or "" if it asked for a move.
         self.request_name = ""
+        #: A hint for a process that answers nothing at all, beyond the usual ones.
+        self.if_never_greeted = ""
 
     @classmethod
     def why_unplayable(cls, game: AnyGame, params: dict[str, Any]) -> str | None:

@@ -16,6 +16,7 @@ from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply
 from tdarena.protocols.messages import VERSION, Act, Answer, End, Hello, Start, line_of
 from tdarena.support.text import one_line
 
+_ENGINES = {"openspiel:chess": "uci", "openspiel:go": "gtp"}
 _REFUSAL = re.compile(r"^(\?\d{0,9} )?(unknown|invalid) command|^\?(?=\d* \w)", re.I | re.M)
 _LIVE_PARAMS = "live_params"
 _NEWLINE = ord("\n")
@@ -48,6 +49,12 @@ class JsonLines(Codec):
 
     def hello(self, game: str, params: dict[str, Any]) -> Iterator[bytes]:
         self.request_name = "hello"
+        # Most engines pass over a line that they do not know, and say nothing.
+        if engine := _ENGINES.get(game.partition("(")[0]):
+            self.if_never_greeted = (
+                f'If it is a {engine.upper()} engine, put "{engine}:" before it, as you must for '
+                "a commit whose bot.toml has no protocol."
+            )
         yield line_of(Hello(0, VERSION, game, params))
 
     def start(self, seating: Seating) -> bytes:

@@ -2,64 +2,38 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from tdarena.core.evaluations import mate_in
-from tdarena.core.seating import Seating
+from tdarena.core.seating import Seating, TimeBank
 from tdarena.games import Event
 from tdarena.games.registry import AnyGame
-from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, as_words, unspellable
+from tdarena.protocols.codec import NO_NEWLINE, ON_STDERR, Codec, Reply, unspellable
 from tdarena.protocols.lines import ProtocolError
 from tdarena.protocols.messages import Answer
-from tdarena.support.errors import suggest
+from tdarena.protocols.uci_options import BOUNDS, MARGIN, OUR_PARAMS, EngineOptions
 from tdarena.support.text import one_line
 
 if TYPE_CHECKING:
     from tdarena.games.openspiel.chess import Chess
 
-#: The params that bound a search. All others are the engine's options.
-_BOUNDS = ("nodes", "depth")
-_MOST_OPTIONS = 1000
-_OPTION = re.compile(rb"^[ \t]*option[ \t]+name[ \t](.{1,200}?)[ \t]type[ \t]+(\w+)(.*)", re.M)
 _SEARCH_INFO = re.compile(rb"^[ \t]*info[ \t]+(?!string\b).*\n", re.M)
 #: With MultiPV, only the first line is that of the move.
 _LATER_LINE = re.compile(rb"multipv\s+(?!1\b)\d")
 _SCORE = re.compile(r"\bscore (cp|mate) (-?\d{1,9})\b")
 
 
-class _EngineOption(NamedTuple):
-    name: str
-    kind: str
-    #: The rest of its line, such as `default 1 min 1 max 1024`.
-    details: str
-
-    def wants(self, value: Any) -> str | None:
-        """What it takes, if `value` is not that. An engine would ignore the value in silence."""
-        if self.kind in ("check", "button"):
-            return None if isinstance(value, bool) else "true or false"
-        if self.kind == "combo":
-            choices = self.details.split(" var ")[1:]
-            is_known = as_words(value).casefold() in map(str.casefold, choices)
-            return None if is_known else f"one of {', '.join(choices)}"
-        bounds = re.search(r"\bmin (-?\d{1,20}) max (-?\d{1,20})\b", self.details)
-        if self.kind != "spin" or not bounds:
-            return None
-        is_within = type(value) is int and int(bounds[1]) <= value <= int(bounds[2])
-        return None if is_within else f"a whole number from {bounds[1]} to {bounds[2]}"
-
-
 class Uci(Codec):
     only_game = "openspiel:chess"
     start_has_reply = is_told_when_to_stop = is_always_asked = True
     how_to_move = "Answer `go` with a legal move as UCI spells it: e2e4, e1g1 or e7e8q."
-    how_to_keep_time = "Stop within the time in `go`, lower the nodes or depth param"
+    how_to_keep_time = "Raise its margin_ms param, lower its nodes or depth"
     how_to_repeat = "A search that runs to the clock varies. To reproduce matches, give nodes=N."
 
     def __init__(self, log: Callable[[bytes], None]) -> None:
         super().__init__(self._hear)
         self._log = log
-        #: By their names without case, which UCI ignores.
-        self._options: dict[str, _EngineOption] = {}
+        self.options = EngineOptions()
         self._awaited = b"uciok"
         #: The search's last report with an exact score, and its last with only a bound on one.
         self._score_line = self._bound_line = b""
@@ -71,25 +45,19 @@ class Uci(Codec):
     def why_unplayable(cls, game: AnyGame, params: dict[str, Any]) -> str | None:
         if not hasattr(game, "from_uci"):
             return f"a UCI engine plays {cls.only_game}, and not {game.name}."
-        for key in _BOUNDS:
+        for key in BOUNDS:
             if key in params and not (type(params[key]) is int and params[key] > 0):
                 return f"params.{key} must be a whole number above 0."
+        if MARGIN in params and not (type(params[MARGIN]) is int and params[MARGIN] >= 0):
+            return f"params.{MARGIN} must be a whole number of milliseconds, from 0."
         return unspellable(params)
 
     def hello(self, game: str, params: dict[str, Any]) -> Iterator[bytes]:
-        self._chosen = {key: value for key, value in params.items() if key not in _BOUNDS}
+        self._chosen = {key: value for key, value in params.items() if key not in OUR_PARAMS}
+        self.options.recall(self.features)  # for `replay --wire`, which hears no engine
         self.request_name = "uci"
         yield b"uci\n"
-        yield self._when_ready([line for pair in self._chosen.items() for line in self._set(*pair)])
-
-    def _set(self, name: str, value: Any) -> list[str]:
-        option = self._option(name) or _EngineOption(name, "string", "")
-        if option.kind == "button":
-            return [f"setoption name {option.name}"] if value else []
-        return [f"setoption name {option.name} value {as_words(value)}"]
-
-    def _option(self, name: str) -> _EngineOption | None:
-        return self._options.get(name.casefold())
+        yield self._when_ready(list(self.options.commands(self._chosen)))
 
     def _when_ready(self, commands: list[str]) -> bytes:
         self.request_name, self._awaited = "isready", b"readyok"
@@ -101,21 +69,22 @@ class Uci(Codec):
         self._white, self._black = seating.banks[game.WHITE], seating.banks[game.BLACK]
         start = "startpos" if game.has_standard_start else f"fen {game.start_fen}"
         self._position, self._last_move = f"position {start}", ""
+        self._margin: int | None = seating.params.get(MARGIN)
         self._go = self._fixed_go(seating.params)
         self._needs_chess960 = game.is_chess960
-        variant = self._set("UCI_Chess960", True) if game.is_chess960 else []
+        variant = self.options.commands({"UCI_Chess960": True}) if game.is_chess960 else []
         return self._when_ready([*variant, "ucinewgame"])
 
     def _fixed_go(self, params: dict[str, Any]) -> str | None:
         """The `go` of every move, unless it must tell the clocks."""
-        if bounds := [f"{key} {params[key]}" for key in _BOUNDS if key in params]:
+        if bounds := [f"{key} {params[key]}" for key in BOUNDS if key in params]:
             # With no time beside them, so that a busy machine cannot change the move.
             return f"go {' '.join(bounds)}"
         limits = self._bank.limits
         if limits.has_bank:
             return None
         # An engine stops only just after its movetime.
-        margin = min(50, max(5, limits.move_ms // 5))
+        margin = min(50, max(5, limits.move_ms // 5)) if self._margin is None else self._margin
         return f"go movetime {max(1, limits.move_ms - margin)}"
 
     def _go_by_clocks(self) -> str:
@@ -123,10 +92,13 @@ class Uci(Codec):
         white, black = self._white, self._black
         to_go = f" movestogo {self._bank.moves_to_go}" if self._bank.moves_to_go else ""
         return (
-            f"go wtime {white.ms} btime {black.ms} "
+            f"go wtime {self._told_ms(white)} btime {self._told_ms(black)} "
             f"winc {white.limits.move_ms + white.limits.increment_ms} "
             f"binc {black.limits.move_ms + black.limits.increment_ms}{to_go}"
         )
+
+    def _told_ms(self, bank: TimeBank) -> int:
+        return max(1, bank.ms - self._margin) if self._margin and bank is self._bank else bank.ms
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:
         self.request_name, self._awaited = "", b"bestmove"
@@ -155,8 +127,9 @@ class Uci(Codec):
         if self._awaited == b"bestmove":
             return Reply(self._move(words[1] if len(words) > 1 else ""), *self._score())
         if self._awaited == b"uciok":
-            self._check_options()
-        elif self._needs_chess960 and not self._option("UCI_Chess960"):
+            self.options.check(self._chosen)
+            self.features = self.options.features(self._chosen)
+        elif self._needs_chess960 and not self.options.get("UCI_Chess960"):
             raise ProtocolError("crash", "has no option UCI_Chess960", "Play standard chess.")
         return Reply()
 
@@ -168,10 +141,7 @@ class Uci(Codec):
     def _hear(self, chatter: bytes) -> None:
         """Log what the engine says, but for the reports of its search."""
         if self._awaited == b"uciok":
-            for found in _OPTION.findall(chatter)[: _MOST_OPTIONS - len(self._options)]:
-                parts = (" ".join(part.decode(errors="replace").split()) for part in found)
-                option = _EngineOption(*parts)
-                self._options[option.name.casefold()] = option
+            self.options.hear(chatter)
         has_bound = False
         for line in reversed(_SEARCH_INFO.findall(chatter)):
             if b"score" not in line or _LATER_LINE.search(line):
@@ -183,17 +153,6 @@ class Uci(Codec):
             has_bound = True
         if rest := _SEARCH_INFO.sub(b"", chatter):
             self._log(rest)
-
-    def _check_options(self) -> None:
-        for name, value in self._chosen.items():
-            option = self._option(name)
-            if option is None:
-                names = [*_BOUNDS, *(known.name for known in self._options.values())]
-                hint = one_line(suggest(name, names), 400)
-                raise ProtocolError("crash", f'has no option "{one_line(name, 80)}"', hint)
-            if wanted := option.wants(value):
-                detail = f"does not take the value given for {one_line(name, 80)}"
-                raise ProtocolError("crash", detail, f"Give {one_line(wanted, 200)}.")
 
     def _move(self, spelled: str) -> str:
         if move := self._game.from_uci(spelled.lower()):

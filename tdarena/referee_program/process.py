@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import os
+import re
 import select
 import signal
 import subprocess
@@ -23,6 +24,12 @@ from tdarena.support.text import one_line, printable
 
 T = TypeVar("T")
 
+#: In a copy, the list of its files. So they can be checked before any of them is run.
+MANIFEST = "tdarena-files.json"
+#: How the usual languages say that a file, a class or a module is not there.
+_NOT_FOUND = re.compile(
+    r"not ?found|no ?such ?file|NoClassDef|ENOENT|can(no|')t (find|open|load)", re.I
+)
 _MOST_REPLY_BYTES = 16 << 20
 _KEPT_OUTPUT_BYTES = 4000
 #: A wait counts for no more than this, so that a suspended run is not taken for a hung referee.
@@ -178,6 +185,11 @@ class RefereeProcess:
             lines.append(f"It wrote: {_shown(written)}")
         if logged := self._logged.decode(errors="replace").strip().splitlines()[-20:]:
             lines += ["Its last output:", *(f"| {printable(line)}".rstrip() for line in logged)]
+        if (self._folder / MANIFEST).exists() and _NOT_FOUND.search("\n".join([what, *logged])):
+            lines.append(
+                "A run plays a copy of the referee. If that lacks a file, such as a jar that a "
+                'manifest names, list it as "files" in the reply to hello.'
+            )
         return RefereeFailed("\n".join(lines))
 
 

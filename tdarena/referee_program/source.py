@@ -13,11 +13,8 @@ from tdarena.games.source import GameSource, copy_files
 from tdarena.referee_program.command import RefereeCommand
 from tdarena.referee_program.game import RefereedGame, game_class
 from tdarena.referee_program.messages import Facts
-from tdarena.referee_program.process import RefereeFailed, RefereeProcess
+from tdarena.referee_program.process import MANIFEST, RefereeFailed, RefereeProcess
 from tdarena.support.errors import GameError
-
-#: In a copy, the list of its files. So they can be checked before any of them is run.
-_MANIFEST = "tdarena-files.json"
 
 
 class _Loaded(NamedTuple):
@@ -67,13 +64,13 @@ class RefereeSource(GameSource):
         names = sorted(self.files())
         folder.mkdir(parents=True, exist_ok=True)
         spec = super().copy_to(folder)
-        (folder / _MANIFEST).write_text(json.dumps(names))
+        (folder / MANIFEST).write_text(json.dumps(names))
         return spec
 
     def _manifest(self) -> dict[str, Path] | None:
         folder = self._command.folder
         try:
-            return {name: folder / name for name in json.loads((folder / _MANIFEST).read_text())}
+            return {name: folder / name for name in json.loads((folder / MANIFEST).read_text())}
         except (OSError, ValueError, TypeError):
             return None
 

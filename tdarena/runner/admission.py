@@ -10,6 +10,8 @@ from typing import Self
 import trio
 from msgspec.structs import replace
 
+from tdarena.arena.engine_trial import try_engine
+from tdarena.arena.faults import BrokenProtocol
 from tdarena.build.boundary import NotItself
 from tdarena.build.program import Builder, Program
 from tdarena.build.slot import Slot
@@ -19,6 +21,7 @@ from tdarena.games.registry import source_of
 from tdarena.process.cores import usable_cores
 from tdarena.process.launch import Launch
 from tdarena.process.sandbox import Sandbox
+from tdarena.protocols.uci_options import EngineOptions
 from tdarena.replays.stored_game import game_folder
 from tdarena.runner.file_warnings import FileWarnings
 from tdarena.runner.oversight import Oversight
@@ -145,6 +148,10 @@ class Admission:
             joining = [version for version in versions if version.name in built]
             self.programs |= {version.name: built[version.name] for version in joining}
             self._check(joining)
+            for name, error in (await self._try_engines(joining)).items():
+                failures[name] = error
+                self.retire(name)
+                del built[name]
         except NotItself:
             self.programs |= built
             for name in built:
@@ -173,6 +180,32 @@ class Admission:
             for version in versions:
                 nursery.start_soon(build, version)
         return failures
+
+    async def _try_engines(self, joining: Sequence[Version]) -> dict[str, Unplayable]:
+        """Gives the UCI engines that do not take their params."""
+        if not self.tournament.settings.has_chess_customs:
+            return {}  # an earlier release began the run, and it goes on as it began
+        cores, failures = trio.CapacityLimiter(usable_cores()), {}
+
+        async def try_one(bot: Bot) -> None:
+            async with cores:
+                try:
+                    await self.engine_options(bot.name)
+                except BrokenProtocol as fault:
+                    problem = fault.at_start_up()  # the hint may quote the engine's options
+                    problem = problem._replace(private=f"{problem.private} {fault.hint}")
+                    failures[bot.name] = Unplayable(bot.name, problem, place=bot.place)
+
+        async with plain_nursery() as nursery:
+            for bot in (version.described for version in joining):
+                if bot.protocol == "uci" and bot.params:
+                    nursery.start_soon(try_one, bot)
+        return failures
+
+    async def engine_options(self, name: str) -> EngineOptions | None:
+        """Of a UCI engine, if it starts. Raises `BrokenProtocol` if it does not take its params."""
+        launch = replace(self.launch(name), watched=(), reports_opens=False)
+        return await try_engine(self.tournament.settings, launch, self.builder.sandbox)
 
     def _check(self, joining: Sequence[Version]) -> None:
         warnings, has_libraries = self.file_warnings, bool(self.tournament.sandbox.read)

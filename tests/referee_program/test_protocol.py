@@ -186,3 +186,15 @@ def test_check_game_names_a_referee_s_flaw_and_the_lines_that_lead_there(flaw, w
     assert 'To get there, send it:\n    {"type":"hello","id":0,"protocol":1}\n' in str(
         failure.value
     )
+
+
+def test_a_file_that_a_copy_first_lacks_in_a_match_is_to_be_listed(tmp_path):
+    late = 'elif message["type"] == "play":\n        import late_rules'
+    text = BIDS.read_text().replace('elif message["type"] == "play":', late)
+    (tmp_path / "main.py").write_text(text)
+    (tmp_path / "late_rules.py").write_text("")
+    original = source_of(source_of(spec(script="main.py")).absolute(tmp_path))
+    game = load_game(original.copy_to(tmp_path / "copy"))
+    turns = Match(Setup(game, game.rules_type(), 2), 1).turns()
+    with pytest.raises(GameError, match=r'plays a copy of the referee.*list it as "files"'):
+        list(map(turns.send, (None, "1", "1")))
