@@ -16,6 +16,7 @@ from tdarena.submissions.roster import MOST_ROWS
 from tdarena.support import file_limits
 from tests.experiments.repository import GOOD, WEAK, commit, git
 from tests.machine import ROOT, need, need_engines, need_sandbox
+from tests.protocols.test_engine_trial import ENGINE
 from tests.submissions.entries import SHELL, write, zip_of
 
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
@@ -134,6 +135,20 @@ def test_each_way_to_add_a_game(arena, page):
         assert "Win rate" in shell(arena, commands)
 
 
+@pytest.mark.slow
+def test_the_translation_of_a_command_of_fastchess(arena):
+    need_engines()
+    engine = ENGINE.replace("Skill Level", "Hash").replace("sys.argv[1]", "'mute'")
+    engine = engine.replace("sys.argv[2]", "'/dev/null'").replace("int(words[1])", "1")
+    for name in ("new", "old"):
+        arena.write(name, f"#!{sys.executable} -S\n# {name}\n{engine}", executable=True)
+    arena.write("openings.epd", "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -")
+    (commands,) = blocks("docs/guides/from-fastchess.md", "sh")
+    # With one opening its deals soon repeat, which leaves the test undecided.
+    assert "Pentanomial: " in shell(arena, commands.replace("/test\n", "/test || [ $? = 3 ]\n"))
+    assert '[TimeControl "8+0.08"]' in arena.read("games.pgn")
+
+
 def test_the_referee_s_transcript_is_real():
     need("node")
     lines = blocks("docs/games/referees.md", "text")[0].splitlines(keepends=True)
@@ -208,6 +223,9 @@ def test_the_page_of_limits_has_the_figures_of_the_code():
     stated = [
         f"a position | {file_limits.TOML_BYTES // megabytes} MB, ",
         f"keys nested {file_limits.TOML_DEPTH} deep",
+        f"(books.md) | {file_limits.BOOK_BYTES // megabytes:,} MB once unpacked",
+        f"{file_limits.BOOK_STARTS:,} starts of {file_limits.START_BYTES // megabytes} MB each",
+        f"A folder of maps | {file_limits.MAPS_BYTES // megabytes} MB",
         f"its viewer | {file_limits.GAME_BYTES // megabytes} MB",
         f"#the-history) | {file_limits.HISTORY_BYTES // megabytes} MB",
         f"(results-files.md) | {file_limits.RESULTS_BYTES // megabytes:,} MB",
