@@ -27,7 +27,7 @@ lint: $(VENV)/.lint
 	$(BIN)/lint-imports
 
 bench: $(VENV)/.test
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py $(if $(FASTCHESS),--fastchess "$(FASTCHESS)")
 
 $(BIN)/python:
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("tdarena needs Python 3.11 or later: make PYTHON=python3.11")'

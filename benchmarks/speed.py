@@ -1,13 +1,12 @@
 """Decisions a second through the real command, beside the floor and other referees.
 
-    python benchmarks/speed.py [--rounds 3] [--no-peers]
+    python benchmarks/speed.py [--rounds 3] [--no-peers] [--fastchess PATH]
 
 Each round measures every row once, so that a slow spell of the machine falls on all alike.
 """
 
 import argparse
 import importlib.util
-import random
 import statistics
 import subprocess
 import sys
@@ -15,15 +14,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from beside_fastchess import CHESS, compare, instant_engine
 from rig import PROGRAMS, ROOT, TDARENA, compiled, decisions, match, output, seconds, workplace
 from tabulate import tabulate
 
-from tdarena.games.registry import load_game
 from tdarena.process.cores import usable_cores
 
 #: For each job: enough for start-up and the closing standings to be a small part of a run.
 DEALS = {"tiger-dragon": 4000, "tiger": 10_000, "pai-sho": 60}
-CHESS, CHESS_DEALS = "openspiel:chess", 1000
+CHESS_DEALS = 1000
 PEER_SECONDS = 1.5
 PEERS = ROOT / ".venv-peers"
 FLOOR, TRIO, KAGGLE = "C ping-pong (the floor)", "plain trio loop", "kaggle-environments, connectx"
@@ -34,21 +33,6 @@ def ours(game: str, bot: str, jobs: int) -> float:
     deals = CHESS_DEALS if game == CHESS else DEALS[game]
     took = seconds(*match(game, [bot, bot], deals * jobs, "--jobs", jobs))
     return decisions() / took
-
-
-def chess_engine() -> str:
-    """It answers at once, from a book of 200 random games that end within 200 plies."""
-    chess, dice, games = load_game(CHESS), random.Random(1), []
-    while len(games) < 200:
-        game = chess(chess.rules_type(), 2, 0)
-        while (movers := game.to_move()) and len(game.uci_moves) < 200:
-            game.play({movers[0]: dice.choice(game.legal(movers[0]))})
-        if not movers:
-            games.append(" ".join(game.uci_moves) + "\n")
-    program = compiled("book")
-    book = Path(program).with_name("games.txt")
-    book.write_text("".join(sorted(games)))
-    return f"uci:{program} {book}"
 
 
 def printed(*command: object) -> float:
@@ -74,7 +58,7 @@ def install_peers() -> bool:
     return (PEERS / "ready").exists() or not any(subprocess.run(it).returncode for it in steps)
 
 
-def contestants(with_peers: bool) -> dict[str, Callable[[], float]]:
+def contestants(engine: list[str] | None, with_peers: bool) -> dict[str, Callable[[], float]]:
     bot = compiled("instant")
     size = request_bytes(bot)
     print(f"A request is {size} bytes on average.")
@@ -82,8 +66,8 @@ def contestants(with_peers: bool) -> dict[str, Callable[[], float]]:
     for game in DEALS:
         for jobs in sorted({1, usable_cores()}):
             rows[f"tdarena, {game}, --jobs {jobs}"] = partial(ours, game, bot, jobs)
-    if importlib.util.find_spec("pyspiel"):
-        rows[UCI] = partial(ours, CHESS, chess_engine(), 1)
+    if engine:
+        rows[UCI] = partial(ours, CHESS, f"uci:{' '.join(engine)}", 1)
     else:
         print("OpenSpiel is not installed, so chess is left out.")
     rows[TRIO] = partial(printed, sys.executable, PROGRAMS / "plain_trio.py", bot, PEER_SECONDS)
@@ -102,9 +86,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--fastchess", type=lambda path: Path(path).absolute())
     arguments = parser.parse_args()
     with workplace():
-        rows = contestants(not arguments.no_peers)
+        engine = instant_engine() if importlib.util.find_spec("pyspiel") else None
+        if engine and arguments.fastchess:
+            compare(arguments.fastchess, engine, arguments.rounds)
+        rows = contestants(engine, not arguments.no_peers)
         rates: dict[str, list[float]] = {name: [] for name in rows}
         for number in range(1, arguments.rounds + 1):
             print(f"Round {number} of {arguments.rounds}", file=sys.stderr, flush=True)

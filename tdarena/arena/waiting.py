@@ -1,5 +1,6 @@
 """Waiting, on the clock, for a reply that did not come at once."""
 
+import os
 import signal
 from collections.abc import Sequence
 from time import monotonic_ns
@@ -76,6 +77,8 @@ async def await_reply(
                     for other in suspended:
                         other.suspend()
             if now - bot.asked_at < _POLL_NS and not bot.has_unsent:
+                if bot.codec.lines.is_in_chatter:
+                    os.sched_yield()  # on a shared core it then writes on, and wakes us less often
                 bot.has_output(wait_ms=1)
             else:
                 await bot.until_ready((clock.next_look - monotonic_ns()) / 1e9)

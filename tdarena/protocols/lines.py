@@ -38,6 +38,11 @@ class LineReader:
         """The end of what has been written since the last reply."""
         return (self._last_chatter + self.pending).decode(errors="replace")
 
+    @property
+    def is_in_chatter(self) -> bool:
+        """Whether it has written other lines since the last reply, as a searching engine does."""
+        return self._chatter > 0
+
     def feed(self, data: bytes, mark: bytes, parse: Callable[[bytes], T | None]) -> T | None:
         """Take in `data`, and give what `parse` makes of the first line that it accepts.
 

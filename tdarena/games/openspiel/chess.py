@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from pyspiel import chess
 
-from tdarena.games import Rules
+from tdarena.games import IllegalMove, Rules
 from tdarena.games.diagram import Diagram
 from tdarena.games.openspiel.engine import OpenSpielView, PerfectInformation, state_after
-from tdarena.games.openspiel.words import Meanings, find_action
+from tdarena.games.openspiel.words import Meanings, Words, find_action
 
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
 _DRAWS = {
@@ -22,6 +22,10 @@ _DRAWS = {
 _uci_meanings: Meanings = {}
 #: By seat and action. Only a move to a back rank, which may promote or castle, needs the board.
 _uci_spellings: dict[tuple[int, int], str] = {}
+#: The same the other way round, for each seat.
+_uci_actions: tuple[dict[str, int], ...] = ({}, {})
+_ALONE = ([0], [1])
+_UNANSWERED: tuple[str | None, str, int] = None, "", 0
 
 
 class ChessView(OpenSpielView):
@@ -42,7 +46,8 @@ class Chess(PerfectInformation):
         self.has_standard_start = self.start_fen == _STANDARD_START
         #: The moves since `start_fen`, as UCI spells them.
         self.uci_moves: list[str] = []
-        self._answered: tuple[str, str] | None = None
+        #: The move that an engine has just given: its SAN, its UCI and its action.
+        self._answered = _UNANSWERED
         self._is_start_drawn = self.is_chess960 and state is None
 
     def begin_at(self, fen: str) -> None:
@@ -64,6 +69,22 @@ class Chess(PerfectInformation):
         game.start_fen, game._is_start_drawn = start or game.start_fen, start is None
         return game
 
+    def _settle(self) -> None:
+        # Past Chess960's draw of a position there is no chance, and one seat moves at a time.
+        if (seat := self.state.current_player()) < 0:
+            return super()._settle()
+        self._movers, self._is_simultaneous = _ALONE[seat], False
+        self._legal = Words(self.state, seat, self.meanings)
+        return None
+
+    def legal(self, seat: int) -> Sequence[str]:
+        return self._legal if seat in self._movers else ()
+
+    def action(self, seat: int, move: str) -> int:
+        if move not in self.legal(seat):
+            raise IllegalMove(move)
+        return self._legal.spelled[move]
+
     def _uci(self, action: int) -> str:
         if known := _uci_spellings.get(key := (self._movers[0], action)):
             return known
@@ -71,26 +92,29 @@ class Chess(PerfectInformation):
         move: str = chess.action_to_move(action, board).to_lan(self.is_chess960, board)
         if move[3] not in "18":
             _uci_spellings[key] = move
+            _uci_actions[key[0]][move] = action
         return move
 
     def from_uci(self, move: str) -> str | None:
         """The SAN of a move such as `e7e8q`, or None if it is not legal."""
-        words = self.words(seat := self._movers[0])
-        action = find_action(move, seat, words.actions, self._uci, _uci_meanings)
+        seat, legal = self._movers[0], self._legal
+        action = _uci_actions[seat].get(move)
         if action is None:
+            action = find_action(move, seat, legal.actions, self._uci, _uci_meanings)
+        if action is None or action not in legal.actions:
             return None
-        self._answered = (san := words.spell(action)), move
+        self._answered = (san := legal.spell(action)), move, action
         return san
 
     def play(self, moves: Mapping[int, str]) -> None:
-        move = moves[seat := self._movers[0]]
-        if self._answered and self._answered[0] == move:
-            uci = self._answered[1]
-        else:
-            uci = self._uci(self.action(seat, move))
-        self._answered = None
-        super().play(moves)
+        seat, (san, uci, action) = self._movers[0], self._answered
+        if moves[seat] != san:
+            uci = self._uci(action := self.action(seat, moves[seat]))
+        self._answered = _UNANSWERED
+        self._legal.expire()
+        self.state.apply_action(action)
         self.uci_moves.append(uci)
+        self._settle()
 
     def _ranks(self) -> list[str]:
         """From the eighth down, with FEN's letters, and a dot for an empty square."""
