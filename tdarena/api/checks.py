@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tdarena.api.keywords import takes
 from tdarena.api.result_types import CheckRow
-from tdarena.config.options import Option, Several, Spec, TermOptions, as_list
+from tdarena.config.options import BookOptions, Option, Several, Spec, TermOptions, as_list
 from tdarena.submissions.submission import Submission
 from tdarena.support.blocking import run_blocking
 from tdarena.support.errors import InputError
@@ -22,7 +22,7 @@ from tdarena.workbench.game_check import check_spec
 
 
 @dataclass(kw_only=True)
-class CheckOptions(TermOptions):
+class CheckOptions(BookOptions, TermOptions):
     game: Annotated[Several, Option("[default: each built-in game]", "GAME")] = ()
     for_: Annotated[
         Spec | None, Option("Use this contest's game, rules, limits and sandbox.", "FILE")

@@ -68,6 +68,8 @@ def _check_positions(
     for_: str | None,
     players: int | None,
     rule: Sequence[str],
+    book: str | None,
+    book_plies: int | None,
     **given: Any,
 ) -> None:
     if for_ is not None:
@@ -76,6 +78,8 @@ def _check_positions(
         raise InputError("Name the bot that is to play the positions.")
     if rule or players is not None:
         raise InputError("A position has its own seats and rules. Leave out --players and --rule.")
+    if book is not None or book_plies is not None:
+        raise InputError("A position has its own start. Leave out --book and --book-plies.")
 
     def show(result: api.PositionRow) -> None:
         _show_row("ok" if result.passed else "FAIL", one_line(result.path), result.detail)

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from tdarena.books.book import MAP_RULE, FolderOfMaps, PlayedStarts, open_book
 from tdarena.books.chess import is_chess
 from tdarena.books.starts import RunBook
+from tdarena.config.options import BookOptions, flag
 from tdarena.config.tournament import Tournament
 from tdarena.core.settings import BookFacts
 from tdarena.games.registry import source_of
@@ -46,6 +47,16 @@ def with_book(
     # Chess960's only chance is its first position, which a book of chess gives.
     settings = replace(settings, book=facts, has_chance=settings.has_chance and not book.is_chess)
     return replace(tournament, settings=settings, book=RunBook(book, rules))
+
+
+def with_book_asked_for(
+    tournament: Tournament, options: object, rules: dict[str, Any]
+) -> Tournament:
+    """With the book of a command's `options`, if they have one."""
+    if not isinstance(options, BookOptions):
+        return tournament
+    path = None if options.book is None else Path(options.book)
+    return with_book(tournament, path, options.book_plies, rules, flag)
 
 
 def check_is_no_part_of_game(book: Path, game_spec: str, place: Place) -> None:

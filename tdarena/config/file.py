@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.adjudicating import adjudicating
-from tdarena.config.book import check_is_no_part_of_game, with_book
+from tdarena.config.book import check_is_no_part_of_game, with_book, with_book_asked_for
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
@@ -133,7 +133,7 @@ def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
     settings = _settings(keys, file, spec, game, takes_entries)
     sandbox = _sandbox(keys, file, base, must_exist=False)
     contest = Tournament(settings=settings, game=game, entrants=[], sandbox=sandbox)
-    return contest, takes_entries
+    return with_book_asked_for(contest, options, keys.rules), takes_entries
 
 
 def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from tdarena.config.adjudicating import adjudicating, table_of
-from tdarena.config.book import with_book
+from tdarena.config.book import with_book_asked_for
 from tdarena.config.options import (
     AdjudicationOptions,
     DealOptions,
@@ -54,8 +54,7 @@ def tournament_of(
     if isinstance(options, AdjudicationOptions):
         settings = adjudicating(settings, table_of(options), flag)
     tournament = Tournament(settings=settings, game=found, entrants=[], names_measure=bool(rate_by))
-    book = None if deal.book is None else Path(deal.book)
-    return with_book(tournament, book, deal.book_plies, rules, flag)
+    return with_book_asked_for(tournament, options, rules)
 
 
 def for_comparing(settings: Settings, options: DealOptions) -> Settings:

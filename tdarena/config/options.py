@@ -77,16 +77,20 @@ class MeasureOption:
 
 
 @dataclass(kw_only=True)
-class DealOptions(IsolationOption):
-    seed: Annotated[int | None, Option("[default: drawn afresh]", "N")] = None
-    opening: Annotated[
-        int | None, Option("First moves played at random.", "N", Meta(ge=0, le=10**6))
-    ] = None
+class BookOptions:
     book: Annotated[
         Spec | None, Option("Starts for the deals: .epd, .pgn, .jsonl or a folder of maps.", "PATH")
     ] = None
     book_plies: Annotated[
         int | None, Option("Cut the book's lines to N moves.", "N", Meta(ge=0, le=10**6))
+    ] = None
+
+
+@dataclass(kw_only=True)
+class DealOptions(BookOptions, IsolationOption):
+    seed: Annotated[int | None, Option("[default: drawn afresh]", "N")] = None
+    opening: Annotated[
+        int | None, Option("First moves played at random.", "N", Meta(ge=0, le=10**6))
     ] = None
 
     def __post_init__(self) -> None:

@@ -154,7 +154,8 @@ class Match:
         return Seating(self.number, self.game, self.rules, setup.teams, seat, seed, params, banks)
 
     def where(self) -> str:
-        return f"match {self.number}, move {len(self.moves) + 1}"
+        start = f', from the start "{self.start.name}"' if self.start and self.start.name else ""
+        return f"match {self.number}, move {len(self.moves) + 1}{start}"
 
     def failure(self, error: BaseException) -> GameError:
         """The error for an exception out of the game's code at this point."""

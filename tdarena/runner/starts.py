@@ -74,7 +74,7 @@ def check_book(tournament: Tournament, run: Run | None) -> None:
     now = tournament.settings.book
     if not (tournament.book and now):
         return
-    starts = _starts_of(tournament)
+    starts = starts_of(tournament)
     for number in range(1, len(starts) + 1) if len(starts) <= SMALL_BOOK else ():
         starts.start(number)
     if run and run.settings.book and run.settings.book.digest != now.digest:
@@ -101,13 +101,13 @@ def starts_to_check(tournament: Tournament, *, knows_seed: bool) -> Sequence[int
 
 
 async def check_starts(tournament: Tournament, numbers: Iterable[int]) -> None:
-    starts = _starts_of(tournament)
+    starts = starts_of(tournament)
     for count, number in enumerate(numbers):
         starts.start(number)
         if count % SMALL_BOOK == 0:
             await trio.lowlevel.checkpoint()
 
 
-def _starts_of(tournament: Tournament) -> Starts:
+def starts_of(tournament: Tournament) -> Starts:
     assert tournament.book
     return Starts(tournament.book, tournament.settings, Setup.of(tournament.settings))

@@ -7,6 +7,7 @@ from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
+from tdarena.books.starts import Starts
 from tdarena.config.tournament import Tournament
 from tdarena.core.seating import Seating
 from tdarena.games import Event
@@ -14,6 +15,7 @@ from tdarena.process.launch import Launch
 from tdarena.protocols.codec import Codec
 from tdarena.protocols.json_lines import JsonLines
 from tdarena.report.figures import duration
+from tdarena.runner.starts import check_book, starts_of
 from tdarena.support.text import counted, one_line
 from tdarena.workbench.own_pool import open_pool
 from tdarena.workbench.trial_match import TrialMatch, fault_told, play_trial
@@ -61,15 +63,20 @@ class _CheckedPool(PlayerPool):
 
 async def check_bot(tournament: Tournament, show: Callable[[Item], None]) -> bool:
     """Check the tournament's one bot. Gives whether it got past the handshake."""
+    check_book(tournament, None)
+    starts = starts_of(tournament) if tournament.book else None
     async with open_pool(tournament, _CheckedPool) as pool:
         pool.keeps_processes = True
         (bot,) = tournament.entrants
         show(Item("ok", "build and program" if getattr(bot, "build", ()) else "program"))
-        return await _Checklist(pool, pool.launches[bot.name], show).run()
+        return await _Checklist(pool, pool.launches[bot.name], show, starts).run()
 
 
 class _Checklist:
-    def __init__(self, pool: PlayerPool, launch: Launch, show: Callable[[Item], None]) -> None:
+    def __init__(
+        self, pool: PlayerPool, launch: Launch, show: Callable[[Item], None], starts: Starts | None
+    ) -> None:
+        self._starts = starts
         self._pool = pool
         self._launch = launch
         self._codec = pool.codec_of(launch)
@@ -133,7 +140,9 @@ class _Checklist:
             codec = cast(_AlteredLines, bot.codec)
             codec.alter = alter or bytes
             await self._pool.release([bot])
-        trial = await play_trial(self._pool, self._launch.name, number, most)
+        starts = self._starts
+        start = starts.start((number - 1) % len(starts) + 1, number) if starts else None
+        trial = await play_trial(self._pool, self._launch.name, number, most, start)
         if codec and not self._chatter:
             self._chatter = codec.lines.first_chatter
         if trial.fault:

@@ -13,7 +13,9 @@ from tdarena.config.flags import tournament_of
 from tdarena.config.options import TermOptions
 from tdarena.games import Game
 from tdarena.games.registry import game_traceback
+from tdarena.runner.starts import starts_of
 from tdarena.support.errors import GameError
+from tdarena.support.text import counted
 from tdarena.testing import check_game
 from tdarena.workbench.checklist import Item
 
@@ -33,6 +35,12 @@ def check_spec(spec: str, options: TermOptions, show: Callable[[Item], None]) ->
     settings, game = tournament.settings, tournament.game
     show(Item("ok", "loading", f"{game.name}, {'with' if game.has_chance else 'no'} chance"))
     rules, players, limit_ms = settings.rules, options.players, settings.limits.game_ms
+    if tournament.book:
+        starts = starts_of(tournament)
+        for number in range(1, len(starts) + 1):
+            starts.start(number)
+        show(Item("ok", "book", f"{counted(len(starts), 'start')}, each of which can be played"))
+        rules = rules | starts.start(1).rules
     counts = [players] if players else game.seats_for(msgspec.convert(rules, game.rules_type))
     each = max(2, _MATCHES // len(counts))
     title = f"{each * len(counts)} random matches at {', '.join(map(str, counts))} seats"

@@ -8,7 +8,7 @@ from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.core.match import Decision, Match, Setup
-from tdarena.core.records import Fault, MatchPlan
+from tdarena.core.records import Fault, MatchPlan, Start
 from tdarena.core.settings import Limits
 from tdarena.games import Dice
 from tdarena.games.game import playable
@@ -56,9 +56,11 @@ class _ShortMatch(Match):
                 self.chosen.append(move)
 
 
-async def play_trial(pool: PlayerPool, name: str, number: int, most_moves: int) -> TrialMatch:
+async def play_trial(
+    pool: PlayerPool, name: str, number: int, most_moves: int, start: Start | None = None
+) -> TrialMatch:
     """The match's `number` decides its deal and the bot's seat."""
-    match = Referee(Setup.of(pool.settings), pool).deal(number, number, _ShortMatch)
+    match = Referee(Setup.of(pool.settings), pool).deal(number, number, _ShortMatch, start)
     match.seat, match.most_moves = (number - 1) % match.setup.players, most_moves
     bot, fault = await play_seat(pool, name, match, match.seat)
     return TrialMatch(match.chosen, bot.times, fault, bot.is_reused)

@@ -16,6 +16,7 @@ from tdarena.store.run import Run
 from tests.books.files import GAME, MAPS, cup, write_files
 from tests.command import script
 from tests.machine import need_openspiel
+from tests.referee_program.test_protocol import spec
 from tests.runner.test_cluster import Cluster
 
 ENDING = "4k3/8/8/8/8/8/4P3/4K3 b - - 3 40"
@@ -207,6 +208,35 @@ def test_an_appeal_is_played_at_the_same_start_with_no_book(arena):
     arena("verify", "run")
 
 
+def test_an_appeal_that_needs_more_deals_opens_the_book_again(arena):
+    write_files(arena, dict.fromkeys(MAPS, "1 1 1 9\n"))
+    arena.write("cup.toml", cup('format = "knockout"\ndeals = 1', bots=["greedy", "left"]))
+    run(arena)
+    (voided,) = {match["start"] for match in arena.matches()}
+    arena("amend", "run", 1, "--void", "--reason", "a leak")
+    assert starts_by_table(arena)[0][0] in MAPS.keys() - {voided}
+    arena("verify", "run")
+
+
+def test_a_referee_is_given_the_rules_and_the_moves_of_a_start(arena):
+    arena.write("a.jsonl", '{"rules": {"rounds": 2}, "moves": ["9", "1"]}')
+    arena.match("a=builtin:random", "b=builtin:random", "--book", "a.jsonl", game=spec())
+    for match in arena.matches():
+        assert (len(match["moves"]), match["moves"][:2]) == (4, [[0, "9"], [1, "1"]])
+    arena.write("a.jsonl", '{"moves": ["9", "ten"]}')
+    said = arena("check", "--game", spec(), "--book", "a.jsonl", code=2).stderr
+    assert "a.jsonl, line 1: the game refuses the move ten (name one digit)." in said
+
+
+def test_a_game_that_fails_in_a_match_names_the_start(arena):
+    arena.write("hoard.py", arena.read("hoard.py").replace("self.turn += 1", "1 / self.piles[0]"))
+    arena.write("swamps/swamp.txt", "1 0 0 1")
+    said = arena.match(
+        "bots/left.py", "bots/right.py", "--book", "swamps", game=GAME, code=4
+    ).stderr
+    assert 'failed in match 1, move 1, from the start "swamp".' in said
+
+
 def test_experiments_and_a_person_take_a_book(arena):
     arena.write("tuned/bot.py", script("legal[0]"))
     arena.write("tuned/bot.toml", 'run = "python3 -S bot.py"\n[params]\nx = 1')
@@ -221,6 +251,20 @@ def test_experiments_and_a_person_take_a_book(arena):
     arena("verify", "b")
     said = arena("play", GAME, "bots/left.py", "--book", "maps", "--out", "c", input="left\n" * 3)
     assert f"Start: {arena.matches('c')[0]['start']}" in said.stdout
+
+
+def test_an_entrant_plays_a_book_only_by_naming_it(arena):
+    arena.write("cup.toml", cup())
+    arena.write("small.py", script("('up' if 9 in view['piles'] else legal[0])"))
+    arena("check", "small.py", "--for", "cup.toml")
+    assert (
+        '"up"' in arena("check", "small.py", "--for", "cup.toml", "--book", "maps", code=1).stdout
+    )
+    words = ("match", "--for", "cup.toml", "bots/left.py", "bots/right.py", "--deals", 3, "-j", 1)
+    arena(*words, "--out", "plain")
+    assert starts_by_table(arena, "plain") == [[None] * 3]
+    arena(*words, "--out", "run", "--book", "maps")
+    assert_whole_laps(arena)
 
 
 def test_chess_tells_a_bot_where_its_history_begins(arena):

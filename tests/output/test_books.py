@@ -6,6 +6,7 @@ from tests.books.files import cup, write_files
 def test_maps(tdarena):
     write_files(tdarena.arena)
     tdarena.arena.write("cup.toml", cup("deals = 3\nseed = 1"))
+    tdarena("check --game hoard.py:Hoard --book maps --players 2")
     tdarena("run cup.toml --dry-run")
     tdarena("run cup.toml --out run --jobs 1")
     for words in ("", " --format csv", " --rate-by score --format markdown"):
