@@ -1,7 +1,6 @@
 """A book's starts as one run plays them: checked against its game, and spelled as records are."""
 
 import copy
-import functools
 import json
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -22,6 +21,8 @@ from tdarena.support.errors import InputError, MachineError, suggest
 from tdarena.support.text import one_line
 from tdarena.support.toml_keys import fill
 
+#: A book of up to so many starts is checked whole before a run begins, and is kept in memory.
+SMALL_BOOK = 256
 _MOST_NAME = 100
 
 
@@ -42,7 +43,7 @@ class Starts:
         self._settings, self._plies = settings, settings.book.plies
         self._setup = copy.copy(setup)
         self._setup.opening, self._setup.adjudicate = 0, None
-        self._on_any_deal = functools.lru_cache(64)(self._checked)
+        self._known: dict[int, Start] = {}
 
     def __len__(self) -> int:
         return len(self._book)
@@ -50,7 +51,9 @@ class Starts:
     def start(self, number: int, seed: int | None = None) -> Start:
         """From 1, for the deal with that `seed` or for any. Raises `InputError` if it is bad."""
         try:
-            start = self._on_any_deal(number, 0)
+            start = self._known.get(number) or self._checked(number, 0)
+            if len(self) <= SMALL_BOOK:
+                self._known[number] = start
             if start.moves and self._settings.has_chance and seed is not None:
                 return self._checked(number, seed)
             return start

@@ -1,6 +1,7 @@
 """A run and its book: whether it may go on with this one, and the start of each deal."""
 
-from collections.abc import Iterable, Sequence
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -8,18 +9,16 @@ import trio
 
 from tdarena.books.book import open_book
 from tdarena.books.order import StartOrder
-from tdarena.books.starts import RunBook, Starts
+from tdarena.books.starts import SMALL_BOOK, RunBook, Starts
 from tdarena.config.tournament import Surroundings, Tournament
 from tdarena.core.match import Setup, deal_seed
 from tdarena.core.records import Outcome, Start
 from tdarena.formats.planner import Deal
+from tdarena.games.registry import source_of
 from tdarena.replays.stored_game import setup_of
 from tdarena.runner.changes import afresh
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
-
-#: A book of up to so many starts is checked whole before a run begins.
-SMALL_BOOK = 256
 
 
 class DealStarts:
@@ -74,10 +73,11 @@ def check_book(tournament: Tournament, run: Run | None) -> None:
     now = tournament.settings.book
     if not (tournament.book and now):
         return
-    starts = starts_of(tournament)
-    for number in range(1, len(starts) + 1) if len(starts) <= SMALL_BOOK else ():
-        starts.start(number)
-    if run and run.settings.book and run.settings.book.digest != now.digest:
+    with starts_of(tournament) as starts:
+        for number in range(1, len(starts) + 1) if len(starts) <= SMALL_BOOK else ():
+            starts.start(number)
+        if not (run and run.settings.book) or run.settings.book.digest == now.digest:
+            return
         for played in run.starts():
             if starts.start(played.number) != played:
                 raise InputError(
@@ -101,13 +101,18 @@ def starts_to_check(tournament: Tournament, *, knows_seed: bool) -> Sequence[int
 
 
 async def check_starts(tournament: Tournament, numbers: Iterable[int]) -> None:
-    starts = starts_of(tournament)
-    for count, number in enumerate(numbers):
-        starts.start(number)
-        if count % SMALL_BOOK == 0:
-            await trio.lowlevel.checkpoint()
+    with starts_of(tournament) as starts:
+        for count, number in enumerate(numbers):
+            starts.start(number)
+            if count % SMALL_BOOK == 0:
+                await trio.lowlevel.checkpoint()
 
 
-def starts_of(tournament: Tournament) -> Starts:
+@contextlib.contextmanager
+def starts_of(tournament: Tournament) -> Iterator[Starts]:
+    """Apart from any run. A referee that is started to check them ends with the block."""
     assert tournament.book
-    return Starts(tournament.book, tournament.settings, Setup.of(tournament.settings))
+    try:
+        yield Starts(tournament.book, tournament.settings, Setup.of(tournament.settings))
+    finally:
+        source_of(tournament.settings.game).stop()

@@ -1,5 +1,6 @@
 """Putting a bot through the protocol, one promise at a time."""
 
+import contextlib
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Literal, NamedTuple, cast
 
@@ -64,12 +65,12 @@ class _CheckedPool(PlayerPool):
 async def check_bot(tournament: Tournament, show: Callable[[Item], None]) -> bool:
     """Check the tournament's one bot. Gives whether it got past the handshake."""
     check_book(tournament, None)
-    starts = starts_of(tournament) if tournament.book else None
     async with open_pool(tournament, _CheckedPool) as pool:
         pool.keeps_processes = True
         (bot,) = tournament.entrants
         show(Item("ok", "build and program" if getattr(bot, "build", ()) else "program"))
-        return await _Checklist(pool, pool.launches[bot.name], show, starts).run()
+        with starts_of(tournament) if tournament.book else contextlib.nullcontext() as starts:
+            return await _Checklist(pool, pool.launches[bot.name], show, starts).run()
 
 
 class _Checklist:

@@ -36,11 +36,11 @@ def check_spec(spec: str, options: TermOptions, show: Callable[[Item], None]) ->
     show(Item("ok", "loading", f"{game.name}, {'with' if game.has_chance else 'no'} chance"))
     rules, players, limit_ms = settings.rules, options.players, settings.limits.game_ms
     if tournament.book:
-        starts = starts_of(tournament)
-        for number in range(1, len(starts) + 1):
-            starts.start(number)
+        with starts_of(tournament) as starts:
+            for number in range(1, len(starts) + 1):
+                starts.start(number)
+            rules = rules | starts.start(1).rules
         show(Item("ok", "book", f"{counted(len(starts), 'start')}, each of which can be played"))
-        rules = rules | starts.start(1).rules
     counts = [players] if players else game.seats_for(msgspec.convert(rules, game.rules_type))
     each = max(2, _MATCHES // len(counts))
     title = f"{each * len(counts)} random matches at {', '.join(map(str, counts))} seats"

@@ -9,9 +9,9 @@ from collections import defaultdict
 
 import pytest
 
+from tdarena.books.starts import SMALL_BOOK
 from tdarena.config.book import with_starts_played_in
 from tdarena.config.file import read_tournament
-from tdarena.runner.starts import SMALL_BOOK
 from tdarena.store.run import Run
 from tests.books.files import GAME, MAPS, cup, write_files
 from tests.command import script
