@@ -29,6 +29,7 @@ def test_a_bot_goes_through_the_whole_loop(arena):
         'It played "pass", which is to be avoided. Its note was "worth ',
         "1 passed, 0 failed.",
         "tdarena replay results/by-hand 1",
+        "moves of mybot, in 5 matches.",
         "mybot played 20 matches against itself.",
     ]
     assert re.search(".*".join(map(re.escape, told)), shown, re.DOTALL), shown

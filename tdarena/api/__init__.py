@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import History as History
     from tdarena.api.result_types import Match as Match
     from tdarena.api.result_types import PositionRow as PositionRow
+    from tdarena.api.result_types import Review as Review
     from tdarena.api.result_types import Ruled as Ruled
     from tdarena.api.result_types import Similarity as Similarity
     from tdarena.api.result_types import Sources as Sources
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import Verification as Verification
     from tdarena.api.results import RunResults as RunResults
     from tdarena.api.results import open_run as open_run
+    from tdarena.api.reviews import review as review
     from tdarena.api.rulings import disqualify as disqualify
     from tdarena.api.rulings import extend as extend
     from tdarena.api.rulings import freeze as freeze
@@ -81,6 +83,7 @@ else:
             "History",
             "Match",
             "PositionRow",
+            "Review",
             "Ruled",
             "Similarity",
             "Sources",
@@ -93,6 +96,7 @@ else:
         ],
         "results": ["RunResults", "open_run"],
         "rulings": ["disqualify", "extend", "freeze", "pin"],
+        "reviews": ["review"],
         "starters": ["Kit", "new"],
         "tournaments": ["match", "run"],
         "tuning": ["tune"],

@@ -170,6 +170,38 @@ class PositionRow(Fields):
     seconds: float
 
 
+class ReviewedMove(Fields):
+    match: int
+    move: int
+    seat: int
+    played: str
+    better: str
+    cost: float
+    kind: str
+    times: int
+    position: str
+
+
+class ReviewedKind(Fields):
+    kind: str
+    moves: int
+    disputed: int
+    cost: float
+    error: float
+    habit: bool
+    worst: str | None
+
+
+class Review(Conclusion):
+    bot: str
+    critic: str
+    matches: int
+    weighed: int
+    moves: list[ReviewedMove]
+    kinds: list[ReviewedKind]
+    saved: Sequence[str] = ()
+
+
 class Diagnosis(Fields):
     subject: str
     state: Literal["ok", "limited", "missing", "broken"]

@@ -51,6 +51,11 @@ class Player(ABC):
     @abstractmethod
     async def wait_for_move(self, legal: Sequence[str]) -> str: ...
 
+    async def answer(self, legal: Sequence[str]) -> str:
+        """Both of those, for a caller that is in no hurry."""
+        move = self.ask(legal)
+        return await self.wait_for_move(legal) if move is None else move
+
     def check(self) -> None:  # noqa: B027
         """Raise any fault that was found since its last move."""
 

@@ -43,6 +43,12 @@ def chooser(bot_name: str, game: type[AnyGame]) -> sdk.Choose:
     return _on_the_clock(strategy)
 
 
+def usual_effort(game: type[AnyGame]) -> int:
+    """What `search` spends on a move of `game`, unless it is told otherwise."""
+    effort: int = import_module(strategy_module(game) or "tdarena.builtin.tree_search").EFFORT
+    return effort
+
+
 def _random(concessions: frozenset[str]) -> sdk.Choose:
     def choose(turn: sdk.Turn[Any]) -> str:
         return turn.rng.choice(playable(turn.legal, concessions))

@@ -143,4 +143,17 @@ def play(game: str, bots: tuple[str, ...], **given: Any) -> None:
         console.warn(warning)
 
 
-COMMANDS = (new, check, match, play, games, schema)
+@command_of("reviews:review")
+@options.run_argument
+@options.format_option("text", "json")
+def review(folder: Path, format: str, **given: Any) -> None:
+    """Show which of a bot's moves cost it most, and its bad habits.
+
+    A critic weighs each move from what that seat could see, so bad luck is no blunder. The
+    limits are the critic's.
+    """
+    with playing.shown(given) as keywords:
+        playing.show_conclusion(api.review(folder, **keywords), format)
+
+
+COMMANDS = (new, check, match, play, review, games, schema)

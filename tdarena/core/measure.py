@@ -109,6 +109,10 @@ class Measure(Struct, frozen=True):
             for side in sides
         ]
 
+    def rewards(self, outcome: Outcome) -> list[float]:
+        """The `worth`, with 0 as level: by place, from -1 for last to 1 for first."""
+        return [float(it) if self.is_by_score else 2 * it - 1 for it in self.worth(outcome)]
+
     def lead(self, outcome: Outcome, seats: Collection[int]) -> float:
         """How `seats` did against all the others, as a mean over every such pair.
 

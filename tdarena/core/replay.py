@@ -123,7 +123,7 @@ class Replay:
         turns = match.turns(every=True)
         reply: str | None = None
         number = 0
-        while decision := self.call(_next_decision, turns, reply):
+        while decision := self.call(next_decision, turns, reply):
             seat, legal, preset = decision
             if isinstance(legal, Refused):
                 shown, why = one_line(legal.move, 80), one_line(legal.why, 200)
@@ -189,7 +189,7 @@ class Replay:
             raise Mismatch(f'its ending is "{shown}", but its moves give "{ending}"')
 
 
-def _next_decision(
+def next_decision(
     turns: Generator[Decision, str | None, None], move: str | None
 ) -> Decision | None:
     try:

@@ -106,16 +106,14 @@ class Episodes:
         plan = MatchPlan(match.number, 0, match.number, (), 1)
         outcome = Outcome(plan, tuple(places), tuple(scores), faults, (), b"")
         # By score, a fault may cost the lowest score so far, so that it never pays.
-        self._measure = measure = self._measure.knowing([outcome])
-        worth = measure.worth(outcome)
-        rewards = [float(each) if measure.is_by_score else 2 * each - 1 for each in worth]
+        self._measure = self._measure.knowing([outcome])
         infos: list[dict[str, Any]] = [
             {"place": places[seat], "score": float(scores[seat]), "ending": ending}
             for seat in seats
         ]
         for seat, kind in self._faults.items():
             infos[seat]["fault"] = kind
-        return rewards, infos
+        return self._measure.rewards(outcome), infos
 
 
 def _tournament_of(request: EnvRequest, wanted_seats: int) -> Tournament:

@@ -57,7 +57,7 @@ class Programs:
 
     def _move(self, player: BotPlayer, legal: Sequence[str]) -> str | None:
         try:
-            return self._portal.run(_ask, player, legal)
+            return self._portal.run(player.answer, legal)
         except BotFault as fault:
             self._note(player.seat, fault)
             return None
@@ -84,8 +84,3 @@ class Programs:
                 bots.append(player.end(places, scores))
         await self._pool.release(bots)
         self._pool.take_logs()  # nobody reads them, and they would pile up
-
-
-async def _ask(player: BotPlayer, legal: Sequence[str]) -> str:
-    move = player.ask(legal)
-    return await player.wait_for_move(legal) if move is None else move

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 PlayedFor = Literal["place", "score"]
 #: The ending of a game that names none.
 NORMAL = "normal"
+#: The kind of a move whose spelling tells none.
+ANY_MOVE = "any move"
 ENDING_FORM = 'a word of up to 40 letters, digits, "-" or "_", such as "turn-limit"'
 _ENDING = re.compile(r"[A-Za-z0-9_-]{1,40}")
 
@@ -191,6 +193,11 @@ class Game(ABC, Generic[RulesT, ViewT]):
         A game that has this and `actions` gets `tdarena.envs`, and `turn.observation` in the SDK.
         """
         raise NotImplementedError(f"{cls.name} does not encode its views")
+
+    def kind_of_move(self, move: str) -> str:
+        """What `review` counts a move as, so that a habit shows. It is asked before the move."""
+        word = move.partition(" ")[0]
+        return word if word[1:] and word.isalpha() else ANY_MOVE
 
     def render(self, seat: int | None) -> str:
         """The position as text, as `seat` sees it or, for None, with nothing hidden."""

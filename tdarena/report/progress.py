@@ -61,22 +61,36 @@ class ProgressDisplay(Watcher):
         terminal.warn(message)
 
     def update(self, new: Sequence[Outcome], done: int, planned: int, planner: AnyPlanner) -> None:
+        self._played += len(new)
+        self._count(new, self._measure or planner.field.measure)
+        if elapsed := self._elapsed_if_due():
+            told = status_of(planner)
+            pace = self._pace(done, planned, self._played / elapsed, told)
+            self._show(done, None if told else planned, pace)
+
+    def advance(self, done: int, planned: int, what: str) -> None:
+        if not done:
+            self._began = None
+        if elapsed := self._elapsed_if_due():
+            self._show(done, planned, self._pace(done, planned, done / elapsed, None, what))
+
+    def _elapsed_if_due(self) -> float | None:
+        """The seconds since the work began, if it is time to show it again."""
         now = time.monotonic()
         if self._began is None:
             self._began = now
             self._due = now + (_REDRAW_SECONDS if self._on_terminal else _FIRST_LINE_SECONDS)
-        self._played += len(new)
-        self._count(new, self._measure or planner.field.measure)
         if now < self._due:
-            return
+            return None
         elapsed = now - self._began
-        told = status_of(planner)
-        pace = self._pace(done, planned, self._played / elapsed, told)
+        wait = _REDRAW_SECONDS if self._on_terminal else min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
+        self._due = now + wait
+        return elapsed
+
+    def _show(self, done: int, planned: int | None, pace: str) -> None:
         if self._on_terminal:
-            self._due = now + _REDRAW_SECONDS
-            self._draw(done, None if told else planned, pace)
+            self._draw(done, planned, pace)
         else:
-            self._due = now + min(elapsed, _MOST_SECONDS_BETWEEN_LINES)
             terminal.complain(". ".join(filter(None, (pace, self._leaders()))))
 
     def _count(self, new: Sequence[Outcome], measure: Measure) -> None:
@@ -91,13 +105,15 @@ class ProgressDisplay(Watcher):
             for bot, amount in zip(bots, earned, strict=True):
                 self._totals[bot] += amount
 
-    def _pace(self, done: int, planned: int, rate: float, status: str | None) -> str:
+    def _pace(
+        self, done: int, planned: int, rate: float, status: str | None, what: str = "matches"
+    ) -> str:
         speed = f"{rate:,.{0 if rate >= 10 else 2}f} a second"
         if status:
             return f"{done:,} matches, {speed}, {status}"
         seconds = min((planned - done) / rate, 1e9) if rate else None
         left = "" if seconds is None else f", {datetime.timedelta(seconds=round(seconds))} left"
-        return f"{done:,}/{planned:,} matches, {speed}{left}"
+        return f"{done:,}/{planned:,} {what}, {speed}{left}"
 
     def _leaders(self) -> str:
         rates = {bot: self._totals[bot] / seats for bot, seats in self._seats.items()}

@@ -31,6 +31,13 @@ class Machines(NamedTuple):
     cluster: str | None = None
 
 
+def brief_for(admission: Admission, machines: Machines) -> Brief:
+    builder, cores = admission.builder, usable_cores()
+    settings = replace(admission.tournament.settings, game=builder.game_spec)
+    jobs = machines.jobs or max(1, cores // settings.limits.cores)
+    return Brief(settings, builder.sandbox, machines.pin, jobs, cores)
+
+
 class ActiveRun(NamedTuple):
     run: RunWriter
     admission: Admission
@@ -53,14 +60,8 @@ class ActiveRun(NamedTuple):
             source_of(self.admission.builder.game_spec).stop()
             self.admission.leave()
 
-    def _brief(self, machines: Machines) -> Brief:
-        builder, cores = self.admission.builder, usable_cores()
-        settings = replace(self.admission.tournament.settings, game=builder.game_spec)
-        jobs = machines.jobs or max(1, cores // settings.limits.cores)
-        return Brief(settings, builder.sandbox, machines.pin, jobs, cores)
-
     async def _open_pool(self, nursery: trio.Nursery, machines: Machines) -> Pool:
-        brief = self._brief(machines)
+        brief = brief_for(self.admission, machines)
         if not machines.cluster:
             return LocalPool(nursery, brief)
         from tdarena.runner.pools.cluster import ClusterPool
@@ -75,7 +76,7 @@ class ActiveRun(NamedTuple):
         """Start each bot once, on this machine. Gives those that fail to, with what each did."""
         if not (launches := list(map(self.admission.launch, names))):
             return {}
-        absent, opens = await check_start_up(self._brief(Machines(jobs=1)), launches)
+        absent, opens = await check_start_up(brief_for(self.admission, Machines(jobs=1)), launches)
         self.admission.oversight.check(opens)
         return absent
 

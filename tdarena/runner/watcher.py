@@ -27,6 +27,9 @@ class Watcher:
     def update(self, new: Sequence[Outcome], done: int, planned: int, planner: AnyPlanner) -> None:
         """Called several times a second, with or without news."""
 
+    def advance(self, done: int, planned: int, what: str) -> None:
+        """In place of `update`, for work that is not matches. Each stage begins with none done."""
+
     def conclude(self) -> None:
         """All is played and stored. The call has not ended until this returns."""
 

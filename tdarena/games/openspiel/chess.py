@@ -19,6 +19,7 @@ _DRAWS = {
     "fifty-moves": "fifty moves went by with no capture and no pawn's move",
     "material": "neither side has the pieces to mate",
 }
+_PIECE_NAMES = {"K": "king", "Q": "queen", "R": "rook", "B": "bishop", "N": "knight"}
 _uci_meanings: Meanings = {}
 #: By seat and action. Only a move to a back rank, which may promote or castle, needs the board.
 _uci_spellings: dict[tuple[int, int], str] = {}
@@ -48,7 +49,8 @@ class Chess(PerfectInformation):
         self.uci_moves: list[str] = []
         #: The move that an engine has just given: its SAN, its UCI and its action.
         self._answered = _UNANSWERED
-        self._is_start_drawn = self.is_chess960 and state is None
+        #: As the view has it. A sample's history begins before its own `start_fen`.
+        self._history_start = None if self.is_chess960 and state is None else self.start_fen
 
     def begin_at(self, fen: str) -> None:
         """In place of the usual position, before any move. The FEN must be a sound one."""
@@ -56,8 +58,7 @@ class Chess(PerfectInformation):
         Chess.__init__(self, self.rules, self.players, self.seed, state)
 
     def view(self, seat: int) -> ChessView:
-        start = None if self._is_start_drawn else self.start_fen
-        return ChessView(self.observation(seat), None, self.state.history(), start)
+        return ChessView(self.observation(seat), None, self.state.history(), self._history_start)
 
     @classmethod
     def sample(
@@ -66,7 +67,7 @@ class Chess(PerfectInformation):
         start = view.start if isinstance(view, ChessView) else None
         state = state_after(cls, rules, players, view, start)
         game = cls(rules, players, rng.getrandbits(64), state)
-        game.start_fen, game._is_start_drawn = start or game.start_fen, start is None
+        game._history_start = start
         return game
 
     def _settle(self) -> None:
@@ -115,6 +116,11 @@ class Chess(PerfectInformation):
         self.state.apply_action(action)
         self.uci_moves.append(uci)
         self._settle()
+
+    def kind_of_move(self, move: str) -> str:
+        if move.startswith("O-O"):
+            return "castling"
+        return f"{_PIECE_NAMES.get(move[0], 'pawn')} {'capture' if 'x' in move else 'move'}"
 
     def _ranks(self) -> list[str]:
         """From the eighth down, with FEN's letters, and a dot for an empty square."""

@@ -1,9 +1,11 @@
 """What a runner and its workers say to each other. Each message is sent behind its length."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from msgspec import Struct
 
+from tdarena.arena.critic import Question, Weighing
 from tdarena.core.records import LogEntry, MatchPlan, MatchRecord
 from tdarena.core.settings import Settings
 from tdarena.process.launch import Launch
@@ -37,6 +39,14 @@ class Play(Struct, frozen=True, tag=True):
     batch: Sequence[MatchPlan]
 
 
+class Weigh(Struct, frozen=True, tag=True):
+    """Put these questions on a stored match to the one bot, with `params` over its own."""
+
+    record: MatchRecord
+    questions: Sequence[Question]
+    params: dict[str, Any]
+
+
 class CheckStartUp(Struct, frozen=True, tag=True):
     """Start each bot once, and report those that fail to."""
 
@@ -46,7 +56,7 @@ class Finish(Struct, frozen=True, tag=True):
 
 
 #: Orders go as JSON, which can hold a seed of 128 bits. Reports go as MessagePack.
-Order = Brief | Admit | Play | CheckStartUp | Finish
+Order = Brief | Admit | Play | Weigh | CheckStartUp | Finish
 _ERRORS = {kind.__name__: kind for kind in (InputError, MachineError, GameError)}
 
 
@@ -84,6 +94,8 @@ class WorkerReport(Struct):
     failure: Failure | None = None
     #: After a start-up check: the bots that did not start, with why, and their last output.
     absent: dict[str, tuple[Problem, str]] = {}
+    #: The answers to a `Weigh`.
+    weighings: list[Weighing] = []
 
 
 def framed(message: bytes) -> bytes:

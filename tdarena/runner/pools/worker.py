@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import msgspec
 import trio
 
+from tdarena.arena.critic import Critic
 from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
@@ -89,7 +90,7 @@ class _Worker:
         self._players = players = PlayerPool(
             brief.settings, {}, brief.sandbox, crowding, jobs=brief.jobs, is_subreaper=True
         )
-        referee = Referee(Setup.of(brief.settings), players)
+        referee = Referee(setup := Setup.of(brief.settings), players)
         nursery.start_soon(players.watch)
         nursery.start_soon(Watchdog(brief.settings.limits.game_ms).watch)
         nursery.start_soon(self._report_now_and_then)
@@ -103,6 +104,10 @@ class _Worker:
                         players.add(launch)
                 case messages.Play():
                     await self._play(referee, players, order.batch)
+                case messages.Weigh():
+                    critic = Critic(setup, players, order.params)
+                    weighings = await critic.weigh(order.record, order.questions)
+                    await self._send(WorkerReport(weighings=weighings))
                 case messages.CheckStartUp():
                     await self._check_start_up(players)
 
