@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from tdarena.api.result_types import Diagnosis as Diagnosis
     from tdarena.api.result_types import History as History
     from tdarena.api.result_types import Match as Match
+    from tdarena.api.result_types import NewSeason as NewSeason
     from tdarena.api.result_types import PositionRow as PositionRow
     from tdarena.api.result_types import Review as Review
     from tdarena.api.result_types import Ruled as Ruled
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
     from tdarena.api.rulings import extend as extend
     from tdarena.api.rulings import freeze as freeze
     from tdarena.api.rulings import pin as pin
+    from tdarena.api.seasons import season as season
     from tdarena.api.starters import Kit as Kit
     from tdarena.api.starters import new as new
     from tdarena.api.tournaments import match as match
@@ -82,6 +84,7 @@ else:
             "Diagnosis",
             "History",
             "Match",
+            "NewSeason",
             "PositionRow",
             "Review",
             "Ruled",
@@ -97,6 +100,7 @@ else:
         "results": ["RunResults", "open_run"],
         "rulings": ["disqualify", "extend", "freeze", "pin"],
         "reviews": ["review"],
+        "seasons": ["season"],
         "starters": ["Kit", "new"],
         "tournaments": ["match", "run"],
         "tuning": ["tune"],

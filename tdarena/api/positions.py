@@ -43,7 +43,10 @@ def position(
     avoid: Annotated[Several, Option("The bot must play none of these.", "MOVE")] = (),
 ) -> str:
     """The text of a file for `check_positions`: the turn before a match's `move`."""
-    with Run(Path(run)) as opened, replaying(opened, opened.record(match)) as replay:
+    with (
+        Run.with_match(Path(run), match) as opened,
+        replaying(opened, opened.record(match)) as replay,
+    ):
         return position_file(opened, replay, move, as_list(expect), as_list(avoid))
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta
 
 from tdarena.api.keywords import checked
-from tdarena.config.options import Option, RateByOption, Spec
+from tdarena.config.options import Option, RateByOption, SeasonOption, Spec
 from tdarena.report.private.entrants import write_private
 from tdarena.report.private.folders import check_apart
 from tdarena.report.site.run import SiteWriter
@@ -48,14 +48,16 @@ def report(
         ),
     ] = None,
     rate_by: RateByOption = None,
+    season: SeasonOption = None,
 ) -> Report:
     """Write a run's site, its private folders, or both."""
     if private == "":
         raise InputError("--private needs the name of a folder.")
     warnings: list[str] = []
     index, folders = None, {}
-    with Run(Path(run)) as opened:
-        site = Path(out) if out is not None else None if private else opened.folder / "report"
+    with Run(Path(run), season) as opened:
+        usual = opened.folder / (f"report-{season}" if opened.is_past_season else "report")
+        site = Path(out) if out is not None else None if private else usual
         if logs and not site:
             raise InputError("--logs is for the site. Add --out DIR, or leave it out.")
         check_apart(site, Path(private) if private else None)
@@ -75,15 +77,36 @@ def report(
     return Report(index, folders, warnings)
 
 
-def live_publisher(run: Path, site: Path, warn: Callable[[str], None]) -> Callable[[], Path]:
-    """What keeps a league's site fresh."""
-    check_apart(site, None)
+def live_publishers(
+    run: Path, site: Spec | None, private: Spec | None, warn: Callable[[str], None]
+) -> tuple[Callable[[], Path] | None, Callable[[], Path] | None]:
+    """What keeps a league's site fresh, and what its private folders."""
+    if private == "":
+        raise InputError("--private needs the name of a folder.")
+    pages, folders = (None if it is None else Path(it) for it in (site, private))
+    check_apart(pages, folders)
+    return (
+        _site_publisher(run, pages, warn) if pages else None,
+        _private_publisher(run, folders, warn) if folders else None,
+    )
+
+
+def _site_publisher(run: Path, site: Path, warn: Callable[[str], None]) -> Callable[[], Path]:
     _warn_if_published(run, site, warn)
     writer = SiteWriter(site, replays=None, logs=False, warn=warn)
 
     def publish() -> Path:
         with Run(run) as opened:
             return writer.write(opened)
+
+    return publish
+
+
+def _private_publisher(run: Path, out: Path, warn: Callable[[str], None]) -> Callable[[], Path]:
+    def publish() -> Path:
+        with Run(run) as opened:
+            write_private(opened, out, most=None, warn=warn)
+        return out
 
     return publish
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from tdarena.api import result_types
 from tdarena.api.keywords import checked
-from tdarena.config.options import Option, RateByOption, Several, Spec, as_list
+from tdarena.config.options import Option, RateByOption, SeasonOption, Several, Spec, as_list
 from tdarena.core.settings import RateBy
 from tdarena.ratings.by_start import standings_by_start
 from tdarena.ratings.standings import (
@@ -40,9 +40,10 @@ def standings(
         Literal["start"] | None, Option("Add the results at each start of the book.")
     ] = None,
     rate_by: RateByOption = None,
+    season: SeasonOption = None,
 ) -> result_types.Standings:
     """Rate a run, several runs of one game, or a results file."""
-    rated = rate(sources, anchor, column, rate_by, by)
+    rated = rate(sources, anchor, column, rate_by, season, by)
     text = render(rated, "table", versus=versus)
     conclusion = result_types.Standings.told(as_data(rated, versus), text, rated.warnings)
     if rated.reading:
@@ -55,6 +56,7 @@ def rate(
     anchor: str | Anchor = None,
     column: Several | Mapping[str, str] = (),
     rate_by: RateBy | None = None,
+    season: int | None = None,
     by: Literal["start"] | None = None,
 ) -> Standings:
     if not named or not all(isinstance(source, str | os.PathLike) for source in named):
@@ -68,11 +70,13 @@ def rate(
             )
         if by:
             raise InputError("--by start is for a run with a book, and not a file. Leave it out.")
+        if season:
+            raise InputError("--season is for a league, and not a results file. Leave it out.")
         return standings_of_file(files[0], anchor, columns, rate_by)
     if columns:
         raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
     with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(Run(folder)) for folder in sources]
+        runs = [stack.enter_context(Run(folder, season)) for folder in sources]
         rated = standings_of(runs, anchor, rate_by=rate_by)
         rated.warnings += filter(None, map(no_ratings, runs))
         if by:

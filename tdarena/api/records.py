@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tdarena.api.keywords import checked
-from tdarena.config.options import MatchNumber, Option, Spec
+from tdarena.config.options import MatchNumber, Option, SeasonOption, Spec
 from tdarena.protocols.messages import line_of
 from tdarena.replays.stored_game import replaying
 from tdarena.report import exports, match_text, position
@@ -26,10 +26,13 @@ _EXPORTS: dict[str, Callable[[Run], Iterator[bytes]]] = {
 
 @checked
 def export(
-    run: Spec, *, format: Annotated[Literal["csv", "jsonl", "steps", "pgn"], Option()] = "csv"
+    run: Spec,
+    *,
+    format: Annotated[Literal["csv", "jsonl", "steps", "pgn"], Option()] = "csv",
+    season: SeasonOption = None,
 ) -> Iterator[str]:
     """A run's results for other tools."""
-    with Run(Path(run)) as opened:
+    with Run(Path(run), season) as opened:
         yield from map(bytes.decode, _EXPORTS[format](opened))
 
 
@@ -48,7 +51,7 @@ def replay(
     """One match, move by move."""
     if move and (wire or every_move):
         raise InputError("--move shows one position. Leave out --wire and --every-move.")
-    with Run(Path(run)) as opened:
+    with Run.with_match(Path(run), match) as opened:
         if (wire and seat is None) or (seat or 0) >= opened.settings.players:
             raise InputError(f"Name a seat from 0 to {opened.settings.players - 1} with --seat.")
         with replaying(opened, opened.record(match)) as played:

@@ -91,6 +91,10 @@ class StartStanding(Fields):
     bots: list[StartResult]
 
 
+class NewSeason(SeasonFields, Conclusion):
+    pass
+
+
 class Standings(Conclusion):
     bots: list[Standing]
     rate_by: Literal["place", "score"]

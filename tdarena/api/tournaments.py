@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, ParamSpec, Protocol, 
 from msgspec import Meta
 from msgspec.structs import replace
 
-from tdarena.api.call import Call
+from tdarena.api.call import RESULTS, Call
 from tdarena.api.keywords import takes
 from tdarena.api.results import RunResults
 from tdarena.config.contest_terms import match_for
-from tdarena.config.file import read_tournament
+from tdarena.config.file import read_for_run, run_name
 from tdarena.config.flags import for_self_play, tournament_of
 from tdarena.config.options import (
     MOST_DEALS,
@@ -41,6 +41,7 @@ from tdarena.support.files import replacing
 from tdarena.versions.specs import from_command_line
 
 if TYPE_CHECKING:
+    from tdarena.contest.league import Publish
     from tdarena.workbench.dry_run import DryRun
 
 Playing = ParamSpec("Playing")
@@ -104,17 +105,19 @@ def run(request: RunRequest) -> "RunResults | DryRun":
     overrides = {key: getattr(request, key) for key in keys}
     overrides["book"] = None if request.book is None else os.path.abspath(request.book)
 
-    def read(fetches: bool) -> Tournament:
-        return read_tournament(file, overrides, fetches=fetches)
+    folder = RESULTS / run_name(file) if request.out is None else Path(request.out)
 
-    tournament = _as_asked(read(fetches=True), request)
+    def read(fetches: bool) -> Tournament:
+        return _as_asked(read_for_run(file, folder, overrides, fetches=fetches), request)
+
+    tournament = read(fetches=True)
     is_league = tournament.settings.is_league
     if not is_league:
         request.refuse(file)
     elif redo or request.redo_changed:
         raise InputError("--redo is not for a league, where a changed bot is a new version.")
     with Call(request, request.out) as call:
-        folder = call.folder_named(tournament.settings.name)
+        call.folder_named(tournament.settings.name)
         if request.dry_run:
             from tdarena.workbench.dry_run import dry_run
 
@@ -123,14 +126,13 @@ def run(request: RunRequest) -> "RunResults | DryRun":
             return _play(tournament, folder, call, redo)
         from tdarena.contest.league import play_league
 
-        publish = None
-        if request.report is not None:
-            from tdarena.api.publishing import live_publisher
+        publishers: tuple[Publish | None, Publish | None] = None, None
+        if request.report is not None or request.private is not None:
+            from tdarena.api.publishing import live_publishers
 
-            publish = live_publisher(folder, Path(request.report), call.watcher.warn)
-        run_blocking(
-            play_league, tournament, folder, call.watcher, call.machines, request, read, publish
-        )
+            publishers = live_publishers(folder, request.report, request.private, call.watcher.warn)
+        playing = tournament, folder, call.watcher, call.machines, request, read
+        run_blocking(play_league, *playing, *publishers)
         return RunResults(folder, call.watcher.warnings, _findings(tournament, folder, call))
 
 

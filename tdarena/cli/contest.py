@@ -93,7 +93,19 @@ def sources(folder: Path, target: Path, format: str) -> None:
     _show(api.sources(folder, target), format)
 
 
-@click.group(commands=[freeze, extend, pin, disqualify, similar, sources])
+@command_of("seasons:season")
+@click.argument("file", type=options.PATH)
+@_format
+def season(file: Path, format: str, **given: Any) -> None:
+    """Start a season of a league, under new rules or limits.
+
+    It takes the file's present game, rules, limits and book. The versions carry over and the
+    ratings start again. Earlier seasons stay readable, with --season N.
+    """
+    _show(api.season(file, **given, progress=True), format)
+
+
+@click.group(commands=[freeze, extend, pin, disqualify, season, similar, sources])
 def contest() -> None:
     """Make a ruling, begin a season, or look for copies.
 

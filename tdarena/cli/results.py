@@ -11,7 +11,7 @@ import click
 from tdarena import api
 from tdarena.cli import console, options
 from tdarena.cli.options import command_of
-from tdarena.support.errors import InputError, suggest
+from tdarena.support.errors import InputError
 
 
 def show_runs(sources: Sequence[Path], format: str, versus: bool, **given: Any) -> None:
@@ -80,17 +80,16 @@ def replay(folder: Path, number: int, **given: Any) -> None:
 @click.option("--bot", metavar="BOT", help="Only this bot's matches.")
 @click.option("--lost", is_flag=True, help="Only those in which another bot was placed above it.")
 @click.option("--faults", is_flag=True, help="Only those with a fault; with --bot, one of its own.")
-def matches(folder: Path, bot: str | None, lost: bool, faults: bool) -> None:
+@click.option("--season", type=int, metavar="N", help="Of a league, from 1.  [default: the latest]")
+def matches(folder: Path, bot: str | None, lost: bool, faults: bool, season: int | None) -> None:
     """List a run's matches, to find one to replay."""
     from tdarena.report.match_list import match_list
     from tdarena.store.run import Run
 
     if lost and bot is None:
         raise click.UsageError("--lost needs --bot BOT, to say whose losses.")
-    with Run(folder) as run:
-        names = [entry.name for entry in run.entries]
-        if bot is not None and bot not in names:
-            raise InputError(f'--bot: "{bot}" is not in this run. {suggest(bot, names)}')
+    with Run(folder, season) as run:
+        bot = None if bot is None else run.bot_named(bot, "--bot").name
         listed = 0
         for listed, line in enumerate(match_list(run, bot, lost=lost, faults=faults), 1):  # noqa: B007
             console.show(line)

@@ -22,6 +22,8 @@ from tdarena.core.time_control import with_tc_spelled_out
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
 from tdarena.games.registry import AnyGame
+from tdarena.store import database
+from tdarena.store.contest_writer import reading_record
 from tdarena.submissions.listing import Intake, Listing
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
@@ -76,24 +78,36 @@ _IN_TABLES = {
 
 
 def read_tournament(
-    path: Path, overrides: Mapping[str, Any] = {}, *, fetches: bool = True
+    path: Path, overrides: Mapping[str, Any] = {}, *, fetches: bool = True, served: bool = False
 ) -> Tournament:
-    """`overrides` are top-level keys from the command line. `fetches`: the entries in git."""
+    """`overrides` are top-level keys from the command line. `fetches`: the entries in git.
+
+    A league that is `served` takes entries, even if the file names none.
+    """
     file, base = TomlFile(path), path.absolute().parent
     keys, place = _keys(file, overrides), file.place()
+    served = (served or keys.server is not None) and keys.is_league
     game = _game(keys, file, base)
     _check_top(keys, file)
     options = _options(_formats()[keys.format], file, {})
-    intake = intake_of(keys.submissions, keys.roster, keys.deadline, base, keys.bots, place)
+    intake = intake_of(
+        keys.submissions,
+        keys.roster,
+        keys.deadline,
+        base,
+        keys.bots,
+        place,
+        is_league=keys.is_league,
+    )
     listing = _listing(intake, keys, fetches)
-    entrants, warnings, seeded_as, house = _entrants(keys, file, base, listing)
+    entrants, warnings, seeded_as, house = _entrants(keys, file, base, listing, served)
     names = [entrant.name for entrant in entrants]
     options.check(names, place)
     known = [*names, *seeded_as, *(person.name for person in (listing.people if listing else ()))]
-    may_come_later = bool(intake) and keys.is_league
+    may_come_later = (bool(intake) or served) and keys.is_league
     warnings += check_names(keys.house, keys.apart, known, place, may_come_later=may_come_later)
     has_strangers = any(not it.is_trusted for it in entrants)
-    settings = _settings(keys, file, *game, has_strangers or bool(intake))
+    settings = _settings(keys, file, *game, has_strangers or bool(intake) or served)
     apart = tuple(tuple(sorted(set(group))) for group in keys.apart)
     settings = structs.replace(settings, house=tuple(sorted(set(house))), apart=apart)
     expect = read_expectations(keys.expect, names, file.place("expect"))
@@ -104,6 +118,9 @@ def read_tournament(
         game=game[1],
         entrants=entrants,
         intake=intake,
+        roster_ids={person.name: person.id for person in listing.people} if listing else {},
+        deadline=keys.deadline.timestamp() if keys.deadline else None,
+        is_served=served,
         seeded_as=seeded_as,
         wants_secret=keys.seed is None,
         keeps_opening=keys.is_league and keys.opening is None,
@@ -136,6 +153,28 @@ def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
     return with_book_asked_for(contest, options, keys.rules), takes_entries
 
 
+def read_for_run(
+    path: Path, folder: Path, overrides: Mapping[str, Any] = {}, *, fetches: bool = True
+) -> Tournament:
+    """As `read_tournament`. A league that has been served in `folder` stays a served one."""
+    served = False
+    if (folder / database.FILE).is_file():
+        with reading_record(folder) as record:
+            served = record.is_served
+    return read_tournament(path, overrides, fetches=fetches, served=served)
+
+
+def run_name(path: Path) -> str:
+    """What the run of a tournament file is called. Nothing else of it is looked for."""
+    keys = _keys(file := TomlFile(path), {})
+    _check_top(keys, file)
+    return _name(keys, file)
+
+
+def _name(keys: _Keys, file: TomlFile) -> str:
+    return keys.name or Path(file.name).name.removesuffix(".toml")
+
+
 def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:
     given = {key: value for key, value in overrides.items() if value is not None}
     keys = fill(_keys_type(), {**file.keys, **given}, file.place(), elsewhere=_elsewhere(file))
@@ -164,7 +203,7 @@ def _settings(
     settings = settle(
         game_spec,
         game,
-        name=keys.name or Path(file.name).name.removesuffix(".toml"),
+        name=_name(keys, file),
         rules=keys.rules,
         rules_place=file.place("rules"),
         players=keys.players,
@@ -243,7 +282,7 @@ def _check_top(keys: _Keys, file: TomlFile) -> None:
 
 
 def _entrants(
-    keys: _Keys, file: TomlFile, base: Path, listing: Listing | None
+    keys: _Keys, file: TomlFile, base: Path, listing: Listing | None, served: bool
 ) -> tuple[list[Bot | Submission], list[str], dict[str, str], Sequence[str]]:
     """The entrants in order, warnings, the fingerprints that seeded them, and the house bots."""
     bots = [bot for name, spec in keys.bots.items() for bot in _bots(name, spec, file, base)]
@@ -266,7 +305,7 @@ def _entrants(
         except InputError as error:
             raise InputError(f"{file.place()('seeding')}: {error}") from None
         warnings += left_out
-    awaits_more = listing is not None and keys.is_league
+    awaits_more = served or (listing is not None and keys.is_league)
     if len(entrants) < 2 and not awaits_more:
         raise InputError(
             f"{file.name}: a tournament needs at least two bots. List them under [bots], such as "

@@ -20,6 +20,8 @@ def intake_of(
     base: Path,
     taken: Collection[str],
     place: Place,
+    *,
+    is_league: bool = False,
 ) -> Intake | None:
     if deadline is not None and not (isinstance(deadline, datetime) and deadline.tzinfo):
         raise InputError(
@@ -38,10 +40,10 @@ def intake_of(
     if names and not os.path.isfile(names):
         raise InputError(f"{place('roster')}: {names} is not a file. Check the path.")
     if not (source or names):
-        if deadline:
+        if deadline and not is_league:
             raise InputError(f'{place("deadline")} needs submissions = "…" or roster = "…".')
         return None
-    return Intake(source, names, deadline, tuple(taken))
+    return Intake(source, names, deadline, tuple(taken), goes_by_dates=not is_league)
 
 
 def current_entries(intake: Intake, fetches: bool) -> Listing:

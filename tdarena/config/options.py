@@ -38,6 +38,9 @@ MatchNumber = Annotated[int, Option(within=Meta(ge=1))]
 RateByOption = Annotated[
     RateBy | None, Option("Count who finished ahead, or the scores.  [default: the run's own]")
 ]
+SeasonOption = Annotated[
+    int | None, Option("Of a league, from 1.  [default: the latest]", "N", Meta(ge=1))
+]
 
 
 def flag(keyword: str) -> str:

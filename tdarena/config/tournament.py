@@ -83,6 +83,12 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     grading: Grading | None = None
     #: Where the submissions among `entrants` came from, to list them again.
     intake: Intake | None = None
+    #: By name, everyone on the roster, also those who have handed in nothing.
+    roster_ids: dict[str, str] = {}
+    #: In seconds since 1970.
+    deadline: float | None = None
+    #: Whether it is a league that takes hand-ins through the server.
+    is_served: bool = False
     #: Files and folders of the organiser's, which are no part of any bot and are hidden from all.
     private: tuple[Path, ...] = ()
     warnings: tuple[str, ...] = ()

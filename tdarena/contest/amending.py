@@ -4,7 +4,7 @@ It needs no tournament file. The game, the limits and the versions are those tha
 """
 
 import contextlib
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Collection, Iterator
 from pathlib import Path
 
 from tdarena.config.played import tournament_as_played
@@ -19,7 +19,7 @@ from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
 from tdarena.store.amendments import Amendment
 from tdarena.store.run import Run
-from tdarena.store.writer import RunWriter, sole_runner
+from tdarena.store.writer import AlreadyRunning, RunWriter, sole_runner
 from tdarena.support.errors import InputError
 from tdarena.support.text import quoted_lines
 
@@ -30,11 +30,16 @@ async def amend(
     """The amendment is stored whole or not at all."""
     with Run(folder) as read:  # a refusal leaves the folder as it was
         _appealed(read, number)
-    with sole_runner(read.folder), RunWriter(read.folder) as run:
+    with _turn_to_amend(read) as is_being_played, RunWriter(read.folder) as run:
         old, was_finished = _appealed(run, number), run.is_finished
         plan, record = old.plan, None
         if is_void:
             of_deal = run.outcomes_of_deal(plan.deal)
+            if is_being_played and len(of_deal) < plan.rotations:
+                raise InputError(
+                    f"The deal of match {number} is not whole, and the league may be playing the "
+                    "rest. Give the command again in a moment, or once it has stopped."
+                )
             of_table = [outcome for outcome in of_deal if set(outcome.plan.bots) == set(plan.bots)]
             amendment = Amendment("void", number, reason, of_table)
         else:
@@ -46,6 +51,20 @@ async def amend(
         log_faults(run.folder, [record.outcome] if record else [])
         if plan.round:
             await _settle_rounds(run, was_finished, machines, watcher)
+
+
+@contextlib.contextmanager
+def _turn_to_amend(run: Run) -> Iterator[bool]:
+    """Gives whether a league is playing on meanwhile. No other run may be."""
+    with contextlib.ExitStack() as stack:
+        try:
+            stack.enter_context(sole_runner(run.folder))
+            is_being_played = False
+        except AlreadyRunning:
+            if not run.settings.is_league:
+                raise
+            is_being_played = True
+        yield is_being_played
 
 
 def _appealed(run: Run, number: int) -> Outcome:

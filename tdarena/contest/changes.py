@@ -4,7 +4,7 @@ import fcntl
 import os
 import signal
 import sys
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
 from tdarena.submissions.submission import Submission
@@ -38,8 +38,6 @@ class EntrantState(NamedTuple):
 
 
 EntrantStates = dict[str, EntrantState]
-#: The entrants that have changed. None stands for one that has gone.
-News = dict[str, EntrantState | None]
 
 
 def states_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) -> EntrantStates:
@@ -47,18 +45,13 @@ def states_of(entrants: Iterable[Bot | Submission], foreign: Collection[str]) ->
 
 
 def due(
-    taken: Mapping[str, EntrantState | None],
-    before: EntrantStates,
-    now: EntrantStates,
-    warn: Callable[[str], None],
-) -> News:
+    taken: EntrantStates, before: EntrantStates, now: EntrantStates, warn: Callable[[str], None]
+) -> EntrantStates:
     """Those that are not as they were `taken`, and were the same `before`."""
     news = {}
-    for name in {**now, **taken}:
-        state = now.get(name)
-        has_changed = state != taken.get(name) or (name in taken and not state)
-        if has_changed and state == before.get(name):
-            if path := state and state.being_written():
+    for name, state in now.items():
+        if state != taken.get(name) and state == before.get(name):
+            if path := state.being_written():
                 warn(f"{name} is not taken in while {path} is still being written.")
             else:
                 news[name] = state

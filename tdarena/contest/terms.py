@@ -27,6 +27,9 @@ class LeagueTerms:
     ] = None
     watch: Annotated[bool, Option("League: take changes in until stopped.")] = False
     report: Annotated[Spec | None, Option("League: keep a site fresh.", "DIR")] = None
+    private: Annotated[
+        Spec | None, Option("League: keep a private folder for each entrant fresh.", "DIR")
+    ] = None
     close: Annotated[bool, Option("League: end it, and make its seed known.")] = False
 
     def check(self) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from tdarena.arena.faults import BotFault
 from tdarena.arena.player import BotPlayer
 from tdarena.arena.pool import PlayerPool
+from tdarena.arena.trial_match import fault_told
 from tdarena.config.strangers import with_entrants
 from tdarena.core.match import Match
 from tdarena.core.records import Seat
@@ -18,7 +19,6 @@ from tdarena.support.blocking import Portal
 from tdarena.support.errors import InputError
 from tdarena.versions.bot import Bot
 from tdarena.workbench.own_pool import open_pool
-from tdarena.workbench.trial_match import fault_told
 
 
 class Programs:

@@ -120,6 +120,13 @@ class League(Planner[LeagueOptions]):
         if self.field.bots != self._batch.bots:
             self.cut_batch_short()
 
+    def count_again(self) -> None:
+        """After an amendment to a deal that may have been counted."""
+        last, self._sums = self._sums.last_deal, HeadToHead.resumed(None, self.field.measure)
+        self._count_up_to(last)
+        self.past.save_note(HeadToHead.note, self._sums)
+        self._saved_deals = self._sums.whole_deals
+
     def cut_batch_short(self) -> None:
         """Give no more of this batch than the deals that may be partly stored."""
         self._last_wanted = min(self._last_wanted, self.past.last_deal())

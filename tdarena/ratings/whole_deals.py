@@ -14,6 +14,8 @@ from tdarena.store.run import Run
 #: A deal with more matches than this is sorted into tables by SQLite, which can use the disk.
 _MOST_HELD = 4096
 _NO_END = 1 << 62
+#: The seed's hash, the season, and how many matches were set aside and names changed.
+_Origin = tuple[str, int, int, int]
 _deal_of = attrgetter("plan.deal")
 
 
@@ -44,8 +46,8 @@ class Cursor(Struct):
     whole in order, and some never do: those are the gaps, which are looked at each time.
     """
 
-    #: The seed's hash and the number of matches set aside. None until a league has been read.
-    origin: tuple[str, int] | None = None
+    #: What must not change for reading to go on. None until a league has been read.
+    origin: _Origin | None = None
     last_deal: int = 0
     #: The first and last deal of each.
     gaps: list[tuple[int, int]] = []
@@ -89,8 +91,9 @@ class Cursor(Struct):
         self.origin = _origin(run)
 
 
-def _origin(run: Run) -> tuple[str, int]:
-    return seed_hash(run.settings.seed), run.count_superseded()
+def _origin(run: Run) -> _Origin:
+    seed, season = seed_hash(run.settings.seed), run.settings.season
+    return seed, season, run.count_superseded(), run.contest.renamings
 
 
 def _rated(run: Run) -> set[str]:

@@ -16,9 +16,9 @@ from tdarena.store.run import Run, seal_of
 from tdarena.support.errors import ArenaError, GameError, InputError
 
 
-def game_folder(run: Path) -> Path:
+def game_folder(run: Path, season: int) -> Path:
     """Where a run keeps the files of a game that is not installed."""
-    return run.absolute() / "game"
+    return run.absolute() / ("game" if season == 1 else f"game-{season}")
 
 
 def setup_of(run: Run) -> Setup:
@@ -36,13 +36,14 @@ def setup_of(run: Run) -> Setup:
 def game_as_played(run: Run) -> str:
     """The spec of the run's copy of its game, or of the original if only that is unchanged."""
     original = source_of(run.settings.game)
-    copy = source_of(original.in_copy(game_folder(run.folder)))
+    folder = game_folder(run.folder, run.settings.season)
+    copy = source_of(original.in_copy(folder))
     for source in (copy, original):
         with contextlib.suppress(ArenaError):
             if source.digest() == run.settings.game_hash:
                 return source.spec
     raise InputError(
-        f"{run.folder / 'game'} does not hold the game that this run played. Put that back."
+        f"{run.folder / folder.name} does not hold the game that this run played. Put that back."
     )
 
 

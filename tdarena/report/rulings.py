@@ -1,6 +1,6 @@
 """A contest's rulings, held hand-ins and seasons, for a reader and as data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tdarena.ratings.notices import Notices
@@ -13,13 +13,14 @@ def blocks(notices: Notices) -> Iterator[str]:
     """What follows the standings."""
     if notices.season:
         yield describe_season(notices.season)
-    held = [f"{notice.name}: {notice.reason}" for notice in notices.held]
-    for title, lines in (
-        (f"{counted(len(held), 'entrant')} with a hand-in that is held", held),
-        (counted(len(notices.rulings), "ruling"), list(map(describe, notices.rulings))),
-    ):
-        if lines:
-            yield "\n  ".join([f"{title}:", *map(one_line, lines)])
+    if held := [one_line(f"{notice.name}: {notice.reason}") for notice in notices.held]:
+        yield "\n  ".join(["Held, and not played:", *held])
+    if notices.rulings:
+        yield listing(notices.rulings)
+
+
+def listing(rulings: Sequence[Ruling]) -> str:
+    return "\n  ".join([f"{counted(len(rulings), 'ruling')}:", *map(describe, rulings)])
 
 
 def describe_season(season: Season) -> str:

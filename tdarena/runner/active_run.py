@@ -8,6 +8,7 @@ from typing import NamedTuple
 import trio
 from msgspec.structs import replace
 
+from tdarena.core.settings import MOST_SEED
 from tdarena.formats.registry import AnyPlanner
 from tdarena.games.registry import source_of
 from tdarena.process.cores import usable_cores
@@ -19,7 +20,7 @@ from tdarena.runner.pools.pool import Pool
 from tdarena.runner.runner import Runner
 from tdarena.store.writer import RunWriter
 from tdarena.support.errors import ArenaError
-from tdarena.support.nurseries import background
+from tdarena.support.nurseries import background, plain_nursery
 from tdarena.versions.unplayable import Unplayable
 
 
@@ -72,13 +73,26 @@ class ActiveRun(NamedTuple):
         await nursery.start(pool.serve)
         return pool
 
-    async def check_start_up(self, names: Sequence[str]) -> dict[str, Unplayable]:
-        """Start each bot once, on this machine. Gives those that fail to, with what each did."""
-        if not (launches := list(map(self.admission.launch, names))):
-            return {}
-        absent, opens = await check_start_up(brief_for(self.admission, Machines(jobs=1)), launches)
-        self.admission.oversight.check(opens)
-        return absent
+    async def try_out(self, names: Sequence[str], on_trial: Sequence[str]) -> dict[str, Unplayable]:
+        """Start each bot on this machine, and give those `on_trial` a trial match as well.
+
+        Gives the bots that fail, with what each did. The run's own workers may play meanwhile.
+        """
+        brief, failures = brief_for(self.admission, Machines()), dict[str, Unplayable]()
+        # Not the run's own seed, or a bot would see a deal that it is going to play.
+        brief = replace(brief, settings=replace(brief.settings, seed=MOST_SEED))
+        launches = list(map(self.admission.launch, names))
+        workers = min(brief.jobs, len(on_trial)) or bool(launches)
+
+        async def try_share(first: int) -> None:
+            absent, opens = await check_start_up(brief, launches[first::workers], on_trial)
+            self.admission.oversight.check(opens)
+            failures.update(absent)
+
+        async with plain_nursery() as nursery:
+            for first in range(workers):
+                nursery.start_soon(try_share, first)
+        return failures
 
 
 async def _import_ratings() -> None:

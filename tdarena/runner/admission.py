@@ -75,7 +75,7 @@ class Admission:
     def builder(self) -> Builder:
         settings = self.tournament.settings
         # Played from a copy, so that an edit cannot change the game in mid-run.
-        spec = source_of(settings.game).copy_to(game_folder(self.folder))
+        spec = source_of(settings.game).copy_to(game_folder(self.folder, settings.season))
         sandbox = self._open_sandbox() if is_confined(settings.isolation) else None
         return Builder(self.tournament.game, spec, self._slot, sandbox, settings.limits.build_ms)
 

@@ -24,6 +24,9 @@ _FREE_OF_MEASURE = ("round-robin", "gauntlet", "league", "self-play")
 
 
 def afresh(run: Run) -> str:
+    if run.settings.is_league and not run.is_finished:
+        season = command_line("tdarena", "contest", "season", "FILE", "--out", run.folder)
+        return f"To go on under the new ones, with new ratings: {season} --note TEXT"
     return f"To start afresh, name another folder with --out, or delete {run.folder}."
 
 

@@ -15,6 +15,8 @@ from tdarena.process.tree import HAS_FAIR_CLOCK, WALL_CLOCK
 from tdarena.runner import changes
 from tdarena.runner.active_run import ActiveRun
 from tdarena.runner.admission import Admission
+from tdarena.runner.entrants import enrol, roll_call
+from tdarena.runner.renaming import take_new_names
 from tdarena.runner.starts import check_book
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
@@ -44,6 +46,9 @@ async def open_run(
         stack.callback(_tidy_up, folder, is_new)
         run = stack.enter_context(RunWriter(folder)) if (folder / database.FILE).exists() else None
         tournament = as_resumed(tournament, run)
+        if run and tournament.settings.is_contest:
+            take_new_names(run, tournament, watcher)
+            tournament = _without_disqualified(tournament, run, watcher)
         settings = tournament.settings
         admission = stack.enter_context(Admission(tournament, folder, watcher))
         if settings.is_league:
@@ -58,9 +63,21 @@ async def open_run(
         if not (settings.is_league and run.is_finished and run.has_begun):
             entries = [entry for entry in entries if entry.entrant or not settings.is_league]
             run.begin(settings, entries, *schedule)
+        if settings.is_contest:
+            enrol(run, roll_call(run, tournament))
         admission.begin()
         run.save_note(Surroundings.note, tournament.surroundings)
         yield ActiveRun(run, admission)
+
+
+def _without_disqualified(tournament: Tournament, run: Run, watcher: Watcher) -> Tournament:
+    """They play no more, as if they had withdrawn. A run that is over stands as it was played."""
+    if tournament.settings.is_league:
+        return tournament
+    out = [it for it in run.contest.disqualified() if not (run.is_finished and it in run.playing)]
+    for name in out:
+        watcher.warn(f"{name} is disqualified, and plays no more.")
+    return replace(tournament, entrants=[it for it in tournament.entrants if it.name not in out])
 
 
 def _tidy_up(folder: Path, is_new: bool) -> None:
@@ -125,6 +142,8 @@ async def admit_field(admission: Admission, run: Run | None, redo: Sequence[str]
     if played:
         changes.check_field(played, field.bots, unplayable, redo)
         for name in (name for name in played.playing if name not in names):
+            if name in played.contest.disqualified():
+                continue
             watcher.warn(f"{name} has withdrawn, so its matches leave the standings.")
     planned = planner.count(field, options_of(settings), played.rounds() if played else [])
     for version in admission.versions:

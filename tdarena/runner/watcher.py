@@ -12,10 +12,16 @@ class Watcher:
 
     def __init__(self) -> None:
         self.warnings: list[str] = []
+        self._said: set[str] = set()
         #: The run's folder, once it is chosen.
         self.folder: Path | None = None
 
     def say(self, message: str) -> None: ...
+
+    def say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            self.say(message)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)

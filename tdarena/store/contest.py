@@ -21,8 +21,8 @@ from tdarena.support.times import in_utc
 
 T = TypeVar("T")
 RulingKind = Literal["freeze", "extend", "pin", "disqualify"]
-#: The `mark` of an entrant that joined through the server.
-JOINED = "joined"
+#: The `mark` of an entrant that joined through the server. No file is called so.
+JOINED = "/"
 
 
 class Entrant(Struct, frozen=True):
@@ -119,7 +119,7 @@ class Holds:
     def reason(self, entrant: str, time: float) -> str:
         """Why a hand-in of that time is held, or "" if it is not. It may be published."""
         if after := self._comes_after(entrant, time):
-            return f"It came at {in_utc(time)}, after {after}."
+            return f"It was received on {in_utc(time)}, after {after}."
         return ""
 
     def _comes_after(self, entrant: str, time: float) -> str:
@@ -205,25 +205,29 @@ class ContestRecord:
     def entrants(self) -> list[Entrant]:
         return self._select(Entrant, "entrants")
 
+    def entrants_called(self, id_or_name: str) -> list[Entrant]:
+        clause = "WHERE ?1 IN (id, name) OR (roster_id = ?1 AND roster_id != '')"
+        return self._select(Entrant, "entrants", clause, _storable(id_or_name))
+
     def entrant(self, id_or_name: str) -> Entrant:
         """Raises `InputError` unless it means exactly one."""
-        clause = "WHERE ?1 IN (id, name) OR (roster_id = ?1 AND roster_id != '')"
-        found = self._select(Entrant, "entrants", clause, _storable(id_or_name))
+        found = self.entrants_called(id_or_name)
         if not found:
             names = [entrant.name for entrant in self.entrants()]
             raise InputError(
                 f'{self.folder} has no entrant "{id_or_name}". {suggest(id_or_name, names)}'
             )
         if len(found) > 1:
-            ways = (
-                f'"{it.id if it.name == id_or_name else it.name}" for the one called {it.name}'
-                for it in found
-            )
+            ways = (f'"{self._surest_word(it)}" for {it.name}' for it in found)
             raise InputError(
                 f'"{id_or_name}" is the name of one entrant and the id of another. Write '
                 f"{' or '.join(ways)}."
             )
         return found[0]
+
+    def _surest_word(self, entrant: Entrant) -> str:
+        words = filter(None, (entrant.name, entrant.roster_id, entrant.id))
+        return min(words, key=lambda word: len(self.entrants_called(word)))
 
     def entrant_with_id(self, id: str) -> Entrant:
         for entrant in self._select(Entrant, "entrants", "WHERE id = ?", id):
@@ -249,6 +253,14 @@ class ContestRecord:
         """Those after the first."""
         return self._select(Season, "seasons")
 
+    def season_of(self, match: int) -> int:
+        return 1 + sum(season.first_match <= match for season in self.seasons())
+
+    @property
+    def renamings(self) -> int:
+        """How often names have changed. What was read under the old ones is then out of date."""
+        return self._fact("renamings", int) or 0
+
     def holds(self) -> Holds:
         return Holds(self.state, self.rulings())
 
@@ -273,6 +285,12 @@ class ContestRecord:
 
     def hand_in(self, receipt: str) -> HandIn | None:
         return next(iter(self._hand_ins("WHERE receipt = ?", _storable(receipt))), None)
+
+    def uploaders(self) -> set[str]:
+        """The ids of those who have handed in through the server."""
+        with database.explained(self.folder / database.FILE):
+            query = "SELECT DISTINCT entrant FROM hand_ins WHERE way = 'upload'"
+            return {id for (id,) in self.database.execute(query)}
 
     def waiting(self) -> list[HandIn]:
         """Those that are to be judged, the oldest first."""

@@ -78,6 +78,10 @@ def writing_record(folder: Path) -> Iterator["RecordWriter"]:
         database.close_writer(connection, path)
 
 
+def new_receipt() -> str:
+    return secrets.token_hex(10)
+
+
 def public_reason(text: str, *, is_needed: bool, flag: str = "--reason") -> str:
     """As one line. Raises `InputError` if it will not do."""
     reason = " ".join(printable(text.replace("\r", " ")).split())
@@ -162,20 +166,16 @@ class RecordWriter(ContestRecord):
         return entrant
 
     def save_entrant(self, entrant: Entrant) -> None:
-        """To change the name of one that has versions, see `runner.renaming`."""
-        self._update("entrants", "id", entrant.id, **asdict(entrant))
+        """Be it new or not. To change the name of one that has versions, see `runner.renaming`."""
+        if self.database.execute("SELECT 1 FROM entrants WHERE id = ?", [entrant.id]).fetchall():
+            self._update("entrants", "id", entrant.id, **asdict(entrant))
+        else:
+            self.insert("entrants", entrant)
 
-    def new_receipt(self) -> str:
-        """With an empty folder, for the files of its hand-in."""
-        receipt = secrets.token_hex(10)
-        self.new_folders.append(self.folder_of(receipt))
-        self.folder_of(receipt).mkdir(parents=True)
-        return receipt
-
-    def add_hand_in(self, hand_in: HandIn) -> HandIn:
+    def add_hand_in(self, hand_in: HandIn, log: str = "") -> HandIn:
         """Gives it as it stands, which may be held."""
         self.entrant_with_id(hand_in.entrant)
-        self.insert("hand_ins", hand_in)
+        self.insert("hand_ins", hand_in, log=printable(log))
         return self.hand_in(hand_in.receipt) or hand_in
 
     def add_upload(
@@ -185,8 +185,10 @@ class RecordWriter(ContestRecord):
         name = filename.replace("\\", "/").rpartition("/")[2]
         if not name.strip(". ") or name != one_line(name) or len(name.encode()) > 200:
             raise InputError("Give the file a short name of plain text, such as bot.zip.")
+        folder = self.folder_of(receipt := new_receipt())
+        self.new_folders.append(folder)
         try:
-            folder = self.folder_of(receipt := self.new_receipt())
+            folder.mkdir(parents=True)
             os.rename(file, folder / name)
             for path in (folder / name, folder, folder.parent, self.folder):
                 sync(path)
@@ -197,7 +199,7 @@ class RecordWriter(ContestRecord):
     def go_back(self, entrant: str, version: int) -> HandIn:
         """Hand an earlier version in again."""
         fingerprint = self._accepted_as(self.entrant_with_id(entrant), version).fingerprint
-        receipt, origin = secrets.token_hex(10), f"version {version}"
+        receipt, origin = new_receipt(), f"version {version}"
         return self.add_hand_in(
             HandIn(receipt, entrant, time.time(), "return", origin, fingerprint=fingerprint)
         )
@@ -227,6 +229,11 @@ class RecordWriter(ContestRecord):
             log=printable(log),
         )
         self.entries = [*({it.name: it for it in self.entries} | {entry.name: entry}).values()]
+
+    def forget(self, receipt: str) -> None:
+        """Drop one of the organiser's own bots that waits, and that stopped the call."""
+        query = "DELETE FROM hand_ins WHERE receipt = ? AND state = 'waiting'"
+        self.database.execute(query, [receipt])
 
     def _subject(self, kind: RulingKind, entrant: str | None) -> Entrant | None:
         """The entrant that a ruling is about, if the run can have such a ruling."""

@@ -1,6 +1,6 @@
 """A league's versions: their numbers, which of them play, and which are only evidence."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -20,9 +20,22 @@ def version_with(
     return next((entry for entry in own if entry.fingerprint == fingerprint), new)
 
 
+def new_versions(entries: Sequence[Entry], fingerprints: Mapping[str, str]) -> list[str]:
+    """The names that these entrants' contents would get, unless they are the current ones."""
+    versions = (version_with(entries, name, content, {}) for name, content in fingerprints.items())
+    return [entry.name for entry in versions if not entry.is_current]
+
+
 def unread(entrant: str, reason: str) -> Entry:
     """What cannot even be unpacked has no content to be known by, and so gets no number."""
     return Entry(f"{entrant} (last entry)", "unplayable", None, {}, reason, entrant)
+
+
+def under_name(entry: Entry, name: str) -> Entry:
+    """As it is once its entrant has that name."""
+    own = name + entry.name.removeprefix(entry.owner)
+    described = entry.described and entry.described | {"name": own}
+    return replace(entry, name=own, entrant=entry.entrant and name, described=described)
 
 
 def as_recorded(

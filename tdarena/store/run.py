@@ -12,7 +12,7 @@ from msgspec.structs import astuple, replace
 
 from tdarena.core.records import Lineup, MatchPlan, MatchRecord, Outcome, Round, Start, TableDeal
 from tdarena.core.settings import Limits, Settings
-from tdarena.store import database
+from tdarena.store import database, seasons
 from tdarena.store.amendments import Amendment
 from tdarena.store.contest import ContestRecord
 from tdarena.support.errors import InputError, suggest
@@ -85,15 +85,28 @@ def _without_unset_tail(value: msgspec.Struct, count: int) -> tuple[Any, ...]:
 class Run:
     """A run's folder, as it was when opened. A runner may be writing to it meanwhile."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, season: int | None = None) -> None:
+        """Of a league it has one `season`, by default the latest."""
         self.path = store_in(folder)
         self.folder = self.path.parent
         self._database = self._connect()
         self._start = functools.lru_cache(256)(self._read_start)
         self.contest = ContestRecord(self._database, self.folder)
+        self.seasons = 1 + len(self.contest.seasons())
+        if season not in (None, self.seasons):
+            seasons.show_season(self.contest, season or 0)
+        self._read_facts()
+
+    def _read_facts(self) -> None:
         self.settings = self.fact("settings", Settings)
         self.entries = self._read_entries()
         self.progress = self.fact("progress", Progress)
+
+    @classmethod
+    def with_match(cls, folder: Path, number: int) -> Self:
+        """In the season that the match belongs to."""
+        with cls(folder) as run:
+            return cls(folder, run.contest.season_of(number))
 
     def _connect(self) -> sqlite3.Connection:
         return database.open_to_read(self.path)
@@ -134,6 +147,21 @@ class Run:
         """The entrants, best seeded first."""
         return [entry.name for entry in self.entries if entry.status == "playing"]
 
+    def entry_named(self, word: str) -> Entry | None:
+        """A bot's name; or an entrant's name or id, which stands for its current version."""
+        for entry in (entry for entry in self.entries if entry.name == word):
+            return entry
+        name = self.contest.entrant(word).name if self.contest.entrants_called(word) else word
+        own = (entry for entry in self.entries if entry.owner == name)
+        return next((entry for entry in own if entry.is_current or not entry.entrant), None)
+
+    def bot_named(self, word: str, place: str) -> Entry:
+        """As `entry_named`. Raises `InputError` if there is none."""
+        if not (entry := self.entry_named(word)):
+            names = [entry.name for entry in self.entries]
+            raise InputError(f'{place}: "{word}" is not in this run. {suggest(word, names)}')
+        return entry
+
     def described(self, bot: str) -> dict[str, Any]:
         return next((entry.described for entry in self.entries if entry.name == bot), {})
 
@@ -144,6 +172,10 @@ class Run:
     @property
     def is_finished(self) -> bool:
         return self.progress.finished_with is not None
+
+    @property
+    def is_past_season(self) -> bool:
+        return self.settings.season < self.seasons
 
     @property
     def is_seed_public(self) -> bool:
@@ -162,7 +194,7 @@ class Run:
     @property
     def has_begun(self) -> bool:
         """Whether it has had a result, and so is bound to its settings."""
-        return bool(self.count() or self.amendments())
+        return bool(self.count() or self.amendments() or self.seasons > 1)
 
     def amendments(self) -> list[Amendment]:
         with database.explained(self.path):
@@ -236,8 +268,9 @@ class Run:
         seats = self.settings.players
         if not len(outcome.plan.bots) == len(outcome.places) == len(outcome.efforts) == seats:
             raise database.Damaged(self.path, f"match {outcome.plan.number} has the wrong seats")
-        if start is None:
-            return outcome
+        return outcome if start is None else self.with_start(outcome, start)
+
+    def with_start(self, outcome: Outcome, start: int) -> Outcome:
         return replace(outcome, plan=replace(outcome.plan, start=self._start(start)))
 
     def _read_start(self, id: int) -> Start:
@@ -274,6 +307,8 @@ class Run:
     def record(self, number: int) -> MatchRecord:
         for record, _ in self.sealed_records("WHERE number = ?", min(number, 1 << 62)):
             return record
+        if (season := self.contest.season_of(number)) < self.settings.season:
+            raise InputError(f"Match {number} is of season {season}, whose results are final.")
         raise InputError(
             f"{self.folder} has no match {number}. "
             f"To list the {self.count():,} that it has: "

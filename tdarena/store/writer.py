@@ -38,6 +38,10 @@ def _key(deal: int, bots: Lineup, params: SeatParams) -> tuple[int, str, str]:
     return deal, _json(bots), _encode_sorted(params).decode()
 
 
+class AlreadyRunning(InputError):
+    pass
+
+
 @contextlib.contextmanager
 def sole_runner(folder: Path) -> Iterator[None]:
     """Hold a run's folder, making it if need be. The system lets go however we end."""
@@ -49,7 +53,7 @@ def sole_runner(folder: Path) -> Iterator[None]:
             f"{folder} cannot be a run's folder ({error.strerror}). Name another with --out."
         ) from None
     if lock is None:
-        raise InputError(
+        raise AlreadyRunning(
             f"Another tdarena is already running in {folder}. Wait for it, stop it, or play "
             "into another folder with --out. To see how it stands: "
             f"{command_line('tdarena', 'standings', folder)}"
@@ -84,9 +88,9 @@ class RunWriter(Run):
         """A runner keeps a disqualified bot's own status, which returns if that is undone."""
         return self.fact("bots", list[Entry])
 
-    def refresh_entries(self) -> None:
+    def refresh(self) -> None:
         """After the contest's record has changed."""
-        self.entries = self._read_entries()
+        self._read_facts()
 
     def check_in_place(self) -> None:
         """Raise `MachineError` if the run's folder is no longer where it was opened."""
@@ -113,7 +117,7 @@ class RunWriter(Run):
         database.close_writer(self._database, self.path)
 
     @contextlib.contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         with database.explained(self.path), self._database:
             self._database.execute("BEGIN IMMEDIATE")  # others may be writing the contest's record
             yield self._database
@@ -127,7 +131,7 @@ class RunWriter(Run):
     ) -> None:
         """Take the settings and entrants as they are now, and set aside the matches to `redo`."""
         progress = Progress(planned)
-        with self._transaction():
+        with self.transaction():
             if not self.has_begun:
                 self._database.execute("DELETE FROM rounds")
                 if settings != self.settings:
@@ -166,7 +170,11 @@ class RunWriter(Run):
         stale_notes: Sequence[str] = (),
     ) -> None:
         """Set its matches aside, for any new `record`. A run of rounds is then unfinished."""
-        with self._transaction():
+        with self.transaction():
+            self._read_facts()
+            # A league plays on during an appeal, and may have had a new season or new names.
+            if any(self.record(old.plan.number).outcome != old for old in amendment.old):
+                raise InputError(f"{self.folder} changed meanwhile. Give the command again.")
             self._set_aside(
                 "number IN (SELECT value FROM json_each(?))", [_json(amendment.matches)]
             )
@@ -187,17 +195,17 @@ class RunWriter(Run):
     def discard_rounds_after(self, number: int) -> None:
         if later := list(self._outcomes("WHERE round > ? ORDER BY number", number)):
             return self.amend(Amendment("redraw", number, "Another bot now goes through.", later))
-        with self._transaction() as store:
+        with self.transaction() as store:
             store.execute("DELETE FROM rounds WHERE number > ?", [number])
 
     def finish(self) -> None:
         count = self.count()
         self.progress = replace(self.progress, planned=count, finished_with=count)
-        with self._transaction():
+        with self.transaction():
             self._set_facts(progress=self.progress)
 
     def add(self, records: Sequence[MatchRecord]) -> None:
-        with self._transaction():
+        with self.transaction():
             self._insert(records)
         self.added += len(records)
 
@@ -237,17 +245,17 @@ class RunWriter(Run):
         return int(next(self._rows("SELECT id FROM starts WHERE start = ?", text))[0])
 
     def save_round(self, drawn: Round) -> None:
-        with self._transaction() as store:
+        with self.transaction() as store:
             store.execute(
                 "INSERT OR REPLACE INTO rounds VALUES (?,?)", (drawn.number, _json(drawn))
             )
 
     def save_note(self, name: str, value: object) -> None:
-        with self._transaction():
+        with self.transaction():
             self._set_facts(**{NOTE + name: value})
 
     def save_entries(self, entries: list[Entry]) -> None:
-        with self._transaction():
+        with self.transaction():
             self._set_facts(bots=entries)
         self.entries = entries
 
@@ -272,6 +280,16 @@ class RunWriter(Run):
         number: int | None = next(self._rows(query, *_key(deal, bots, params)))[0]
         return number
 
+    def next_number(self) -> int:
+        """Above that of every match that has ever been stored."""
+        highest = (f"(SELECT ifnull(max(number), 0) FROM {it})" for it in ("matches", "superseded"))
+        ((last,),) = self._rows(f"SELECT max({', '.join(highest)})")
+        return max(int(last) + 1, self._first_number)
+
+    @property
+    def _first_number(self) -> int:
+        return max((season.first_match for season in self.contest.seasons()), default=1)
+
     def free_numbers(self) -> Iterator[int]:
         """The numbers that no match has ever had, from the lowest.
 
@@ -280,10 +298,11 @@ class RunWriter(Run):
         """
         query = "SELECT max(number), (SELECT count(*) FROM superseded) FROM matches"
         highest, superseded = next(self._rows(query))
-        if not superseded and highest == self.count():
+        first = self._first_number
+        if not superseded and highest == first - 1 + self.count():
             return itertools.count(highest + 1)
         query = "SELECT number FROM matches UNION SELECT number FROM superseded ORDER BY number"
-        gaps, expected = [], 1
+        gaps, expected = [], first
         for (number,) in self._rows(query):
             if number > expected:
                 gaps.append(range(expected, number))

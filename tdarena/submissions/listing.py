@@ -48,11 +48,18 @@ class Intake(NamedTuple):
     deadline: datetime | None = None
     #: The names of the tournament file's own bots.
     taken: tuple[str, ...] = ()
+    #: False in a league, which takes the latest commit and holds it by its own clock.
+    goes_by_dates: bool = True
+
+    @property
+    def cut_off(self) -> datetime | None:
+        """The time as of which a repository plays."""
+        return self.deadline if self.goes_by_dates else None
 
     def fetch(self) -> list[str]:
         """Fetch the entries that are repositories, and give a warning for each that failed."""
         people = [person for person in self.read_roster().people if person.git]
-        repositories = {person.name: Repository(person.git, self.deadline) for person in people}
+        repositories = {person.name: Repository(person.git, self.cut_off) for person in people}
         for hand_in in hand_ins(self.source) if self.source and self.deadline else ():
             if clone := self.clone(hand_in):
                 repositories[hand_in.shown] = clone
@@ -76,7 +83,7 @@ class Intake(NamedTuple):
         if self.source and self.deadline and hand_in.shown.endswith("/"):
             folder = self.source / hand_in.shown
             if os.path.lexists(folder / ".git"):
-                return Repository(str(folder), self.deadline, is_clone=True)
+                return Repository(str(folder), self.cut_off, is_clone=True)
         return None
 
 
@@ -113,7 +120,7 @@ class _Lister:
                 "The deadline rests on commit dates, which an entrant can forge, for "
                 f"{listed(self._by_date, _MOST_NAMED)}. Only a fetch before it is proof."
             )
-        if intake.deadline and self._files:
+        if intake.cut_off and self._files:
             self._warnings.append(
                 "The deadline holds only for repositories. Files have no date to trust, so these "
                 f"play as they are: {listed(self._files)}."
@@ -149,7 +156,8 @@ class _Lister:
             elif not hand_in.course:
                 versions[version_of(name).stem].append(name)
             holders[plain(name)] = hand_in.shown
-            yield self._submission(name, hand_in)
+            mark = _mark(hand_in) if hand_in.course else plain(name)
+            yield self._submission(name, hand_in)._replace(mark=mark)
         self._warnings += [
             f"{listed(sorted(names), _MOST_NAMED)} look like versions of one entry, but each "
             f'plays. Remove the old ones, or give a roster with the id "{stem}".'
@@ -182,7 +190,7 @@ class _Lister:
             if submission := self._of_person(
                 person, own or ([] if person.git else owned[person.name][:1])
             ):
-                yield submission
+                yield submission._replace(mark=_mark(own[0]) if own else "")
 
     def _of_person(self, person: Person, own: list[Delivery]) -> Submission | None:
         if len(own) > 1 and (newest := _newest(own)):
@@ -197,7 +205,7 @@ class _Lister:
             self._warnings.append(f"{person.name} handed in {listed(shown)}. Keep one.")
             return self._submission(person.name, own[0])._replace(problem=problem)
         if person.git:
-            repository = Repository(person.git, self._intake.deadline)
+            repository = Repository(person.git, self._intake.cut_off)
             return self._from_git(person.name, repository, "its repository")
         return self._submission(person.name, own[0]) if own else None
 
@@ -225,7 +233,13 @@ class _Lister:
             self._by_date.append(name)
         origin = f"{shown} at {repository.told(choice)}" if choice.commit else shown
         problem = Problem.of("hand-in", choice.problem) if choice.problem else None
-        return Submission(name, repository.archive(choice), origin=origin, problem=problem)
+        return Submission(
+            name, repository.archive(choice), origin=origin, problem=problem, is_from_git=True
+        )
+
+
+def _mark(hand_in: Delivery) -> str:
+    return plain(hand_in.label + (f" ({hand_in.course.number})" if hand_in.course else ""))
 
 
 def _newest(own: list[Delivery]) -> Delivery | None:

@@ -37,6 +37,9 @@ class Submission(NamedTuple):
     problem: Problem | None = None
     #: Those of `picks` that Canvas may have renamed, by the names given there, the oldest first.
     uploads: tuple[str, ...] = ()
+    #: What it was handed in under, whatever its public name. It tells namesakes apart.
+    mark: str = ""
+    is_from_git: bool = False
 
     @property
     def is_trusted(self) -> bool:

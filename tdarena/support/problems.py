@@ -12,6 +12,7 @@ Kind = Literal[
     "build",
     "program",
     "start-up",
+    "trial",
     # Of a run:
     "unfinished",
     "ratings",

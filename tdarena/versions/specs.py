@@ -202,7 +202,7 @@ def _fits_whole(spec: str, base: Path) -> bool:
     if os.path.exists(path_from(base, spec)):
         return True
     if kept := _split_run(spec, base):
-        return kept[1] in stored.names_in_run(kept[0])
+        return bool(stored.entry_in_run(*kept))
     with contextlib.suppress(InputError):
         return bool((pinned := split_ref(spec, base)) and git.resolve(*pinned, spec))
     return False

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from tdarena.process.launch import file_hash
 from tdarena.store import logs
-from tdarena.store.run import Run
+from tdarena.store.run import Entry, Run
 from tdarena.support.errors import InputError, suggest
 from tdarena.versions import cache, copies, libraries, param_files, patterns, sources
 from tdarena.versions.bot import Bot
@@ -177,8 +177,22 @@ def record_path(run: Path, name: str, fingerprint: str, suffix: str = "json") ->
 
 def keep_in_run(run: Path, bot: Bot, fingerprint: str) -> Bot:
     """Let a run's folder hold all of a version that git cannot restore. Gives it as held there."""
+    hold_files(run, bot)
+    return note_in_run(run, bot, fingerprint)
+
+
+def hold_files(run: Path, bot: Bot) -> None:
     if bot.snapshot:
         store_files(bot, FileStore.of_run(run))
+
+
+def forget_in_run(run: Path, name: str, fingerprint: str) -> None:
+    record_path(run, name, fingerprint).unlink(missing_ok=True)
+
+
+def note_in_run(run: Path, bot: Bot, fingerprint: str) -> Bot:
+    """As `keep_in_run`, for a version whose files the run holds already."""
+    if bot.snapshot:
         bot = replace(bot, snapshot=replace(bot.snapshot, stores=(), is_borrowed=False))
     cache.write_record(record_path(run, bot.name, fingerprint), bot)
     return _held_in(run, bot)
@@ -194,18 +208,20 @@ def _held_in(run: Path, bot: Bot) -> Bot:
     return replace(bot, snapshot=replace(bot.snapshot, stores=stores)) if bot.snapshot else bot
 
 
-def names_in_run(folder: Path) -> dict[str, str]:
-    """The fingerprint that each name has in a run."""
+def entry_in_run(folder: Path, name: str) -> Entry | None:
+    """A version; or by an entrant's name or id, its current one."""
     with Run(folder) as run:
-        return {entry.name: entry.fingerprint for entry in run.entries if entry.fingerprint}
+        entry = run.entry_named(name)
+    return entry if entry and entry.fingerprint else None
 
 
 def named_in_run(folder: Path, name: str, place: str) -> Bot:
     """The version that `RUN::NAME` means."""
-    known = names_in_run(folder)
-    if name not in known:
+    if not (entry := entry_in_run(folder, name)):
+        with Run(folder) as run:
+            known = [entry.name for entry in run.entries if entry.fingerprint]
         raise InputError(f'{place}: {folder} has no version "{name}". {suggest(name, known)}')
-    if not (bot := kept_in_run(folder, name, known[name])):
+    if not (bot := kept_in_run(folder, entry.name, entry.fingerprint or "")):
         raise InputError(
             f"{place}: {folder} does not hold the files of {name}. A run that an older tdarena "
             "wrote gets them when its command is run again, with the bots as they were."

@@ -8,6 +8,7 @@ from tdarena.arena import faults
 from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.process import BotProcess
+from tdarena.arena.trial_match import TrialMatch, fault_told, play_trial
 from tdarena.books.starts import Starts
 from tdarena.config.tournament import Tournament
 from tdarena.core.seating import Seating
@@ -19,7 +20,6 @@ from tdarena.report.figures import duration
 from tdarena.runner.starts import check_book, starts_of
 from tdarena.support.text import counted, one_line
 from tdarena.workbench.own_pool import open_pool
-from tdarena.workbench.trial_match import TrialMatch, fault_told, play_trial
 
 Grade = Literal["ok", "warn", "FAIL", "skip"]
 

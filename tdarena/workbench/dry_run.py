@@ -5,15 +5,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from tdarena.arena.trial_match import when_in_trial
 from tdarena.config.tournament import Tournament
-from tdarena.contest.register import new_versions
-from tdarena.core.records import AT_START, Fault
+from tdarena.core.records import Fault
 from tdarena.runner.admission import Admission
 from tdarena.runner.opening import admit_field, as_resumed
 from tdarena.runner.starts import check_starts, starts_to_check
 from tdarena.runner.tournament import announce
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
+from tdarena.store.register import new_versions
 from tdarena.store.run import Run
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
@@ -71,7 +72,7 @@ async def dry_run(
         planned = (await admit_field(admission, None if is_league else run, redo)).planned
         announce(admission, planned)
         fingerprints = {version.name: version.fingerprint for version in admission.versions}
-        if is_league and (news := new_versions(run, fingerprints)):
+        if is_league and (news := new_versions(run.entries if run else (), fingerprints)):
             watcher.say(f"It would take in {', '.join(news)}.")
         taken = admission.taken
         entries = {
@@ -84,7 +85,7 @@ async def dry_run(
         built = [name for name in admission.programs if name in entries]
         for name, trial in (await try_entries(admission, built)).items():
             if trial.fault:
-                obstacles.append(_faulted(name, trial.fault, taken[name].lacks))
+                obstacles.append(_faulted(name, trial.fault, taken[name].lacks, is_league))
             else:
                 entries[name].append(f"trial: {counted(len(trial.moves), 'move')}, no fault")
         troubled = {obstacle.name for obstacle in obstacles}
@@ -100,11 +101,10 @@ async def dry_run(
         )
 
 
-def _faulted(name: str, fault: Fault, lacks: str) -> Obstacle:
-    when = "at start-up" if fault.move == AT_START else f"at move {fault.move} of a trial match"
-    when = when if fault.move >= AT_START else "by the end of a trial match"
+def _faulted(name: str, fault: Fault, lacks: str, is_league: bool) -> Obstacle:
     # Where it has written something, that says more than our guess at a crash.
     hint = lacks if fault.kind == "crash" and (lacks or fault.output) else fault.hint
-    reason = f"{when} it {fault.detail}. {hint}".strip()
+    reason = f"{when_in_trial(fault)} it {fault.detail}. {hint}".strip()
     last = "\n".join(fault.output.splitlines()[-_MOST_LOG_LINES:])
-    return Obstacle(name, f"{reason} A run seats it even so, and each fault loses a match.", last)
+    outcome = "A run seats it even so, and each fault loses a match."
+    return Obstacle(name, f"{reason} {'The league refuses it.' if is_league else outcome}", last)

@@ -3,21 +3,17 @@
 from collections.abc import Sequence
 
 from tdarena.arena.pool import PlayerPool
+from tdarena.arena.trial_match import TrialMatch, moves_of_trial, play_trial
 from tdarena.core.settings import MOST_SEED
 from tdarena.process.cores import usable_cores
 from tdarena.runner.admission import Admission
 from tdarena.support.nurseries import plain_nursery
 from tdarena.workbench.own_pool import pool_of
-from tdarena.workbench.trial_match import TrialMatch, play_trial
-
-#: A trial is cut short where a bot that uses all its time would have thought for this long.
-_MOST_MS = 20_000
-_FEWEST_MOVES, _MOST_MOVES = 12, 100
 
 
 async def try_entries(admission: Admission, names: Sequence[str]) -> dict[str, TrialMatch]:
     settings = admission.tournament.settings
-    moves = min(max(_MOST_MS // settings.limits.usual_ms, _FEWEST_MOVES), _MOST_MOVES)
+    moves = moves_of_trial(settings.limits)
     waiting, trials = iter(names), {}
 
     async def try_in_turn() -> None:

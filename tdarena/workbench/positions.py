@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
+from tdarena.arena.trial_match import fault_told, play_seat
 from tdarena.books.chess import fen_for
 from tdarena.books.notations import BadStart
 from tdarena.config.options import flag
@@ -25,7 +26,6 @@ from tdarena.support.text import one_line
 from tdarena.support.toml_keys import fill
 from tdarena.versions.bot import Bot
 from tdarena.workbench.own_pool import open_pool
-from tdarena.workbench.trial_match import fault_told, play_seat
 
 _MOST_SHOWN = 200
 

@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator, Sequence
 from typing import Self
 
 from tdarena.arena.pool import PlayerPool
+from tdarena.arena.trial_match import play_seat
 from tdarena.core.match import Decision, Match, Setup, call_game, deal_seed
 from tdarena.core.records import Start, Transcript
 from tdarena.games import Dice
@@ -15,7 +16,6 @@ from tdarena.games.game import playable
 from tdarena.protocols.messages import line_of
 from tdarena.store.database import Damaged
 from tdarena.store.run import Run
-from tdarena.workbench.trial_match import play_seat
 
 #: How far into a stored match, and into one of random moves, a position may lie.
 _MOST_MOVES, _MOST_RANDOM_MOVES = 400, 60

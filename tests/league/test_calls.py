@@ -11,6 +11,7 @@ import pytest
 
 from tdarena import api
 from tests.command import wait_until
+from tests.league.contests import faulty_after_its_trial
 
 SEED = "987654321987"
 THREE = 'greedy = "builtin:greedy"\n'
@@ -81,19 +82,19 @@ def watching(arena, pool, *words):
 
 @pytest.mark.slow
 def test_watching_takes_changes_in_and_idles_once_the_podium_is_settled(arena, pool):
-    pool.set('versions = "latest"')
-    pool.edit("'rubbish'")
+    pool.set('versions = "latest"\npodium = 1')
+    arena.write("dev/bot.py", faulty_after_its_trial())
     with watching(arena, pool) as await_text:
         await_text("Nothing is left to learn")
         settled = arena.stored()
         arena.write("pool.toml", "game = ")
         await_text("No change is taken in until this is mended")
         assert arena.stored() == settled
-        pool.set('versions = "latest"')
-        pool.edit("'other rubbish'")
+        pool.set('versions = "latest"\npodium = 1')
+        arena.write("dev/bot.py", faulty_after_its_trial("# another\n"))
         await_text("Nothing is left to learn", 2)
         assert pool.board()["dev"] == ("dev", 2)
-        pool.edit("'rubbish'")
+        arena.write("dev/bot.py", faulty_after_its_trial())
         await_text("Back to: dev.1")
 
 

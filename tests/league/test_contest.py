@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from tests.command import script
+from tests.league.contests import faulty_after_its_trial
 
 CONTEST = """\
 game = "tiger"
@@ -22,13 +23,13 @@ RUN = "run", "cup.toml", "--out", "run", "--jobs", 1
 def test_a_grade_counts_the_faults_of_the_version_that_plays(arena):
     arena.write("cup.toml", CONTEST + '[expect]\n"*" = { name = "clean", max_faults = 0 }\n')
     arena.write("roster.csv", "id,name\nada,Owl\n")
-    arena.write("in/ada.py", script("'rubbish'"))
+    arena.write("in/ada.py", faulty_after_its_trial())
     arena(*RUN, code=1)
     arena.write("in/ada.py", "def broken(\n")
     arena(*RUN, code=1)
     (row,) = csv.DictReader((arena.folder / "run/grades.csv").read_text().splitlines())
-    assert (row["status"], row["clean"], row["faults"]) == ("rated", "fail", "2")
-    assert row["why"] == "Owl had 2 faults, with at most 0 allowed."
+    assert (row["status"], row["clean"], row["faults"]) == ("rated", "fail", "1")
+    assert row["why"] == "Owl had 1 fault, with at most 0 allowed."
 
 
 @pytest.mark.slow

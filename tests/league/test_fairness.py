@@ -4,8 +4,6 @@ import csv
 
 import pytest
 
-from tdarena.config.file import read_tournament
-from tdarena.contest.polling import _other_settings
 from tdarena.core.measure import Measure
 from tdarena.ratings.counts import Counts
 from tdarena.ratings.expect import Expectation, findings_for
@@ -60,17 +58,6 @@ def test_a_stored_league_keeps_its_opening_and_names_a_cure_that_works(arena, no
     assert (opening_of(arena), arena.stored()) == (0, 16)
     assert "begin another league, with opening = 4 and another --out." in done.stderr
     assert "opening was 0 and is now 4" in no_dice("opening = 4", code=2).stderr
-
-
-def test_watching_sees_no_change_in_an_opening_that_was_kept(arena, no_dice):
-    no_dice("opening = 0")
-    stored = read_tournament(arena.folder / "pool.toml")
-    assert not _other_settings(
-        stored, read_tournament(arena.write("pool.toml", NO_CHANCE.format("")))
-    )
-    assert _other_settings(
-        stored, read_tournament(arena.write("pool.toml", NO_CHANCE.format("opening = 2")))
-    )
 
 
 def league_of(*meetings):

@@ -11,7 +11,7 @@ REVIEWED = Path(__file__).parent / "reviewed"
 #: What differs between two right runs, and what stands in its place.
 MASKS = [
     (r"^stderr\| [\d,/]+ (matches|deals), [\d.,]+ a second.*\n", ""),  # only if the machine is slow
-    (r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\dZ)?)?", "<date>"),
+    (r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(Z| UTC))?)?", "<date>"),
     (r"\b\d{8}-\d{6}(-\d+)?\b", "<date>"),
     (r"(?<![\d.,])(?<! of )\d[\d.,]* m?s\b", "<time>"),  # "of 1,000 ms" is a limit
     (r'("(move_ms|slowest_ms|cpu_s)": (?=\d+\.)| time=")[\d.]+', r"\1<time>"),

@@ -115,7 +115,7 @@ def test_counts_that_no_longer_hold_are_passed_over(league, read, mishap):
         league.begin(league.settings, ENTRIES, 0, BOTS[:1])
         league.add([replace(it, outcome=replace(it.outcome, places=(1, 1))) for it in again])
     elif mishap == "older store":
-        with league._transaction() as store:
+        with league.transaction() as store:
             store.execute("DELETE FROM matches WHERE deal > 30")
     else:
         data = file.read_bytes()

@@ -88,7 +88,7 @@ def interrupt_last_round(folder):
         last = run.rounds()[-1]
         tables = [Table(it.bots, it.deals[:1], is_for_third=it.is_for_third) for it in last.tables]
         run.save_round(Round(last.number, tables, last.byes))
-        with run._transaction() as store:
+        with run.transaction() as store:
             store.execute("DELETE FROM matches WHERE round = ?", [last.number])
             store.execute("""UPDATE facts SET value = '{"planned": 99}' WHERE name = 'progress'""")
 

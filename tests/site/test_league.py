@@ -145,7 +145,7 @@ def test_writing_again_reads_only_new_deals_and_shows_none_that_is_unfinished(
         deal = writer.outcomes_of_deal(writer.record(shown).outcome.plan.deal)
         (other,) = (it.plan.number for it in deal if it.plan.number != shown)
         held = [writer.record(other), *records[-4:]]
-        with writer._transaction() as store:
+        with writer.transaction() as store:
             for record in held:
                 store.execute("DELETE FROM matches WHERE number = ?", [record.outcome.plan.number])
         with Run(folder) as run:

@@ -15,7 +15,9 @@ from tdarena.report.private.results import BadMatch, OwnResults
 from tdarena.report.publisher import File, publishing
 from tdarena.report.site.privacy import Censor
 from tdarena.store import logs
+from tdarena.store.contest_writer import reading_record
 from tdarena.store.run import Entry, Run
+from tdarena.support.errors import InputError
 from tdarena.support.text import printable, quoted_lines
 
 _USUAL_MATCHES = 10
@@ -37,10 +39,16 @@ def write_private(
     setup = setup_of(run) if most else None
     entries = defaultdict(list)
     for entry in run.entries:
-        if entry.owner not in run.settings.house:
-            entries[entry.owner].append(entry)
+        entries[entry.owner].append(entry)
     ratings = {row.name: row.rating.value for row in (*standings.rows, *standings.retired)}
-    folders = {name: logs.bot_folder(out, name).name for name in entries}
+    hand_ins = run.contest.hand_ins_by_entrant()
+    # A league's folders are read for weeks, in which a name may pass from one entrant to another.
+    ids = {it.name: it.id for it in run.contest.entrants() if hand_ins[it.id]}
+    folders = {
+        name: logs.bot_folder(out, ids.get(name, name)).name
+        for name in (*entries, *ids)
+        if name not in run.settings.house
+    }
     with publishing(out, "private") as publisher:
         # A folder that we did not make may be the entry itself, which our files would change.
         publisher.check_whole_folders_free(folders.values())
@@ -52,9 +60,12 @@ def write_private(
         faults = _read_matches(run, results)
         for name, folder in folders.items():
             worst = results[name].worst()
-            text = "\n\n".join(readme.paragraphs(run, standings, entries[name], worst))
+            text = "\n\n".join(readme.paragraphs(run, standings, name, entries[name], worst))
             files = [("README.txt", _text(text, censor)), ("results.csv", results[name].as_csv())]
             files += _logs(run, entries[name], censor)
+            if name in ids:
+                told = readme.hand_ins(run.contest, hand_ins[ids[name]])
+                files.append(("hand-ins.txt", _text("\n\n".join(told), censor)))
             if faults[name]:
                 files.append((logs.FAULTS, _text("\n\n".join(faults[name]), censor)))
             for bad in worst:
@@ -64,12 +75,20 @@ def write_private(
                 publisher.add(f"{folder}/{inside}", data)
         deals = {bad.deal for own in results.values() for bad in own.worst()}
         shown.note(run, deals, warn)
+        _check_names_stand(run)
     if deals and not (run.is_finished or run.settings.is_league):
         warn(
             f"{run.folder} is not finished, and these folders show deals that other tables may "
             "still play. To send them now, use --replays 0."
         )
     return {name: out / folder for name, folder in folders.items()}
+
+
+def _check_names_stand(run: Run) -> None:
+    """If not, the logs that were just read may be another's."""
+    with reading_record(run.folder) as record:
+        if record.renamings != run.contest.renamings:
+            raise InputError(f"Entrants of {run.folder} were renamed meanwhile. Run this again.")
 
 
 def _read_matches(run: Run, results: Mapping[str, OwnResults]) -> dict[str, list[str]]:

@@ -4,22 +4,32 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from tdarena.ratings.standings import Row, Standings
+from tdarena.report import rulings
 from tdarena.report.amendments import describe
 from tdarena.report.private.results import BadMatch
+from tdarena.store.contest import ContestRecord, HandIn
 from tdarena.store.run import Entry, Run
-from tdarena.support.text import counted, one_line
+from tdarena.support.text import counted, one_line, quoted_lines
+from tdarena.support.times import in_utc
 from tdarena.versions.stored import kept_in_run
 
 _MOST_FILES_LISTED = 200
+#: Of the latest hand-ins.
+_MOST_LOGS = 20
 
 
 def paragraphs(
-    run: Run, standings: Standings, entries: Sequence[Entry], worst: Sequence[BadMatch]
+    run: Run, standings: Standings, owner: str, entries: Sequence[Entry], worst: Sequence[BadMatch]
 ) -> Iterator[str]:
-    """`entries` are one entrant's versions."""
-    settings, owner = run.settings, entries[0].owner
+    """`entries` are the versions of the entrant `owner`."""
+    settings, notices = run.settings, standings.notices
     state = "" if run.is_finished else " It is not over yet."
     yield f"{owner} in {settings.name}: {settings.game_name} at {settings.players} seats.{state}"
+    if notices.season:
+        yield rulings.describe_season(notices.season)
+    yield from (f"Its last hand-in is held. {it.reason}" for it in notices.held if it.name == owner)
+    if own := [ruling for ruling in notices.rulings if ruling.entrant in (None, owner)]:
+        yield rulings.listing(own)
     for row in (*standings.rows, *standings.retired):
         if (row.entrant or row.name) == owner:
             yield _standing(row, standings)
@@ -32,6 +42,8 @@ def paragraphs(
     yield (
         "results.csv lists its matches. Where there is anything to tell, faults.txt has its\n"
         "faults, and log.txt and build.txt what it and its build wrote."
+        + "\nhand-ins.txt has the verdict on each hand-in."
+        * settings.is_league
     )
     if worst:
         bot = run.record(worst[0].number).outcome.plan.bots[worst[0].seat]
@@ -42,6 +54,20 @@ def paragraphs(
             "Each .input has the lines that it was sent. To feed it one:\n"
             f"  {command} < matches/{worst[0].stem}.input"
         )
+
+
+def hand_ins(record: ContestRecord, own: Sequence[HandIn]) -> Iterator[str]:
+    """One entrant's, the latest first, each with what its build and its trial said."""
+    for age, hand_in in enumerate(reversed(own)):
+        verdict = {
+            "waiting": "It waits to be tried.",
+            "accepted": f"Accepted, as version {hand_in.version}.",
+            "refused": f"Refused: {hand_in.reason}",
+            "held": f"Held, and not played. {hand_in.reason}",
+        }[hand_in.state]
+        log = record.log_of(hand_in.receipt).strip("\n") if age < _MOST_LOGS else ""
+        when = in_utc(hand_in.time) if hand_in.time else "Earlier"
+        yield f"{when}: {verdict}{quoted_lines(log.splitlines())}"
 
 
 def _standing(row: Row, standings: Standings) -> str:
@@ -69,7 +95,8 @@ def _version(run: Run, entry: Entry) -> Iterator[str]:
     if entry.reason:
         yield f"{entry.name} could not play: {entry.reason}"
     else:
-        yield f"{entry.name} {'was withdrawn' if entry.status == 'withdrawn' else 'played as'}:"
+        is_out = entry.status in ("withdrawn", "disqualified")
+        yield f"{entry.name} {f'was {entry.status}' if is_out else 'played as'}:"
     if not entry.fingerprint:
         return
     yield f"  Fingerprint: {entry.fingerprint}"

@@ -97,11 +97,13 @@ class StartUp(NamedTuple):
     opens: list[Opened]
 
 
-async def check_start_up(brief: Brief, launches: Sequence[Launch]) -> StartUp:
-    """Start each bot once."""
+async def check_start_up(
+    brief: Brief, launches: Sequence[Launch], on_trial: Sequence[str] = ()
+) -> StartUp:
+    """Start each bot once. Those `on_trial` then play a short match against random moves."""
     async with background() as nursery:
         link = WorkerLink(Workers(nursery), replace(brief, pin=False), launches, Inbox())
-        link.send(messages.CheckStartUp())
+        link.send(messages.CheckStartUp(on_trial))
         report = (await link.inbox.collect())[0]
     if report.failure:
         raise report.failure.as_error()

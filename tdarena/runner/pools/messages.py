@@ -50,6 +50,9 @@ class Weigh(Struct, frozen=True, tag=True):
 class CheckStartUp(Struct, frozen=True, tag=True):
     """Start each bot once, and report those that fail to."""
 
+    #: These must also play a trial match with no fault.
+    on_trial: Sequence[str] = ()
+
 
 class Finish(Struct, frozen=True, tag=True):
     """Drop what is being played, and let the bots exit. Closing the pipe ends them at once."""

@@ -13,8 +13,9 @@ from tdarena.arena.critic import Critic
 from tdarena.arena.faults import BotFault
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
+from tdarena.arena.trial_match import moves_of_trial, play_trial, when_in_trial
 from tdarena.core.match import Setup
-from tdarena.core.records import MatchPlan, MatchRecord
+from tdarena.core.records import Fault, MatchPlan, MatchRecord
 from tdarena.process import opens
 from tdarena.process.cores import pin
 from tdarena.runner.pools import messages
@@ -22,6 +23,7 @@ from tdarena.runner.pools.messages import Brief, Failure, Frames, Order, WorkerR
 from tdarena.runner.pools.variables import restore_variables
 from tdarena.runner.pools.watchdog import Watchdog
 from tdarena.support.errors import ArenaError, MachineError
+from tdarena.support.problems import Problem
 
 #: The longest that a finished match waits to be reported.
 _REPORT_SECONDS = 0.25
@@ -109,7 +111,7 @@ class _Worker:
                     weighings = await critic.weigh(order.record, order.questions)
                     await self._send(WorkerReport(weighings=weighings))
                 case messages.CheckStartUp():
-                    await self._check_start_up(players)
+                    await self._check_start_up(players, order.on_trial)
 
     async def _play(
         self, referee: Referee, players: PlayerPool, batch: Sequence[MatchPlan]
@@ -132,16 +134,15 @@ class _Worker:
         report.unplayed += batch[played:]
         await self._send(report)
 
-    async def _check_start_up(self, players: PlayerPool) -> None:
+    async def _check_start_up(self, players: PlayerPool, on_trial: Sequence[str]) -> None:
         absent = {}
         for name in players.launches:
             try:
                 await players.try_start(name)
+                if name in on_trial and (refusal := await _trial(players, name)):
+                    absent[name] = refusal
             except BotFault as failure:
-                # A crash's own output says more than our guess at it.
-                is_told = failure.kind == "crash" and failure.output
-                hint = "" if is_told else f"Hint: {failure.hint}"
-                absent[name] = failure.at_start_up(), f"{failure.output}\n{hint}".strip("\n")
+                absent[name] = failure.at_start_up(), _last_words(failure)
         await self._send(WorkerReport(absent=absent))
 
     async def _report_now_and_then(self) -> None:
@@ -162,6 +163,24 @@ class _Worker:
                     await self._outbound.send_all(framed(msgspec.msgpack.encode(report)))
                 except trio.BrokenResourceError:
                     self._playing.cancel()
+
+
+async def _trial(players: PlayerPool, name: str) -> tuple[Problem, str] | None:
+    """What went wrong in the bot's trial match, with its last output."""
+    trial = await play_trial(players, name, 1, moves_of_trial(players.settings.limits))
+    if not (fault := trial.fault):
+        return None
+    players.launches[name].check_fault_is_own(fault.output)
+    public = f"its trial match ended in a fault ({fault.kind})."
+    return Problem("trial", public, f"{when_in_trial(fault)} it {fault.detail}."), _last_words(
+        fault
+    )
+
+
+def _last_words(fault: Fault | BotFault) -> str:
+    # A crash's own output says more than our guess at it.
+    hint = "" if fault.kind == "crash" and fault.output else f"Hint: {fault.hint}"
+    return f"{fault.output}\n{hint}".strip("\n")
 
 
 async def serve(inbound: int, outbound: int) -> None:

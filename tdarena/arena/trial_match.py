@@ -8,11 +8,15 @@ from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.core.match import Decision, Match, Setup
-from tdarena.core.records import Fault, MatchPlan, Start
+from tdarena.core.records import AFTER_PLAY, AT_START, Fault, MatchPlan, Start
 from tdarena.core.settings import Limits
 from tdarena.games import Dice
 from tdarena.games.game import playable
 from tdarena.support.text import quoted_lines
+
+#: A trial is cut short where a bot that uses all its time would have thought for this long.
+_MOST_MS = 20_000
+_FEWEST_MOVES, _MOST_MOVES = 12, 100
 
 
 class TrialMatch(NamedTuple):
@@ -54,6 +58,16 @@ class _ShortMatch(Match):
                 self.faulted.add(self.seat)
             elif decision[0] == self.seat:
                 self.chosen.append(move)
+
+
+def moves_of_trial(limits: Limits) -> int:
+    """The most that an entry is asked for."""
+    return min(max(_MOST_MS // limits.usual_ms, _FEWEST_MOVES), _MOST_MOVES)
+
+
+def when_in_trial(fault: Fault) -> str:
+    when = {AT_START: "at start-up", AFTER_PLAY: "by the end of a trial match"}
+    return when.get(fault.move, f"at move {fault.move} of a trial match")
 
 
 async def play_trial(
