@@ -6,8 +6,9 @@ number to luck, so that number is never used. Another question, with other dice,
 with the one that was played, and its answer may well be below 0.
 
 A critic that gives `evals` is offered just those two moves. One that gives only `eval` plays on
-from each of them in every seat, until it has an `eval` for the seat's next turn. It does so in a
-sample that is drawn from the seat's view, since the real match holds the others' secrets.
+from each of them in every seat, until it has an `eval` for the seat's next turn. The real match
+holds the others' secrets, so it plays in a sample that is drawn from the seat's view, or in a new
+match with the same moves if the seat was told them all and there is no chance.
 """
 
 import copy
@@ -29,7 +30,7 @@ from tdarena.core.match import Match, Setup
 from tdarena.core.measure import Measure
 from tdarena.core.records import MatchRecord, Seat
 from tdarena.core.replay import Replay, Step, next_decision
-from tdarena.core.seating import TimeBank
+from tdarena.core.seating import Moved, TimeBank
 from tdarena.games import Dice, Event
 from tdarena.games.freeform import Examples
 from tdarena.games.game import can_sample
@@ -41,7 +42,7 @@ DECISIVE_CENTIPAWNS = 1000
 #: For a critic that gives only `eval`: the samples of one comparison, in a game with chance.
 _SAMPLES = 4
 #: A line in which the seat is not asked again after so many turns is judged as it stands.
-_LONGEST_LINE = 40
+_LONGEST_LINE = 100
 NO_EVALUATION = (
     'It gave no "eval" or "evals". Name a critic that does, such as builtin:search or a UCI engine.'
 )
@@ -71,6 +72,8 @@ class Weighing(Struct):
     better: str = ""
     costs: list[Cost] = []
     gives_evals: bool = False
+    #: Whether each move was offered alone, which is the last resort.
+    was_offered_alone: bool = False
     #: The size of the largest evaluation that the critic gave.
     largest: float = 0
     #: Why the move could not be weighed.
@@ -139,7 +142,7 @@ class Critic:
         found = Weighing(question.better or "", gives_evals=question.gives_evals)
         try:
             if not found.better:
-                match = _imagined(turn, _luck(dice))
+                match = _at_turn(turn, _luck(dice))
                 opinion = await self._ask(match, turn.step.seat, turn.step.legal)
                 found.better, found.gives_evals = _best(opinion, played), bool(opinion.evals)
             while found.better != played and len(found.costs) < question.comparisons:
@@ -169,11 +172,11 @@ class Critic:
         if found.gives_evals:
             # In the game's own order, so that nothing tells the critic which is which.
             offered = _Offered([move for move in legal if move in moves], legal)
-            evals = (await self._ask(_imagined(turn, _luck(dice)), seat, offered)).evals
+            evals = (await self._ask(_at_turn(turn, _luck(dice)), seat, offered)).evals
             if all(move in evals for move in moves):
                 return Cost(evals[moves[0]] - evals[moves[1]])
-        if not can_sample(game):
-            luck = _luck(dice)
+        if not (can_sample(game) or _knows_everything(turn)):
+            luck, found.was_offered_alone = _luck(dice), True
             better, played = [await self._eval_alone(turn, move, luck) for move in moves]
             return Cost(better - played)
         by_evals, by_results = [], []
@@ -185,10 +188,10 @@ class Critic:
         return Cost(fmean(by_evals), fmean(by_results))
 
     async def _eval_alone(self, turn: _Turn, move: str, luck: int) -> float:
-        """With no sample to play on in, the move is offered as the only one."""
+        """With no match that is safe to play on in, the move is offered as the only one."""
         if not isinstance(legal := turn.step.legal, Examples):
             offered = _Offered([move], legal)
-            opinion = await self._ask(_imagined(turn, luck), turn.step.seat, offered)
+            opinion = await self._ask(_at_turn(turn, luck), turn.step.seat, offered)
             if opinion.move == move and opinion.eval is not None:
                 return opinion.eval
         raise _CannotWeigh(
@@ -199,14 +202,17 @@ class Critic:
     async def _play_on(self, turn: _Turn, first: str, luck: int) -> Cost:
         """How the seat stands at its next turn, or at the end, after the move `first`."""
         replay, own = turn.replay, turn.step.seat
-        match = _imagined(turn, luck)
-        match.game = replay.call(_sample, replay.match, own, luck)
-        match.game.news.clear()
-        turns, move, has_moved = match.turns(), None, False
+        match, history = _to_play_on(turn, luck)
+        turns, move, has_moved = match.turns(every=True), None, False
+        for made in history:
+            replay.call(turns.send, move)
+            move = made
         for _ in range(_LONGEST_LINE):
             if not (decision := replay.call(next_decision, turns, move)):
                 break
-            seat, legal, _ = decision
+            seat, legal, forced = decision
+            if forced is not None:
+                continue
             if seat == own and not has_moved:
                 move, has_moved = first, True
                 continue
@@ -252,19 +258,43 @@ def _luck(dice: Dice) -> int:
     return dice.below(1 << 64)
 
 
-def _imagined(turn: _Turn, luck: int) -> Match:
-    """A match that stands at the turn, in which no other seat has been told anything."""
+def _knows_everything(turn: _Turn) -> bool:
+    """Whether the seat could work the whole position out from the moves that it was told."""
+    match = turn.replay.match
+    heard = [event.move for event in turn.events if isinstance(event, Moved)]
+    return not match.game.has_chance and heard == match.moves
+
+
+def _new_match(turn: _Turn, luck: int) -> Match:
     real = turn.replay.match
     setup = copy.copy(real.setup)
     setup.adjudicate = None
     match = turn.replay.call(Match, setup, luck, real.number, real.start)
-    match.game, match.opening = real.game, 0
+    match.opening = 0
+    return match
+
+
+def _at_turn(turn: _Turn, luck: int) -> Match:
+    """A match that stands at the turn, in which no other seat has been told anything."""
+    match = _new_match(turn, luck)
+    match.game = turn.replay.match.game
     for seat, inbox in enumerate(match.inboxes):
         inbox[:] = turn.events if seat == turn.step.seat else []
     return match
 
 
-def _sample(real: Match, seat: int, luck: int) -> AnyGame:
+def _to_play_on(turn: _Turn, luck: int) -> tuple[Match, Sequence[str]]:
+    """A match that owes nothing to a secret, and the moves that bring it to the turn."""
+    real, seat = turn.replay.match, turn.step.seat
     game = real.setup.game
-    view = msgspec.json.decode(msgspec.json.encode(real.game.view(seat)), type=game.view_type)
-    return game.sample(real.rules, real.setup.players, seat, view, Random(luck))
+    if not can_sample(game):
+        return _new_match(turn, luck), real.moves
+
+    def sample() -> AnyGame:
+        view = msgspec.json.decode(msgspec.json.encode(real.game.view(seat)), type=game.view_type)
+        return game.sample(real.rules, real.setup.players, seat, view, Random(luck))
+
+    match = _at_turn(turn, luck)
+    match.game = turn.replay.call(sample)
+    match.game.news.clear()
+    return match, ()

@@ -35,6 +35,11 @@ class BareNim(Game):
         return "|" * self.heap
 
 
+class SecretNim(BareNim):
+    def told(self, seat, move):
+        return "some"
+
+
 class Nim(BareNim):
     @classmethod
     def sample(cls, rules, players, seat, view, rng):

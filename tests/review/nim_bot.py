@@ -22,6 +22,8 @@ for line in sys.stdin:
             reply["evals"] = evals
         elif way in ("eval", "own-eval"):
             reply["eval"] = evals[best]
+        elif way == "blind":
+            reply["eval"] = 100 if heap % 4 else -100
         elif way == "greedy":
             reply["move"] = moves[-1] if dice.random() < 0.6 else best
         elif way == "perfect":

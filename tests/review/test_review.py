@@ -52,7 +52,13 @@ def blunders(run, bot):
 
 @pytest.mark.parametrize(
     ("game", "critic"),
-    [("Nim", "evals"), ("Nim", "own-evals"), ("Nim", "own-eval"), ("BareNim", "eval")],
+    [
+        ("Nim", "evals"),
+        ("Nim", "own-evals"),
+        ("Nim", "own-eval"),
+        ("BareNim", "own-eval"),
+        ("SecretNim", "eval"),
+    ],
 )
 def test_each_kind_of_critic_names_all_the_blunders_and_nothing_else(nim, game, critic):
     run = nim(game)

@@ -110,6 +110,7 @@ class Reviewer:
             raise self._failure()
         self._result_worth = self._worth_of_a_result([found for _, found in first])
         weighed = [Weighed(turn, found.better, sum(self._sizes(found))) for turn, found in first]
+        self._doubt_evals([found for _, found in first])
         doubted = [(turn, found) for turn, found in first if sum(self._sizes(found)) > 0]
         doubted.sort(key=lambda pair: -sum(self._sizes(pair[1])))
         moves = await self._confirm(critics, doubted[: math.ceil(most_moves * _CANDIDATES)])
@@ -133,6 +134,15 @@ class Reviewer:
             if (cost := confirmed_cost(self._sizes(found), least))
         ]
         return sorted(moves, key=lambda move: (-move.cost, move.turn.places))
+
+    def _doubt_evals(self, weighings: Sequence[Weighing]) -> None:
+        """An `eval` of the position, whatever the move, would find fault with nothing."""
+        costs = [cost for found in weighings if found.was_offered_alone for cost in found.costs]
+        if costs and not any(cost.by_evals for cost in costs):
+            self._watcher.warn(
+                f'{self._critic} gave the same "eval" whichever move it was offered, so the review '
+                'may be blind. Have it give "evals" for the moves in "legal".'
+            )
 
     def _sizes(self, found: Weighing) -> list[float]:
         return [cost.by_evals + self._result_worth * cost.by_results for cost in found.costs]
