@@ -69,5 +69,6 @@ def versus(
     request = EnvRequest(
         game, players, rules or {}, opening, rate_by, render_mode, limits or {}, isolation
     )
-    is_several = isinstance(bots, Sequence) and not isinstance(bots, str)
-    return OneSeatEnv(request, list(bots) if is_several else [bots], seat)  # type: ignore[arg-type,list-item]
+    if isinstance(bots, str) or not isinstance(bots, Sequence):
+        bots = [bots]
+    return OneSeatEnv(request, list(bots), seat)

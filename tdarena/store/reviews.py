@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from tdarena.core.records import Outcome
-from tdarena.core.settings import seed_hash
+from tdarena.core.settings import is_confined, seed_hash
 from tdarena.store.run import Run
 from tdarena.support.files import locked, replacing
 
@@ -46,7 +46,8 @@ class CostlyMoves:
     def to_publish(cls, run: Run) -> "CostlyMoves":
         """None of a league or of strangers' bots: it would tell rivals how to beat an entrant."""
         has_strangers = any(entry.described.get("submitted_as") for entry in run.entries)
-        return cls(() if has_strangers or run.settings.is_league else _read(run))
+        is_private = has_strangers or is_confined(run.settings.isolation) or run.settings.is_league
+        return cls(() if is_private else _read(run))
 
     def of(self, outcome: Outcome) -> dict[int, CostlyMove]:
         """Those of one match, by their numbers."""

@@ -14,6 +14,7 @@ from tdarena.store.reviews import CostlyMoves
 from tdarena.store.run import Run
 from tests.command import script
 from tests.machine import need_engines, need_openspiel
+from tests.test_docs import blocks, shell
 
 HERE = Path(__file__).parent
 PATIENT = {"move_ms": 30_000}
@@ -97,6 +98,17 @@ def test_the_findings_become_positions_and_marks_and_the_store_stays(nim, tmp_pa
         marks = [mark for outcome in opened.outcomes() for mark in costly.of(outcome).values()]
     assert len(marks) == sum(move.times for move in found.moves)
     assert {(move.match, move.move) for move in found.moves} <= {(m.match, m.move) for m in marks}
+
+
+def test_a_league_takes_an_entrants_name_and_publishes_no_marks(arena):
+    bots = (nim_bot(way).partition("=") for way in ("greedy", "perfect"))
+    keys = f'game = "{HERE / "nim.py"}:Nim"\nformat = "league"\nseed = 1\n[bots]\n'
+    arena.write("league.toml", keys + "".join(f'{name} = "{run}"\n' for name, _, run in bots))
+    arena("run", "league.toml", "--max-matches", 10, "-j", 1, "--out", "run")
+    found = review(arena.folder / "run", "greedy", "evals")
+    assert (found.bot, bool(found.moves)) == ("greedy.1", True)
+    with Run(arena.folder / "run") as run:
+        assert not any(map(CostlyMoves.to_publish(run).of, run.outcomes()))
 
 
 SPY = """
@@ -202,3 +214,10 @@ def test_stockfish_names_the_move_that_allows_a_mate(arena):
     (move,) = api.review(arena.folder / "run", bot="fool", by=stockfish, jobs=1, **PATIENT).moves
     assert (move.move, move.played, move.kind) == (3, "g4", "pawn move")
     assert 800 < move.cost <= 1100
+
+
+@pytest.mark.slow
+def test_the_manuals_example(arena):
+    (commands,) = blocks("docs/reference/review.md", "sh")
+    shown = shell(arena, commands.replace("--moves 3", "--moves 1 --matches 1"))
+    assert re.search("Played: .*Better: .*Kind of move.*1 position in positions", shown, re.DOTALL)
