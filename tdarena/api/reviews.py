@@ -12,7 +12,7 @@ from tdarena.api.call import Call, check_writable
 from tdarena.api.keywords import takes
 from tdarena.api.result_types import Review
 from tdarena.builtin.catalogue import WHOLE_CLOCK, bots_for
-from tdarena.config.options import IsolationOption, LimitOptions, Option, Spec, flag
+from tdarena.config.options import IsolationOption, LimitOptions, Option, SeasonOption, Spec, flag
 from tdarena.config.strangers import with_entrants
 from tdarena.config.tournament import Surroundings, Tournament
 from tdarena.core.settings import Limits
@@ -26,7 +26,7 @@ from tdarena.runner.watcher import Watcher
 from tdarena.store.reviews import CostlyMove, note_review
 from tdarena.store.run import Run
 from tdarena.support.blocking import run_blocking
-from tdarena.support.errors import InputError, check_is_bot
+from tdarena.support.errors import InputError
 from tdarena.support.files import replacing
 from tdarena.support.text import counted
 from tdarena.support.toml_keys import fill
@@ -49,6 +49,7 @@ class ReviewRequest(IsolationOption, LimitOptions):
     ] = 20
     moves: Annotated[int, Option("The most moves to name.", "N", Meta(ge=1, le=10_000))] = 10
     save: Annotated[Spec | None, Option("Keep those moves as positions for check.", "DIR")] = None
+    season: SeasonOption = None
     jobs: Annotated[
         int | None,
         Option("Critics at once.  [default: one for each core]", "N", Meta(ge=1, le=4096), "-j"),
@@ -62,7 +63,7 @@ def review(request: ReviewRequest) -> Review:
     """Have a critic weigh a bot's moves in a stored run. The run's store is only read."""
     (critic,) = from_command_line([os.fspath(request.by)], single=1)
     options = MachineOptions(jobs=request.jobs, progress=request.progress)
-    with Run(Path(request.run)) as run, Call(options) as call:
+    with Run(Path(request.run), request.season) as run, Call(options) as call:
         tournament, subject = _terms(run, critic, request), _subject(run, request)
         if request.save is not None:
             if os.path.isfile(request.save):
@@ -87,9 +88,7 @@ def review(request: ReviewRequest) -> Review:
 
 
 def _subject(run: Run, request: ReviewRequest) -> Subject:
-    current = {entry.entrant: entry.name for entry in run.entries if entry.is_current}
-    bot = current.get(request.bot, request.bot)
-    check_is_bot(bot, [entry.name for entry in run.entries], "--bot")
+    bot = run.bot_named(request.bot, "--bot").name
     records = worst_matches(run, bot, request.matches)
     if not (turns := chosen_turns(run, bot, records)):
         raise InputError(f"{bot} has chosen no move in {run.folder}, so there is none to weigh.")
