@@ -3,6 +3,7 @@
 from tdarena.games.dice import Dice
 from tdarena.games.freeform import FreeformGame
 from tdarena.games.game import Event, Game, IllegalMove, Result, Rules, View, places_by
+from tdarena.games.played import Played
 
 __all__ = [
     "Dice",
@@ -10,6 +11,7 @@ __all__ = [
     "FreeformGame",
     "Game",
     "IllegalMove",
+    "Played",
     "Result",
     "Rules",
     "View",

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, S
 
 import msgspec
 
+from tdarena.games.notation import Notation
+from tdarena.games.played import Played
+
 if TYPE_CHECKING:
     from random import Random
 
@@ -87,6 +90,8 @@ class Game(ABC, Generic[RulesT, ViewT]):
     has_chance: ClassVar[bool] = False
     #: "score" where the size of a win counts, as in poker. Bots are then rated by mean score.
     played_for: ClassVar[PlayedFor] = "place"
+    #: Whether every seat knows the scores all along. A seat's replay then has their graph.
+    has_open_scores: ClassVar[bool] = False
     #: Moves that give up. Openings, stand-ins and `builtin:random` never choose them.
     concessions: ClassVar[frozenset[str]] = frozenset()
     #: A match is stopped after this many moves, and placed as it then stands.
@@ -216,6 +221,23 @@ class Game(ABC, Generic[RulesT, ViewT]):
     def explain_rules(cls, rules: RulesT, players: int) -> Sequence[str]:
         """The rules in play, as a few short paragraphs for somebody who watches a replay."""
         return [cls.summary] if cls.summary else []
+
+    def explain_move(self, played: Played[Self]) -> str:
+        """Who did what in the last call of `play`, and what came of it, in a sentence or a few.
+
+        Say only what `played.seat` saw. It is also asked at the start, with no moves, and never
+        in a match that is only played. What follows a blank line is shown as a step of its own.
+        """
+        return ""
+
+    @classmethod
+    def explain_words(cls, rules: RulesT, players: int) -> Mapping[str, str]:
+        """A sentence for each word of the game, to show where `explain_move` first uses it."""
+        return {}
+
+    def notation(self) -> Notation:
+        """For a game whose players have their own way to write moves and results."""
+        return Notation()
 
     def explain_result(self, names: Sequence[str]) -> str:
         """Why the game, which is over, ended as it did. `names` are what to call the seats.

@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 import msgspec
 
-from tdarena.games import Dice, IllegalMove, Result, Rules
+from tdarena.games import Dice, IllegalMove, Played, Result, Rules
 from tdarena.games.freeform import CheckedGame, Examples
+from tdarena.games.played import with_names
 from tdarena.referee_program.messages import SEED_BOUND, VERSION, Facts, Ruling, request
 from tdarena.referee_program.process import RefereeProcess
 
@@ -142,6 +143,13 @@ class RefereedGame(CheckedGame[Rules, Any]):
     def ending(self) -> str:
         return self._position.ending or super().ending()
 
+    def explain_move(self, played: Played[object]) -> str:
+        return with_names(self._position.sentence_for(played.seat), played.names)
+
+    @classmethod
+    def explain_words(cls, rules: Rules, players: int) -> Mapping[str, str]:
+        return cls.facts.words
+
     def render(self, seat: int | None) -> str:
         if seat is None:
             return self._position.text or super().render(None)
@@ -172,6 +180,7 @@ def game_class(command: Sequence[str], folder: Path, facts: Facts) -> type[Refer
         "player_counts": tuple(sorted(set(facts.players))),
         "rules_type": msgspec.defstruct("RefereeRules", fields, bases=(Rules,), rename=options),
         "has_chance": facts.has_chance,
+        "has_open_scores": facts.has_open_scores,
         "played_for": facts.played_for,
         "concessions": frozenset(facts.concessions),
         "max_moves": facts.max_moves,

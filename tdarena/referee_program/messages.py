@@ -33,6 +33,9 @@ class Facts(Struct):
     teams: _Teams | dict[int, _Teams] | None = None
     concessions: list[str] = []
     max_moves: Annotated[int, Meta(ge=1)] = 10_000
+    #: A sentence for each word of the game, to show where it is first used.
+    words: dict[str, str] = {}
+    has_open_scores: bool = False
     #: What it reads beyond the files in its command.
     files: list[str] = []
 
@@ -64,6 +67,11 @@ class Announcement(Struct):
     to: int | None = None
 
 
+class Sentence(Struct):
+    text: str
+    to: int | None = None
+
+
 class Heard(Struct):
     seat: int
     move: str
@@ -84,6 +92,8 @@ class Ruling(Struct):
     #: In the order of the moves, or by seat.
     told: list[str | Heard | None] | dict[int, str] | str | None = None
     text: str | None = None
+    #: A string is for every seat.
+    sentence: list[Sentence] | str | None = None
     illegal: list[Objection] | None = None
     ending: str | None = None
 
@@ -112,7 +122,18 @@ class Ruling(Struct):
                 raise ValueError('an event\'s "to" must be a seat or null')
             if announcement.event.get("type") == "move":
                 raise ValueError('the arena tells every move itself. Give the event another "type"')
+        if isinstance(self.sentence, list) and any(
+            part.to not in (None, *range(players)) for part in self.sentence
+        ):
+            raise ValueError('a sentence\'s "to" must be a seat or null')
         self.told = self._told_by_seat(list(moves)) if moves else None
+
+    def sentence_for(self, seat: int | None) -> str:
+        """What one seat is told or, for None, all that anybody is."""
+        if not isinstance(self.sentence, list):
+            return self.sentence or ""
+        heard = (part for part in self.sentence if seat is None or part.to in (None, seat))
+        return " ".join(part.text for part in heard)
 
     def _told_by_seat(self, seats: list[int]) -> dict[int, str] | None:
         if not self.told:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tdarena.core.records import AFTER_PLAY, AT_START, Fault
 from tdarena.core.replay import Frame, Replay
+from tdarena.formats.person import YOU
+from tdarena.games.notation import Notation
 from tdarena.report.endings import why_adjudicated
 from tdarena.support.text import in_words
 
@@ -16,6 +18,8 @@ _DEEDS = {
     "flood": "wrote too much",
     "memory": "used too much memory",
 }
+#: A person who plays is called "you", which no sentence about a bot would fit.
+_IN_SENTENCES = {YOU: "your seat"}
 
 
 class Explanation(NamedTuple):
@@ -24,6 +28,13 @@ class Explanation(NamedTuple):
     cause: str
     #: By seat. Empty where there is nothing to add to the score.
     scores: list[str]
+    #: The result as the game's players write it, such as `B+3.5`. Most games have none.
+    written: str
+    #: By seat, as they write them too. Most games have no `sides`.
+    points: Sequence[str]
+    sides: Sequence[str]
+    #: One for each of the outcome's, such as `ann crashed at move 12`.
+    faults: list[str]
 
     @property
     def sentence(self) -> str:
@@ -36,16 +47,18 @@ def name_seats(bots: Sequence[str], seats: Iterable[int]) -> str:
     for seat in seats:
         held.setdefault(bots[seat], []).append(str(seat))
     return in_words(
-        bot if bots.count(bot) == 1 else f"{bot} ({'seats' if own[1:] else 'seat'} {in_words(own)})"
+        _IN_SENTENCES.get(bot, bot)
+        if bots.count(bot) == 1
+        else f"{bot} ({'seats' if own[1:] else 'seat'} {in_words(own)})"
         for bot, own in held.items()
     )
 
 
-def name_fault(bots: Sequence[str], fault: Fault) -> str:
+def _name_fault(bots: Sequence[str], fault: Fault, notation: Notation) -> str:
     """Such as `ann crashed at move 12`."""
     when = {AT_START: "at start-up", AFTER_PLAY: "by the end"}.get(fault.move)
     who = name_seats(bots, [fault.seat])
-    return f"{who} {_DEEDS[fault.kind]} {when or f'at move {fault.move}'}"
+    return f"{who} {_DEEDS[fault.kind]} {when or f'at move {notation.count(fault.move)}'}"
 
 
 class Explainer:
@@ -69,7 +82,17 @@ class Explainer:
     def explanation(self) -> Explanation:
         call = self._replay.call
         scores = [call(self._score, seat) for seat in range(len(self._bots))]
-        return Explanation(self._winners(), call(self._cause), scores)
+        outcome, notation = self._outcome, call(self._match.game.notation)
+        faults = [_name_fault(self._bots, fault, notation) for fault in outcome.faults]
+        return Explanation(
+            self._winners(),
+            call(self._cause, in_words(faults)),
+            scores,
+            call(notation.result, outcome.places, [fault.kind for fault in outcome.faults]),
+            call(notation.scores, outcome.places, outcome.scores),
+            notation.sides,
+            faults,
+        )
 
     def stand_ins(self) -> dict[int, int]:
         """The seats that a stand-in took over, each with the move from which it did."""
@@ -77,9 +100,8 @@ class Explainer:
         moves = {fault.seat: fault.move for fault in self._outcome.faults}
         return {seat: move for seat, move in moves.items() if made and AT_START <= move <= made}
 
-    def _cause(self) -> str:
+    def _cause(self, faults: str) -> str:
         game, outcome = self._match.game, self._outcome
-        faults = in_words(name_fault(self._bots, fault) for fault in outcome.faults)
         if outcome.capped:
             cause = f"play was stopped at the game's limit of {game.max_moves:,} moves"
         elif self._match.adjudication:

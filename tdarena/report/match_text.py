@@ -1,7 +1,7 @@
 """One match for a reader, and as the lines that a seat was sent."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -9,17 +9,21 @@ from tdarena.core.records import AT_START, Fault
 from tdarena.core.replay import Frame, Replay, Step
 from tdarena.core.seating import TimeBank
 from tdarena.games import Event
+from tdarena.games.notation import Notation
+from tdarena.games.played import with_names
 from tdarena.protocols.registry import CODECS
 from tdarena.replays.faults import time_taken
-from tdarena.report.endings import why_adjudicated
-from tdarena.report.explanation import name_seats
+from tdarena.report.explanation import Explainer, name_seats
 from tdarena.report.figures import duration
+from tdarena.report.narrator import Narrator, Passage
 from tdarena.report.tables import table
 from tdarena.store.run import Run
 from tdarena.support.text import one_line, printable
 
 #: The position is shown after a game's own events, and otherwise after this many moves.
 _MOVES_BETWEEN_POSITIONS = 12
+_WIDTH = 100
+_MARGIN = " " * 7
 
 
 def describe_event(event: Event) -> str:
@@ -33,6 +37,20 @@ def _plain(value: object) -> str:
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
         return " ".join(value)
     return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def passage_lines(passage: Passage, names: Sequence[str], margin: str) -> Iterator[str]:
+    """Its sentences, and under them the words that are new."""
+    yield from _wrapped(with_names(passage.text, names), margin)
+    for word in passage.words:
+        yield from _wrapped(f"({word})", margin + "  ")
+
+
+def _wrapped(text: str, margin: str = "") -> list[str]:
+    return textwrap.wrap(
+        one_line(text), _WIDTH, initial_indent=margin, subsequent_indent=margin,
+        break_long_words=False, break_on_hyphens=False,
+    )  # fmt: skip
 
 
 def rules_text(rules: dict[str, object]) -> str:
@@ -51,7 +69,9 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     rules = run.settings.rules | own
     if rules := {key: it for key, it in rules.items() if key not in own or "\n" not in _plain(it)}:
         yield f"Rules: {rules_text(rules)}"
-    yield "Seats: " + ", ".join(f"{number} {bot}" for number, bot in enumerate(plan.bots))
+    notation = replay.call(game.notation)
+    sides = [f" ({side})" for side in notation.sides] or [""] * len(plan.bots)
+    yield "Seats: " + ", ".join(f"{at} {bot}{sides[at]}" for at, bot in enumerate(plan.bots))
     for number, params in enumerate(plan.params):
         if params:
             yield f"Params of seat {number}: {rules_text(params)}"
@@ -59,36 +79,38 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
     yield from (line for move, line in faults if move == AT_START)
     width = max(map(len, plan.bots))
     unshown = 0
-    for frame in replay.frames():
+    explainer, narrator = Explainer(replay), Narrator(replay.match)
+    names = [name_seats(plan.bots, [number]) for number in range(len(plan.bots))]
+    for frame in explainer.frames():
         for step in frame.steps:
             if step.fault:
                 yield _fault(plan.bots, step.fault, seat)
             if step.move is not None:
-                yield _move_line(frame, step, f"{plan.bots[step.seat]:{width}}", seat)
-        news = frame.news(seat)
-        yield from (f"       * {one_line(describe_event(event))}" for event in news)
+                yield _move_line(frame, step, f"{plan.bots[step.seat]:{width}}", seat, notation)
+        news, passages = frame.news(seat), narrator.tell_frame(frame, seat)
+        for passage in passages:
+            yield from passage_lines(passage, names, _MARGIN)
+        if not passages:
+            yield from (f"{_MARGIN}* {one_line(describe_event(event))}" for event in news)
         unshown += len(frame.steps)
         is_due = unshown >= (4 if news else _MOVES_BETWEEN_POSITIONS)
         if every_move or is_due or not frame.steps or not replay.call(game.to_move):
-            yield f"\n{textwrap.indent(printable(replay.call(game.render, seat)), ' ' * 7)}\n"
+            yield f"\n{textwrap.indent(printable(replay.call(game.render, seat)), _MARGIN)}\n"
             unshown = 0
     yield from (line for move, line in faults if move < AT_START)
-    if outcome.capped:
-        yield f"Stopped at the game's limit of {game.max_moves:,} moves."
-    if replay.match.adjudication:
-        names = [name_seats(plan.bots, [number]) for number in range(len(plan.bots))]
-        yield one_line(f"Stopped early: {why_adjudicated(replay.match, names)}.")
-    if replay.match.is_drawn_on_time:
-        yield "A draw, since the other side had nothing left to win with."
+    told = explainer.explanation()
+    yield from _wrapped(f"{told.written}  {told.sentence}".lstrip())
     kinds = {fault.seat: fault.kind for fault in outcome.faults}
     rows = [
-        (outcome.places[number], number, bot, outcome.scores[number], kinds.get(number, ""))
+        (outcome.places[number], number, bot, told.points[number], kinds.get(number, ""))
         for number, bot in enumerate(plan.bots)
     ]
     yield table(["Place", "Seat", "Bot", "Score", "Fault"], sorted(rows), left={2, 4})
+    for name, parts in zip(names, told.scores, strict=True):
+        yield from _wrapped(parts and f"{name}: {parts}")
 
 
-def _move_line(frame: Frame, step: Step, bot: str, seat: int | None) -> str:
+def _move_line(frame: Frame, step: Step, bot: str, seat: int | None, notation: Notation) -> str:
     remark = ""
     # No seat is told how another came by its move: a forced pass would give its hand away.
     if seat in (None, step.seat):
@@ -96,6 +118,8 @@ def _move_line(frame: Frame, step: Step, bot: str, seat: int | None) -> str:
         remark += f'  "{step.note}"' if step.note else ""
         remark += "" if step.eval is None else f"  eval {step.eval:+.6g}"
     move = frame.heard(step, seat) or ""
+    if (label := notation.label(step.number)) != str(step.number):
+        move = f"{label} {move}"
     return one_line(f"{step.number:5}  {step.seat} {bot}  {move:20} {remark}".rstrip())
 
 

@@ -28,6 +28,7 @@ from tdarena.testing.contract import (
     random_step,
 )
 from tdarena.testing.encodings import EncodingCheck, digest_of_encoding
+from tdarena.testing.sentences import check_sentences
 from tdarena.testing.strange_moves import strange_moves
 
 #: How many moves may be replayed, for each match, to try the moves that it did not make.
@@ -94,6 +95,7 @@ class Playout:
             self.had_chance = first_difference(self.digests, other_luck) is not None
         else:
             self.expect_same(other_luck, "another seed changed the match. Set has_chance = True.")
+        check_sentences(self.game, self.rules, self.players, self.seed, self.steps)
         self._try_other_moves(tried)
 
     def _play(self, encoding: EncodingCheck | None) -> None:

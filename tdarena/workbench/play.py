@@ -1,6 +1,6 @@
 """A person's match against bots."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,13 +11,16 @@ from tdarena.arena.player import BotPlayer, Player
 from tdarena.arena.pool import PlayerPool
 from tdarena.arena.referee import Referee
 from tdarena.config.tournament import Tournament
-from tdarena.core.match import Match, Setup, deal_seed
+from tdarena.core.match import Decision, Match, Setup, deal_seed
 from tdarena.core.records import Fault, MatchPlan, MatchRecord
 from tdarena.core.seating import Moved
 from tdarena.formats.person import YOU, PersonMatch
 from tdarena.games.freeform import Refused
+from tdarena.games.moves import UNTOLD
 from tdarena.replays.faults import log_faults, replay_command
-from tdarena.report.match_text import describe_event
+from tdarena.report.explanation import name_seats
+from tdarena.report.match_text import describe_event, passage_lines
+from tdarena.report.narrator import Narrator
 from tdarena.report.tables import table
 from tdarena.runner.opening import open_run
 from tdarena.runner.plans import planner_for
@@ -37,15 +40,36 @@ class Terminal(NamedTuple):
     say: Callable[[str], None]
 
 
+class _WatchedMatch(Match):
+    #: Called at the start and after each step, forced or not, with the seats that moved in it.
+    after_step: Callable[[Sequence[int]], None]
+
+    def turns(self, *, every: bool = False) -> Generator[Decision, str | None, None]:
+        turns, reply, made = super().turns(every=True), None, 0
+        self.after_step([])
+        while True:
+            try:
+                decision = turns.send(reply)
+            except StopIteration:
+                decision = None
+            if movers := self.seats[made:]:
+                made = len(self.seats)
+                self.after_step(movers)
+            if decision is None:
+                return
+            reply = (yield decision) if every or decision[2] is None else None
+
+
 class _PersonPlayer(Player):
     def __init__(self, match: Match, plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> None:
         super().__init__(match, plan.bots.index(YOU), pool.settings.limits)
         self._names = plan.bots
         self._read, self._say = terminal
         self._inbox = match.inboxes[self.seat]
-        #: Notes that are yet to be shown, by the seat and by how many events came before each.
-        self._bots_notes: dict[tuple[int, int], str] = {}
-        self._events_shown = 0
+        self._narrator = Narrator(match)
+        #: What is yet to be shown: lines, and by seat the notes of moves that are not yet heard.
+        self._lines: list[str] = []
+        self._bots_notes: dict[int, list[str]] = {}
 
     async def wait_for_move(self, legal: Sequence[str]) -> str:
         if not isinstance(legal, Refused):
@@ -58,16 +82,27 @@ class _PersonPlayer(Player):
         except person.Quit:
             raise BotFault("crash", "left the game", "A person who leaves forfeits.") from None
 
+    def hear_step(self, movers: Sequence[int]) -> None:
+        heard = {event.seat: event.move for event in self._inbox if isinstance(event, Moved)}
+        news = [event for event in self._inbox if not isinstance(event, Moved)]
+        self._inbox.clear()
+        for seat, move in heard.items():
+            notes = "".join(f'  "{note}"' for note in self._bots_notes.pop(seat, ()))
+            self._lines.append(one_line(f"  {seat} {self._names[seat]}: {move}{notes}"))
+        moves = {seat: heard.get(seat, UNTOLD) for seat in movers}
+        # A sentence would tell that a move was made, which can be a secret too.
+        passages = self._narrator.tell(moves, news, self.seat) if heard or not movers else []
+        names = [name_seats(self._names, [seat]) for seat in range(len(self._names))]
+        for passage in passages:
+            self._lines += passage_lines(passage, names, " " * 4)
+        if not passages:
+            self._lines += (f"  * {describe_event(event)}" for event in news)
+
     def catch_up(self) -> None:
         """Show what has happened since the person's last move, and the position."""
-        for event in self._inbox:
-            if isinstance(event, Moved):
-                line = f"  {event.seat} {self._names[event.seat]}: {event.move}"
-                self._say(one_line(line + self._take_note(event.seat)))
-            else:
-                self._say(f"  * {describe_event(event)}")
-            self._events_shown += 1
-        self._inbox.clear()
+        for line in self._lines:
+            self._say(line)
+        self._lines.clear()
         try:
             position = self.match.game.render(self.seat)
         except BaseException as error:
@@ -76,11 +111,7 @@ class _PersonPlayer(Player):
 
     def hear_note(self, seat: int, note: str) -> None:
         """It is shown with its move, and so not before a move that is made at the same time."""
-        self._bots_notes[seat, self._events_shown + len(self._inbox)] = note
-
-    def _take_note(self, seat: int) -> str:
-        due = [key for key in self._bots_notes if key[0] == seat and key[1] <= self._events_shown]
-        return "".join(f'  "{self._bots_notes.pop(key)}"' for key in due)
+        self._bots_notes.setdefault(seat, []).append(note)
 
     def hear_fault(self, fault: Fault) -> None:
         if fault.seat == self.seat:
@@ -132,7 +163,9 @@ def _refuse_clashes(folder: Path, names: Sequence[str]) -> None:
 
 async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchRecord:
     referee = Referee(Setup.of(pool.settings), pool, lambda fault: you.hear_fault(fault))
-    match = referee.deal(plan.number, deal_seed(pool.settings.seed, plan.deal), Match, plan.start)
+    match = referee.deal(
+        plan.number, deal_seed(pool.settings.seed, plan.deal), _WatchedMatch, plan.start
+    )
     you = _PersonPlayer(match, plan, pool, terminal)
     players: list[Player] = [you] * len(plan.bots)
     for seat in range(len(players)):
@@ -142,7 +175,11 @@ async def _play(plan: MatchPlan, pool: PlayerPool, terminal: Terminal) -> MatchR
     terminal.say("Seats: " + ", ".join(f"{seat} {name}" for seat, name in enumerate(plan.bots)))
     if plan.start:
         terminal.say(f"Start: {plan.start.name}")
-    record = await referee.conduct(plan, match, players)
+    match.after_step = you.hear_step
+    try:
+        record = await referee.conduct(plan, match, players)
+    finally:
+        del match.after_step  # a circle of references would keep a referee's process running
     if you.seat not in match.faulted:
         you.catch_up()
         outcome, seats = record.outcome, range(len(players))

@@ -404,7 +404,12 @@ def test_a_skat_player_hears_every_card_even_while_its_own_are_forced():
 
 def test_between_hands_of_poker_a_replay_shows_no_seat_the_folded_card():
     game = play(new("repeated_leduc_poker"), "Raise", "Fold")
-    assert ([game.render(seat) for seat in (0, 1)], game.news) == (["Between hands"] * 2, [])
+    assert ([game.view(seat).observation for seat in (0, 1)], game.news) == (
+        ["Between hands"] * 2,
+        [],
+    )
+    assert "seat 1  ?, " in game.render(0)
+    assert "seat 0  ?, " in game.render(1)
 
 
 def test_dark_chess_is_refused_for_a_leak_that_it_has():

@@ -13,6 +13,7 @@ FACTS = {
     "name": "bids",
     "players": [2, 3, 4],
     "rules": {"rounds": 3, "motto": "", "my-list": [1]},
+    "words": {"digit": "A digit scores its own value."},
     "teams": [[0, 2], [1, 3]],
 }
 
@@ -59,6 +60,9 @@ for line in sys.stdin:
                 scores[it["seat"]] += int(it["move"]) + (FLAW == "random") * random.random()
             left -= 1
             reply = position() | {"told": ["a digit"] * len(moves)}
+            reply["sentence"] = [{"text": "All name a digit."}] + [
+                {"to": it["seat"], "text": f"{{{it['seat']}}} scores {it['move']}."} for it in moves
+            ]
             reply["events"] = [{"to": 0, "event": {"type": "total", "points": sum(scores)}}]
             reply |= json.loads(FLAW) if FLAW.startswith("{") else {}
     elif FLAW.startswith("hello"):

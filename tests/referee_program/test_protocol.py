@@ -10,6 +10,7 @@ import pytest
 
 from tdarena.core.match import Match, Setup
 from tdarena.core.seating import Moved
+from tdarena.games import Played
 from tdarena.games.freeform import Refused
 from tdarena.games.registry import load_game, source_of
 from tdarena.support.errors import GameError, InputError
@@ -49,6 +50,20 @@ def test_a_referee_names_the_ending():
     match = Match(setup(json.dumps({"ending": "sold-out", "turns": []})), 1)
     match.game.play({0: "1", 1: "2"})
     assert match.ending() == "sold-out"
+
+
+def test_a_referees_sentence_reaches_only_the_seats_that_it_is_for():
+    parts = [{"text": "{0} and {1} name a digit."}, {"to": 1, "text": "{1} named 2."}]
+    match = Match(setup(json.dumps({"sentence": parts})), 1)
+    match.game.play({0: "1", 1: "2"})
+    told = [Played(seat, ["ann", "bob"], {}, [], None) for seat in (None, 0, 1)]
+    public = "ann and bob name a digit."
+    whole = f"{public} bob named 2."
+    assert list(map(match.game.explain_move, told)) == [whole, public, whole]
+
+    wrong = Match(setup(json.dumps({"sentence": [{"to": 2, "text": ""}]})), 1)
+    with pytest.raises(GameError, match='a sentence\'s "to" must be a seat or null'):
+        wrong.game.play({0: "1", 1: "2"})
 
 
 def test_matches_take_turns_at_one_process_which_ends_with_them():

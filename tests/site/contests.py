@@ -74,14 +74,22 @@ CONTESTS = {
     "retire": _contest("tiger", 3, "variant = 'retire'", _PAIR),
     "pai-sho": _contest("pai-sho", 2, "max_turns = 15", _PAIR),
     "plugged in": _contest(
-        f"{ROOT}/docs/examples/pig.py:Pig", 2, "", _PAIR | {"able": "'builtin:search:effort=20'"}
+        f"{ROOT}/docs/examples/pig.py:Pig", 2, "",
+        _PAIR | {"able": _scripted("roll,roll,hold," * 30)["able"]},
     ),
     "chess": _contest("openspiel:chess", 2, "", _scripted("f3,e5,g4,Qh4#"), _ONCE),
     "go": _contest(
         "openspiel:go(board_size=9)", 2, "",
         _scripted("B d6,W d5,B c5,W e4,B d4,W g3,B e5,W PASS,B PASS"), _ONCE,
     ),
-    "grid": _contest("openspiel:connect_four", 2, "", _scripted("x3,o4," * 4), _ONCE),
+    "connect four": _contest("openspiel:connect_four", 2, "", _scripted("x3,o4," * 4), _ONCE),
+    "grid": _contest(
+        "openspiel:misere(game=connect_four())", 2, "", _scripted("x3,o4," * 4), _ONCE
+    ),
+    "poker": _contest(
+        "openspiel:repeated_leduc_poker", 2, "num_hands = 2",
+        _scripted("Call,Raise,Call,Call,Call"), _ONCE,
+    ),
     "referee": _contest(
         f"referee:node {ROOT}/docs/examples/pig.js", 2, "target = 20", _PAIR | {"able": _RANDOM},
         _ONCE,

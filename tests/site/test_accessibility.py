@@ -29,6 +29,7 @@ REPLAYS = {
     "plugged in": "#move=5&seat=1",
     "chess": "#move=1",
     "grid": "#move=3",
+    "poker": "#move=4",
 }
 RUN = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
     .filter(it => ["serious", "critical"].includes(it.impact))

@@ -61,7 +61,7 @@ def test_four_seats_fit_with_the_move_the_fault_and_the_result(tab, contest, mov
     "name",
     [
         "crash of tiger-dragon at 5", "tiger-dragon", "rowdy", "retire", "crash of pai-sho at 4",
-        "plugged in", "chess",
+        "plugged in", "chess", "poker",
     ],
 )  # fmt: skip
 def test_every_viewer_fits_every_screen(page, contest, name):
@@ -123,9 +123,9 @@ def test_the_result_moves_no_button(tab, contest, size):
 def test_the_list_keeps_still_between_the_clicks_of_a_double_click(page, contest, link):
     resize(page, DESKTOP)
     watch(page, contest(FOUR_SEATS), 3, link)
-    for frame in (157, 160) if "seat" not in link else (157,):
-        line = page.locator(f"[data-frame='{frame}']")
+    for move in (157, 160) if "seat" not in link else (157,):
+        line = page.locator(f"#log li:has(.count:text-is('{move}'))")
         line.scroll_into_view_if_needed()
         before = line.bounding_box()
         line.dblclick()
-        assert (line.bounding_box(), text(page, "#link")) == (before, f"Move {frame} of 160")
+        assert (line.bounding_box(), text(page, "#link")) == (before, f"Move {move} of 160")

@@ -30,8 +30,9 @@ def test_a_bot_with_the_most_points_is_told_why_it_came_last_and_whose_they_were
         "+ 1 for face-down tiles in round 2 + 4 for the 7 in round 4. "
         "It had 0 at its fault, and a stand-in then played at random."
     )
-    assert text(tab, "[aria-current] .news") == (
-        "Stand-in for Team Cambridge 1 goes out on the 7 and scores 4."
+    assert text(tab, "[aria-current] .said") == (
+        "Stand-in for Team Cambridge 1 lays down its last tile and goes out: +4 for the 7. It now "
+        "has 13. That reaches the target of 10."
     )
     for move, name in ((10, "Team Cambridge 1"), (11, "Stand-in for Team Cambridge 1")):
         watch(tab, contest(FOUR_SEATS), 3, f"#move={move}")
@@ -59,7 +60,7 @@ def test_a_bot_with_the_most_points_is_told_why_it_came_last_and_whose_they_were
                 "-2 = -2 for wheels.",
             ],
         ),
-        ("plugged in", "baffled wins: the game ended at move 31, with scores of 32 to 18.", []),
+        ("plugged in", "baffled wins: the game ended at move 29, with scores of 32 to 20.", []),
     ],
 )
 def test_each_game_gives_the_cause_and_the_sums(page, contest, name, verdict, sums):
@@ -81,7 +82,8 @@ def test_the_rules_and_the_card_are_beside_the_board_or_one_tap_away(page, conte
     assert boxes(page, "#rules p")[1]["bottom"] < LAPTOP[1]
     resize(page, PHONE)
     page.click("text=Rules")
-    assert box(page, "#rules")["bottom"] <= box(page, "#controls")["top"]
+    assert box(page, "#rules")["top"] >= 0
+    assert boxes(page, "#rules p")[-1]["bottom"] <= box(page, "#controls")["top"]
     assert page.url.endswith("#move=20")
 
 
@@ -97,6 +99,10 @@ def test_the_move_that_ends_a_round_is_drawn_before_the_next_deal(tab, contest):
     assert ring["left"] < tile["left"] < tile["right"] < ring["right"]
     tab.click("#next")
     assert text(tab, ".caption strong") == "Round 2"
+    assert not boxes(tab, ".rows .tile")
+    assert len(boxes(tab, ".hand .tile")) == 27
+    assert text(tab, "#now").startswith("Round 2 begins with 13 new tiles each.")
+    assert tab.evaluate("location.hash") == f"#move={last.number}&part=1"
 
 
 @pytest.mark.parametrize("game", ["tiger-dragon", "tiger", "pai-sho"])
@@ -147,15 +153,15 @@ def test_without_logs_a_fault_says_how_to_publish_its_traceback(page, rowdy):
 
 
 def test_the_plain_viewer_names_the_bots_and_whose_turn_it_is(page, contest):
-    watch(page, contest("plugged in"), 1, "#move=5")
+    watch(page, contest("plugged in"), 1, "#move=9")
     assert texts(page, ".player bdi") == ["able", "baffled"]
-    assert texts(page, ".player strong") == ["8", "0"]
+    assert texts(page, ".player strong") == ["4", "10"]
     assert text(page, ".active .player bdi") == "baffled"
     assert text(page, ".status") == "to move"
     page.select_option("#seat", "1")  # a seat sees only the scores that its view gives it
     assert texts(page, ".player strong") == ["", ""]
     page.keyboard.press("End")
-    assert (texts(page, ".player strong"), texts(page, ".status")) == (["18", "32"], [])
+    assert (texts(page, ".player strong"), texts(page, ".status")) == (["20", "32"], [])
 
 
 def test_chess_and_go_are_drawn_as_boards_with_the_last_move_marked(tab, contest):
@@ -180,7 +186,7 @@ def test_chess_and_go_are_drawn_as_boards_with_the_last_move_marked(tab, contest
     assert places(".piece.white")[:3] == ["g4", "f3", "a2"]
     assert len(places(".piece.black")) == 16
     assert texts(tab, ".side") == ["Black", "White"]
-    assert text(tab, "#verdict") == "able wins: baffled was checkmated."
+    assert text(tab, "#verdict") == "0–1 able wins: baffled was checkmated."
     assert texts(tab, "#rules p")[0].startswith("White moves first. Win by checkmate")
     watch(tab, contest("go"), 1, "#move=7")
     assert (places(".placed"), places(".taken")) == (["E5"], ["D5"])

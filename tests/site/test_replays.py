@@ -69,9 +69,7 @@ def test_a_bot_is_followed_from_the_table_to_the_end_of_a_match_that_it_lost(pag
     assert any(bot == "baffled" and place > 1 for bot, place, _ in shown.values())
     if name != "plugged in":
         drawn = page.locator(".player strong").all_inner_texts()
-        finals = page.locator(".tallies").all_inner_texts()  # Pai Sho adds bonuses at the end
-        drawn = [it.split("final score ")[1].split()[0] for it in finals] or drawn
-        assert tuple(map(int, drawn)) == outcome.scores
+        assert tuple(int(it.replace("−", "-")) for it in drawn) == outcome.scores
 
 
 @pytest.mark.parametrize("seat", [0, 1, 2])
@@ -95,8 +93,9 @@ def test_a_seat_is_shown_the_tiles_of_its_view_and_no_others(page, rowdy, seat):
     page.select_option("#seat", str(seat))
     assert page.locator(".tile.back").count() == 34 - len(known[0][seat])
     seen = page.evaluate(EVERY_FRAME % tiles)
-    # The move that ends a round is drawn on that round's table, with one tile more in sight.
-    (ending,) = (index for index, shown in enumerate(seen) if shown != known[index])
+    # The move that ends a round is first drawn on that round's table, with one tile more in sight.
+    ending = next(index for index, shown in enumerate(seen) if shown != known[index])
+    assert seen[:ending] + seen[ending + 1 :] == known
     before, after = (sum(map(len, seen[index])) for index in (ending - 1, ending))
     assert after - before in (0, 1)
     assert seen[ending][seat] == known[ending - 1][seat]

@@ -15,7 +15,15 @@ from selenium.webdriver.support.select import Select
 
 from tests.machine import need
 
-_KEYS = {"Space": " ", "End": Keys.END, "Tab": Keys.TAB, "ArrowRight": Keys.RIGHT}
+_KEYS = {
+    "PageUp": Keys.PAGE_UP,
+    "Home": Keys.HOME,
+    "ArrowLeft": Keys.LEFT,
+    "Space": " ",
+    "End": Keys.END,
+    "Tab": Keys.TAB,
+    "ArrowRight": Keys.RIGHT,
+}
 
 
 def start_firefox():

@@ -7,8 +7,10 @@ from typing import Any, Self
 
 from pyspiel import chess
 
-from tdarena.games import IllegalMove, Rules
+from tdarena.games import IllegalMove, Played, Rules
 from tdarena.games.diagram import Diagram
+from tdarena.games.notation import Notation
+from tdarena.games.openspiel import chess_sentences
 from tdarena.games.openspiel.engine import OpenSpielView, PerfectInformation, state_after
 from tdarena.games.openspiel.words import Meanings, Words, find_action
 
@@ -132,7 +134,25 @@ class Chess(PerfectInformation):
         return "\n".join([*rows, "  a b c d e f g h", str(self.state)])
 
     def scene(self, seat: int | None) -> Diagram:
-        return Diagram("chess", self._ranks(), ["Black", "White"])
+        ranks = self._ranks()
+        marks = chess_sentences.kings_in_check(ranks)
+        notes = chess_sentences.material(ranks)
+        return Diagram("chess", ranks, ["Black", "White"], notes=notes, marks=marks)
+
+    def notation(self) -> Notation:
+        return chess_sentences.ChessNotation(self.start_fen)
+
+    def explain_move(self, played: Played["Chess"]) -> str:
+        names = played.names
+        if not played.moves:
+            start = "" if self.has_standard_start else ", from a set position"
+            return f"{names[self.WHITE]} has White, and {names[self.BLACK]} has Black{start}."
+        ((seat, san),) = played.moves.items()
+        return chess_sentences.of_move(names[seat], san, self.uci_moves[-1], played.before._ranks())
+
+    @classmethod
+    def explain_words(cls, rules: Rules, players: int) -> Mapping[str, str]:
+        return chess_sentences.WORDS
 
     @classmethod
     def explain_rules(cls, rules: Rules, players: int) -> Sequence[str]:

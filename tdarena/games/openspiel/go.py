@@ -3,15 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tdarena.games import Result, Rules, places_by
+from tdarena.games import Played, Result, Rules, places_by
 from tdarena.games.diagram import Diagram
+from tdarena.games.notation import Notation
+from tdarena.games.openspiel import go_count
 from tdarena.games.openspiel.engine import PerfectInformation
 from tdarena.games.openspiel.superko import past_of
 from tdarena.games.openspiel.words import Words
+from tdarena.support.text import counted
 
 #: OpenSpiel has no such move, but engines do. It is accepted and never listed.
 RESIGN = "resign"
 _COLUMNS = "abcdefghjklmnopqrst"
+_WORDS = {
+    "komi": "The komi is added to White's count, to make up for moving second.",
+    "capture": "Stones are captured when their chain has no empty point beside it.",
+    "passes": "Two passes in a row end the game.",
+    "territory": "Territory is the empty points that one side alone surrounds.",
+}
 
 
 class Go(PerfectInformation):
@@ -79,7 +88,47 @@ class Go(PerfectInformation):
         return "\n".join([*rows, f"   {' '.join(_COLUMNS[:size])}", legend])
 
     def scene(self, seat: int | None) -> Diagram:
-        return Diagram("go", self._rows(), ["Black", "White"], f"Komi {self.komi:g}")
+        rows = self._rows()
+        if parts := self._count():
+            rows, notes = go_count.owners(rows), list(map(go_count.as_sum, parts))
+        else:
+            notes = [counted(captures, "capture") for captures in self._captures()]
+        return Diagram("go", rows, ["Black", "White"], f"Komi {self.komi:g}", notes)
+
+    def _captures(self) -> list[int]:
+        """How many stones each seat has taken."""
+        points = "".join(self._rows())
+        placed = [move[0] for move in self.gtp_moves if not move.endswith("PASS")]
+        black = placed.count("B") + len(self.handicap)
+        return [placed.count("W") - points.count("O"), black - points.count("X")]
+
+    def _count(self) -> list[dict[str, float]] | None:
+        """The parts of each seat's count, if the game has ended in one."""
+        if self._movers or self.ending() not in ("passes", "turn-limit"):
+            return None
+        return go_count.count(self._rows(), self.komi, len(self.handicap))
+
+    def notation(self) -> Notation:
+        parts = self._count()
+        return go_count.GoNotation([sum(own.values()) for own in parts] if parts else None)
+
+    def explain_move(self, played: Played["Go"]) -> str:
+        black, white = played.names
+        if not played.moves:
+            stones = f" and {len(self.handicap)} stones of handicap" if self.handicap else ""
+            return f"{black} has Black{stones}. {white} has White, and a komi of {self.komi:g}."
+        ((seat, move),) = played.moves.items()
+        vertex = move[2:].upper()
+        deed = "resigns" if move == RESIGN else "passes" if vertex == "PASS" else f"plays {vertex}"
+        if taken := self._captures()[seat] - played.before._captures()[seat]:
+            deed += f", and captures {counted(taken, 'stone')}"
+        counts = zip(played.names, self._count() or (), strict=False)
+        sums = "".join(f" {name} counts {go_count.as_sum(parts)}." for name, parts in counts)
+        return f"{played.names[seat]} {deed}.{sums}"
+
+    @classmethod
+    def explain_words(cls, rules: Rules, players: int) -> Mapping[str, str]:
+        return _WORDS
 
     @classmethod
     def explain_rules(cls, rules: Rules, players: int) -> Sequence[str]:
@@ -102,10 +151,12 @@ class Go(PerfectInformation):
     def explain_result(self, names: Sequence[str]) -> str:
         if self._resigned is not None:
             return f"{names[self._resigned]} resigned"
-        counted = "the board was counted by area, with every stone alive"
+        totals = sorted((sum(own.values()) for own in self._count() or ()), reverse=True)
+        by_area = "the count by area, with every stone alive, is "
+        by_area += " to ".join(f"{total:g}" for total in totals)
         return {
-            "passes": f"both passed, and {counted}",
-            "turn-limit": f"play stopped at max_game_length, and {counted}",
+            "passes": f"both passed, and {by_area}",
+            "turn-limit": f"play stopped at max_game_length, and {by_area}",
             "repetition": "a position came up again",
         }[self.ending()]
 

@@ -8,8 +8,9 @@ import msgspec
 import pyspiel
 
 from tdarena.games import Rules
-from tdarena.games.openspiel import audit, library, mended
+from tdarena.games.openspiel import audit, library, mended, poker
 from tdarena.games.openspiel.chess import Chess
+from tdarena.games.openspiel.connect_four import ConnectFour
 from tdarena.games.openspiel.engine import ImperfectInformation, OpenSpielGame, PerfectInformation
 from tdarena.games.openspiel.go import Go, SuperkoGo
 from tdarena.games.openspiel.library import Parameters, Refusal
@@ -17,7 +18,15 @@ from tdarena.games.openspiel.returns import played_for
 from tdarena.support.errors import InputError, suggest
 from tdarena.support.text import one_line
 
-_OWN_CLASSES: dict[str, type[OpenSpielGame]] = {"chess": Chess, "go": Go}
+_OWN_CLASSES: dict[str, type[OpenSpielGame]] = {
+    "chess": Chess,
+    "connect_four": ConnectFour,
+    "go": Go,
+    "kuhn_poker": poker.KuhnPoker,
+    "leduc_poker": poker.LeducPoker,
+    "repeated_leduc_poker": poker.RepeatedLeduc,
+    "universal_poker": poker.UniversalPoker,
+}
 #: Stored runs of these games from before they were mended are still played by the classes above.
 MENDED: dict[str, type[OpenSpielGame]] = {
     "dark_hex": mended.DarkHex,

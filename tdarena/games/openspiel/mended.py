@@ -5,6 +5,7 @@ from typing import Any
 
 from tdarena.games import Event, Rules
 from tdarena.games.openspiel.engine import HIDDEN, ImperfectInformation
+from tdarena.games.openspiel.poker import RepeatedLeduc
 
 
 class DarkHex(ImperfectInformation):
@@ -32,7 +33,7 @@ class Shown(Event, tag="shown"):
     card: int
 
 
-class RepeatedLeducPoker(ImperfectInformation):
+class RepeatedLeducPoker(RepeatedLeduc):
     """Each hand has its own luck, and its open cards reach the seats that have no more to say."""
 
     event_types = (Shown,)

@@ -68,7 +68,7 @@ def text(position: Position) -> str:
 
 @lru_cache(maxsize=1)  # a report asks for each seat in turn, and all see the same
 def scene(position: Position) -> dict[str, object]:
-    """All that a viewer draws. The first three entries never change during a game.
+    """All that a viewer draws. The first four entries never change during a game.
 
     `ground` has the rows from north to south, marked as in the text's legend, with a space where
     there is no point. A tile is `[x, y, seat, index into kinds]`, a pair is
@@ -78,6 +78,7 @@ def scene(position: Position) -> dict[str, object]:
         "ground": _ROWS,
         "kinds": [[kind, CODES[kind], _GROUPS[kind]] for kind in KINDS],
         "ports": [list(XY[port(home)]) for home in SEATING[position.players]],
+        "target": position.rules.target,
         "status": _status(position),
         "turn": position.turn,
         "mover": None if position.ending else position.mover,

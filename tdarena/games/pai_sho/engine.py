@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Self
 
 from tdarena.games.game import Game, IllegalMove, Result
-from tdarena.games.pai_sho import drawing, encoding, explanation
+from tdarena.games.pai_sho import drawing, encoding, explanation, sentences
 from tdarena.games.pai_sho.moves import legal_moves
 from tdarena.games.pai_sho.notation import parse
 from tdarena.games.pai_sho.position import Position, first_view
@@ -19,6 +19,7 @@ from tdarena.games.pai_sho.types import (
     Returned,
     WentOut,
 )
+from tdarena.games.played import Played
 
 if TYPE_CHECKING:
     from random import Random
@@ -36,6 +37,7 @@ class PaiSho(Game[PaiShoRules, PaiShoView]):
     event_types = (Captured, Returned, WentOut, Ended)
     concessions = frozenset({"resign"})
     max_moves = max(player_counts) * MOST_TURNS
+    has_open_scores = True
     viewer = "viewer.js"
 
     def __init__(self, rules: PaiShoRules, players: int, seed: int) -> None:
@@ -102,6 +104,16 @@ class PaiSho(Game[PaiShoRules, PaiShoView]):
     @classmethod
     def explain_rules(cls, rules: PaiShoRules, players: int) -> Sequence[str]:
         return explanation.of_rules(rules)
+
+    def explain_move(self, played: Played[PaiSho]) -> str:
+        if not played.moves:
+            return sentences.of_start(self.rules)
+        (move,) = played.moves.values()
+        return sentences.of_move(played.before.position, self.position, move, played.names)
+
+    @classmethod
+    def explain_words(cls, rules: PaiShoRules, players: int) -> Mapping[str, str]:
+        return sentences.words(rules)
 
     def explain_result(self, names: Sequence[str]) -> str:
         return explanation.of_result(self.position, names)

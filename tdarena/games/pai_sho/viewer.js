@@ -13,6 +13,7 @@ tdarena.viewer = (() => {
     "non-flower": ["#33363d", IVORY, 4, 1],
   };
 
+  const figure = (number) => String(number).replace("-", "−");
   const place = (x, y) => [x * STEP, -y * STEP];
   const around = (count, index, radius) => {
     const angle = (2 * Math.PI * index) / count;
@@ -99,7 +100,7 @@ tdarena.viewer = (() => {
       at(...place(x, y), svg("circle", { fill: "none", stroke: INK, "stroke-width": 2, ...attributes }));
     return [
       absent(before.tiles, scene.tiles).map(ring({ r: 11, "stroke-dasharray": "3 3" })),
-      absent(scene.tiles, before.tiles).map(ring({ r: 19, fill: "#fff27a" })),
+      absent(scene.tiles, before.tiles).map(ring({ r: 19, fill: "#fff27a", "data-latest": true })),
     ];
   }
 
@@ -130,9 +131,8 @@ tdarena.viewer = (() => {
     const isActive = !isOver && scene.mover === seat;
     const status = scene.out.includes(seat) ? "out" : isActive && "to move";
     const facts = [
+      `Harmonies ${figure(scene.scores[seat])} of ${scene.target}`,
       `Pot ${scene.pot[seat]}`,
-      `${isOver ? "final score" : "if it ended now"} ${scene.final[seat]}`,
-      scene.blooming === seat && "blooms",
     ];
     const reserve = scene.reserve[seat].map((left, kind) =>
       svg(
@@ -144,15 +144,17 @@ tdarena.viewer = (() => {
       ),
     );
     return panel(
-      seat, name, { score: scene.scores[seat], status, isActive },
-      html("div", { class: "quiet tallies" }, facts.filter(Boolean).join(" · ")),
-      svg("svg", { class: "reserve", viewBox: "-12 -13 220 51" }, reserve),
+      seat, name, { score: figure(scene.final[seat]), status, isActive },
+      html("div", { class: "quiet tallies detail" }, facts.join(" · ")),
+      svg("svg", { class: "reserve detail", viewBox: "-12 -13 220 51" }, reserve),
     );
   }
 
   function draw(scene, { names, before, isOver }) {
     const players = names.map((name, seat) => player(scene, seat, name, isOver));
-    const status = isOver && scene.mover !== null ? `Stopped in turn ${scene.turn}` : scene.status;
+    // Of the move that is shown, and not of the one to come.
+    const made = before ? `Turn ${before.turn}` : "The start";
+    const status = isOver && scene.mover !== null ? `Stopped in turn ${scene.turn}` : made;
     return html(
       "div",
       {},
@@ -163,19 +165,14 @@ tdarena.viewer = (() => {
 
   function legend(scene) {
     const codes = scene.kinds.map(([kind, code]) => `${code}\u00a0${kind}`).join(", ");
-    return `A band joins tiles in harmony, and a broken line those in disharmony. The tiles are ${codes}.`;
-  }
-
-  function tell({ type, seat, tile, reason }, names) {
-    if (type === "capture") return `${names[seat]} loses a ${tile} to the Pot.`;
-    if (type === "return") return `${names[seat]} takes a ${tile} back.`;
-    return type === "out" ? `${names[seat]} is out: ${reason}.` : "The game is over.";
+    return `The large score is the one that would count if the game ended there. A band joins tiles in harmony, and a broken line those in disharmony. The tiles are ${codes}.`;
   }
 
   const style = `
     .tallies { margin: 0 0 0.1rem; font-size: 0.78em; line-height: 1.25; }
     .band { stroke-width: 39; stroke-linecap: round; opacity: 0.5; }
-    .reserve { display: block; width: 100%; max-width: 15rem; max-height: 9cqh; }`;
+    .reserve { display: block; width: 100%; max-width: 15rem; max-height: 9cqh; }
+    .panels:not(:has(.panel:nth-child(3))) .reserve { max-height: 14cqh; }`;
 
-  return { draw, tell, legend, style };
+  return { draw, legend, style };
 })();

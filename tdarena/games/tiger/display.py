@@ -35,6 +35,7 @@ def scene(state: TigerState) -> dict[str, Any]:
     drawn = {
         "caption": _caption(state),
         "turn": view.turn,
+        "phase": view.phase,
         "cause": state.cause,
         "arm": state.arm,
         "speed": view.speed,

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger import board, display, encoding, explanation
+from tdarena.games.played import Played
+from tdarena.games.tiger import board, display, encoding, explanation, sentences
 from tdarena.games.tiger.board import BANDS, COLOURS, FULL_HAND, standoff
 from tdarena.games.tiger.moves import (
     BAITS,
@@ -51,6 +52,7 @@ class Tiger(Game[TigerRules, TigerView]):
     rules_type = TigerRules
     view_type = TigerView
     event_types = (Claimed, Robbed, Prowled, Ended)
+    has_open_scores = True
     viewer = "viewer.js"
 
     #: A `Pile` for each tower in classic, and a number in retire.
@@ -197,6 +199,13 @@ class Tiger(Game[TigerRules, TigerView]):
     def ending(self) -> str:
         assert self.cause
         return "turn-limit" if self.cause == "turns" else self.cause
+
+    def explain_move(self, played: Played[Tiger]) -> str:
+        return sentences.of_step(played.before._state(), self._state(), played)
+
+    @classmethod
+    def explain_words(cls, rules: TigerRules, players: int) -> Mapping[str, str]:
+        return sentences.words(rules)
 
     def explain_result(self, names: Sequence[str]) -> str:
         return explanation.of_result(self._state(), names)

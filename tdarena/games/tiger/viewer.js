@@ -5,6 +5,7 @@ tdarena.viewer = (() => {
   const { html, svg, at, label, colour, shape, panel } = tdarena;
   // A colour has the shape of the seat that owns it, on treasure, cards and towers alike.
   const SEAT = { red: 0, green: 1, blue: 2 };
+  const PHASES = { bid: "the bids", choose: "the cards", give: "a robbery", sneak: "sneaking", bait: "the bait" };
   const REACH = 170;
   const FUR = "#f0952b";
   const DARK = "#2a1a0c";
@@ -28,13 +29,13 @@ tdarena.viewer = (() => {
   /** Each kind of treasure once with its count, in a row that is centred on the origin. */
   function pile(held, radius) {
     const kinds = Object.entries(held);
-    if (!kinds.length) return label("empty", radius * 0.9, { class: "label aside" });
+    if (!kinds.length) return label("empty", radius * 1.27, { class: "label aside" });
     return kinds.map(([kind, count], index) =>
       at(
         (index - (kinds.length - 1) / 2) * radius * 2.3, 0,
         svg("title", {}, `${count} ${kind}`),
         treasure(kind, radius),
-        label(count, radius * 1.25, { fill: kind in SEAT ? "#fff" : DARK }),
+        label(count, radius * 1.3, { fill: kind in SEAT ? "#fff" : DARK }),
       ),
     );
   }
@@ -42,7 +43,7 @@ tdarena.viewer = (() => {
   function pawn(seat, isEaten) {
     return [
       svg("path", { d: "M-14 26Q-12 2 0 2T14 26z", fill: colour(seat), class: "pawn" }),
-      at(0, -6, shape(seat, 13, { class: "pawn" }), label(seat, 16, { fill: "#fff" })),
+      at(0, -6, shape(seat, 13, { class: "pawn" }), label(seat, 19, { fill: "#fff" })),
       isEaten && stroke("M-16-18 16 26M16-18-16 26", "var(--ink)", 4),
     ];
   }
@@ -59,9 +60,9 @@ tdarena.viewer = (() => {
         d: "M-52 46V-52h22v13h19v-13h22v13h19v-13h22V46z",
       }),
       svg("rect", { x: -52, y: 20, width: 104, height: 26, fill: colour(SEAT[name]) }),
-      at(-32, 33, shape(SEAT[name], 7, { fill: "#fff" })),
-      label(name, 17, { x: 8, y: 32, fill: "#fff" }),
-      at(0, -9, pile(held, 14)),
+      at(-36, 33, shape(SEAT[name], 7, { fill: "#fff" })),
+      label(name, 20, { x: 10, y: 32, fill: "#fff" }),
+      at(0, -9, pile(held, 15)),
       visitors.map((seat, index) => at(...spot(index), pawn(seat, players[seat].eaten))),
     );
   }
@@ -87,7 +88,7 @@ tdarena.viewer = (() => {
     const arrow = "M112-125A168 168 0 0 1 160-52M160-52l-11-8M160-52l4-13";
     return [0, 120, 240].map((turn) => {
       const angle = ((turn + 58) * Math.PI) / 180;
-      const word = at(138 * Math.sin(angle), -138 * Math.cos(angle), label("robs", 15, { class: "label aside" }));
+      const word = at(138 * Math.sin(angle), -138 * Math.cos(angle), label("robs", 19, { class: "label aside" }));
       return [stroke(arrow, "var(--quiet)", 1.5, { transform: `rotate(${turn})` }), word];
     });
   }
@@ -112,7 +113,7 @@ tdarena.viewer = (() => {
 
   function speed({ speed: now, top_speed: top }) {
     return [
-      label("Tiger's speed", 16, { class: "label aside" }),
+      label("Tiger's speed", 20, { class: "label aside" }),
       label(`${now} of ${top}`, 26, { y: 28, fill: "var(--ink)" }),
       svg("rect", { x: -55, y: 50, width: 110, height: 8, rx: 4, fill: "var(--rule)" }),
       svg("rect", { x: -55, y: 50, width: (110 * now) / top, height: 8, rx: 4, fill: FUR }),
@@ -128,10 +129,10 @@ tdarena.viewer = (() => {
       track(scene.arm),
       robberies(),
       scene.towers.map((it) => tower(it, scene.players)),
-      at(-205, -270, speed(scene)),
-      scene.bank && at(0, 202, label("Bank", 16, { x: -85, class: "label aside" }), pile(scene.bank, 14)),
+      at(-205, -265, speed(scene)),
+      scene.bank && at(0, 202, label("Bank", 20, { x: -92, class: "label aside" }), pile(scene.bank, 16)),
       stroke(`M${was}${via}L${now}`, FUR, 7, { "stroke-dasharray": "0 12" }),
-      at(...now, tiger()),
+      svg("g", { "data-latest": true }, at(...now, tiger())),
     );
   }
 
@@ -142,7 +143,7 @@ tdarena.viewer = (() => {
         62 + index * 23, 0,
         svg("title", {}, card),
         svg("rect", { x: -10, y: -14, width: 20, height: 28, rx: 3, class: "card" }),
-        card in SEAT ? shape(SEAT[card], 6.5) : label("hide", 8, { fill: "var(--ink)" }),
+        card in SEAT ? shape(SEAT[card], 6.5) : label("H", 14, { fill: "var(--ink)" }),
       ),
     );
   }
@@ -153,7 +154,7 @@ tdarena.viewer = (() => {
     const row = (title, ...drawn) =>
       svg(
         "svg",
-        { class: "holding", viewBox: "0 -17 212 34" },
+        { class: "holding detail", viewBox: "0 -17 212 34" },
         svg("text", { class: "aside", "font-size": 12, y: 4 }, title),
         drawn,
       );
@@ -163,12 +164,14 @@ tdarena.viewer = (() => {
       row("Cards", cards(it.cards)),
       it.supply
         ? row("Supply", at(52 + 12.6 * (Object.keys(it.supply).length || 1.5), 0, pile(it.supply, 11)))
-        : html("div", { class: "quiet bid" }, facts.join(", ") || "No bid yet"),
+        : html("div", { class: "quiet bid detail" }, facts.join(", ") || "No bid yet"),
     );
   }
 
   function draw(scene, { names, before, isOver }) {
-    const caption = isOver && !scene.cause ? `Stopped in turn ${scene.turn}` : scene.caption;
+    // Of the move that is shown, and not of the one to come.
+    const made = before ? `Turn ${before.turn}: ${PHASES[before.phase]}` : "The start";
+    const caption = isOver && !scene.cause ? `Stopped in turn ${scene.turn}` : made;
     const players = scene.players.map((it, seat) => player(it, seat, names[seat]));
     return html(
       "div",
@@ -178,17 +181,8 @@ tdarena.viewer = (() => {
     );
   }
 
-  function tell(event, names) {
-    const source = { tower: "from a tower", sneak: "by sneaking", bid: "for its bid", marker: "for the marker" };
-    switch (event.type) {
-      case "claim": return `${names[event.seat]} claims ${event.points} ${source[event.source]}.`;
-      case "theft": return `${names[event.thief]} robs ${names[event.victim]}.`;
-      case "tiger": return `The tiger heads for ${event.toward}.`;
-      default: return event.eaten.length
-        ? `The tiger eats ${event.eaten.map((seat) => names[seat]).join(" and ")}.`
-        : "The game is over.";
-    }
-  }
+  const legend = () =>
+    "Each player has its score in large figures, and the cards that it has left, where H is the one to hide.";
 
   const style = `
     :root { --seat0: #cc3b30; --seat1: #23854a; --seat2: #2f6fc4; }
@@ -200,5 +194,5 @@ tdarena.viewer = (() => {
     .holding { display: block; width: 100%; max-width: 14rem; }
     .bid { font-size: 0.8rem; }`;
 
-  return { draw, tell, style };
+  return { draw, legend, style };
 })();

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tdarena.games.dice import Dice
 from tdarena.games.game import Game, IllegalMove, Result, places_by
-from tdarena.games.tiger_dragon import encoding, explanation, picture, scoring
+from tdarena.games.played import Played
+from tdarena.games.tiger_dragon import encoding, explanation, picture, scoring, sentences
 from tdarena.games.tiger_dragon.tiles import (
     ANSWERS_TO,
     ATTACKS,
@@ -48,6 +49,7 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     event_types = (Dealt, Scored)
     has_chance = True
     max_moves = 1_000_000  # every round scores, so the target ends a match long before
+    has_open_scores = True
     viewer = "viewer.js"
 
     attack: Attack | None
@@ -190,6 +192,15 @@ class TigerDragon(Game[TigerDragonRules, TigerDragonView]):
     @classmethod
     def explain_rules(cls, rules: TigerDragonRules, players: int) -> Sequence[str]:
         return explanation.of_rules(rules, players)
+
+    def explain_move(self, played: Played[TigerDragon]) -> str:
+        before = played.before
+        finish = self.finishes[-1] if len(self.finishes) > len(before.finishes) else None
+        return sentences.of_step(self.rules, before._state(), self._state(), finish, played)
+
+    @classmethod
+    def explain_words(cls, rules: TigerDragonRules, players: int) -> Mapping[str, str]:
+        return sentences.words(rules)
 
     def explain_result(self, names: Sequence[str]) -> str:
         return explanation.of_result(self.rules, self.finishes[-1], self.scores, names)

@@ -22,7 +22,7 @@ tdarena.viewer = (() => {
       stroke("M1-10C-13-9-11 0 0 1S8 11-3 9Q-7 8-9 5", IVORY, 3.6),
       svg("path", { d: "M-2-13-5-18 1-15 1-19 5-14 12-12 11-10 6-10 10-7 2-6z", fill: IVORY }),
       svg("circle", { cx: 4, cy: -12, r: 0.9, fill: ODD }),
-      label("DRAGON", 6, { y: 15.5, fill: IVORY }),
+      label("DRAGON", 8, { y: 15.5, fill: IVORY, textLength: 28, lengthAdjust: "spacingAndGlyphs" }),
     ],
     tiger: () => [
       slab({ fill: EVEN }, -2.5),
@@ -30,7 +30,7 @@ tdarena.viewer = (() => {
       svg("ellipse", { cy: -2.5, rx: 11.5, ry: 11, fill: IVORY }),
       stroke("M-3-11h6M-2-8h4M0-13v6M-11-2l3 1M-10 2h3M11-2l-3 1M10 2H7", EVEN, 1.3),
       stroke("M-6-5l2.5 1M6-5l-2.5 1M-1 0h2M0 1v2M-3 5l3-2 3 2", "#2a1610", 1.6),
-      label("TIGER", 6.5, { y: 15, fill: IVORY }),
+      label("TIGER", 8, { y: 15, fill: IVORY }),
     ],
   };
 
@@ -118,7 +118,7 @@ tdarena.viewer = (() => {
   }
 
   function draw(dealt, { names, before, isOver }) {
-    // The move that ends a round is shown on that round's table, and not on the next one's.
+    // The move that ends a round is shown on that round's table. The new tiles are the next frame.
     const endsRound = before?.round < dealt.round || !dealt.to_move.length;
     const scene = endsRound ? dealt.last_round : { ...dealt, finish: null };
     const players = scene.seats.map((board, seat) => {
@@ -145,13 +145,8 @@ tdarena.viewer = (() => {
     );
   }
 
-  function tell(event, names) {
-    if (event.type === "deal") return ""; // the hands are on the table
-    return `${names[event.seat]} goes out on the ${event.tile} and scores ${event.points}.`;
-  }
-
   const style = `
-    #stage .caption { align-items: center; }
+    .stage .caption { align-items: center; }
     .caption > :first-child { flex: none; }
     .caption strong { margin-right: 0.4rem; }
     .banner { display: flex; gap: 0.3rem; align-items: center; min-width: 0; height: 2.5rem;
@@ -178,7 +173,7 @@ tdarena.viewer = (() => {
       .of2 .panel { grid-template: "player" "hand" "rows" / minmax(0, 1fr); row-gap: 0.2rem; }
       .of2 .panel + .panel { grid-template-areas: "rows" "hand" "player"; }
       .of2 .hand { max-height: calc((var(--room) - 2.1rem) * 0.36); }
-      .of2 .rows { max-height: calc((var(--room) - 2.1rem) * 0.64); }
+      .of2 .rows { max-height: min((var(--room) - 2.1rem) * 0.64, 24cqw); }
     }
     @container stage (max-width: 24rem) {
       .banner bdi { display: none; }
@@ -188,5 +183,5 @@ tdarena.viewer = (() => {
       .panels:not(.of2) .rows { max-height: max(2.4rem, var(--room) - 1.1rem); }
     }`;
 
-  return { draw, tell, style };
+  return { draw, style };
 })();

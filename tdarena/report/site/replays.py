@@ -7,6 +7,7 @@ from tdarena.core.replay import Mismatch
 from tdarena.replays.stored_game import blame_game, setup_of
 from tdarena.report.site.frames import EncodedReplay, ReplayEncoder, find_viewer
 from tdarena.report.site.privacy import Censor
+from tdarena.store.reviews import CostlyMoves
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, counted
@@ -33,14 +34,17 @@ class SiteReplays:
         if not chosen or not (setup := self._load_game(run)):
             return
         encoder = ReplayEncoder(setup, run.settings.seed, censor, has_viewer=bool(self.viewer))
+        reviewed = CostlyMoves.to_publish(run)
         encoded, moves, damaged = {}, 0, []
         for number in chosen:
             if self._is_bounded and moves >= _USUAL_MOVES:
                 break
             record = run.record(number)
-            is_kept = number in kept and kept[number].outcome == record.outcome
+            old, costly = kept.get(number), reviewed.of(record.outcome)
+            if old and (old.outcome, old.costly) != (record.outcome, costly):
+                old = None
             try:
-                encoded[number] = kept[number] if is_kept else encoder.encode(record)
+                encoded[number] = old or encoder.encode(record, costly=costly)
                 moves += encoded[number].moves
             except Mismatch as mismatch:
                 blame_game(run, number, mismatch)

@@ -12,12 +12,12 @@ from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.standings import Standings, standings_of
 from tdarena.replays.faults import what_happened
 from tdarena.report import amendments, shown
-from tdarena.report.explanation import name_fault
 from tdarena.report.publisher import File, publish_site
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.entrants import Entrants, numbered, rating_axis
 from tdarena.report.site.headline import headline, podium, still_in
 from tdarena.report.site.live import with_digests
+from tdarena.report.site.match_page import player_files
 from tdarena.report.site.opponents import Opponents
 from tdarena.report.site.pages import Pages, common_files, match_page, static
 from tdarena.report.site.privacy import Censor, without_paths
@@ -137,8 +137,7 @@ class SiteWriter:
     def _match_pages(self, pages: Pages) -> Iterator[File]:
         encoded, viewer = self._replays.encoded, self._replays.viewer
         if encoded:
-            yield from map(static, ("player.css", "drawing.js", "moves.js", "player.js"))
-            yield ("static/viewer.js", viewer) if viewer else static("plain.js")
+            yield from player_files(viewer)
         of_deal = defaultdict(list)
         for replay in encoded.values():
             of_deal[replay.outcome.plan.deal].append(replay)
@@ -150,8 +149,6 @@ class SiteWriter:
                 replay=replay,
                 same_deal=of_deal[replay.outcome.plan.deal],
                 viewer=bool(viewer),
-                rules=self._replays.rules,
-                name_fault=name_fault,
             )
 
     def _bot_pages(self, pages: Pages, run: Run, entrants: Entrants) -> Iterator[File]:

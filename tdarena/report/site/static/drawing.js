@@ -45,8 +45,22 @@ const tdarena = (() => {
       ...attributes,
     });
 
-  /** A seat's shape and number, to stand in a line of text. */
-  const badge = (seat) =>
+  /** The colours of pieces, by the names of the sides that play them. */
+  const PAINTS = { White: "#fffdf6", Black: "#2e2a26", Red: "#d8382c", Yellow: "#f5c827" };
+  let sides = [];
+  const nameSides = (names) => (sides = names);
+
+  /** To stand in a line of text: a seat's shape and number, or its side's colour. */
+  const badge = (seat) => (sides[seat] in PAINTS ? sideBadge(sides[seat]) : seatBadge(seat));
+
+  const sideBadge = (side) =>
+    svg(
+      "svg",
+      { class: "badge", viewBox: "-11 -11 22 22", role: "img", "aria-label": side },
+      svg("circle", { r: 8.5, fill: PAINTS[side], stroke: "var(--quiet)", "stroke-width": 1.5 }),
+    );
+
+  const seatBadge = (seat) =>
     svg(
       "svg",
       { class: "badge", viewBox: "-11 -11 22 22", role: "img", "aria-label": `seat ${seat}` },
@@ -73,5 +87,5 @@ const tdarena = (() => {
       children,
     );
 
-  return { html, svg, at, label, colour, shape, badge, panel };
+  return { html, svg, at, label, colour, shape, badge, panel, nameSides, PAINTS };
 })();

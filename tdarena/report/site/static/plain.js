@@ -2,80 +2,7 @@
 "use strict";
 
 tdarena.viewer = (() => {
-  const { html, svg, at, label, panel } = tdarena;
-  const times = (count, draw) => Array.from({ length: count }, (_, index) => draw(index));
-  const eachPlace = (rows, draw) => rows.map((row, y) => [...row].map((it, x) => draw(it, x, y)));
-
-  // Drawn, since fonts differ in which pieces they have, and some make the pawn an emoji.
-  const BASE = "M-13 17v-4h26v4z";
-  const PIECES = {
-    p: ["pawn", "M-9 13Q-3 6-3-1h-3v-2.5h3a5.5 5.5 0 1 1 6 0h3V-1H3Q3 6 9 13z"],
-    r: ["rook", "M-9 13l2-18-4-3v-8h5v3h3.5v-3h5v3H6v-3h5v8l-4 3 2 18z"],
-    n: ["knight", "M-8 13Q-7 5 0-2L-9 3l-5-5 8-11v-5l4 3Q13-13 11 13zM-5-8h1"],
-    b: ["bishop", "M-8 13l4-7Q-14-3-1-14a2.5 2.5 0 1 1 2 0Q14-3 4 6l4 7zM4-9-1-2"],
-    q: ["queen", "M-9 13-16-10-8 0-7-15-2-2 0-18 2-2 7-15 8 0 16-10 9 13z"],
-    k: ["king", "M-9 13C-21-5-9-11-2-5v-6h-4v-4h4v-4h4v4h4v4H2v6C9-11 21-5 9 13zM0-3V9"],
-  };
-  const SQUARE = 44;
-
-  function piece(letter) {
-    const [name, outline] = PIECES[letter.toLowerCase()];
-    const side = letter === letter.toUpperCase() ? "white" : "black";
-    return svg("path", { class: `piece ${side}`, d: outline + BASE }, svg("title", {}, `${side} ${name}`));
-  }
-
-  function chess(rows, isChanged) {
-    const square = (letter, x, y) => {
-      const shade = `${(x + y) % 2 ? "dark" : "light"}${isChanged(x, y) ? " changed" : ""}`;
-      const corner = -SQUARE / 2;
-      return at(
-        x * SQUARE, y * SQUARE,
-        svg("rect", { class: shade, x: corner, y: corner, width: SQUARE, height: SQUARE }),
-        letter.toLowerCase() in PIECES && piece(letter),
-      );
-    };
-    return eachPlace(rows, square);
-  }
-
-  function go(rows, isChanged) {
-    const size = rows.length;
-    const end = (size - 1) * SQUARE;
-    const lines = times(size, (index) => `M0 ${index * SQUARE}H${end}M${index * SQUARE} 0V${end}`);
-    const edge = size < 13 ? 2 : 3;
-    const stars = size < 9 ? [] : [edge, size - 1 - edge, ...(size % 2 ? [(size - 1) / 2] : [])];
-    const point = (letter, x, y) => {
-      const side = { X: "black", O: "white" }[letter];
-      const isStar = stars.includes(x) && stars.includes(y) && (size > 13 || x === y || x + y === size - 1);
-      const drawn = [
-        isStar && svg("circle", { r: 4, fill: "#3b2a12" }),
-        side && svg("circle", { class: `stone ${side}`, r: SQUARE * 0.47 }, svg("title", {}, `${side} stone`)),
-        isChanged(x, y) && svg("circle", { class: side ? "placed" : "taken", r: SQUARE / 4 }),
-      ];
-      return drawn.some(Boolean) && at(x * SQUARE, y * SQUARE, drawn);
-    };
-    const corner = -SQUARE / 2;
-    return [
-      svg("rect", { x: corner, y: corner, width: size * SQUARE, height: size * SQUARE, fill: "#e2b96f" }),
-      svg("path", { d: lines.join(""), stroke: "#3b2a12", "stroke-width": 1.2 }),
-      eachPlace(rows, point),
-    ];
-  }
-
-  function diagram({ board, rows }, before) {
-    const isChanged = (x, y) => Boolean(before?.rows) && before.rows[y]?.[x] !== rows[y][x];
-    const letters = board === "go" ? "ABCDEFGHJKLMNOPQRSTUVWXYZ" : "abcdefghijklmnopqrstuvwxyz";
-    const [columns, margin] = [rows[0].length, 14 + rows.length];
-    const [left, bottom] = [-SQUARE / 2 - margin, (rows.length - 0.5) * SQUARE];
-    const name = (text, x, y) => label(text, margin * 0.62, { x, y, fill: "var(--quiet)" });
-    const viewBox = [left, -SQUARE / 2, columns * SQUARE + margin, rows.length * SQUARE + margin];
-    return svg(
-      "svg",
-      { class: `board ${board}`, viewBox: viewBox.join(" ") },
-      { chess, go }[board](rows, isChanged),
-      times(columns, (x) => name(letters[x], x * SQUARE, bottom + margin / 2)),
-      times(rows.length, (y) => name(rows.length - y, left + margin / 2, y * SQUARE)),
-    );
-  }
+  const { html, panel, boards } = tdarena;
 
   const linesOf = (picture) => picture.trimEnd().split("\n").map((line) => [...line]);
 
@@ -105,23 +32,29 @@ tdarena.viewer = (() => {
     return box;
   }
 
-  function draw({ picture, movers, scores }, { names, before, isOver }) {
+  const canTurn = ({ picture }) => picture.board === "chess";
+
+  function draw({ picture, movers, scores }, { names, seat: watcher, before, isOver, isTurned, result }) {
     // Many games have no score but who won, and a row of noughts would say nothing.
-    const hasScores = scores && (isOver || scores.some(Boolean));
+    const hasScores = scores?.some(Boolean);
     const players = names.map((name, seat) => {
       const isActive = !isOver && movers.includes(seat);
-      const score = hasScores && +scores[seat].toFixed(3);
-      const side = picture.sides && html("div", { class: "quiet side" }, picture.sides[seat]);
+      const score = isOver ? result[seat] : hasScores && +scores[seat].toFixed(3);
+      const facts = [picture.sides?.[seat], picture.notes?.[seat]].filter(Boolean).join(" · ");
+      const side = picture.sides && html("div", { class: "quiet side detail" }, facts);
       return panel(seat, name, { score, isActive, status: isActive && "to move" }, side);
     });
+    // A player of chess has its own side at the bottom, and each name stands at its own end.
+    const isBlackBelow = canTurn({ picture }) && isTurned !== (picture.sides[watcher] === "Black");
+    if (canTurn({ picture }) && isBlackBelow === (picture.sides[0] === "Black")) players.reverse();
     return html(
       "div",
       {},
-      picture.caption && html("div", { class: "caption" }, html("strong", {}, picture.caption)),
+      html("div", { class: "caption" }, html("strong", {}, picture.caption || "\u00a0")),
       html(
         "div",
         { class: "beside" },
-        picture.rows ? diagram(picture, before?.picture) : text(picture, before?.picture),
+        picture.rows ? boards.draw(picture, before?.picture, isBlackBelow) : text(picture, before?.picture),
         html("div", { class: "panels" }, players),
       ),
     );
@@ -138,15 +71,7 @@ tdarena.viewer = (() => {
     .places mark { margin: 0 0.32em 0 -0.32em; padding-inline: 0.32em; letter-spacing: 0; }
     .beside .prose { font-size: 0.85rem; white-space: pre-wrap; }
     .side { font-size: 0.8rem; }
-    .light { fill: #eedfc0; }
-    .dark { fill: #b08a62; }
-    .light.changed { fill: #f3e57d; }
-    .dark.changed { fill: #cdb448; }
-    .piece, .stone { stroke: #17130e; stroke-width: 1.4; stroke-linejoin: round; stroke-linecap: round; }
-    .white { fill: #fffdf6; }
-    .black { fill: #2e2a26; }
-    .placed { fill: none; stroke: #e0492f; stroke-width: 4; }
-    .taken { fill: none; stroke: #3b2a12; stroke-width: 2; stroke-dasharray: 4 4; }`;
+    ${boards.style}`;
 
-  return { draw, style };
+  return { draw, canTurn, style };
 })();

@@ -2,92 +2,93 @@
 "use strict";
 
 (() => {
-  const { html, viewer, words } = tdarena;
+  const { html, viewer, words, drawCourse } = tdarena;
   const part = (id) => document.getElementById(id);
 
-  let bots, frames;
-  let standIns; // for each seat that a stand-in took over, the move from which it did
-  let shown = 0; // the frame
+  let match;
   let seat = null; // whose view it is; null for everything
+  let frames; // as that seat saw them
+  let shown = 0; // the frame
+  let isTurned = false;
+  let moveCursor; // of the graphs
   let timer = null;
 
-  async function unpack(text) {
-    const bytes = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    return new Response(stream).json();
-  }
-
-  /** A frame less all that the chosen seat was not told. Nothing is drawn but from this. */
-  function visible(frame) {
-    if (seat === null) return frame;
-    return {
-      scene: seat in frame.seen ? frame.seen[seat] : frame.scene,
-      moves: frame.moves.map((it) =>
-        it.seat === seat ? it : { number: it.number, seat: it.seat, move: it.heard },
-      ),
-      // What a fault says can list the moves that were legal, and so give a hand away.
-      faults: frame.faults.map((it) => (it.seat === seat ? it : { seat: it.seat, kind: it.kind })),
-      news: frame.news.filter((it) => it.to.includes(seat)),
-    };
-  }
-
-  /** The number of a frame's last move. One that a fault cut short has the number it awaited. */
-  function moveAt(index) {
-    return index === 0 ? 0 : (frames[index].moves.at(-1)?.number ?? moveAt(index - 1) + 1);
-  }
-
-  function frameOf(move) {
-    const index = frames.findIndex((_, each) => moveAt(each) >= move);
-    return index < 0 ? frames.length - 1 : index;
-  }
-
-  const namesAt = (index) =>
-    bots.map((bot, each) => (standIns[each] <= moveAt(index) ? `Stand-in for ${bot}` : bot));
-
   function writeLog() {
-    part("log").replaceChildren();
-    frames.map(visible).forEach((frame, index) => {
+    const lines = frames.map((frame, index) => {
       const start = index === 0 && html("div", { class: "start" }, "Start");
-      const lines = words.inFull(frame, namesAt(index), bots);
-      part("log").append(html("li", { "data-frame": index }, start, lines));
+      return html("li", { "data-frame": index }, start, words.inFull(frame, match.namesAt(index), match.names));
     });
+    part("log").replaceChildren();
+    for (const line of lines) part("log").append(line);
+    const explained = frames.flatMap((it) => it.said?.words ?? []);
+    part("glossary")?.replaceChildren(...explained.map((it) => html("li", {}, it)));
   }
 
-  // The least that a scene has had to be scaled by, so that the board keeps still.
-  let scale = 1;
-
-  function fitStage() {
-    const scene = part("stage").firstElementChild;
-    scale = Math.min(scale, part("stage").clientHeight / scene.offsetHeight || 1);
-    scene.style.scale = scale;
-  }
+  const draw = () => match.draw(shown, part("stage"), { seat, isTurned });
 
   function show(index) {
     const last = frames.length - 1;
     shown = Math.max(0, Math.min(index, last));
-    const [frame, names, isOver] = [visible(frames[shown]), namesAt(shown), shown === last];
-    const before = shown ? visible(frames[shown - 1]).scene : null;
-    const drawn = viewer.draw(frame.scene, { names, seat, moves: frame.moves, before, isOver });
-    part("stage").replaceChildren(html("div", {}, drawn));
+    const [frame, isOver] = [frames[shown], shown === last];
     const verdict = [...part("verdict").cloneNode(true).childNodes];
     part("now").replaceChildren(
       html(
         "div",
         {},
         isOver && html("div", { class: "verdict" }, verdict, " ", html("a", { href: "#result" }, "Scores")),
-        words.inShort(frame, names, bots),
-        shown === 0 && !isOver && html("div", { class: "quiet" }, "The start. The result is at the last move."),
+        words.inShort(frame, match.namesAt(shown), match.names),
+        shown === 0 && !isOver && !frame.said && html("div", { class: "quiet" }, "The start. The result is at the last move."),
       ),
     );
+    part("now").scrollTop = 0;
     part("now").classList.toggle("over", isOver);
-    fitStage();
+    draw();
+    if (isEnlarged()) centre(part("stage").querySelector("[data-latest]"));
     part("result").classList.toggle("to-come", !isOver);
     part("scrub").value = shown;
-    part("link").textContent = `Move ${moveAt(shown)} of ${moveAt(last)}`;
-    part("link").href = `#move=${moveAt(shown)}${seat === null ? "" : `&seat=${seat}`}`;
-    part("scrub").setAttribute("aria-valuetext", part("link").textContent);
+    const where = `Move ${frame.count} of ${frames[last].count}`;
+    const keys = { move: frame.move, part: frame.part || null, seat: match.onlySeat === null ? seat : null };
+    part("link").textContent = where;
+    part("link").href = `#${new URLSearchParams(Object.entries(keys).filter(([, it]) => it !== null))}`;
+    part("scrub").setAttribute("aria-valuetext", where);
+    moveCursor(shown, where);
     part("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
     part("log").children[shown].setAttribute("aria-current", "step");
+  }
+
+  const isEnlarged = () => part("enlarge").getAttribute("aria-pressed") === "true";
+
+  /** Scrolls the enlarged board to an element of it. */
+  function centre(element) {
+    if (!element) return;
+    const [inner, outer] = [element, part("window")].map((it) => it.getBoundingClientRect());
+    const [across, down] = [["left", "right"], ["top", "bottom"]].map(
+      ([from, to]) => (inner[from] + inner[to] - outer[from] - outer[to]) / 2,
+    );
+    part("window").scrollBy(across, down);
+  }
+
+  function setEnlarged(isOn) {
+    part("enlarge").setAttribute("aria-pressed", isOn);
+    part("window").tabIndex = isOn ? 0 : -1;
+    document.documentElement.classList.toggle("enlarged", isOn);
+    draw();
+    if (isOn) centre(part("stage").querySelector("[data-latest]") ?? part("stage").querySelector(".board"));
+  }
+
+  function turn() {
+    isTurned = !isTurned;
+    part("turn").setAttribute("aria-pressed", isTurned);
+    draw();
+  }
+
+  /** The nearest frame, on (1) or back (−1), with a change of a score, a costly move or a fault. */
+  function nextEvent(way) {
+    const isEvent = ({ scores, moves, faults }, index) =>
+      faults.length || moves.some((it) => it.costly) || String(scores) !== String(frames[index - 1].scores);
+    let index = shown + way;
+    while (index > 0 && index < frames.length - 1 && !isEvent(frames[index], index)) index += way;
+    return index;
   }
 
   /** Not by scrollIntoView, which would move the page as well. */
@@ -122,9 +123,12 @@
     keepAddress();
   }
 
+  /** A long sentence is given longer. */
+  const pause = () => Number(part("speed").value) * Math.max(1, (frames[shown].said?.text.length ?? 0) / 35);
+
   function setPlaying(isPlaying) {
     clearTimeout(timer);
-    timer = isPlaying ? setTimeout(playOn, Number(part("speed").value)) : null;
+    timer = isPlaying ? setTimeout(playOn, pause()) : null;
     part("play").setAttribute("aria-pressed", isPlaying);
     part("now").setAttribute("aria-live", isPlaying ? "off" : "polite");
   }
@@ -145,22 +149,31 @@
   }
 
   function lookFrom(chosen) {
-    seat = /^\d+$/.test(chosen) && Number(chosen) < bots.length ? Number(chosen) : null;
+    const isSeat = /^\d+$/.test(chosen) && Number(chosen) < match.names.length;
+    seat = match.onlySeat ?? (isSeat ? Number(chosen) : null);
+    frames = Array.from({ length: match.length }, (_, index) => match.frame(index, seat));
     part("seat").value = seat ?? "";
     part("log").classList.toggle("one-seat", seat !== null);
     for (const it of document.querySelectorAll("[data-known-to]")) {
       it.hidden = seat !== null && seat !== Number(it.dataset.knownTo);
     }
     writeLog();
+    moveCursor = drawCourse(part("course"), frames, match, stopAt);
   }
 
   const asked = (hash, key) => new URLSearchParams(hash.slice(1)).get(key);
+
+  function frameIn(hash) {
+    const first = match.frameOf(Number(asked(hash, "move")) || 0);
+    const later = first + Number(asked(hash, "part"));
+    return frames[later]?.move === frames[first].move ? later : first;
+  }
 
   function followAddress() {
     clearTimeout(retry);
     setPlaying(false);
     lookFrom(asked(location.hash, "seat"));
-    show(frameOf(Number(asked(location.hash, "move")) || 0));
+    show(frameIn(location.hash));
     scrollRecord();
   }
 
@@ -169,7 +182,8 @@
     const hash = event.target.closest("a[href^='#']")?.hash;
     if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    if (asked(hash, "move") !== null) return stopAt(frameOf(Number(asked(hash, "move"))));
+    if (asked(hash, "move") !== null) return stopAt(frameIn(hash));
+    if (isEnlarged()) setEnlarged(false);
     const target = part(hash.slice(1));
     target.tabIndex = 0;
     target.focus({ preventScroll: true });
@@ -182,13 +196,22 @@
     " ": playOrPause,
     ArrowRight: () => stopAt(shown + 1),
     End: () => stopAt(Infinity),
+    Escape: () => isEnlarged() && setEnlarged(false),
+  };
+  /** While a graph has the focus. */
+  const GRAPH_KEYS = {
+    ArrowDown: KEYS.ArrowLeft,
+    ArrowUp: KEYS.ArrowRight,
+    PageDown: () => stopAt(nextEvent(-1)),
+    PageUp: () => stopAt(nextEvent(1)),
   };
 
   function listenToKeys() {
     // Space works the control that Tab has reached, but not one that was merely clicked last.
     let isTabbing = false;
+    const actionOf = ({ key, target }) => KEYS[key] ?? (target.matches(".area") && GRAPH_KEYS[key]);
     const isOurs = (event) =>
-      KEYS[event.key] &&
+      actionOf(event) &&
       !(event.altKey || event.ctrlKey || event.metaKey) &&
       !(event.key === " " && isTabbing && event.target.matches("button, select, summary"));
     addEventListener("pointerdown", () => (isTabbing = false));
@@ -196,7 +219,7 @@
       isTabbing ||= event.key === "Tab";
       if (!isOurs(event)) return;
       event.preventDefault();
-      KEYS[event.key]();
+      actionOf(event)();
     });
     // It is as Space comes up that a button is pressed.
     addEventListener("keyup", (event) => isOurs(event) && event.preventDefault());
@@ -220,10 +243,11 @@
     });
     addEventListener("click", followLink);
     addEventListener("hashchange", followAddress);
-    new ResizeObserver(() => {
-      scale = 1;
-      fitStage();
-    }).observe(part("stage"));
+    part("turn").addEventListener("click", turn);
+    part("enlarge").addEventListener("click", () => setEnlarged(!isEnlarged()));
+    // Where the button is not shown, the board is large enough as it is.
+    part("stage").addEventListener("click", () => part("enlarge").offsetWidth && setEnlarged(!isEnlarged()));
+    new ResizeObserver(draw).observe(part("stage"));
     // Not for height alone, which changes as a phone's address bar comes and goes.
     let width = innerWidth;
     addEventListener("resize", () => {
@@ -243,18 +267,16 @@
   }
 
   async function start() {
-    ({ names: bots, stand_ins: standIns, frames } = await unpack(part("frames").textContent));
-    if (viewer.style) {
-      const sheet = new CSSStyleSheet();
-      sheet.replaceSync(viewer.style);
-      document.adoptedStyleSheets = [sheet];
-    }
-    const legend = viewer.legend?.(frames[0].scene);
-    if (legend) part("rules")?.append(html("p", {}, legend));
-    part("scrub").max = frames.length - 1;
-    markFaults();
-    for (const id of ["viewpoint", "stage", "now", "controls", "log"]) part(id).hidden = false;
+    match = await tdarena.loadMatch(part("frames").textContent);
+    const { scene } = match.frame(0);
+    const legend = viewer.legend?.(scene);
+    if (legend) part("glossary")?.before(html("p", {}, legend));
+    part("scrub").max = match.length - 1;
+    for (const id of ["window", "now", "controls", "log", "enlarge"]) part(id).hidden = false;
+    part("viewpoint").hidden = match.onlySeat !== null;
+    part("turn").hidden = !viewer.canTurn?.(scene);
     followAddress();
+    markFaults();
     listen();
   }
 
