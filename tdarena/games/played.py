@@ -18,8 +18,9 @@ class Played(Generic[GameT]):
         events: Sequence[Any],
         before: Callable[[], GameT],
     ) -> None:
-        #: Who is being told, or None for somebody from whom nothing is hidden.
-        self.seat = seat
+        self._seat = seat
+        #: A sentence that never asked for `seat` serves every seat that heard the same.
+        self.is_personal = False
         #: What to call each seat. Put them into the sentence unchanged.
         self.names = names
         #: By who made them, and as `seat` heard them. There are none at the start of a match.
@@ -27,6 +28,12 @@ class Played(Generic[GameT]):
         #: The game's own events that `seat` was told because of them.
         self.events = events
         self._before = before
+
+    @property
+    def seat(self) -> int | None:
+        """Who is being told, or None for somebody from whom nothing is hidden."""
+        self.is_personal = True
+        return self._seat
 
     @property
     def before(self) -> GameT:

@@ -79,9 +79,14 @@ class Explainer:
                     self._score_at_fault.setdefault(fault.seat, scores[fault.seat])
             yield frame
 
-    def explanation(self) -> Explanation:
+    def explanation(self, watcher: int | None = None) -> Explanation:
+        """The seat `watcher` is not told how the others came by scores that the game hides."""
         call = self._replay.call
-        scores = [call(self._score, seat) for seat in range(len(self._bots))]
+        is_open = watcher is None or self._match.game.has_open_scores
+        scores = [
+            call(self._score, seat) if is_open or seat == watcher else ""
+            for seat in range(len(self._bots))
+        ]
         outcome, notation = self._outcome, call(self._match.game.notation)
         faults = [_name_fault(self._bots, fault, notation) for fault in outcome.faults]
         return Explanation(

@@ -98,7 +98,7 @@ def narrate(run: Run, replay: Replay, seat: int | None, *, every_move: bool) -> 
             yield f"\n{textwrap.indent(printable(replay.call(game.render, seat)), _MARGIN)}\n"
             unshown = 0
     yield from (line for move, line in faults if move < AT_START)
-    told = explainer.explanation()
+    told = explainer.explanation(seat)
     yield from _wrapped(f"{told.written}  {told.sentence}".lstrip())
     kinds = {fault.seat: fault.kind for fault in outcome.faults}
     rows = [

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -30,10 +30,12 @@ class Narrator:
         self._match = match
         game = match.game
         self._names = [f"{{{seat}}}" for seat in range(game.players)]
-        words = call_game(
-            type(game), match.where, lambda: _patterns(game.explain_words(game.rules, game.players))
+        self._glossary = call_game(
+            type(game), match.where, lambda: _Glossary(game.explain_words(game.rules, game.players))
         )
-        self._unexplained: dict[int | None, dict[re.Pattern[str], str]] = defaultdict(words.copy)
+        self._explained: dict[int | None, set[str]] = defaultdict(set)
+        #: What was last heard, and the passages for anybody who hears that, with all their words.
+        self._last_told: tuple[object, list[Passage]] = None, []
         #: A second game that follows one step behind, once `Played.before` has been read.
         self._follower: AnyGame | None = None
         self._followed = 0
@@ -48,21 +50,29 @@ class Narrator:
         self, moves: Mapping[int, str], events: Sequence[Event], seat: int | None
     ) -> list[Passage]:
         """Nothing, if the game has no sentence for these moves. Raises `GameError`."""
+        heard = len(self._match.moves), moves, events
+        if self._last_told[0] == heard:
+            passages = self._last_told[1]
+        else:
+            before = partial(self._game_after, len(self._match.moves) - len(moves))
+            played = Played(seat, self._names, moves, events, before)
+            passages = [Passage(text, self._glossary.of(text)) for text in self._ask(played)]
+            if not played.is_personal:
+                self._last_told = heard, passages
+        explained, told = self._explained[seat], []
+        for text, words in passages:
+            told.append(Passage(text, [word for word in words if word not in explained]))
+            explained.update(words)
+        return told
+
+    def _ask(self, played: Played[AnyGame]) -> Iterator[str]:
         match = self._match
-        before = partial(self._game_after, len(match.moves) - len(moves))
-        played = Played(seat, self._names, moves, events, before)
         parts = call_game(
             type(match.game),
             lambda: f"match {match.number}, explaining move {len(match.moves)}",
             lambda: match.game.explain_move(played).split("\n\n"),
         )
-        texts = filter(None, (printable(" ".join(part.split())) for part in parts))
-        return [Passage(text, self._new_words(text, seat)) for text in texts]
-
-    def _new_words(self, text: str, seat: int | None) -> list[str]:
-        unexplained = self._unexplained[seat]
-        found = {word: at.start() for word in unexplained if (at := word.search(text))}
-        return [unexplained.pop(word) for word in sorted(found, key=found.__getitem__)]
+        return filter(None, (printable(" ".join(part.split())) for part in parts))
 
     def _game_after(self, count: int) -> AnyGame:
         match = self._match
@@ -79,11 +89,20 @@ class Narrator:
         return game
 
 
-def _patterns(words: Mapping[str, str]) -> dict[re.Pattern[str], str]:
+class _Glossary:
     """A key may list several forms of its word, and each is also found with an `s` after it."""
-    patterns = {}
-    for forms, meaning in words.items():
-        any_form = "|".join(re.escape(form.strip()) for form in forms.split(",") if form.strip())
-        if any_form:
-            patterns[re.compile(rf"(?<!\w)(?:{any_form})s?(?!\w)", re.I)] = printable(meaning)
-    return patterns
+
+    def __init__(self, words: Mapping[str, str]) -> None:
+        self._meanings = {
+            form.strip().lower(): printable(meaning)
+            for forms, meaning in words.items()
+            for form in forms.split(",")
+            if form.strip()
+        }
+        any_form = "|".join(map(re.escape, sorted(self._meanings, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<!\w)({any_form or '(?!)'})s?(?!\w)")
+
+    def of(self, text: str) -> list[str]:
+        """The explanations of the words in `text`, in their order."""
+        forms = self._pattern.findall(text.lower())
+        return list(dict.fromkeys(map(self._meanings.__getitem__, forms)))

@@ -50,6 +50,14 @@ def test_a_king_is_marked_exactly_when_the_move_says_check():
     assert checks > 5
 
 
+def test_chess960_is_told_from_the_position_that_was_drawn():
+    start, first, *_ = (
+        it.text() for it in told(*recorded("openspiel:chess(chess960=true)", 2, any_move(1)))
+    )
+    assert start == "{1} has White, and {0} has Black, from a set position."
+    assert re.fullmatch(r"\{1\} moves a (pawn|knight) from .[12] to .[34]\.", first)
+
+
 def test_chess_is_numbered_from_its_start_and_its_result_has_white_first():
     notation = ChessNotation("4k3/8/8/8/8/8/8/4K2R b K - 3 31")
     assert [notation.label(number) for number in (1, 2, 3)] == ["31…", "32.", "32…"]
@@ -68,6 +76,7 @@ def test_the_count_of_go_gives_the_winner_that_openspiel_does(spec, matches):
             legal = game.legal(seat := game.to_move()[0])
             is_done = len(game.gtp_moves) > 60
             game.play({seat: legal[-1] if is_done else rng.choice(legal)})
+            assert min(game._captures()) >= 0
         places, scores = game.result()
         black, white = map(float, game.notation().scores(places, scores))
         assert (black > white) - (black < white) == scores[0]

@@ -2,6 +2,7 @@
 
 import copy
 import re
+import textwrap
 from collections import Counter
 from random import Random
 
@@ -13,6 +14,7 @@ from tdarena.games.played import with_names
 from tdarena.testing import check_game
 from tests.games import test_pai_sho as pai_sho
 from tests.games.telling import NAMES, recorded, story, told
+from tests.machine import ROOT
 from tests.test_testing import Pig
 
 TABLES = [
@@ -180,3 +182,15 @@ def test_a_game_whose_sentence_fails_is_found_by_the_check():
 
     with pytest.raises(AssertionError, match=r"make explain_move\(\) return a string"):
         check_game(Mute)
+
+
+def test_the_manuals_example_tells_a_match_of_pig(tmp_path):
+    page = (ROOT / "docs/games/sentences.md").read_text("utf-8")
+    methods = "\n".join(re.findall(r"```python\n(.*?)```", page, re.S))
+    source = (ROOT / "docs/examples/pig.py").read_text() + "\n" + textwrap.indent(methods, "    ")
+    (tmp_path / "pig.py").write_text(source)
+    spec = f"{tmp_path}/pig.py:Pig"
+    steps = list(told(*recorded(spec, 2, lambda match, legal: "hold", target=1)))
+    assert steps[0].text() == "The first to 1 wins."
+    assert steps[-1].text().endswith(f" banks its stake: +{max(steps[-1].game.scores)}.")
+    assert "To bank is to score the stake." in steps[-1].passages[1][0].words

@@ -1,6 +1,5 @@
 """Chess, with what an engine and a picture need. Its moves are in SAN."""
 
-import re
 from collections.abc import Mapping, Sequence
 from random import Random
 from typing import Any, Self
@@ -15,6 +14,7 @@ from tdarena.games.openspiel.engine import OpenSpielView, PerfectInformation, st
 from tdarena.games.openspiel.words import Meanings, Words, find_action
 
 _STANDARD_START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1"
+_GAPS = str.maketrans({str(count): "." * count for count in range(1, 9)})
 _DRAWS = {
     "stalemate": "stalemate",
     "repetition": "a position came up for the third time",
@@ -75,10 +75,12 @@ class Chess(PerfectInformation):
     def _settle(self) -> None:
         # Past Chess960's draw of a position there is no chance, and one seat moves at a time.
         if (seat := self.state.current_player()) < 0:
-            return super()._settle()
+            super()._settle()
+            if not self._movers:
+                return
+            seat = self._movers[0]
         self._movers, self._is_simultaneous = _ALONE[seat], False
         self._legal = Words(self.state, seat, self.meanings)
-        return None
 
     def legal(self, seat: int) -> Sequence[str]:
         return self._legal if seat in self._movers else ()
@@ -126,8 +128,7 @@ class Chess(PerfectInformation):
 
     def _ranks(self) -> list[str]:
         """From the eighth down, with FEN's letters, and a dot for an empty square."""
-        ranks = str(self.state).partition(" ")[0].split("/")
-        return [re.sub(r"\d", lambda gap: "." * int(gap[0]), rank) for rank in ranks]
+        return str(self.state).partition(" ")[0].translate(_GAPS).split("/")
 
     def render(self, seat: int | None) -> str:
         rows = [f"{8 - index} {' '.join(rank)}" for index, rank in enumerate(self._ranks())]
@@ -135,7 +136,7 @@ class Chess(PerfectInformation):
 
     def scene(self, seat: int | None) -> Diagram:
         ranks = self._ranks()
-        marks = chess_sentences.kings_in_check(ranks)
+        marks = chess_sentences.kings_in_check(tuple(ranks))
         notes = chess_sentences.material(ranks)
         return Diagram("chess", ranks, ["Black", "White"], notes=notes, marks=marks)
 

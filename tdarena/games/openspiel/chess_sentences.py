@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from tdarena.games.notation import OnePoint
 
@@ -53,7 +54,8 @@ def of_move(name: str, san: str, uci: str, ranks_before: Sequence[str]) -> str:
     return f"{name} {deed}{ {'+': ': check', '#': ': checkmate'}.get(san[-1], '') }."
 
 
-def kings_in_check(ranks: Sequence[str]) -> list[tuple[int, int]]:
+@lru_cache(maxsize=1)  # a report asks for each seat in turn
+def kings_in_check(ranks: tuple[str, ...]) -> list[tuple[int, int]]:
     """Each as a column and a row from the top. OpenSpiel does not say."""
     pieces = {(x, y): it for y, rank in enumerate(ranks) for x, it in enumerate(rank) if it != "."}
 

@@ -98,9 +98,10 @@ class Go(PerfectInformation):
     def _captures(self) -> list[int]:
         """How many stones each seat has taken."""
         points = "".join(self._rows())
-        placed = [move[0] for move in self.gtp_moves if not move.endswith("PASS")]
-        black = placed.count("B") + len(self.handicap)
-        return [placed.count("W") - points.count("O"), black - points.count("X")]
+        moves, first = self.gtp_moves, "W" if self.handicap else "B"
+        turns = {side: (len(moves) + (side == first)) // 2 for side in "BW"}
+        black, white = (turns[side] - moves.count(f"{side} PASS") for side in "BW")
+        return [white - points.count("O"), black + len(self.handicap) - points.count("X")]
 
     def _count(self) -> list[dict[str, float]] | None:
         """The parts of each seat's count, if the game has ended in one."""

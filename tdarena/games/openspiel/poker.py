@@ -88,7 +88,7 @@ def _hand(cards: Sequence[str]) -> str:
 
     if others and ranks[others[0]] > 1:
         kind = "a full house" if ranks[first] > 2 else "two pair"
-        return f"{kind}, {many(first)} and {many(others[0])}"
+        return f"{kind} ({many(first)} and {many(others[0])})"
     if ranks[first] > 1:
         return f"{('a pair of', 'three', 'four')[ranks[first] - 2]} {many(first)}"
     return f"{_RANKS[first]} high"

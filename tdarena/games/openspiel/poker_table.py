@@ -170,5 +170,7 @@ def of_result(table: PokerTable, names: Sequence[str]) -> str:
     hand = table.hands[winners[0]]
     if winners[1:]:
         return f"{in_words(names[seat] for seat in winners)} split {pot}, each with {hand}"
-    beaten = in_words(table.hands[seat] for seat in table.shown_down if seat not in winners)
-    return f"{names[winners[0]]} had {hand} against {beaten}, for {pot}"
+    beaten = [table.hands[seat] for seat in table.shown_down if seat not in winners]
+    against = f"{len(beaten)} other hands" if beaten[1:] else beaten[0]
+    by = ", by its higher cards" if hand in beaten else ""
+    return f"{names[winners[0]]} took {pot} with {hand}, against {against}{by}"

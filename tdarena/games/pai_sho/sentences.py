@@ -99,6 +99,8 @@ class _Turn:
     def __init__(self, before: Position, after: Position, names: Sequence[str]) -> None:
         self.before, self.after, self.names = before, after, names
         self.mover = before.mover
+        #: The owners of the wheels, before and after, and then of the tiles near a lotus.
+        self._bonuses = list(zip(before.wheels_and_ponds(), after.wheels_and_ponds(), strict=True))
 
     def sentences(self, move: Move) -> Iterator[str]:
         deed = f"{self.names[self.mover]} {self._deed(move)}"
@@ -172,15 +174,14 @@ class _Turn:
             *self._bonus_changes(seat),
         ]
         told = "; ".join(f"{what}, {signed(points)}" if points else what for what, points in parts)
+        if not told:
+            return ""
         score = str(self.after.final_scores()[seat]).replace("-", "−")
-        return told and f"{told}. {self.names[seat]} now has {score}"
+        return f"{told}. {self.names[seat]} now has {score}"
 
     def _bonus_changes(self, seat: int) -> Iterator[tuple[str, int]]:
         before, after = self.before, self.after
-        wheels, near = (
-            now.count(seat) - was.count(seat)
-            for was, now in zip(before.wheels_and_ponds(), after.wheels_and_ponds(), strict=True)
-        )
+        wheels, near = (now.count(seat) - was.count(seat) for was, now in self._bonuses)
         if near:
             more = "more" if near > 0 else "fewer"
             yield f"{counted(abs(near), f'{more} tile')} near its lotus", near

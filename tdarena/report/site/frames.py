@@ -98,7 +98,7 @@ class ReplayEncoder:
         for frame_at, when in ((0, AT_START), (-1, AFTER_PLAY)):
             faults = (fault for fault in outcome.faults if fault.move == when)
             frames[frame_at]["faults"] += map(writer.fault, faults)
-        bots, explanation = outcome.plan.bots, explainer.explanation()
+        bots, explanation = outcome.plan.bots, explainer.explanation(seat)
         data = {
             "names": [printable(name_seats(bots, [each])) for each in range(len(bots))],
             "sides": explanation.sides,
