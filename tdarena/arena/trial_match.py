@@ -12,6 +12,7 @@ from tdarena.core.records import AFTER_PLAY, AT_START, Fault, MatchPlan, Start
 from tdarena.core.settings import Limits
 from tdarena.games import Dice
 from tdarena.games.game import playable
+from tdarena.support.errors import GameError
 from tdarena.support.text import quoted_lines
 
 #: A trial is cut short where a bot that uses all its time would have thought for this long.
@@ -74,10 +75,25 @@ async def play_trial(
     pool: PlayerPool, name: str, number: int, most_moves: int, start: Start | None = None
 ) -> TrialMatch:
     """The match's `number` decides its deal and the bot's seat."""
-    match = Referee(Setup.of(pool.settings), pool).deal(number, number, _ShortMatch, start)
+    try:
+        match = Referee(Setup.of(pool.settings), pool).deal(number, number, _ShortMatch, start)
+    except GameError:
+        if start or not pool.settings.book:
+            raise
+        # The game cannot begin without a map of the book's, and a trial must show none of those.
+        return await _start_up_alone(pool, name)
     match.seat, match.most_moves = (number - 1) % match.setup.players, most_moves
     bot, fault = await play_seat(pool, name, match, match.seat)
     return TrialMatch(match.chosen, bot.times, fault, bot.is_reused)
+
+
+async def _start_up_alone(pool: PlayerPool, name: str) -> TrialMatch:
+    try:
+        await pool.try_start(name)
+    except BotFault as found:
+        fault = Fault(0, found.kind, AT_START, found.detail, found.hint, found.output)
+        return TrialMatch([], [], fault, is_reused=False)
+    return TrialMatch([], [], None, is_reused=False)
 
 
 async def play_seat(

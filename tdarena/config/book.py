@@ -11,7 +11,8 @@ from tdarena.books.chess import is_chess
 from tdarena.books.starts import RunBook
 from tdarena.config.options import BookOptions, flag
 from tdarena.config.tournament import Tournament
-from tdarena.core.settings import BookFacts
+from tdarena.core.match import Match, Setup
+from tdarena.core.settings import BookFacts, Settings
 from tdarena.games.registry import source_of
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
@@ -57,6 +58,18 @@ def with_book_asked_for(
         return tournament
     path = None if options.book is None else Path(options.book)
     return with_book(tournament, path, options.book_plies, rules, flag)
+
+
+def check_begins_with_no_book(settings: Settings, place: Place) -> None:
+    setup = Setup.of(settings)
+    try:
+        Match(setup, 0)
+    except Exception as error:
+        said = one_line(f"{type(error).__name__}: {error}", 200)
+        raise InputError(
+            f"{place('book')} is kept from entrants, and {settings.game_name} cannot begin without "
+            f"it ({said}). Give [rules] a map that they may see."
+        ) from None
 
 
 def check_is_no_part_of_game(book: Path, game_spec: str, place: Place) -> None:

@@ -8,7 +8,12 @@ from typing import Annotated, Any, Literal, cast
 from msgspec import Meta, Struct, defstruct, structs
 
 from tdarena.config.adjudicating import adjudicating
-from tdarena.config.book import check_is_no_part_of_game, with_book, with_book_asked_for
+from tdarena.config.book import (
+    check_begins_with_no_book,
+    check_is_no_part_of_game,
+    with_book,
+    with_book_asked_for,
+)
 from tdarena.config.expect import EVERYONE, grading_of, read_expectations
 from tdarena.config.flags import rules_given, with_varied_deals
 from tdarena.config.house_and_apart import check_names
@@ -150,7 +155,10 @@ def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
     settings = _settings(keys, file, spec, game, takes_entries)
     sandbox = _sandbox(keys, file, base, must_exist=False)
     contest = Tournament(settings=settings, game=game, entrants=[], sandbox=sandbox)
-    return with_book_asked_for(contest, options, keys.rules), takes_entries
+    contest = with_book_asked_for(contest, options, keys.rules)
+    if keys.book and not contest.book:
+        check_begins_with_no_book(contest.settings, file.place())
+    return contest, takes_entries
 
 
 def read_for_run(

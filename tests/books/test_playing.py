@@ -167,6 +167,37 @@ def test_nothing_of_a_league_shows_the_maps_of_its_final(arena):
     arena("verify", "final")
 
 
+def test_a_game_that_needs_a_map_tries_its_entries_on_none(arena):
+    game = arena.read("hoard.py").replace('map: str = "1 2 3 4"', 'map: str = ""')
+    arena.write(
+        "hoard.py",
+        game.replace(
+            "self.turn = [0] * players, 0", "self.turn = [0] * players, 0 * self.piles[0]"
+        ),
+    )
+    arena.write("bots/broken.py", "raise SystemExit(3)")
+    keys = 'format = "league"\ndeals = 1\nsubmissions = "bots"\nisolation = "fresh"'
+    arena.write("cup.toml", cup(keys, bots=[]))
+    run(arena)
+    assert set(arena.standings()) == {"greedy", "left", "right"}
+    assert "at start-up it exited with status 3" in run(arena, "--dry-run", code=None).stdout
+    said = arena.refusal("new", "pack", "--for", "cup.toml")
+    assert "hoard cannot begin without it (IndexError" in said
+
+
+def test_a_season_may_have_another_book(arena):
+    write_files(arena, {"dunes": "4 1 8 2\n"}, "next")
+    for book in ("maps", "next"):
+        arena.write("cup.toml", cup('format = "league"\ndeals = 3', ["left", "right"], book=book))
+        if book == "next":
+            assert "the book was maps" in run(arena, code=2).stderr
+            arena("contest", "season", "cup.toml", "--out", "run", "--note", "new maps")
+        run(arena)
+    starts = arena.json("standings", "run", "--by", "start")["starts"]
+    assert [start["start"] for start in starts] == ["dunes"]
+    arena("verify", "run")
+
+
 def test_a_run_keeps_only_the_starts_that_it_has_played(arena):
     arena.write("cup.toml", cup("deals = 1", bots=["left", "right"]))
     run(arena)
