@@ -118,6 +118,8 @@ def main() -> None:
             matches = fill(folder, name, seats, arguments.bots, arguments.matches)
             cpu, wall = measure(folder)
             size = sum(it.stat().st_size for it in folder.glob("report/**/*") if it.is_file())
+            # Its matches repeat each other, so this is far smaller than a real run's would be.
+            size -= (folder / "report/results.zip").stat().st_size
             replays = len(list(folder.glob("report/matches/*")))
         figures = f"{matches:>9,}{replays:>9}{cpu:>7.1f}{wall:>8.1f}{size / 1e6:>6.1f}"
         print(f"{name:<14}{seats:>6}{figures}", flush=True)

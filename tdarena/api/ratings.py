@@ -8,7 +8,16 @@ from typing import Annotated, Literal
 
 from tdarena.api import result_types
 from tdarena.api.keywords import checked
-from tdarena.config.options import Option, RateByOption, SeasonOption, Several, Spec, as_list
+from tdarena.config.options import (
+    Option,
+    OwnGamesOption,
+    RateByOption,
+    SeasonOption,
+    Several,
+    Spec,
+    as_list,
+)
+from tdarena.contest.published import open_season
 from tdarena.core.settings import RateBy
 from tdarena.ratings.by_start import standings_by_start
 from tdarena.ratings.standings import (
@@ -22,7 +31,7 @@ from tdarena.ratings.standings import (
 from tdarena.report import self_play
 from tdarena.report.standings import as_data, render
 from tdarena.store.database import FILE
-from tdarena.store.run import Run
+from tdarena.store.run import Run, is_results_zip
 from tdarena.support.errors import InputError
 
 
@@ -41,9 +50,10 @@ def standings(
     ] = None,
     rate_by: RateByOption = None,
     season: SeasonOption = None,
+    game: OwnGamesOption = (),
 ) -> result_types.Standings:
     """Rate a run, several runs of one game, or a results file."""
-    rated = rate(sources, anchor, column, rate_by, season, by)
+    rated = rate(sources, anchor, column, rate_by, season, by, game)
     text = render(rated, "table", versus=versus)
     conclusion = result_types.Standings.told(as_data(rated, versus), text, rated.warnings)
     if rated.reading:
@@ -58,6 +68,7 @@ def rate(
     rate_by: RateBy | None = None,
     season: int | None = None,
     by: Literal["start"] | None = None,
+    game: Several = (),
 ) -> Standings:
     if not named or not all(isinstance(source, str | os.PathLike) for source in named):
         raise InputError('Name runs or a results file, each apart: standings("a", "b").')
@@ -70,13 +81,17 @@ def rate(
             )
         if by:
             raise InputError("--by start is for a run with a book, and not a file. Leave it out.")
+        if game:
+            raise InputError("--game is for a results.zip, and not for this file. Leave it out.")
         if season:
             raise InputError("--season is for a league, and not a results file. Leave it out.")
         return standings_of_file(files[0], anchor, columns, rate_by)
     if columns:
         raise InputError("--column is for a results file, and a run has no columns. Leave it out.")
     with contextlib.ExitStack() as stack:
-        runs = [stack.enter_context(Run(folder, season)) for folder in sources]
+        runs = [
+            stack.enter_context(open_season(folder, season, as_list(game))) for folder in sources
+        ]
         rated = standings_of(runs, anchor, rate_by=rate_by)
         rated.warnings += filter(None, map(no_ratings, runs))
         if by:
@@ -87,7 +102,7 @@ def rate(
 
 def summary_in_place_of_ratings(sources: Sequence[Path], rate_by: RateBy | None) -> str | None:
     """Of a run in which a bot met only itself."""
-    if len(sources) > 1 or is_results_file(sources[0]):
+    if len(sources) > 1 or is_results_file(sources[0]) or is_results_zip(sources[0]):
         return None
     with Run(sources[0]) as run:
         if run.settings.kind == "self-play" and run.is_finished:
@@ -114,4 +129,4 @@ def _columns(given: Several | Mapping[str, str]) -> dict[str, str]:
 
 def is_results_file(path: Path) -> bool:
     is_file = path.exists() or path.suffix in (".csv", ".pgn", ".jsonl")
-    return is_file and path.name != FILE and not path.is_dir()
+    return is_file and path.name != FILE and not (path.is_dir() or is_results_zip(path))

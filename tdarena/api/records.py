@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from tdarena.api.keywords import checked
-from tdarena.config.options import MatchNumber, Option, SeasonOption, Spec
+from tdarena.config.options import MatchNumber, Option, OwnGamesOption, SeasonOption, Spec, as_list
+from tdarena.contest.published import open_match
 from tdarena.protocols.messages import line_of
 from tdarena.replays.stored_game import replaying
 from tdarena.report import exports, match_text, position
@@ -47,11 +48,12 @@ def replay(
     move: Annotated[
         int | None, Option("Show only the position before it.", "N", Meta(ge=1))
     ] = None,
+    game: OwnGamesOption = (),
 ) -> Iterator[str]:
     """One match, move by move."""
     if move and (wire or every_move):
         raise InputError("--move shows one position. Leave out --wire and --every-move.")
-    with Run.with_match(Path(run), match) as opened:
+    with open_match(Path(run), match, as_list(game)) as opened:
         if (wire and seat is None) or (seat or 0) >= opened.settings.players:
             raise InputError(f"Name a seat from 0 to {opened.settings.players - 1} with --seat.")
         with replaying(opened, opened.record(match)) as played:

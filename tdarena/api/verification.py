@@ -1,12 +1,12 @@
 """`verify`."""
 
-import contextlib
 from itertools import islice
 from pathlib import Path
 
 from tdarena.api.keywords import checked
 from tdarena.api.result_types import Verification
-from tdarena.config.options import Spec
+from tdarena.config.options import OwnGamesOption, Spec, as_list
+from tdarena.contest.published import open_seasons
 from tdarena.core.settings import seed_hash
 from tdarena.ratings.notices import Notices
 from tdarena.replays.verify import discrepancies
@@ -18,12 +18,10 @@ _MOST_DISCREPANCIES = 20
 
 
 @checked
-def verify(folder: Spec) -> Verification:
+def verify(folder: Spec, *, game: OwnGamesOption = ()) -> Verification:
     """Play every record through the engine again. A discrepancy is a result, and no error."""
-    with contextlib.ExitStack() as stack:
-        run = stack.enter_context(Run(Path(folder)))
-        earlier = (Run(Path(folder), number) for number in range(1, run.seasons))
-        seasons = [*map(stack.enter_context, earlier), run]
+    with open_seasons(Path(folder), as_list(game)) as seasons:
+        run = seasons[-1]
         found = (discrepancy for season in seasons for discrepancy in discrepancies(season))
         first, matches = list(islice(found, _MOST_DISCREPANCIES)), sum(map(Run.count, seasons))
         fields = {"verified": not first, "matches": matches, "discrepancies": first}

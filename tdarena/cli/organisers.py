@@ -110,11 +110,14 @@ def amend(folder: Path, number: int, **given: Any) -> None:
     console.complain(f"For the standings now: {command_line('tdarena', 'standings', folder)}")
 
 
-@click.command()
+@command_of("verification:verify")
 @options.run_argument
-def verify(folder: Path) -> None:
-    """Play every record through the engine again, and compare."""
-    found = api.verify(folder)
+def verify(folder: Path, **given: Any) -> None:
+    """Play every record through the engine again, and compare.
+
+    RUN may be the results.zip of a site.
+    """
+    found = api.verify(folder, **given)
     for warning in found.warnings:
         console.warn(warning)
     console.show(str(found))

@@ -83,12 +83,12 @@ def replay(folder: Path, number: int, **given: Any) -> None:
 @click.option("--season", type=int, metavar="N", help="Of a league, from 1.  [default: the latest]")
 def matches(folder: Path, bot: str | None, lost: bool, faults: bool, season: int | None) -> None:
     """List a run's matches, to find one to replay."""
+    from tdarena.contest.published import open_season
     from tdarena.report.match_list import match_list
-    from tdarena.store.run import Run
 
     if lost and bot is None:
         raise click.UsageError("--lost needs --bot BOT, to say whose losses.")
-    with Run(folder, season) as run:
+    with open_season(folder, season) as run:
         bot = None if bot is None else run.bot_named(bot, "--bot").name
         listed = 0
         for listed, line in enumerate(match_list(run, bot, lost=lost, faults=faults), 1):  # noqa: B007

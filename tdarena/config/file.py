@@ -1,12 +1,13 @@
 """The tournament file."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import TYPE_CHECKING, Annotated, Any, Literal, cast
 
 from msgspec import Meta, Struct, defstruct, structs
 
+from tdarena.config import inheriting
 from tdarena.config.adjudicating import adjudicating
 from tdarena.config.book import (
     check_begins_with_no_book,
@@ -37,6 +38,9 @@ from tdarena.support.toml_keys import TomlFile, fill
 from tdarena.versions import specs
 from tdarena.versions.bot import Bot
 from tdarena.versions.param_files import set_apart
+
+if TYPE_CHECKING:
+    from tdarena.config.seeding import Seeding
 
 
 class _Keys(Struct):
@@ -105,7 +109,12 @@ def read_tournament(
         is_league=keys.is_league,
     )
     listing = _listing(intake, keys, fetches)
-    entrants, warnings, seeded_as, house = _entrants(keys, file, base, listing, served)
+    entrants, warnings, seeding = _entrants(keys, file, base, intake, listing, served)
+    seeded_as, house = (seeding.fingerprints, seeding.house) if seeding else ({}, tuple(keys.house))
+    inherited = inheriting.unnamed({*file.keys, *_given(overrides)}, keys.limits) if seeding else ()
+    if seeding:
+        keys.limits = inheriting.limits_after(seeding.settings, keys.limits)
+        keys.sandbox = inheriting.sandbox_after(seeding.surroundings.sandbox, keys.sandbox, place)
     names = [entrant.name for entrant in entrants]
     options.check(names, place)
     known = [*names, *seeded_as, *(person.name for person in (listing.people if listing else ()))]
@@ -113,20 +122,29 @@ def read_tournament(
     warnings += check_names(keys.house, keys.apart, known, place, may_come_later=may_come_later)
     has_strangers = any(not it.is_trusted for it in entrants)
     settings = _settings(keys, file, *game, has_strangers or bool(intake) or served)
+    if seeding:
+        settings = inheriting.settings_after(settings, seeding.settings, inherited)
+        warnings += inheriting.other_rules(settings, seeding.settings, keys.rules)
     apart = tuple(tuple(sorted(set(group))) for group in keys.apart)
     settings = structs.replace(settings, house=tuple(sorted(set(house))), apart=apart)
     expect = read_expectations(keys.expect, names, file.place("expect"))
     for_all = expect.pop(EVERYONE, None)
+    private: tuple[str | None, ...]
     private = (path.name, keys.submissions, keys.roster, keys.seeding, keys.book)
+    if seeding and keys.sandbox["read"]:  # what it offers may hold what the earlier run hid
+        private += seeding.surroundings.private
+    roster_ids = {person.name: person.id for person in listing.people} if listing else {}
     tournament = Tournament(
         settings=settings,
         game=game[1],
         entrants=entrants,
         intake=intake,
-        roster_ids={person.name: person.id for person in listing.people} if listing else {},
+        roster_ids=seeding.roster_ids if seeding and not keys.is_league else roster_ids,
         deadline=keys.deadline.timestamp() if keys.deadline else None,
         is_served=served,
         seeded_as=seeded_as,
+        inherited=inherited,
+        disqualified=seeding.disqualified if seeding else {},
         wants_secret=keys.seed is None,
         keeps_opening=keys.is_league and keys.opening is None,
         names_measure=keys.rate_by is not None,
@@ -184,9 +202,14 @@ def _name(keys: _Keys, file: TomlFile) -> str:
 
 
 def _keys(file: TomlFile, overrides: Mapping[str, Any]) -> _Keys:
-    given = {key: value for key, value in overrides.items() if value is not None}
-    keys = fill(_keys_type(), {**file.keys, **given}, file.place(), elsewhere=_elsewhere(file))
+    keys = fill(
+        _keys_type(), {**file.keys, **_given(overrides)}, file.place(), elsewhere=_elsewhere(file)
+    )
     return structs.replace(keys, limits=with_tc_spelled_out(keys.limits, file.place("limits")))
+
+
+def _given(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in overrides.items() if value is not None}
 
 
 def _game(keys: _Keys, file: TomlFile, base: Path) -> tuple[str, type[AnyGame]]:
@@ -290,9 +313,14 @@ def _check_top(keys: _Keys, file: TomlFile) -> None:
 
 
 def _entrants(
-    keys: _Keys, file: TomlFile, base: Path, listing: Listing | None, served: bool
-) -> tuple[list[Bot | Submission], list[str], dict[str, str], Sequence[str]]:
-    """The entrants in order, warnings, the fingerprints that seeded them, and the house bots."""
+    keys: _Keys,
+    file: TomlFile,
+    base: Path,
+    intake: Intake | None,
+    listing: Listing | None,
+    served: bool,
+) -> tuple[list[Bot | Submission], list[str], "Seeding | None"]:
+    """The entrants in order, warnings, and what the run that seeds them gives."""
     bots = [bot for name, spec in keys.bots.items() for bot in _bots(name, spec, file, base)]
     if len({plain(bot.name) for bot in bots}) < len(bots):
         raise InputError(
@@ -301,18 +329,15 @@ def _entrants(
     entrants: list[Bot | Submission] = [*set_apart(bots)]
     entrants += listing.submissions if listing else []
     warnings = list(listing.warnings) if listing else []
-    seeded_as: dict[str, str] = {}
-    house: Sequence[str] = keys.house
+    seeding = None
     if keys.seeding is not None:
         from tdarena.config.seeding import seeded
 
         try:
-            entrants, left_out, seeded_as, house = seeded(
-                entrants, base / keys.seeding, keys.top, house
-            )
+            seeding = seeded(entrants, base / keys.seeding, keys.top, keys.house, intake)
         except InputError as error:
             raise InputError(f"{file.place()('seeding')}: {error}") from None
-        warnings += left_out
+        entrants, warnings = seeding.entrants, [*warnings, *seeding.warnings]
     awaits_more = served or (listing is not None and keys.is_league)
     if len(entrants) < 2 and not awaits_more:
         raise InputError(
@@ -320,7 +345,7 @@ def _entrants(
             'random = "builtin:random", or give submissions = "folder".'
             + "".join(f"\n{warning}" for warning in warnings)
         )
-    return entrants, warnings, seeded_as, house
+    return entrants, warnings, seeding
 
 
 def _bots(name: str, described: Any, file: TomlFile, base: Path) -> list[Bot]:

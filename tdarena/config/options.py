@@ -38,6 +38,10 @@ MatchNumber = Annotated[int, Option(within=Meta(ge=1))]
 RateByOption = Annotated[
     RateBy | None, Option("Count who finished ahead, or the scores.  [default: the run's own]")
 ]
+#: Of a command that takes a results.zip as its run.
+OwnGamesOption = Annotated[
+    Several, Option("For a results.zip: your own copy of its plugged-in game.", "GAME")
+]
 SeasonOption = Annotated[
     int | None, Option("Of a league, from 1.  [default: the latest]", "N", Meta(ge=1))
 ]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from tdarena.books.starts import RunBook
 from tdarena.config.server import ServerKeys
@@ -20,6 +20,7 @@ from tdarena.process.sandbox import Sandbox, open_sandbox
 from tdarena.process.sandbox.bubblewrap import BUILD_DISK_MB, BUILD_MEMORY_MB
 from tdarena.ratings.expect import Expectation
 from tdarena.ratings.grades import Grading
+from tdarena.store.contest import Ruling
 from tdarena.store.run import Run
 from tdarena.submissions.listing import Intake
 from tdarena.submissions.submission import Submission
@@ -76,6 +77,10 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     shares_libraries: bool = False
     #: The fingerprints that the entrants had in the run that seeded them.
     seeded_as: dict[str, str] = {}
+    #: The settings and limits that it leaves to that run. A stored one keeps its own of those.
+    inherited: tuple[str, ...] = ()
+    #: By name, those who were disqualified in that run.
+    disqualified: dict[str, Ruling] = {}
     sandbox: SandboxKeys = SandboxKeys()
     server: ServerKeys = ServerKeys()
     expect: dict[str, list[Expectation]] = {}
@@ -96,6 +101,12 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     def settings_after(self, stored: Settings) -> Settings:
         """Its settings, with those of a `stored` run that stand where the user has named none."""
         settings = self.settings.continuing(stored)
+        limits = {key: it for key, it in asdict(stored.limits).items() if key in self.inherited}
+        kept = {key: it for key, it in asdict(stored).items() if key in self.inherited}
+        if not is_confined(stored.isolation) and not all(it.is_trusted for it in self.entrants):
+            kept.pop("isolation", None)  # only the user takes a stranger's bot out of the sandbox
+        with contextlib.suppress(ValueError):  # no clock is left, and the change is then refused
+            settings = replace(settings, limits=settings.limits.but(limits), **kept)
         if self.keeps_opening:
             settings = replace(settings, opening=stored.opening)
         return settings if self.names_measure else replace(settings, rate_by=stored.rate_by)

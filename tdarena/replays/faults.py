@@ -38,7 +38,7 @@ def time_taken(fault: Fault) -> str:
 
 def explain(run: Path, match: int, fault: Fault) -> str:
     """The hint, the bot's last words and the way to debug it, indented."""
-    lines = [f"Hint: {fault.hint}"]
+    lines = [f"Hint: {fault.hint}"] if fault.hint else []
     if fault.output:
         lines.append(f"Its last output:{quoted_lines(fault.output.splitlines())}")
     lines.append(f"What it was sent: {replay_command(run, match, fault.seat, wire=True)}")

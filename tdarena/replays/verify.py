@@ -17,6 +17,7 @@ def discrepancies(run: Run) -> Iterator[str]:
     setup, seed = setup_of(run), run.settings.seed
     if seed_hash(seed) != run.fact("seed_hash", str):
         yield "The stored seed is not the one whose hash the run printed."
+    yield from run.edits()
     if run.progress.finished_with not in (None, run.count()):
         yield f"The run ended with {run.progress.finished_with:,} matches, and has {run.count():,}."
     try:

@@ -16,7 +16,7 @@ from tdarena.games.freeform import Examples
 from tdarena.games.registry import source_of
 from tdarena.replays.positions import SavedPosition, step_at, with_checked_moves
 from tdarena.report.figures import duration
-from tdarena.store.run import Run
+from tdarena.store.run import Run, is_results_zip
 from tdarena.support import toml_text
 from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, one_line, printable
@@ -47,7 +47,7 @@ def show_move(run: Run, replay: Replay, number: int, seat: int | None) -> Iterat
     if seat in (None, step.seat):
         yield "\n".join(_legal(step.legal, len(step.legal)))
         yield one_line(_played(step, plan.start))
-        if step.source != "forced":
+        if step.source != "forced" and not is_results_zip(run.folder):
             yield f"To keep it as a test: {position_command(run.folder, plan.number, number)}"
 
 

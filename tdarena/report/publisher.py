@@ -4,8 +4,8 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from hashlib import blake2b
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from hashlib import blake2b, file_digest
 from pathlib import Path
 from typing import Literal
 
@@ -35,10 +35,17 @@ def digest(data: bytes) -> str:
     return blake2b(data, digest_size=8).hexdigest()
 
 
-def publish_site(folder: Path, kind: Kind, files: Iterable[File]) -> Path:
-    """Gives its first page."""
+def publish_site(
+    folder: Path,
+    kind: Kind,
+    files: Iterable[File],
+    large: Mapping[str, Callable[[Path], None]] = {},
+) -> Path:
+    """Gives its first page. `large` has, for each file too large to hold, what writes it."""
     with publishing(folder, kind) as publisher:
         publisher.check_free("index.html")  # the likeliest clash, before any work is done
+        for name, write in large.items():
+            publisher.add_written(name, write)
         for name, data in files:
             publisher.add(name, data)
     return folder / "index.html"
@@ -81,6 +88,13 @@ class Publisher:
         if self.check_free(name) not in self._after[name]:
             self._staged[name] = self.staging / str(len(self._staged))
             self._staged[name].write_bytes(data)
+
+    def add_written(self, name: str, write: Callable[[Path], None]) -> None:
+        held, path = self.check_free(name), self.staging / f"written-{len(self._after)}"
+        write(path)
+        self._after[name] = [_digest_of_file(path) or ""]
+        if held not in self._after[name]:
+            self._staged[name] = path
 
     def check_free(self, name: str) -> str | None:
         """Gives the digest of our own file of that name, if there is one."""
@@ -146,7 +160,10 @@ class Publisher:
 
 
 def _digest_of_file(path: Path) -> str | None:
-    return digest(path.read_bytes()) if path.is_file() and not path.is_symlink() else None
+    if path.is_symlink() or not path.is_file():
+        return None
+    with path.open("rb") as file:
+        return file_digest(file, lambda: blake2b(digest_size=8)).hexdigest()
 
 
 def _in_the_way(path: Path, *, was_ours: bool = False) -> InputError:

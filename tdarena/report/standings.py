@@ -1,6 +1,7 @@
 """Standings in each of their formats."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from tdarena.core.records import Round
@@ -12,6 +13,7 @@ from tdarena.report.endings import endings_line
 from tdarena.report.figures import chance, duration, json_text, rounded
 from tdarena.report.tables import csv_text, fenced, markdown_text, table
 from tdarena.store import logs
+from tdarena.store.run import is_results_zip
 from tdarena.support.text import counted, one_line, printable
 
 NO_RESULTS = "No results yet."
@@ -89,7 +91,7 @@ def as_data(standings: Standings, versus: bool) -> dict[str, Any]:
         data["starts"] = by_start.as_data(standings.by_start)
     if standings.unplayable:
         data["unplayable"] = [
-            {"name": bot.name, "reason": bot.reason, "log": str(logs.build_log(run, bot.name))}
+            {"name": bot.name, "reason": bot.reason, "log": _build_log(run, bot.name)}
             for run, bot in standings.unplayable
         ]
     return data
@@ -249,7 +251,13 @@ def troubles(standings: Standings) -> Iterator[str]:
         told += f" {faults.what_happened(group.match, fault)}.\n"
         if index < _MOST_FAULTS_EXPLAINED:
             told += f"{faults.explain(group.run, group.match, fault)}\n"
-        yield printable(told + faults.log_line(group.run, group.bot))
+        log = "" if is_results_zip(group.run) else faults.log_line(group.run, group.bot)
+        yield printable(told + log).rstrip()
     for run, entry in standings.unplayable:
         told = f"{entry.name} did not play, and is not rated: {entry.reason}"
-        yield printable(f"{told}\n  Log: {logs.build_log(run, entry.name)}")
+        path = _build_log(run, entry.name)
+        yield printable(f"{told}\n  Log: {path}" if path else told)
+
+
+def _build_log(run: Path, bot: str) -> str | None:
+    return None if is_results_zip(run) else str(logs.build_log(run, bot))

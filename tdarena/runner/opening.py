@@ -17,6 +17,7 @@ from tdarena.runner.active_run import ActiveRun
 from tdarena.runner.admission import Admission
 from tdarena.runner.entrants import enrol, roll_call
 from tdarena.runner.renaming import take_new_names
+from tdarena.runner.seeded import inherit_rulings, with_field_as_begun
 from tdarena.runner.starts import check_book
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
@@ -48,6 +49,7 @@ async def open_run(
         tournament = as_resumed(tournament, run)
         if run and tournament.settings.is_contest:
             take_new_names(run, tournament, watcher)
+            inherit_rulings(tournament, run)
             tournament = _without_disqualified(tournament, run, watcher)
         settings = tournament.settings
         admission = stack.enter_context(Admission(tournament, folder, watcher))
@@ -96,7 +98,7 @@ def as_resumed(tournament: Tournament, run: Run | None) -> Tournament:
     if not run:
         check_book(tournament, run)
         return tournament
-    then = run.settings
+    tournament, then = with_field_as_begun(tournament, run), run.settings
     now = tournament.settings_after(then) if run.has_begun else tournament.settings.continuing(then)
     if now.secret and (then.secret or not tournament.wants_secret):
         now = replace(now, seed=then.seed, secret=then.secret)

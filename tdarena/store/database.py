@@ -77,9 +77,20 @@ def create(path: Path, facts: dict[str, str]) -> None:
         contextlib.closing(sqlite3.connect(partial)) as database,
         database,
     ):
-        database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_FIRST_SCHEMA}")
-        migration.complete_schema(database)
-        database.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
+        _begin(database, facts)
+
+
+def temporary(facts: dict[str, str]) -> sqlite3.Connection:
+    """A store with no name, which the system deletes however this process ends."""
+    database = sqlite3.connect("")
+    _begin(database, facts)
+    return database
+
+
+def _begin(database: sqlite3.Connection, facts: dict[str, str]) -> None:
+    database.executescript(f"PRAGMA journal_mode = OFF; BEGIN; {_FIRST_SCHEMA}")
+    migration.complete_schema(database)
+    database.executemany("INSERT INTO facts VALUES (?, ?)", facts.items())
 
 
 def open_to_read(path: Path) -> sqlite3.Connection:

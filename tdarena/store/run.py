@@ -87,8 +87,7 @@ class Run:
 
     def __init__(self, folder: Path, season: int | None = None) -> None:
         """Of a league it has one `season`, by default the latest."""
-        self.path = store_in(folder)
-        self.folder = self.path.parent
+        self.folder, self.path = self._locate(folder)
         self._database = self._connect()
         self._start = functools.lru_cache(256)(self._read_start)
         self.contest = ContestRecord(self._database, self.folder)
@@ -96,6 +95,15 @@ class Run:
         if season not in (None, self.seasons):
             seasons.show_season(self.contest, season or 0)
         self._read_facts()
+
+    def _locate(self, folder: Path) -> tuple[Path, Path]:
+        """Its folder and its store."""
+        path = store_in(folder)
+        return path.parent, path
+
+    def edits(self) -> Iterator[str]:
+        """What shows as edited, beside its matches and amendments."""
+        return iter(())
 
     def _read_facts(self) -> None:
         self.settings = self.fact("settings", Settings)
@@ -316,9 +324,19 @@ class Run:
         )
 
 
+def is_results_zip(path: Path) -> bool:
+    """Whether a run that the user has named is one as a site publishes it."""
+    return path.suffix.lower() == ".zip" and not path.is_dir()
+
+
 def store_in(folder: Path) -> Path:
     """The store of a run that the user has named."""
     folder = folder.parent if folder.name == database.FILE else folder
+    if is_results_zip(folder):
+        raise InputError(
+            f"{folder} is no run's folder, and only verify, standings, matches and replay take a "
+            "results.zip."
+        )
     if not (folder / database.FILE).is_file():
         raise InputError(f"{folder} is not a run's folder. {_nearest_run(folder)}")
     return folder / database.FILE

@@ -32,24 +32,24 @@ class Owners:
     def _fits(self, hand_in: Delivery) -> Iterator[list[Person]]:
         label = hand_in.label
         if hand_in.course and (hand_in.course.has_students_id or self._has_moodles_numbers):
-            yield self._with_ids(hand_in.course.number)
+            yield self.with_ids(hand_in.course.number)
         elif hand_in.course:
             yield self._called(label)
-        yield self._with_ids(label, hand_in.shown.rstrip("/"))
+        yield self.with_ids(label, hand_in.shown.rstrip("/"))
         yield self._with_names(label)
         if not hand_in.course:
-            yield self._with_ids(stem := version_of(label).stem) or self._with_names(stem)
+            yield self.with_ids(stem := version_of(label).stem) or self._with_names(stem)
         # An id among other words, as in `hw3-s1234567`. Of a student's name, only a number is one.
         words = list(re.finditer(r"[^\W_]+", label))[:_MOST_WORDS]
         for length in range(len(words) - 1, 0, -1):
             spans = zip(words, words[length - 1 :], strict=False)
             parts = [label[first.start() : last.end()] for first, last in spans]
-            yield self._with_ids(*(part for part in parts if _may_be_id(part, hand_in)))
+            yield self.with_ids(*(part for part in parts if _may_be_id(part, hand_in)))
         yield [person for person in self._people if plain(person.name) == plain(label)]
 
     def _belies_its_number(self, hand_in: Delivery) -> bool:
         """Whether its student's name fits another row than its number does."""
-        numbered = self._with_ids(hand_in.course.number) if hand_in.course else []
+        numbered = self.with_ids(hand_in.course.number) if hand_in.course else []
         if not numbered or plain(hand_in.label) == "participant":
             return False
         if named := self._called(hand_in.label):
@@ -66,7 +66,7 @@ class Owners:
             it for it in self._people if spellings(it.name) & forms
         ]
 
-    def _with_ids(self, *texts: str) -> list[Person]:
+    def with_ids(self, *texts: str) -> list[Person]:
         found: dict[Person, None] = {}
         for text in texts:
             try:

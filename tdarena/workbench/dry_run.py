@@ -82,10 +82,13 @@ async def dry_run(
         }
         unbuilt = admission.unplayable.values()
         obstacles = [Obstacle(error.bot, error.in_full, error.log) for error in unbuilt]
+        for name in admission.programs if tournament.seeded_as else ():
+            entries.setdefault(name, [])
         built = [name for name in admission.programs if name in entries]
         for name, trial in (await try_entries(admission, built)).items():
             if trial.fault:
-                obstacles.append(_faulted(name, trial.fault, taken[name].lacks, is_league))
+                lacks = taken[name].lacks if name in taken else ""
+                obstacles.append(_faulted(name, trial.fault, lacks, is_league))
             else:
                 entries[name].append(f"trial: {counted(len(trial.moves), 'move')}, no fault")
         troubled = {obstacle.name for obstacle in obstacles}

@@ -62,6 +62,7 @@ def test_the_stored_go_has_a_draw_that_today_s_rules_forbid(arena, home):
     done = arena("report", home / "go-short", "--out", "site")
     assert "rules" not in done.stderr
     assert (arena.folder / "site/index.html").exists()
+    assert arena("verify", "site/results.zip").stdout.startswith("Verified")
 
 
 def test_a_saved_position_is_played_under_its_own_rules(arena, home):

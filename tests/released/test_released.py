@@ -164,6 +164,10 @@ def test_a_run_reads_as_it_did_and_is_left_alone(arena, release, name, state):
     assert all(it in shown for it in matches[0]["bots"])
     arena("report", folder / run, "--replays", 1, "--out", "site")
     assert arena.read("site/index.html")
+    if (published := arena.folder / "site/results.zip").exists():
+        assert arena("matches", published).stdout == arena("matches", folder / run).stdout
+        checked = arena("verify", published, code=None)
+        assert checked.returncode == 0 or "runs no game that a zip names" in checked.stderr
     assert [path.read_bytes() for path in store] == before
 
 

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -95,10 +96,17 @@ def interrupt_last_round(folder):
 
 def all_text(site):
     """Every file of a site, with the replays unpacked."""
-    text = "\n".join(path.read_text("utf-8") for path in site.rglob("*") if path.is_file())
+    text = "\n".join(_text_of(path) for path in site.rglob("*") if path.is_file())
     packed = re.findall(r'<script id="frames"[^>]*>([^<]*)', text)
     unpacked = (json.loads(zlib.decompress(base64.b64decode(it))) for it in packed)
     return "\n".join([text, *map(str, unpacked)])
+
+
+def _text_of(path):
+    if path.suffix != ".zip":
+        return path.read_text("utf-8")
+    with zipfile.ZipFile(path) as archive:
+        return "\n".join(archive.read(name).decode() for name in archive.namelist())
 
 
 def replays(site):

@@ -67,7 +67,7 @@ def test_every_page_fits_a_phone_keeps_markup_as_text_and_links_to_what_exists(
         assert page.locator("#injected, img").count() == 0
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
         linked.update(page.evaluate("[...document.links].map(link => link.href)"))
-    assert {urldefrag(link).url for link in linked} == pages
+    assert {urldefrag(link).url for link in linked} == {*pages, (tmp_path / "results.zip").as_uri()}
     visit(page, tmp_path, bot_page(MARKUP))
     expect(page.locator("h1")).to_have_text(MARKUP)
     expect(page.locator("#faults")).to_contain_text(f'it played "{MARKUP}"')

@@ -24,12 +24,14 @@ from tdarena.report.site.privacy import Censor, without_paths
 from tdarena.report.site.recipe import recipe
 from tdarena.report.site.replay_list import replay_list
 from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
+from tdarena.report.site.results_zip import write_results
 from tdarena.report.site.series import series_of
 from tdarena.report.site.shading import MOST_IN_GRID, Shading
 from tdarena.report.site.starts import StartsPage
 from tdarena.report.site.survey import TIME_CLASSES, Survey
 from tdarena.report.standings import gap_of_two
 from tdarena.store import logs as bot_logs
+from tdarena.store.results_format import FILE as RESULTS
 from tdarena.store.run import Entry, Run
 
 #: Of a log, its end is published.
@@ -67,7 +69,13 @@ class SiteWriter:
 
     def write(self, run: Run) -> Path:
         """Gives the path of the first page."""
-        return publish_site(self._out, "report", with_digests(self._files(run)))
+        has_results = run.is_finished and self._shows_seed(run)
+        results = {RESULTS: functools.partial(write_results, run)} if has_results else {}
+        return publish_site(self._out, "report", with_digests(self._files(run)), results)
+
+    def _shows_seed(self, run: Run) -> bool:
+        """With no replays it is to show no deal, and the seed gives them all."""
+        return run.is_seed_public and (self._most > 0 or run.settings.is_league)
 
     def _read(self, run: Run) -> tuple[Standings, Survey]:
         self._counts = counts_of(run, measure_of([run], self._rate_by), self._counts)
@@ -81,8 +89,7 @@ class SiteWriter:
 
     def _files(self, run: Run) -> Iterator[File]:
         """Each comes after those that it needs, as far as that can be."""
-        # With no replays it is to show no deal, and the seed gives them all.
-        shows_seed = run.is_seed_public and (self._most > 0 or run.settings.is_league)
+        shows_seed = self._shows_seed(run)
         standings, survey = self._read(run)
         self.standings = standings
         entrants = Entrants(run, standings)
