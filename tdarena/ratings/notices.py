@@ -26,7 +26,8 @@ class Notices(NamedTuple):
     def of(cls, runs: Sequence[Run]) -> "Notices":
         records = [run.contest for run in runs]
         bans = (ban for record in records for ban in record.disqualified().items())
-        held = (held for record in records for held in record.held().items())
+        latest = (run.contest for run in runs if not run.is_past_season)
+        held = (held for record in latest for held in record.held().items())
         seasons = {season.number: season for season in records[0].seasons()}
         return cls(
             [Notice(name, hand_in.reason) for name, hand_in in held],

@@ -102,6 +102,8 @@ class Standings:
     amendments: list[Amendment] = field(default_factory=list)
     #: How many of the rated matches ended in each way, the commonest first.
     endings: dict[str, int] = field(default_factory=dict)
+    #: Those of a single run, as they are `on_the_board`.
+    entries: list[Entry] = field(default_factory=list)
     notices: Notices = field(default_factory=Notices)
     has_bracket: bool = False
     #: Each bot's place in a bracket, also if it has no row.
@@ -286,6 +288,7 @@ def standings_of(
         (run.folder, entry) for run in runs for entry in run.entries if entry.status == "unplayable"
     ]
     if len(runs) == 1:
+        standings.entries = boards[0]
         standings.rounds = [drawn for drawn in runs[0].rounds() if drawn.number]
         if standings.rounds and not runs[0].is_finished:
             standings.rounds[-1].winner = None

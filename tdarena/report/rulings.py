@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from tdarena.ratings.notices import Notices
-from tdarena.store.contest import Ruling, Season
+from tdarena.store.contest import ContestRecord, Ruling, Season
 from tdarena.support.text import counted, one_line
 from tdarena.support.times import in_iso, in_utc
 
@@ -13,10 +13,23 @@ def blocks(notices: Notices) -> Iterator[str]:
     """What follows the standings."""
     if notices.season:
         yield describe_season(notices.season)
-    if held := [one_line(f"{notice.name}: {notice.reason}") for notice in notices.held]:
+    if held := held_lines(notices):
         yield "\n  ".join(["Held, and not played:", *held])
     if notices.rulings:
         yield listing(notices.rulings)
+
+
+def held_lines(notices: Notices) -> list[str]:
+    return [one_line(f"{notice.name}: {notice.reason}") for notice in notices.held]
+
+
+def hand_ins_until(record: ContestRecord) -> str:
+    """Of a league that is open."""
+    if record.holds().ruling("freeze"):
+        return "Hand-ins are frozen, and play goes on."
+    if record.deadline:
+        return f"The deadline for hand-ins is {in_utc(record.deadline)}."
+    return "New versions may still come."
 
 
 def listing(rulings: Sequence[Ruling]) -> str:

@@ -11,6 +11,8 @@ from tdarena.report.site.axis import Axis
 from tdarena.report.site.pages import bot_page
 from tdarena.store.run import Entry, Run
 
+_GONE = ("retired", "withdrawn", "disqualified")
+
 
 class RatedVersion(NamedTuple):
     entry: Entry
@@ -30,7 +32,7 @@ class VersionHistory(NamedTuple):
 
     @property
     def has_withdrawn(self) -> bool:
-        return all(version.entry.status in ("retired", "withdrawn") for version in self.versions)
+        return all(version.entry.status in _GONE for version in self.versions)
 
     @property
     def plotted(self) -> list[Row]:
@@ -49,7 +51,7 @@ class Entrants:
     def __init__(self, run: Run, standings: Standings) -> None:
         rows = {row.name: row for row in (*standings.rows, *standings.retired)}
         versions = defaultdict(list)
-        for entry in run.entries:
+        for entry in standings.entries:
             if entry.entrant:
                 versions[entry.entrant].append(RatedVersion(entry, rows.get(entry.name)))
         #: Empty unless it is a league.
@@ -59,11 +61,14 @@ class Entrants:
         self.shows_one_version = run.settings.plays_only_latest
         currents = {name: history.current.entry for name, history in self.histories.items()}
         #: For each bot, the one whose page tells of it.
-        self._shown_by = {entry.name: entry for entry in run.entries}
-        for entry in run.entries:
-            if entry.entrant and entry.status != "playing":
+        self._shown_by = {entry.name: entry for entry in standings.entries}
+        for entry in standings.entries:
+            is_on_board = entry.status == "playing" and (
+                entry.is_current or not self.shows_one_version
+            )
+            if entry.entrant and not is_on_board:
                 self._shown_by[entry.name] = currents[entry.entrant]
-        self.with_pages = [entry for entry in run.entries if self.has_page(entry.name)]
+        self.with_pages = [entry for entry in standings.entries if self.has_page(entry.name)]
         self._pages = {
             name: bot_page(self.label(shown.name)) for name, shown in self._shown_by.items()
         }

@@ -11,7 +11,7 @@ from tdarena.ratings.measures import measure_of
 from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.standings import Standings, standings_of
 from tdarena.replays.faults import what_happened
-from tdarena.report import amendments, shown
+from tdarena.report import amendments, rulings, shown
 from tdarena.report.publisher import File, publish_site
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.entrants import Entrants, numbered, rating_axis
@@ -109,7 +109,7 @@ class SiteWriter:
         )
         pages = Pages(
             site=run.settings.name,
-            is_live=not run.is_finished,
+            is_live=not (run.is_finished or run.is_past_season),
             is_served=self._is_served,
             run=run,
             settings=run.settings,
@@ -186,6 +186,8 @@ def _front_page(
     # The page has its own words for an unfinished run.
     problems = (problem for problem in standings.problems if problem.kind != "unfinished")
     seeded = (name for name in run.playing if name not in run.settings.house)
+    notices = standings.notices
+    earlier = (season for season in run.contest.seasons() if season.number < run.settings.season)
     return pages.page(
         "index.html",
         "index.html",
@@ -193,6 +195,11 @@ def _front_page(
         is_bracket=run.settings.has_bracket,
         warnings=[problem.published for problem in problems],
         amendments=[censor(amendments.describe(change)) for change in standings.amendments],
+        held=rulings.held_lines(notices),
+        rulings=[censor(rulings.describe(ruling)) for ruling in notices.rulings],
+        season=notices.season and censor(rulings.describe_season(notices.season)),
+        earlier_seasons=[censor(rulings.describe_season(season)) for season in earlier],
+        hand_ins_until=rulings.hand_ins_until(run.contest),
         medallists=podium(standings),
         headline=headline(standings, standings.rows),
         still_in=still_in(standings, run.playing),
