@@ -54,7 +54,7 @@ def pin(folder: Path, entrant: str, version: int | None, format: str, **given: A
 
     That holds until the entrant's next hand-in that is accepted. VERSION is its number.
     """
-    _show(api.pin(folder, entrant, version, **given), format)
+    _show(api.pin(folder, entrant, version=version, **given), format)
 
 
 @command_of("rulings:disqualify")

@@ -238,9 +238,8 @@ class _OpenLeague:
         self._entitled = [entry.name for entry in self._readiness.entitled()]
         bots = self._readiness.playable()
         self._league.change_bots(bots, {entry.name: entry.owner for entry in self._run.entries})
-        if self._amendments != (made := self._run.note(amendments.COUNT, int)):
-            self._amendments = made
-            self._league.count_again()
+        made, self._amendments = self._amendments, self._run.note(amendments.COUNT, int)
+        self._league.count_again(self._readiness.ruled_out(), is_amended=made != self._amendments)
         return bots
 
     @property

@@ -110,6 +110,19 @@ class Readiness:
         out = self._run.contest.disqualified()
         return [it for it in self._run.entries if it.status == "playing" and it.owner not in out]
 
+    def ruled_out(self) -> frozenset[str]:
+        """The versions that may have played, and are now disqualified or held."""
+        record = self._run.contest
+        out, held = (
+            record.disqualified(),
+            {it.fingerprint for it in record.hand_ins() if it.state == "held"},
+        )
+        return frozenset(
+            entry.name
+            for entry in self._run.entries
+            if entry.owner in out or (entry.status == "withdrawn" and entry.fingerprint in held)
+        )
+
     def playable(self) -> tuple[str, ...]:
         """Those of them that can. Any other is retired, so no match may be under way."""
         barred, names = self._run.note(_BARRED, _Barred) or {}, []

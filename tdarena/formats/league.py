@@ -120,9 +120,12 @@ class League(Planner[LeagueOptions]):
         if self.field.bots != self._batch.bots:
             self.cut_batch_short()
 
-    def count_again(self) -> None:
-        """After an amendment to a deal that may have been counted."""
+    def count_again(self, left_out: frozenset[str], *, is_amended: bool) -> None:
+        """Count without the deals of these bots, so that their rivals are placed by others."""
+        if left_out == self._sums.left_out and not is_amended:
+            return
         last, self._sums = self._sums.last_deal, HeadToHead.resumed(None, self.field.measure)
+        self._sums.left_out = left_out
         self._count_up_to(last)
         self.past.save_note(HeadToHead.note, self._sums)
         self._saved_deals = self._sums.whole_deals

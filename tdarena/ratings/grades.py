@@ -23,12 +23,12 @@ class Grading(NamedTuple):
 
 class Grade(NamedTuple):
     entrant: Graded
-    #: `rated`, `not rated`, `could not play` or `handed in nothing`.
+    #: `rated`, `not rated`, `could not play`, `handed in nothing`, `held` or `disqualified`.
     status: str
     row: Row | None
     #: By threshold: the verdict, and the sentences that gave it.
     findings: dict[str, Finding]
-    #: Why it could not play.
+    #: Why it could not play, is held or is disqualified.
     reason: str
 
     @property
@@ -40,7 +40,9 @@ class Grade(NamedTuple):
 def grades_of(grading: Grading, standings: Standings, rotations: int) -> list[Grade]:
     rows = {row.name: row for row in standings.rows}
     reasons = {entry.owner: entry.reason for _, entry in standings.unplayable}
-    grades = []
+    notices, grades = standings.notices, []
+    ruled = {it.name: ("held", it.reason) for it in notices.held if it.name not in rows}
+    ruled |= {it.name: ("disqualified", it.reason) for it in notices.disqualified}
     for entrant in grading.entrants:
         name, findings = entrant.name, {}
         for threshold in grading.thresholds:
@@ -51,5 +53,7 @@ def grades_of(grading: Grading, standings: Standings, rotations: int) -> list[Gr
         status = "rated" if name in rows else "could not play" if name in reasons else "not rated"
         status = status if entrant.has_handed_in else "handed in nothing"
         reason = "" if name in rows else reasons.get(name, "")
+        if notice := ruled.get(name):
+            status, reason = notice
         grades.append(Grade(entrant, status, rows.get(name), findings, reason))
     return grades

@@ -29,6 +29,8 @@ def names_in(
 
 def on_the_board(run: Run, counts: Counts) -> list[Entry]:
     """Its entries. Until a new version has played a deal, the one before it keeps its row."""
+    if run.is_finished and not run.is_past_season:
+        return run.entries
     entries = {entry.name: entry for entry in run.entries}
     played = (it for it in run.entries if it.status == "retired" and counts.deals_of.get(it.name))
     last_played = {entry.owner: entry for entry in played}

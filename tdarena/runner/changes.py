@@ -24,10 +24,11 @@ _FREE_OF_MEASURE = ("round-robin", "gauntlet", "league", "self-play")
 
 
 def afresh(run: Run) -> str:
-    if run.settings.is_league and not run.is_finished:
-        season = command_line("tdarena", "contest", "season", "FILE", "--out", run.folder)
-        return f"To go on under the new ones, with new ratings: {season} --note TEXT"
-    return f"To start afresh, name another folder with --out, or delete {run.folder}."
+    cure = f"To start afresh, name another folder with --out, or delete {run.folder}."
+    if not run.settings.is_league or run.is_finished:
+        return cure
+    season = command_line("tdarena", "contest", "season", "FILE", "--out", run.folder)
+    return f"{cure} To keep the versions and start only the ratings again: {season} --note TEXT"
 
 
 def with_fit_game(tournament: Tournament, run: Run | None) -> Tournament:

@@ -7,7 +7,7 @@ download has the student's number. A public name decides only in a run that know
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from tdarena.store.run import Run
 from tdarena.submissions.roster import usual_id
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
-from tdarena.support.text import plain
+from tdarena.support.text import listed, plain
 
 T = TypeVar("T")
 #: Begins the mark of a bot that is the organiser's own.
@@ -72,6 +72,10 @@ def enrol(run: Run, roll: RollCall) -> None:
                 record.save_entrant(entrant)
 
 
+def renames_told(renames: Mapping[str, str]) -> str:
+    return listed([f"{old} to {new}" for old, new in renames.items()], 20)
+
+
 def _claims(tournament: Tournament) -> Iterator[_Claim]:
     ids = dict(tournament.roster_ids)
     for bot in tournament.entrants:
@@ -93,6 +97,10 @@ def _recognise(run: Run, claims: list[_Claim], known: Iterable[Entrant]) -> dict
     ways: list[tuple[Callable[[_Claim], str], Callable[[Entrant], str]]] = [
         (lambda claim: usual_id(claim.roster_id), lambda entrant: usual_id(entrant.roster_id)),
         (lambda claim: claim.mark, lambda entrant: entrant.mark),
+        (
+            lambda claim: claim.mark and f"{claim.mark} {claim.name}",
+            lambda it: f"{it.mark} {it.name}",
+        ),
         (lambda claim: claim.path, if_unknown(lambda entrant: paths.get(entrant.name, ""))),
         (lambda claim: plain(claim.name), name),
         (lambda claim: claim.mark, name),

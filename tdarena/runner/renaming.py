@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from tdarena.config.tournament import Tournament
 from tdarena.formats.draws.head_to_head import HeadToHead
-from tdarena.runner.entrants import RollCall, roll_call
+from tdarena.runner.entrants import RollCall, renames_told, roll_call
 from tdarena.runner.watcher import Watcher
 from tdarena.store import logs, renaming
 from tdarena.store.contest_writer import RecordWriter
@@ -18,7 +18,6 @@ from tdarena.store.register import under_name
 from tdarena.store.run import Entry
 from tdarena.store.writer import RunWriter
 from tdarena.support.files import replacing
-from tdarena.support.text import listed
 from tdarena.versions import copies, stored
 from tdarena.versions.cache import digest_of
 
@@ -31,8 +30,7 @@ def take_new_names(run: RunWriter, tournament: Tournament, watcher: Watcher) -> 
     if (roll := roll_call(run, tournament)).renames:
         _rename(run, roll)
         _put_logs_back(run)
-        pairs = [f"{old} to {new}" for old, new in roll.renames.items()]
-        watcher.say(f"Renamed: {listed(pairs, 20)}.")
+        watcher.say(f"Renamed: {renames_told(roll.renames)}.")
 
 
 def _rename(run: RunWriter, roll: RollCall) -> None:

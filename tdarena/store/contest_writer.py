@@ -147,15 +147,20 @@ class RecordWriter(ContestRecord):
             self.set_fact("contest", state)
             self.review_versions()
 
-    def _check_is_open(self, what: str) -> None:
+    def _check_is_open(self) -> None:
         if not self.settings.is_league:
-            raise InputError(f"{self.folder} is no league, and only a league can be {what}.")
+            raise InputError(
+                f"{self.folder} is no league, so it takes no hand-ins. Of the rulings it has only "
+                "contest disqualify."
+            )
         if self.is_closed:
-            raise InputError(f"{self.folder} is closed, so it cannot be {what}.")
+            raise InputError(
+                f"{self.folder} is closed. Only contest disqualify and amend can change it now."
+            )
 
     def enrol(self, name: str) -> Entrant:
         """Add an entrant that names itself. Raises `NameTaken`, or `InputError` for a bad name."""
-        self._check_is_open("joined")
+        self._check_is_open()
         name = " ".join(unicodedata.normalize("NFC", name).split())
         if not plain(name) or name != one_line(name, LONGEST_NAME):
             raise InputError(f"A name is plain text of 1 to {LONGEST_NAME} characters.")
@@ -238,7 +243,7 @@ class RecordWriter(ContestRecord):
     def _subject(self, kind: RulingKind, entrant: str | None) -> Entrant | None:
         """The entrant that a ruling is about, if the run can have such a ruling."""
         if kind != "disqualify":
-            self._check_is_open("frozen" if kind == "freeze" else "ruled on in this way")
+            self._check_is_open()
         elif not self.settings.is_contest:
             raise InputError(f"{self.folder} is no tournament between bots, and has no entrants.")
         return None if kind == "freeze" else self.entrant(entrant or "")
@@ -282,6 +287,6 @@ class RecordWriter(ContestRecord):
 
     def ask_to_close(self, matches: int = 0) -> None:
         """Later hand-ins are held. A league that is watching judges the rest, plays, and closes."""
-        self._check_is_open("closed")
+        self._check_is_open()
         asked = self.closing
         self.change_state(closing=Closing(asked.time if asked else time.time(), matches))

@@ -199,9 +199,9 @@ class RunWriter(Run):
             store.execute("DELETE FROM rounds WHERE number > ?", [number])
 
     def finish(self) -> None:
-        count = self.count()
-        self.progress = replace(self.progress, planned=count, finished_with=count)
         with self.transaction():
+            count = self.count()
+            self.progress = replace(self.progress, planned=count, finished_with=count)
             self._set_facts(progress=self.progress)
 
     def add(self, records: Sequence[MatchRecord]) -> None:

@@ -1,7 +1,8 @@
 """Checking, building and trying everything that a run needs, with nothing kept."""
 
 import contextlib
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,12 +10,13 @@ from tdarena.arena.trial_match import when_in_trial
 from tdarena.config.tournament import Tournament
 from tdarena.core.records import Fault
 from tdarena.runner.admission import Admission
+from tdarena.runner.entrants import renames_told, roll_call
 from tdarena.runner.opening import admit_field, as_resumed
 from tdarena.runner.starts import check_starts, starts_to_check
 from tdarena.runner.tournament import announce
 from tdarena.runner.watcher import Watcher
 from tdarena.store import database
-from tdarena.store.register import new_versions
+from tdarena.store.register import new_versions, under_name
 from tdarena.store.run import Run
 from tdarena.submissions.submission import Submission
 from tdarena.support.errors import InputError
@@ -23,6 +25,7 @@ from tdarena.versions.copies import scratch_folder
 from tdarena.workbench.entry_trials import try_entries
 
 _MOST_LOG_LINES = 10
+_UNLESS_HELD = ", but for what the deadline or the freeze holds"
 _BEYOND_COUNT = {
     "knockout": "and more if a table is level",
     "league": "at the least, to place every version",
@@ -69,11 +72,16 @@ async def dry_run(
             )
             await check_starts(tournament, numbers)
         admission = stack.enter_context(Admission(tournament, scratch, watcher))
-        planned = (await admit_field(admission, None if is_league else run, redo)).planned
+        renames = roll_call(run, tournament).renames if run else {}
+        if renames:
+            watcher.say(f"It would rename {renames_told(renames)}.")
+        planned = (
+            await admit_field(admission, None if is_league or renames else run, redo)
+        ).planned
         announce(admission, planned)
         fingerprints = {version.name: version.fingerprint for version in admission.versions}
-        if is_league and (news := new_versions(run.entries if run else (), fingerprints)):
-            watcher.say(f"It would take in {', '.join(news)}.")
+        if is_league:
+            _tell_news(run, renames, fingerprints, watcher)
         taken = admission.taken
         entries = {
             bot.name: list(taken[bot.name].account) if bot.name in taken else [f"from: {bot.shown}"]
@@ -102,6 +110,15 @@ async def dry_run(
             run.count() if run else 0,
             watcher.warnings,
         )
+
+
+def _tell_news(
+    run: Run | None, renames: Mapping[str, str], fingerprints: Mapping[str, str], watcher: Watcher
+) -> None:
+    entries = [under_name(it, renames.get(it.owner, it.owner)) for it in run.entries] if run else []
+    if news := new_versions(entries, fingerprints):
+        is_shut = run and run.contest.hold("", time.time())
+        watcher.say(f"It would take in {', '.join(news)}{_UNLESS_HELD if is_shut else ''}.")
 
 
 def _faulted(name: str, fault: Fault, lacks: str, is_league: bool) -> Obstacle:

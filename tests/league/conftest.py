@@ -1,6 +1,7 @@
 import pytest
 
 from tests.command import script
+from tests.league.contests import Cup
 
 POOL = """\
 game = "tiger-dragon"
@@ -42,3 +43,8 @@ class Pool:
 @pytest.fixture
 def pool(arena):
     return Pool(arena)
+
+
+@pytest.fixture
+def cup(arena):
+    return Cup(arena)

@@ -34,6 +34,8 @@ class HeadToHead(Struct):
     pairs: dict[str, dict[str, tuple[int, int]]] = {}
     #: In place of `pairs`, in a league by score.
     scores: TableScoreSums | None = None
+    #: The bots whose deals a ruling has taken out of the ratings.
+    left_out: frozenset[str] = frozenset()
 
     @classmethod
     def resumed(cls, saved: HeadToHead | None, measure: Measure) -> HeadToHead:
@@ -49,7 +51,7 @@ class HeadToHead(Struct):
         for _, group in groupby(outcomes, lambda outcome: outcome.plan.deal):
             deal = list(group)
             matches += len(deal)
-            if len(deal) == deal[0].plan.rotations:
+            if len(deal) == deal[0].plan.rotations and self.left_out.isdisjoint(deal[0].plan.bots):
                 self.whole_deals += 1
                 for bot in dict.fromkeys(deal[0].plan.bots):
                     self.deals[bot] = self.deals.get(bot, 0) + 1
