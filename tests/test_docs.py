@@ -231,6 +231,9 @@ def test_the_page_of_limits_has_the_figures_of_the_code():
         f"(results-files.md) | {file_limits.RESULTS_BYTES // megabytes:,} MB",
         f"| {archives.MOST_MB} MB, {archives.MOST_FILES:,} files, {archives.MOST_DEPTH} levels of "
         f"folders and {archives.MOST_NESTED} levels of archives",
+        f"{file_limits.RESULTS_GROWTH} times its own size once unpacked",
+        f"{file_limits.RESULTS_LINE_BYTES // megabytes} MB for `results.json` or for one match",
+        f"{file_limits.RESULTS_STARTS_BYTES // megabytes} MB of starts",
         f"A roster | {ROSTER_MB} MB, and {MOST_ROWS:,} rows",
         f"A line from a bot | {MAX_LINE >> 20} MiB",
         f"in one move | {MAX_CHATTER >> 20} MiB",

@@ -33,15 +33,17 @@ def new(
 ) -> Kit:
     """Start a bot from a kit that already plays."""
     folder, source = Path(folder), KITS[lang][0]
+    warnings: list[str] = []
     steps: list[tuple[Spec, ...]]
     if for_ is not None:
         contest, _ = read_contest(Path(for_), TermOptions())
+        warnings += contest.warnings
         files = write_files(pack_files(contest, lang), folder)
         steps = [("check", folder, "--for", folder / CONTEST)]
     else:
         files = write_files(kit_files(lang), folder)
         steps = [("check", folder), ("match", next(iter(BUILT_IN)), folder, "builtin:random")]
-    warnings = [
+    warnings += [
         f"This kit needs {program}, which is not on the PATH. Install it first."
         for program in missing_programs(lang)
     ]

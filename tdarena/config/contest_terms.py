@@ -35,7 +35,7 @@ def match_for(file: Path, options: GameOptions, rate_by: RateBy | None, deals: i
 def as_offered_here(contest: Tournament) -> Tournament:
     """Without the folders that the organiser offers and this machine lacks."""
     present = tuple(filter(os.path.exists, contest.sandbox.read))
-    warnings = tuple(
+    warnings = contest.warnings + tuple(
         f"The contest offers its bots {os.path.basename(folder)}, which is not here. If yours "
         "needs it, give the path of your own copy under [sandbox] read."
         for folder in contest.sandbox.read

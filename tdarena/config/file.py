@@ -162,17 +162,29 @@ def read_tournament(
 def read_contest(path: Path, options: TermOptions) -> tuple[Tournament, bool]:
     """What a file asks of a bot, with `options` laid over it; and whether it takes entries.
 
-    Nothing that only the organiser has is looked for, and the seed is a new one.
+    The seed is a new one. Of what only the organiser has, just a run that seeds it is looked for.
     """
     file, base = TomlFile(path), path.absolute().parent
     keys = _keys(file, {"players": options.players, "isolation": options.isolation})
     keys = structs.replace(keys, seed=None, limits=keys.limits | options.limits)
     spec, game = _game(keys, file, base)
     keys.rules = keys.rules | rules_given(options, game)
-    takes_entries = bool(keys.submissions or keys.roster or not keys.bots)
+    takes_entries = bool(keys.submissions or keys.roster or not keys.bots) or (
+        keys.server is not None
+    )
+    earlier, warnings = inheriting.terms_of(base / keys.seeding) if keys.seeding else (None, ())
+    if earlier:
+        keys.limits = inheriting.limits_after(earlier.settings, keys.limits)
+        keys.sandbox = structs.asdict(earlier.sandbox) | keys.sandbox
     settings = _settings(keys, file, spec, game, takes_entries)
+    if earlier:
+        named = {*file.keys, *_given({"isolation": options.isolation})}
+        inherited = inheriting.unnamed(named, ())
+        settings = inheriting.settings_after(settings, earlier.settings, inherited)
     sandbox = _sandbox(keys, file, base, must_exist=False)
-    contest = Tournament(settings=settings, game=game, entrants=[], sandbox=sandbox)
+    contest = Tournament(
+        settings=settings, game=game, entrants=[], sandbox=sandbox, warnings=warnings
+    )
     contest = with_book_asked_for(contest, options, keys.rules)
     if keys.book and not contest.book:
         check_begins_with_no_book(contest.settings, file.place())

@@ -2,16 +2,34 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
-import msgspec
 from msgspec.structs import asdict, replace
 
-from tdarena.config.tournament import SandboxKeys
+from tdarena.config.tournament import SandboxKeys, Surroundings
 from tdarena.core.settings import Limits, Settings, is_confined
+from tdarena.store import database
+from tdarena.store.run import Run
 from tdarena.support.errors import InputError
 from tdarena.support.toml_keys import Place
 from tdarena.support.toml_text import rule_pairs
+
+
+class EarlierTerms(NamedTuple):
+    settings: Settings
+    sandbox: SandboxKeys
+
+
+def terms_of(folder: Path) -> tuple[EarlierTerms | None, tuple[str, ...]]:
+    """Those of the run that seeds a final, finished or not; or a warning, if it is not here."""
+    if not (folder / database.FILE).is_file():
+        return None, (
+            f"The contest inherits its limits and sandbox from {folder.name}, which is not here, "
+            "so those that its file leaves out are the defaults. Use that stage's file for them.",
+        )
+    with Run(folder) as run:
+        return EarlierTerms(run.settings, Surroundings.of(run).sandbox), ()
 
 
 def limits_after(earlier: Settings, own: Mapping[str, Any]) -> dict[str, Any]:
@@ -25,8 +43,7 @@ def sandbox_after(earlier: SandboxKeys, own: Mapping[str, Any], place: Place) ->
                 f"{place('seeding')}: the bots of that run were offered {folder}, which is gone. "
                 "Put it back, or give [sandbox] read here."
             )
-    keys: dict[str, Any] = msgspec.to_builtins(earlier)
-    return keys | {"read": list(earlier.read)} | dict(own)
+    return asdict(earlier) | dict(own)
 
 
 def settings_after(settings: Settings, earlier: Settings, inherited: Collection[str]) -> Settings:

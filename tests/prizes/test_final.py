@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tdarena.config.file import read_tournament
+from tdarena.config.file import read_contest, read_tournament
+from tdarena.config.options import TermOptions
 from tdarena.store.run import Run
 from tests.command import script
 from tests.machine import need_sandbox
@@ -55,6 +56,8 @@ def test_a_final_inherits_the_limits_and_the_sandbox_and_its_dry_run_tries_each_
     assert (limits.move_ms, limits.bank_ms, later.settings.isolation) == (3000, 0, "sandbox")
     assert (sandbox.read, sandbox.build_disk_mb) == ((str(table.parent),), 77)
     assert later.settings.adjudicate.draw_after == 50
+    asked_for, _ = read_contest(arena.folder / "final.toml", TermOptions())
+    assert (asked_for.settings.limits, asked_for.sandbox) == (limits, sandbox)
     assert arena("run", "final.toml", "--dry-run").stdout.count("trial: 1 move, no fault") == 2
     assert final(arena, "sandbox.read = []\n[adjudicate]").settings.adjudicate is None
     said = arena("run", "final.toml", "--dry-run").stdout

@@ -129,3 +129,14 @@ def test_check_warns_an_author_whose_kit_would_play(arena):
         "A contest would refuse this folder: the starter kit's bot.py, which is unchanged and "
         "moves at random, would play, and not main.go."
     ) in arena("check", "ada", "--game", "tiger").stderr
+
+
+def test_a_served_league_with_a_house_bot_still_asks_for_the_sandbox(arena):
+    served = 'game = "tiger"\nformat = "league"\nbots.easy = "builtin:random"\n[server]'
+    arena("new", "pack", "--for", arena.write("cup.toml", served))
+    assert tomllib.loads(arena.read("pack/contest.toml"))["isolation"] == "sandbox-reuse"
+
+
+def test_a_pack_for_a_final_says_if_it_cannot_know_the_limits(arena):
+    final = arena.write("final.toml", 'game = "tiger"\nseeding = "results/league"')
+    assert "from league, which is not here" in arena("new", "pack", "--for", final).stderr
