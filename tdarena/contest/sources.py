@@ -26,19 +26,22 @@ def write_sources(run: Run, folder: Path) -> Sources:
     """All of them, or none."""
     _check_free(folder)
     folders: dict[str, Path] = {}
-    built_in = {it.owner for it in run.entries if it.described.get("kind") == "builtin"}
+    fileless = set()  # a built-in bot, or a command
     try:
         for entry in current_versions(run):
             bot = stored.kept_in_run(run.folder.absolute(), entry.name, entry.fingerprint or "")
-            if bot and bot.snapshot:
+            files = _own_files(bot.snapshot) if bot and bot.snapshot else None
+            if bot and files and files.files:
                 folders[entry.owner] = own = _unused(folder, entry.owner)
-                copies.write_files(_own_files(bot.snapshot), own, bot.commit, entry.name)
+                copies.write_files(files, own, bot.commit, entry.name)
+            elif bot:
+                fileless.add(entry.owner)
     except BaseException:
         for own in folders.values():
             copies.remove(own)
         raise
     present = {entry.owner for entry in run.entries if entry.status not in ("withdrawn", "retired")}
-    return Sources(folders, sorted(present - built_in - folders.keys()))
+    return Sources(folders, sorted(present - fileless - folders.keys()))
 
 
 def _check_free(folder: Path) -> None:

@@ -5,15 +5,19 @@ is anonymous. To the name of a file that a student has sent before it adds `-1`,
 in the end a UUID.
 """
 
+import contextlib
+import itertools
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from tdarena.layouts.files import OTHER_LANGUAGES, RECOGNISED, files_in, source_text
+from tdarena.layouts.mains import is_named_main
 from tdarena.layouts.naming import file_names
+from tdarena.submissions.archives import MOST_FILES
 from tdarena.submissions.file_names import CourseName, usable_name
-from tdarena.submissions.members import archive_suffix
+from tdarena.submissions.members import archive_suffix, opened
 from tdarena.submissions.search import is_document
 from tdarena.support.errors import InputError
 from tdarena.support.problems import Problem
@@ -127,3 +131,25 @@ def restore_data_names(folder: Path, uploads: Sequence[str]) -> None:
         for name in versions[:-1]:
             (folder / name).unlink()
         (folder / versions[-1]).rename(folder / own)
+
+
+def refuse_if_superseded(folder: Path, main: str, uploads: Sequence[str]) -> None:
+    """An archive beside a program is its data, unless it came later with another such program."""
+    later = uploads[uploads.index(main) + 1 :] if main in uploads else ()
+    for archive in (name for name in later if archive_suffix(name) and (folder / name).is_file()):
+        if _has_other_program(folder / archive, folder / main):
+            wording = "it has {}, and a later upload, {}, with another program in it."
+            names = file_names([main]), file_names([archive])
+            raise InputError(Problem.of("hand-in", wording, *names, cure=_ONE_ZIP))
+
+
+def _has_other_program(archive: Path, main: Path) -> bool:
+    with contextlib.suppress(InputError), opened(archive) as members:
+        for member in itertools.islice(members, MOST_FILES):
+            path = Path(*member.parts)
+            is_main = path.name == main.name or (is_named_main(path) and path.suffix in RECOGNISED)
+            if member.kind == "file" and is_main:
+                is_as_long = member.size == main.stat().st_size
+                if not (is_as_long and b"".join(member.chunks()) == main.read_bytes()):
+                    return True
+    return False

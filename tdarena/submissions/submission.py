@@ -11,7 +11,7 @@ from tdarena.layouts import is_program
 from tdarena.layouts.kits import kit_in_the_way
 from tdarena.layouts.sources import libraries_asked_for
 from tdarena.submissions import archives
-from tdarena.submissions.canvas import restore_data_names
+from tdarena.submissions.canvas import refuse_if_superseded, restore_data_names
 from tdarena.submissions.members import archive_suffix
 from tdarena.submissions.search import ProgramSearch, Root
 from tdarena.support.errors import InputError
@@ -83,6 +83,8 @@ def take_in(submission: Submission, staging: Path) -> Taken:
             restore_data_names(top, submission.uploads)
             search = ProgramSearch(staging, budget)
             root = search.the_root(top, nested)
+            if root.layout and root.folder == top:
+                refuse_if_superseded(top, root.layout.main, submission.uploads)
             bot = _bot_in(root)
             _restore_run_bits(bot)
             lacks = (root.layout and root.layout.lacks) or libraries_asked_for(root.folder)

@@ -1,8 +1,10 @@
 """Positions to put to many bots: each is reached once, and stands still while they are asked."""
 
+import contextlib
 import copy
 import functools
 import itertools
+import json
 from collections.abc import Generator, Iterator, Sequence
 from typing import Self
 
@@ -55,6 +57,13 @@ class Question(Match):
         is_listed = not isinstance(self.legal, Examples)
         return len(playable(self.legal, self.game.concessions)) if is_listed else 0
 
+    def spelled(self, move: str) -> str:
+        """Where a move may be any JSON, each language has its own order for the keys."""
+        if isinstance(self.legal, Examples) and self.legal.move_type is not str:
+            with contextlib.suppress(ValueError, RecursionError):
+                return json.dumps(json.loads(move), sort_keys=True)
+        return move
+
     def with_dice(self, seed: int) -> Self:
         """The same position, for one bot to be asked once. Its own dice follow from `seed`."""
         asked = copy.copy(self)
@@ -75,7 +84,7 @@ async def ask(pool: PlayerPool, name: str, question: Question, seed: int) -> str
     asked = question.with_dice(seed)
     await play_seat(pool, name, asked, asked.seat)
     pool.take_logs()
-    return asked.answer
+    return None if asked.answer is None else asked.spelled(asked.answer)
 
 
 def questions_of(run: Run, setup: Setup, count: int) -> list[Question]:

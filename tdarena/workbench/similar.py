@@ -71,11 +71,22 @@ async def compare(
             left_out[name] = "it faults in most positions"
         elif is_random(own, choices):
             left_out[name] = "it moves at random, as a starter kit does"
+        elif _sends_examples(own, questions):
+            left_out[name] = "it sends the example of a move, as a starter kit does"
     field = {owners[name]: own for name, own in replies.items() if name not in left_out}
     house = set(tournament.settings.house)
     pairs = [pair for pair in pairs_of(field) if not house >= {pair.a, pair.b}]
     reasons = {owners[name]: why for name, why in sorted(left_out.items())}
     return Comparison(pairs, len(field), len(questions), reasons)
+
+
+def _sends_examples(replies: Sequence[Reply], questions: Sequence[Question]) -> bool:
+    """Whether most turns are freeform, and it makes no move of its own in any of them."""
+    freeform = [pair for pair in zip(replies, questions, strict=True) if not pair[1].choices]
+    return 2 * len(freeform) > len(questions) and all(
+        reply.move is None or reply.move in map(question.spelled, question.legal)
+        for reply, question in freeform
+    )
 
 
 def _confined(tournament: Tournament, folder: Path, chosen: Isolation | None) -> Tournament:

@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from tdarena import api
 from tdarena.layouts.kits import kit_files
-from tests.machine import need_sandbox
+from tests.command import script
+from tests.machine import ROOT, need_sandbox
 
 KIT = kit_files("python")["bot.py"].read_text()
 CUP = 'game = "tiger-dragon"\nsubmissions = "in"\nseed = 1\ndeals = 1\ntables = 9\nrules.target = 1'
@@ -71,3 +73,22 @@ def test_what_was_handed_in_is_asked_in_the_sandbox(arena):
     pair = {"a": "ada", "b": "bob", "agreement": 1, "positions": 30, "same": 30, "alone": 30}
     assert json.loads(found)["pairs"] == [pair]
     assert not mark.exists()
+
+
+@pytest.mark.slow
+def test_a_freeform_move_is_compared_by_its_value_and_an_example_is_no_choice(arena):
+    shutil.copy(ROOT / "docs/examples/swarm.py", arena.folder)
+    orders = "{{ant: 'north' for ant in sorted(json.loads(legal[0]), reverse={})}}"
+    for name, move in {
+        "a": orders.format(False),
+        "b": orders.format(True),
+        "c": "legal[0]",
+    }.items():
+        arena.write(f"{name}.py", script(move))
+    bots = "a.py", "b.py", "c.py", "builtin:random"
+    arena("match", "swarm.py:Swarm", *bots, "--players", 2, "--deals", 1, "-j", 1, "--out", "run")
+    found = api.similar(arena.folder / "run", positions=30)
+    assert [(pair.a, pair.b, pair.same) for pair in found.pairs] == [("a", "b", 30)]
+    assert [bot.name for bot in found.left_out] == ["c", "random"]
+    written = api.sources(arena.folder / "run", arena.folder / "sources")
+    assert (sorted(written.folders), written.missing) == (["a", "b", "c"], [])

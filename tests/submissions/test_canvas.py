@@ -113,3 +113,13 @@ def test_names_that_are_unclear_are_refused(refusal):
 
 def test_anonymous_marking_publishes_no_students_name(tmp_path):
     assert Intake(write(tmp_path, {"anon_Ab3xK_500001_bot.py": bot()})).listing().warnings == []
+
+
+def test_an_old_file_never_plays_beside_a_later_zip_of_the_bot(refusal, take):
+    first = {"ada_101_5001_bot.py": bot("# old")}
+    assert refusal(first | {"ada_101_5777_hw.zip": zip_of({"hw/bot.py": bot("# new")})}) == (
+        "it has bot.py, and a later upload, hw.zip, with another program in it. Remove any that "
+        "is out of date, or hand in one zip."
+    )
+    for files in ({"weights.json": ""}, {"bot.py": bot("# old")}):
+        assert take(first | {"ada_101_5002_hw.zip": zip_of(files)}).bot.run[-1] == "./bot.py"
