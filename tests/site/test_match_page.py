@@ -184,3 +184,12 @@ def test_on_a_small_phone_a_tap_makes_every_label_legible(page, contest, name):
     assert move_shown(page) > 3 or name == "chess"
     page.keyboard.press("Escape")
     until(page, "stage.offsetWidth < 375")
+
+
+def test_a_round_is_only_the_games_own_on_the_page_of_a_match(contest):
+    pages = (path.read_text("utf-8") for path in contest("swiss").glob("report/matches/*.html"))
+    page = next(page for page in pages if "The same deal in other hands" in page)
+    said = re.sub(
+        r'<section id="(rules|result)".*?</section>|<script.*?</script>', "", page, flags=re.S
+    )
+    assert not re.search(r"\bround\b", said, re.I)

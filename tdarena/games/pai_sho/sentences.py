@@ -29,7 +29,7 @@ _TILES = {
     "rock": "never moves, and stops a wheel next to it from turning",
 }
 _COMPASS = {direction: name for name, direction in DIRECTIONS.items()}
-#: More pairs of one sort than this are counted, and not named.
+#: More sorts of harmony than this are counted, and not named.
 _MOST_NAMED = 2
 
 #: Its points, and the kinds of its two tiles.
@@ -85,14 +85,16 @@ def _pair_changes(pairs: Counter[_Pair], *, are_new: bool) -> Iterator[tuple[str
     sign = 1 if are_new else -1
     for prefix, is_good in ("", True), ("dis", False):
         noun, plural = f"{prefix}harmony", f"{prefix}harmonies"
-        own = [pair for pair in sorted(pairs.elements()) if (pair[0] > 0) == is_good]
+        own = {pair: count for pair, count in sorted(pairs.items()) if (pair[0] > 0) == is_good}
         if len(own) > _MOST_NAMED:
-            told = f"{len(own)} new {plural}" if are_new else f"{len(own)} {plural} end"
-            yield told, sign * sum(points for points, _, _ in own)
+            count, total = sum(own.values()), sum(pair[0] * own[pair] for pair in own)
+            yield f"{count} new {plural}" if are_new else f"{count} {plural} end", sign * total
             continue
-        for points, one, other in own:
-            told = f"a {'double ' if abs(points) > 1 else ''}{noun} of {one} and {other}"
-            yield told if are_new else f"{told} ends", sign * points
+        for (points, one, other), count in own.items():
+            double = "double " if abs(points) > 1 else ""
+            told = f"{count} {double}{plural}" if count > 1 else f"a {double}{noun}"
+            ends = "" if are_new else " end" if count > 1 else " ends"
+            yield f"{told} of {one} and {other}{ends}", sign * points * count
 
 
 class _Turn:
@@ -147,7 +149,9 @@ class _Turn:
         board = self.after.board
         next_to = [board[point + step] for step in _COMPASS if point + step in board]
         tile = min(next_to, key=lambda tile: tile.seat != self.mover, default=None)
-        return f"beside {self._whose(tile)}" if tile else ""
+        if tile is None:
+            return ""
+        return "beside another" if tile == board[point] else f"beside {self._whose(tile)}"
 
     def _consequences(self) -> Iterator[str]:
         for event in self.after.events:

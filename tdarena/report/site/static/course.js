@@ -40,7 +40,7 @@ tdarena.drawCourse = (() => {
     if (!given.some((own) => own.length)) return null;
     const sizes = given.map((own) => largest([0, ...own.map(([, it]) => (words.isMate(it) ? 0 : Math.abs(it)))]));
     // Of two players, both are shown for the one who is named first, so lines that agree coincide.
-    const upper = given.length === 2 ? match.firstSeat : null;
+    const upper = given.length !== 2 ? null : given.every((own) => own.length) ? match.firstSeat : given.findIndex((own) => own.length);
     const lines = given.map((own, seat) => {
       const size = (sizes[seat] * MOST_RATIO < largest(sizes) ? sizes[seat] : largest(sizes)) || 1;
       const sign = upper === null || seat === upper ? 1 : -1;
