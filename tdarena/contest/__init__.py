@@ -1,1 +1,1 @@
-"""Running a contest: a league's versions as they are handed in, and appeals."""
+"""Running a contest: a league's hand-ins and seasons, and appeals."""

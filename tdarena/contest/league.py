@@ -27,19 +27,21 @@ from tdarena.core.settings import seed_hash
 from tdarena.formats.league import Goal, League
 from tdarena.ratings.saved_counts import save_counts
 from tdarena.runner.active_run import ActiveRun, Machines
-from tdarena.runner.opening import open_run
+from tdarena.runner.opening import as_resumed, open_run
 from tdarena.runner.plans import planner_for
 from tdarena.runner.runner import Runner
 from tdarena.runner.watcher import Watcher
 from tdarena.store import amendments
 from tdarena.store.contest_writer import writing_record
-from tdarena.support.errors import ArenaError, InputError
+from tdarena.store.run import Run
+from tdarena.support.errors import ArenaError, GameError, InputError
 from tdarena.support.nurseries import background
 from tdarena.support.text import counted, listed
 
 _PUBLISH_SECONDS = 3
 _COUNT_SECONDS = 120
 _FOLLOW_SECONDS = 0.2
+_MEND_SECONDS = 2
 #: Writes a folder from the run as it stands, and gives the path to show.
 Publish = Callable[[], Path]
 
@@ -71,12 +73,27 @@ async def play_league(
 ) -> None:
     publishers = {"Site": publish, "Private folders": publish_private}
     call = _Call(terms, machines, reread, {title: it for title, it in publishers.items() if it})
+    begin_asked_season(tournament, folder, watcher)
     while True:
-        begin_asked_season(tournament, folder, watcher)
         async with open_run(tournament, folder, watcher) as active:
             if await _OpenLeague(active, call, tournament).play():
                 return
-        tournament = await trio.to_thread.run_sync(reread, False)
+        tournament = await _read_again(reread, folder, watcher)
+
+
+async def _read_again(reread: Reread, folder: Path, watcher: Watcher) -> Tournament:
+    """The file may have been edited once more as the last matches ended. That ends no call."""
+    while True:
+        try:
+            tournament = await trio.to_thread.run_sync(reread, False)
+            begin_asked_season(tournament, folder, watcher)
+            with Run(folder) as run:
+                as_resumed(tournament, run)
+        except (InputError, GameError) as error:
+            watcher.warn_once(f"The league waits until this is mended: {error}")
+            await trio.sleep(_MEND_SECONDS)
+        else:
+            return tournament
 
 
 class _OpenLeague:

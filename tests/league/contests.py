@@ -87,23 +87,28 @@ class Cup:
         paths = (path for path in (self.arena.folder / folder).rglob("*") if path.is_file())
         return "\n".join(f"{path}\n{path.read_bytes().decode(errors='replace')}" for path in paths)
 
-    @contextlib.contextmanager
     def watching(self, *words):
-        """Gives a function that waits for some text on standard error, and gives all of that."""
-        log = self.arena.folder / "watch.txt"
+        return watching(self.arena, *self.words("--watch", *words))
 
-        def await_text(text, times=1):
-            wait_until(lambda: log.read_text().count(text) >= times or process.poll() is not None)
-            assert log.read_text().count(text) >= times, log.read_text()
-            return log.read_text()
 
-        with log.open("w") as out:
-            pipes = {"stderr": out, "stdout": subprocess.DEVNULL}
-            with self.arena.start(*self.words("--watch", *words), **pipes) as process:
-                await_text.process = process
-                try:
-                    yield await_text
-                finally:
-                    process.send_signal(signal.SIGINT)
-                    process.wait(timeout=60)
-        assert "a bug in tdarena" not in log.read_text(), log.read_text()
+@contextlib.contextmanager
+def watching(arena, *words):
+    """Runs a command. Gives a function that waits for some text on its standard error."""
+    log = arena.folder / "watch.txt"
+
+    def await_text(text, times=1):
+        wait_until(lambda: log.read_text().count(text) >= times or process.poll() is not None)
+        assert log.read_text().count(text) >= times, log.read_text()
+        return log.read_text()
+
+    with (
+        log.open("w") as out,
+        arena.start(*words, stderr=out, stdout=subprocess.DEVNULL) as process,
+    ):
+        await_text.process = process
+        try:
+            yield await_text
+        finally:
+            process.send_signal(signal.SIGINT)
+            process.wait(timeout=60)
+    assert "a bug in tdarena" not in log.read_text(), log.read_text()

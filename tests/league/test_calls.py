@@ -11,7 +11,7 @@ import pytest
 
 from tdarena import api
 from tests.command import wait_until
-from tests.league.contests import faulty_after_its_trial
+from tests.league.contests import faulty_after_its_trial, watching
 
 SEED = "987654321987"
 THREE = 'greedy = "builtin:greedy"\n'
@@ -67,24 +67,11 @@ def test_a_file_that_is_open_for_writing_is_not_taken(arena, pool):
     assert "dev.2" in pool.board()
 
 
-@contextlib.contextmanager
-def watching(arena, pool, *words):
-    """Gives a function that waits for some text on standard error."""
-    log = arena.folder / "watch.txt"
-    with log.open("w") as out, arena.start(*pool.words("--watch", *words), stderr=out) as process:
-        try:
-            yield lambda text, times=1: wait_until(lambda: log.read_text().count(text) >= times)
-        finally:
-            process.send_signal(signal.SIGINT)
-            process.communicate(timeout=60)
-    assert "Traceback" not in log.read_text()
-
-
 @pytest.mark.slow
 def test_watching_takes_changes_in_and_idles_once_the_podium_is_settled(arena, pool):
     pool.set('versions = "latest"\npodium = 1')
     arena.write("dev/bot.py", faulty_after_its_trial())
-    with watching(arena, pool) as await_text:
+    with watching(arena, *pool.words("--watch")) as await_text:
         await_text("Nothing is left to learn")
         settled = arena.stored()
         arena.write("pool.toml", "game = ")

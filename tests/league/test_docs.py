@@ -1,13 +1,19 @@
 """The guides that use a league, run as they are printed but for their lengths."""
 
+import re
+import shlex
+import shutil
+
 import pytest
 
-from tests.command import script
+from tests.command import script, wait_until
+from tests.league.contests import in_seconds, watching
 from tests.machine import need_sandbox
 from tests.test_docs import blocks, shell
 
 pytestmark = pytest.mark.slow
 POOL, CONTEST = "docs/guides/pool.md", "docs/guides/long-contest.md"
+WHEN = r"2027-\S+\+01:00"
 
 
 def test_keep_a_pool_of_versions(arena):
@@ -20,13 +26,55 @@ def test_keep_a_pool_of_versions(arena):
 
 def test_a_contest_of_three_weeks(arena):
     need_sandbox()
-    arena.write("entries/ada.py", script())
-    arena.write("entries/bob.py", script("dice.choice(legal)"))
-    arena.write("contest.toml", blocks(CONTEST, "toml")[0].replace("deals = 100", "deals = 3"))
-    watching, closing = blocks(CONTEST, "sh")
-    shell(arena, watching.replace("30240", "0.1"))
-    assert "secret until the league is closed" in arena("verify", "results/contest").stdout
-    seed = shell(arena, closing.replace("20000", "20")).rpartition("Seed: ")[2].strip()
-    assert seed.isdigit()
-    assert seed in arena.read("site/index.html")
-    assert arena.standings("results/contest").keys() == {"ada", "bob", "random"}
+    contest, limits, final = (
+        re.sub(r"deals = \d+", "deals = 2", it) for it in blocks(CONTEST, "toml")
+    )
+    watch, season, extend, close, copies, appeal, check = blocks(CONTEST, "sh")
+    (roster,) = blocks(CONTEST, "csv")
+    arena.write("contest.toml", re.sub(WHEN, in_seconds(3600), contest))
+    arena.write("roster.csv", roster)
+    for id, move in ("s1001", "legal[0]"), ("s1002", "legal[-1]"), ("s1003", "legal[0] "):
+        arena.write(f"entries/{id}/bot.py", script(move))
+
+    def board(run="results/contest"):
+        return {name: row.get("version") for name, row in arena.standings(run).items()}
+
+    def await_feedback(id, text):
+        path = arena.folder / "feedback" / id / "hand-ins.txt"
+        wait_until(lambda: path.exists() and text in path.read_text())
+
+    words = shlex.split(re.sub(WHEN, in_seconds(3600), watch))[1:]
+    with watching(arena, *words, "--jobs", 1) as await_text:
+        await_text("Private folders: feedback")
+        arena.write("entries/s1001/bot.py", "def broken(\n")
+        arena.write("entries/s1002/bot.py", script("__import__('plan').choose(legal)"))
+        await_feedback("s1001", "SyntaxError")
+        await_feedback("s1002", "No module named 'plan'")
+        arena.write("entries/s1002/plan.py", "choose = min\n")
+        await_text("New version: Yak.3")
+        arena.write("roster.csv", roster.replace("Yak", "Ibis"))
+        await_text("Renamed: Yak to Ibis.")
+        arena.write("contest.toml", f"{re.sub(WHEN, in_seconds(0), contest)}\n{limits}")
+        assert "Ibis" in shell(arena, season)
+        await_text("Private folders: feedback", 3)
+        arena.write("entries/s1004.py", script("dice.choice(legal)"))
+        await_feedback("s1004", "Held, and not played.")
+        assert "Fox" not in board()
+        shell(arena, re.sub(WHEN, in_seconds(3600), extend))
+        await_text("New version: Fox.1")
+    assert not list(arena.folder.glob("site/results.zip"))
+    shell(arena, close.replace("20000", "20"))
+    assert board() == {"Owl": 1, "Ibis": 3, "Elk": 1, "Fox": 1, "random": 1}
+    assert arena.faults("results/contest") == []
+    shell(arena, copies)
+    arena.write("final.toml", final)
+    assert "Match 1 was played again" in shell(arena, appeal)
+    assert board("results/final").keys() == {"Owl", "Ibis", "Fox"}
+    page = arena.read("site/index.html")
+    for told in ("Two seconds for each move", "Fox was given until", "Elk was disqualified"):
+        assert told in page
+    assert "Yak" not in page
+    shutil.rmtree(arena.folder / "results")
+    checked = shell(arena, check)
+    assert (checked.count("Verified"), " in 2 seasons" in checked) == (2, True)
+    assert "Elk was disqualified" in checked

@@ -248,6 +248,26 @@ def test_a_league_knows_its_old_versions_and_takes_a_new_one(arena, release, nam
     first = (folder / "cy.py").read_text()  # the same as ada.1
     assert versions_after(first) == [1, 2, 3]
     assert versions_after(f"{first}# A new idea.\n") == [1, 2, 3, 4]
+
+
+@named("league")
+@pytest.mark.slow
+def test_a_league_goes_on_as_its_first_season(arena, release, name):
+    folder, run = unpack(release, name, arena.folder), "results/finished"
+
+    def versions(*words):
+        return {it["name"] for it in arena.json("standings", run, *words, cwd=folder)["bots"]}
+
+    before = versions()
+    arena("contest", "season", "cup.toml", "--out", run, "--note", "Anew", cwd=folder)
+    arena("contest", "pin", run, "ada", 2, cwd=folder)
+    arena("run", "cup.toml", "--out", run, "--seed", 1, "--jobs", 1, cwd=folder)
+    assert versions() == versions("--season", 1) == before
+    first = arena("export", run, "--format", "jsonl", "--season", 1, cwd=folder).stdout
+    matches = list(map(json.loads, first.splitlines()))
+    assert_still_stored(matches, stored := exported(folder, "finished"))
+    assert len(matches) == len(stored)
+    assert " in 2 seasons" in arena("verify", run, cwd=folder).stdout
     assert_still_stored(export(arena, folder, "finished"), exported(folder, "finished"))
     arena.match(f"{name}/results/finished::ada.2", "builtin:random", "--rule", "target=1")
     assert [it["faults"] for it in arena.standings().values()] == [0, 0]
