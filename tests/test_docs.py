@@ -209,7 +209,9 @@ def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
     listed = re.findall(r"^\| `([a-z]+)", prose(ROOT / "docs/reference/commands.md"), re.MULTILINE)
     assert set(listed) == set(commands)
 
-    helps = [arena(*words, "--help").stdout for words in [(), *zip(commands)]]
+    inner = re.findall(r"^  ([a-z]+)  ", arena("contest", "--help").stdout, re.MULTILINE)
+    everything = [(), *zip(commands), *(("contest", name) for name in inner)]
+    helps = [arena(*words, "--help").stdout for words in everything]
     offered = options("".join(helps))
     described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
     of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}

@@ -30,11 +30,15 @@ def test_a_contest_of_three_weeks(arena):
         re.sub(r"deals = \d+", "deals = 2", it) for it in blocks(CONTEST, "toml")
     )
     watch, season, extend, close, copies, appeal, check = blocks(CONTEST, "sh")
+    # Short matches, and bots that mostly sleep, since the league plays for as long as it watches.
+    contest, final = (f"{text}[rules]\ntarget = 1\n" for text in (contest, final))
     (roster,) = blocks(CONTEST, "csv")
     arena.write("contest.toml", re.sub(WHEN, in_seconds(3600), contest))
     arena.write("roster.csv", roster)
     for id, move in ("s1001", "legal[0]"), ("s1002", "legal[-1]"), ("s1003", "legal[0] "):
-        arena.write(f"entries/{id}/bot.py", script(move))
+        arena.write(
+            f"entries/{id}/bot.py", script(f"(time.sleep(0.01) or {move})", "import time\n")
+        )
 
     def board(run="results/contest"):
         return {name: row.get("version") for name, row in arena.standings(run).items()}
@@ -50,7 +54,10 @@ def test_a_contest_of_three_weeks(arena):
         arena.write("entries/s1002/bot.py", script("__import__('plan').choose(legal)"))
         await_feedback("s1001", "SyntaxError")
         await_feedback("s1002", "No module named 'plan'")
-        arena.write("entries/s1002/plan.py", "choose = min\n")
+        arena.write(
+            "entries/s1002/plan.py",
+            "import time\nchoose = lambda it: time.sleep(0.01) or min(it)\n",
+        )
         await_text("New version: Yak.3")
         arena.write("roster.csv", roster.replace("Yak", "Ibis"))
         await_text("Renamed: Yak to Ibis.")
@@ -66,7 +73,9 @@ def test_a_contest_of_three_weeks(arena):
     shell(arena, close.replace("20000", "20"))
     assert board() == {"Owl": 1, "Ibis": 3, "Elk": 1, "Fox": 1, "random": 1}
     assert arena.faults("results/contest") == []
-    shell(arena, copies)
+    shell(
+        arena, copies.replace("similar results/contest", "similar results/contest --positions 30")
+    )
     arena.write("final.toml", final)
     assert "Match 1 was played again" in shell(arena, appeal)
     assert board("results/final").keys() == {"Owl", "Ibis", "Fox"}

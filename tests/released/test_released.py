@@ -248,6 +248,9 @@ def test_a_league_knows_its_old_versions_and_takes_a_new_one(arena, release, nam
     first = (folder / "cy.py").read_text()  # the same as ada.1
     assert versions_after(first) == [1, 2, 3]
     assert versions_after(f"{first}# A new idea.\n") == [1, 2, 3, 4]
+    assert_still_stored(export(arena, folder, "finished"), exported(folder, "finished"))
+    arena.match(f"{name}/results/finished::ada.2", "builtin:random", "--rule", "target=1")
+    assert [it["faults"] for it in arena.standings().values()] == [0, 0]
 
 
 @named("league")
@@ -268,9 +271,6 @@ def test_a_league_goes_on_as_its_first_season(arena, release, name):
     assert_still_stored(matches, stored := exported(folder, "finished"))
     assert len(matches) == len(stored)
     assert " in 2 seasons" in arena("verify", run, cwd=folder).stdout
-    assert_still_stored(export(arena, folder, "finished"), exported(folder, "finished"))
-    arena.match(f"{name}/results/finished::ada.2", "builtin:random", "--rule", "target=1")
-    assert [it["faults"] for it in arena.standings().values()] == [0, 0]
 
 
 @cases(lambda _, case: case.words[0] == "regress")
