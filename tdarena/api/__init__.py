@@ -19,6 +19,12 @@ if TYPE_CHECKING:
     from tdarena.api.commits import bisect as bisect
     from tdarena.api.copying import similar as similar
     from tdarena.api.copying import sources as sources
+    from tdarena.api.entering import Joining as Joining
+    from tdarena.api.entering import Receipt as Receipt
+    from tdarena.api.entering import Sparring as Sparring
+    from tdarena.api.entering import join as join
+    from tdarena.api.entering import spar as spar
+    from tdarena.api.entering import submit as submit
     from tdarena.api.fields import Conclusion as Conclusion
     from tdarena.api.fields import Fields as Fields
     from tdarena.api.machine import doctor as doctor
@@ -57,6 +63,8 @@ if TYPE_CHECKING:
     from tdarena.api.rulings import freeze as freeze
     from tdarena.api.rulings import pin as pin
     from tdarena.api.seasons import season as season
+    from tdarena.api.serving import Serving as Serving
+    from tdarena.api.serving import serve as serve
     from tdarena.api.starters import Kit as Kit
     from tdarena.api.starters import new as new
     from tdarena.api.tournaments import match as match
@@ -69,6 +77,7 @@ else:
         "checks": ["Check", "check"],
         "commits": ["bisect"],
         "copying": ["similar", "sources"],
+        "entering": ["Joining", "Receipt", "Sparring", "join", "spar", "submit"],
         "fields": ["Conclusion", "Fields"],
         "machine": ["doctor"],
         "nightly": ["regress"],
@@ -101,6 +110,7 @@ else:
         "rulings": ["disqualify", "extend", "freeze", "pin"],
         "reviews": ["review"],
         "seasons": ["season"],
+        "serving": ["Serving", "serve"],
         "starters": ["Kit", "new"],
         "tournaments": ["match", "run"],
         "tuning": ["tune"],

@@ -10,13 +10,14 @@ from typing import Any
 import click
 
 import tdarena
-from tdarena.cli import authors, console, maintainers, organisers, results
+from tdarena.cli import authors, console, maintainers, organisers, results, serving
 from tdarena.cli.console import Interrupted, Signals, complain
 from tdarena.support.errors import ArenaError, MachineError
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _SECTIONS = {
     "Commands for a bot's author": authors.COMMANDS,
+    "Commands for a contest's entrant": serving.COMMANDS,
     "Commands for a bot's maintainer": maintainers.COMMANDS,
     "Commands for a contest's organiser": organisers.COMMANDS,
     "Commands for reading any run": results.COMMANDS,

@@ -12,6 +12,7 @@ from tdarena.cli import console, options, playing
 from tdarena.cli.contest import contest
 from tdarena.cli.options import command_of
 from tdarena.cli.results import show_runs
+from tdarena.cli.serving import serve
 from tdarena.support.text import command_line, counted, quoted_lines
 
 if TYPE_CHECKING:
@@ -137,4 +138,4 @@ def doctor(folder: Path) -> None:
         console.show(str(diagnosis))
 
 
-COMMANDS = (run, contest, report, amend, verify, doctor)
+COMMANDS = (run, serve, contest, report, amend, verify, doctor)

@@ -23,7 +23,16 @@ from tdarena.config.options import MOST_DEALS, TermOptions
 from tdarena.config.server import ServerKeys
 from tdarena.config.tournament import SandboxKeys, Tournament, find_game, settle
 from tdarena.core.adjudication import Adjudicate
-from tdarena.core.settings import CONTESTS, MOST_SEED, Isolation, Limits, RateBy, Settings, kind_of
+from tdarena.core.settings import (
+    CONTESTS,
+    MOST_SEED,
+    Isolation,
+    Limits,
+    RateBy,
+    Settings,
+    is_confined,
+    kind_of,
+)
 from tdarena.core.time_control import with_tc_spelled_out
 from tdarena.formats.planner import Options
 from tdarena.formats.registry import AnyPlanner, all_planners, as_stored
@@ -98,6 +107,11 @@ def read_tournament(
     served = (served or keys.server is not None) and keys.is_league
     game = _game(keys, file, base)
     _check_top(keys, file)
+    if served and keys.isolation and not is_confined(keys.isolation):
+        raise InputError(
+            f"{place('isolation')}: a league that is served runs uploads only in the sandbox. "
+            "Remove that key."
+        )
     options = _options(_formats()[keys.format], file, {})
     intake = intake_of(
         keys.submissions,

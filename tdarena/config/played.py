@@ -8,11 +8,11 @@ import msgspec
 from msgspec.structs import replace
 
 from tdarena.config.tournament import Surroundings, Tournament
-from tdarena.games.registry import load_game
+from tdarena.games.registry import load_game, source_of
 from tdarena.replays.stored_game import game_as_played
 from tdarena.store.run import Entry, Run
 from tdarena.submissions.submission import Submission
-from tdarena.support.errors import InputError
+from tdarena.support.errors import ArenaError, InputError
 from tdarena.versions import stored
 from tdarena.versions.bot import Bot
 from tdarena.versions.version import read_version
@@ -66,3 +66,12 @@ def current_versions(run: Run) -> list[Entry]:
         if entry.status in ("playing", "disqualified") and not entry.reason
         if entry.is_current or not run.settings.is_league
     ]
+
+
+def tournament_to_show(run: Run, names: Collection[str]) -> Tournament:
+    """The same, with the game's original while that is unchanged, since its viewer lies there."""
+    tournament = tournament_as_played(run, names)
+    with contextlib.suppress(ArenaError):
+        if source_of(run.settings.game).digest() == run.settings.game_hash:
+            return replace(tournament, settings=run.settings)
+    return tournament

@@ -9,13 +9,17 @@ from tdarena.store.contest import ContestRecord, current_version
 from tdarena.store.run import Entry
 
 
+def version_name(entrant: str, number: int) -> str:
+    return f"{entrant}.{number}"
+
+
 def version_with(
     entries: Iterable[Entry], entrant: str, fingerprint: str, described: dict[str, Any]
 ) -> Entry:
     """The entrant's version that has this content, be it an old one or the next."""
     own = [entry for entry in entries if entry.entrant == entrant]
     number = 1 + max((entry.version or 0 for entry in own), default=0)
-    name = f"{entrant}.{number}"
+    name = version_name(entrant, number)
     new = Entry(name, "playing", fingerprint, described | {"name": name}, "", entrant, number)
     return next((entry for entry in own if entry.fingerprint == fingerprint), new)
 

@@ -2,7 +2,7 @@
 
 import functools
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -291,6 +291,14 @@ class Run:
         """Those that its matches began at."""
         query = "SELECT DISTINCT start FROM matches WHERE start NOT NULL ORDER BY start"
         return (self._start(id) for (id,) in self._rows(query))
+
+    def starts_of_deals(self, deals: Iterable[int]) -> Iterator[Start]:
+        query = """
+            SELECT DISTINCT start FROM matches
+            WHERE deal IN (SELECT value FROM json_each(?)) AND start NOT NULL ORDER BY start
+        """
+        rows = self._rows(query, msgspec.json.encode([*deals]).decode())
+        return (self._start(id) for (id,) in rows)
 
     def starts_met_before(self, deal: int) -> Iterator[tuple[int, Lineup, int]]:
         """Each earlier deal, in order, with one table that played it and its start's number."""

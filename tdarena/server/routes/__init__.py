@@ -1,0 +1,1 @@
+"""The server's routes, a file for each kind of visitor."""

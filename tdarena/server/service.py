@@ -1,0 +1,57 @@
+"""What every request of one server shares."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tdarena.config.server import ServerKeys
+from tdarena.runner.watcher import Watcher
+from tdarena.server.address import Address
+from tdarena.server.children import Children
+from tdarena.server.keepers import LeagueKeeper, SparKeeper
+from tdarena.server.match_index import MatchIndex
+from tdarena.server.published import Published
+from tdarena.server.rates import Rates
+from tdarena.server.server_file import ServerFile
+from tdarena.store.contest_writer import RecordWriter, writing_record
+
+
+@dataclass
+class Service:
+    #: The tournament file, and the run's folder.
+    file: Path
+    folder: Path
+    keys: ServerKeys
+    address: Address
+    server_file: ServerFile
+    published: Published
+    children: Children
+    league: LeagueKeeper
+    sparring: SparKeeper
+    matches: MatchIndex
+    watcher: Watcher
+    rates: Rates = field(default_factory=Rates)
+    #: Held while a game's own code runs, which may not expect threads.
+    replaying: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _writing: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def incoming(self) -> Path:
+        """Where an upload lies until it is whole."""
+        return self.folder / "incoming"
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[RecordWriter]:
+        """Writers queue here, since SQLite would have them sleep and try again."""
+        with self._writing, writing_record(self.folder) as record:
+            yield record
+
+    def link(self, invitation: str) -> str:
+        return f"{self.address.url}/join/{invitation}"
+
+    def sign_in_link(self, token: str) -> str:
+        """A browser never sends what follows the #, so no proxy can log it."""
+        return f"{self.address.url}/sign-in#{token}"
