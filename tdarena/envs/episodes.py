@@ -144,7 +144,7 @@ def _find(game: str | type[AnyGame], rules: Mapping[str, Any]) -> tuple[str, typ
     if isinstance(game, type) and issubclass(game, Game):
         return game.name, game
     if not isinstance(game, str):
-        raise InputError(f'{game!r:.80} is not a game. Give its class, or a spec such as "tiger".')
+        raise InputError(f"{game!r:.80} is not a game. Give its class, its name or its spec.")
     if game.startswith("openspiel:"):
         raise InputError(
             f"{game} has no environment here. Shimmy makes one of any OpenSpiel game: "
