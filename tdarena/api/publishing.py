@@ -11,6 +11,7 @@ from tdarena.config.options import Option, RateByOption, SeasonOption, Spec
 from tdarena.report.private.entrants import write_private
 from tdarena.report.private.folders import check_apart
 from tdarena.report.site.run import SiteWriter
+from tdarena.report.site.show.page import SHOW_PAGE
 from tdarena.report.site.tuning import write_tuning
 from tdarena.store.run import Run
 from tdarena.support.errors import InputError
@@ -22,6 +23,12 @@ class Report(NamedTuple):
     #: Each entrant's private folder, by its name.
     folders: dict[str, Path]
     warnings: list[str]
+
+    @property
+    def show(self) -> Path | None:
+        """The show's page, which a knockout, a Swiss and a closed league have."""
+        path = self.page and self.page.with_name(SHOW_PAGE)
+        return path if path and path.is_file() else None
 
 
 @checked

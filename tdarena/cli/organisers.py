@@ -13,6 +13,7 @@ from tdarena.cli.contest import contest
 from tdarena.cli.options import command_of
 from tdarena.cli.results import show_runs
 from tdarena.cli.serving import serve
+from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, counted, quoted_lines
 
 if TYPE_CHECKING:
@@ -62,24 +63,35 @@ def _show_dry_run(found: DryRun) -> None:
 
 @command_of("publishing:report")
 @options.run_argument
-@click.option("--open", "show", is_flag=True, help="Open it in a browser.")
-def report(folder: Path, show: bool, **given: Any) -> None:
+@click.option("--open", "opens", is_flag=True, help="Open it in a browser.")
+@click.option(
+    "--show",
+    is_flag=True,
+    help="Name or open the show, for a projector, and not the front page with its results.",
+)
+def report(folder: Path, opens: bool, show: bool, **given: Any) -> None:
     """Write a run as a web site, with standings and replays.
 
     It needs no server: open it from the disk, or upload the folder to any static host.
     """
     import webbrowser
 
-    if show and given["private"] and not given["out"]:
-        raise click.UsageError("--open is for the site. Add --out DIR, or leave it out.")
-    index, folders, warnings = api.report(folder, **given)
+    if (opens or show) and given["private"] and not given["out"]:
+        flag = "--open" if opens else "--show"
+        raise click.UsageError(f"{flag} is for the site. Add --out DIR, or leave it out.")
+    index, folders, warnings = written = api.report(folder, **given)
     for warning in warnings:
         console.warn(warning)
+    if show and not (index := written.show):
+        raise InputError(
+            f"{folder} has no show, which is for a knockout, a Swiss or a closed league. Its site "
+            f"is written: {written.page}"
+        )
     if index:
         console.show(str(index))
     if given["private"]:
         console.show(f"{counted(len(folders), 'private folder')} in {given['private']}")
-    if show and index and not webbrowser.open(index.absolute().as_uri()):
+    if opens and index and not webbrowser.open(index.absolute().as_uri()):
         console.warn("No browser was found. Open that file in one, or name one in BROWSER.")
 
 

@@ -95,6 +95,10 @@ CONTESTS = {
         _ONCE,
     ),
     "knockout": _contest("tiger-dragon", 4, "target = 4", _TEAMS, "format = 'knockout'\ndeals = 1"),
+    "cup": _contest(
+        "tiger-dragon", 2, "target = 4", _TEAMS | {CAMBRIDGE[4]: _CRASHING},
+        "format = 'knockout'\ndeals = 2\nthird_place = true",
+    ),
     "swiss": _contest("tiger-dragon", 2, "target = 1", _TEAMS, "format = 'swiss'\ndeals = 2"),
     # Its standings have every column. Its first match is then played again on appeal.
     "prizes": _contest(

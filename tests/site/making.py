@@ -83,14 +83,15 @@ def stored(folder, duels, *, others=(), finished=True, secret=False):
     return folder
 
 
-def interrupt_last_round(folder):
-    """Make a finished knockout look as it did when its last round had just been drawn."""
+def interrupt(folder, round):
+    """Make a finished run look as it did when that round had just been drawn."""
     with RunWriter(folder) as run:
-        last = run.rounds()[-1]
+        last = run.rounds()[round - 1]
         tables = [Table(it.bots, it.deals[:1], is_for_third=it.is_for_third) for it in last.tables]
         run.save_round(Round(last.number, tables, last.byes))
         with run.transaction() as store:
-            store.execute("DELETE FROM matches WHERE round = ?", [last.number])
+            store.execute("DELETE FROM matches WHERE round >= ?", [round])
+            store.execute("DELETE FROM rounds WHERE number > ?", [round])
             store.execute("""UPDATE facts SET value = '{"planned": 99}' WHERE name = 'progress'""")
 
 

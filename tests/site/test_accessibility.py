@@ -12,8 +12,10 @@ from tests.books.files import cup, write_files
 from tests.experiments.archer import tune, write_archer
 from tests.experiments.test_history import at, trial
 from tests.machine import need
+from tests.prizes.cup import play, write_cup
 from tests.site.contests import CAMBRIDGE
 from tests.site.looking import LAPTOP, PHONE, overflowing, resize, watch
+from tests.site.making import report
 
 PAGES = {
     "prizes": "index.html",
@@ -31,6 +33,12 @@ REPLAYS = {
     "grid": "#move=3",
     "poker": "#move=4",
 }
+#: For each kind of scene in a show, the last step that has it.
+LAST_STEPS = """() => {
+    const scenes = [...document.querySelectorAll("body > .scene")].map(it => it.content.firstChild);
+    const steps = JSON.parse(document.getElementById("steps").content.textContent);
+    return Object.fromEntries(steps.map((it, step) => [scenes[it.scene].classList[1], step]));
+}"""
 RUN = """async () => (await axe.run({ resultTypes: ["violations"], preload: false })).violations
     .filter(it => ["serious", "critical"].includes(it.impact))
     .map(it => [it.id, it.nodes[0].html, it.nodes[0].failureSummary])"""
@@ -70,6 +78,23 @@ def test_a_replay_has_no_serious_fault(page, axe, contest, name):
 def test_a_page_of_a_league_has_no_serious_fault(page, axe, league, path):
     page.goto((league("latest") / "report" / path).as_uri())
     check(page, axe)
+
+
+@pytest.mark.parametrize("format", ["knockout", "swiss"])
+def test_no_kind_of_scene_in_the_show_has_a_serious_fault(page, axe, contest, arena, format):
+    if format == "swiss":
+        write_cup(arena, "format = 'swiss'\nhouse = ['di']", ann=2, bob=5, cy=6, di=3)
+        play(arena)
+    site = report(arena.folder / "run") if format == "swiss" else contest("cup") / "report"
+    page.emulate_media(reduced_motion="reduce")
+    page.goto((site / "show.html").as_uri())
+    page.evaluate(axe)
+    for kind, step in page.evaluate(LAST_STEPS).items():
+        page.evaluate(f"location.hash = '#{step}.9999'")
+        page.wait_for_selector(f".{kind}")
+        for scheme in ("light", "dark"):
+            page.emulate_media(color_scheme=scheme)
+            assert page.evaluate(RUN) == [], (kind, scheme)
 
 
 def test_the_page_of_a_tuning_has_no_serious_fault(page, axe, arena):

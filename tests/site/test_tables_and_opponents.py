@@ -7,7 +7,7 @@ from tdarena.store.run import Run
 from tests.prizes.cup import play, write_cup
 from tests.site.contests import CAMBRIDGE
 from tests.site.looking import LAPTOP, PHONE, box, cells, resize, text, texts, until, visit
-from tests.site.making import interrupt_last_round, report, stored
+from tests.site.making import interrupt, report, stored
 
 
 def test_a_final_that_went_by_seed_says_so(arena, page):
@@ -23,7 +23,7 @@ def test_a_final_that_went_by_seed_says_so(arena, page):
 def test_an_unfinished_knockout_says_who_is_still_in(arena, page):
     write_cup(arena, "format = 'knockout'", ann=2, bob=5, cy=6, di=3)
     play(arena)
-    interrupt_last_round(arena.folder / "run")
+    interrupt(arena.folder / "run", 2)
     visit(page, report(arena.folder / "run"))
     assert text(page, "#headline") == "2 bots are still in, in round 2: cy and di."
 
@@ -39,6 +39,12 @@ def test_two_bots_have_the_line_on_their_gap_that_the_terminal_has(arena, page, 
     visit(page, report(run))
     assert text(page, "#gap").startswith("Gap from bob to ann: +")
     assert text(page, "#gap") in arena("standings", run).stdout
+
+
+def test_the_front_page_counts_how_matches_ended(arena, page, contest):
+    visit(page, contest("pai-sho") / "report")
+    endings = arena.json("standings", contest("pai-sho"))["endings"]
+    assert {row[0]: int(row[-1]) for row in cells(page, "#endings tbody tr")} == endings != {}
 
 
 def test_a_league_bots_opponents_add_up_to_its_matches(page, league):
@@ -77,25 +83,26 @@ def test_a_new_version_has_its_chance_of_being_better_and_a_broken_one_its_log(
     assert texts(page, "h2")[-1].endswith(" of ada.3")
 
 
-def test_replays_are_filtered_by_bot_ending_and_fault_and_back_keeps_the_choice(tab, rowdy):
+def test_replays_are_filtered_by_bot_ending_and_fault_and_back_keeps_the_choice(tab, contest):
     def listed():
         return {int(it.split()[1]) for it in texts(tab, "tr:not([hidden]) .watch")}
 
-    with Run(rowdy) as run:
+    with Run(contest("cup")) as run:
         outcomes = list(run.outcomes())
-    visit(tab, rowdy / "report", "replays.html")
-    wanted = [it for it in outcomes if it.plan.number in listed()]
-    everything = len(wanted)
-    ending = next(it.ending for it in wanted if not it.faults)
+    visit(tab, contest("cup") / "report", "replays.html")
+    everything = listed()
     for name, choice, fits in [
-        ("bot", "greedy", lambda it: "greedy" in it.plan.bots),
+        ("ending", "fault", lambda it: it.ending == "fault"),
         ("fault", "no fault", lambda it: not it.faults),
-        ("ending", ending, lambda it: it.ending == ending),
+        ("fault", "crash", lambda it: it.faults),
+        ("bot", CAMBRIDGE[0], lambda it: CAMBRIDGE[0] in it.plan.bots),
     ]:
+        for each in ("ending", "fault"):
+            tab.select_option(f"select[name={each}]", "")
         tab.select_option(f"select[name={name}]", choice)
-        wanted = list(filter(fits, wanted))
-        assert listed() == {it.plan.number for it in wanted} != set()
-    assert text(tab, "#filters output") == f"{len(wanted)} of {everything}"
+        wanted = [it for it in outcomes if it.plan.number in everything and fits(it)]
+        assert set() < listed() == {it.plan.number for it in wanted} < everything
+    assert text(tab, "#filters output") == f"{len(wanted)} of {len(everything)}"
     tab.click("tr:not([hidden]) .watch")
     until(tab, "!document.getElementById('filters')")
     tab.go_back()

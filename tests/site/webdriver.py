@@ -72,7 +72,7 @@ class DrivenPage:
         Select(self._find(selector)).select_by_value(value)
 
     def press(self, key):
-        ActionChains(self._driver).send_keys(_KEYS[key]).perform()
+        ActionChains(self._driver).send_keys(_KEYS.get(key, key)).perform()
 
     def _find(self, selector):
         return self._driver.find_element("css selector", selector)

@@ -22,7 +22,7 @@ tdarena.viewer = (() => {
       stroke("M1-10C-13-9-11 0 0 1S8 11-3 9Q-7 8-9 5", IVORY, 3.6),
       svg("path", { d: "M-2-13-5-18 1-15 1-19 5-14 12-12 11-10 6-10 10-7 2-6z", fill: IVORY }),
       svg("circle", { cx: 4, cy: -12, r: 0.9, fill: ODD }),
-      label("DRAGON", 8, { y: 15.5, fill: IVORY, textLength: 28, lengthAdjust: "spacingAndGlyphs" }),
+      label("DRAGON", 8, { class: "label fine-print", y: 15.5, fill: IVORY, textLength: 28, lengthAdjust: "spacingAndGlyphs" }),
     ],
     tiger: () => [
       slab({ fill: EVEN }, -2.5),
@@ -30,7 +30,7 @@ tdarena.viewer = (() => {
       svg("ellipse", { cy: -2.5, rx: 11.5, ry: 11, fill: IVORY }),
       stroke("M-3-11h6M-2-8h4M0-13v6M-11-2l3 1M-10 2h3M11-2l-3 1M10 2H7", EVEN, 1.3),
       stroke("M-6-5l2.5 1M6-5l-2.5 1M-1 0h2M0 1v2M-3 5l3-2 3 2", "#2a1610", 1.6),
-      label("TIGER", 8, { y: 15, fill: IVORY }),
+      label("TIGER", 8, { class: "label fine-print", y: 15, fill: IVORY }),
     ],
   };
 
@@ -63,7 +63,7 @@ tdarena.viewer = (() => {
       isDown && slab({ fill: "#2f5d55", stroke: "#1c3a35" }),
       svg(
         "g",
-        { transform: isDown && "scale(0.62)" },
+        { transform: isDown && "scale(0.72)" },
         slab({ fill: IVORY, stroke: "#b3a888" }),
         WILDS[face]?.() ?? numeral(face),
         isRevealed && label("★", 11, { x: 11, y: -16, fill: "#946800" }),
@@ -90,7 +90,7 @@ tdarena.viewer = (() => {
     const slots = (size + 1) / 2;
     const attacks = [board.opening, ...board.attack];
     const cell = (column, row, ...drawn) => at((column + 1.3) * PITCH, row * 50, drawn);
-    const name = (text, row) => at(4, row * 50, label(text, 11.5, { fill: "var(--quiet)" }));
+    const name = (text, row) => at(4, row * 50, label(text, 11.5, { class: "label fine-print", fill: "var(--quiet)" }));
     return picture(
       "rows", slots + 2.3, 2,
       name("Attack", 0),

@@ -3,6 +3,14 @@
 from collections.abc import Sequence
 
 from tdarena.core.records import Round, Table
+from tdarena.store.run import Run
+
+
+def seeds(run: Run) -> dict[str, int]:
+    """A bot that is disqualified keeps its own, since the tables were drawn by it."""
+    entered = (it.name for it in run.entries if it.status in ("playing", "disqualified"))
+    seeded = (name for name in entered if name not in run.settings.house)
+    return {name: seed for seed, name in enumerate(seeded, 1)}
 
 
 def columns(rounds: Sequence[Round]) -> list[list[Table]]:

@@ -47,7 +47,7 @@ class Pages:
             bytecode_cache=_compiled,
         )
         self._templates.globals.update(
-            {"is_live": False, "is_served": False} | shared,
+            {"is_live": False, "is_served": False, "has_show": False} | shared,
             version=tdarena.__version__,
             Axis=Axis,
             match_page=match_page,

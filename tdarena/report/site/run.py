@@ -12,6 +12,7 @@ from tdarena.ratings.saved_counts import counts_of
 from tdarena.ratings.standings import Standings, standings_of
 from tdarena.replays.faults import what_happened
 from tdarena.report import amendments, rulings, shown
+from tdarena.report.endings import endings_line
 from tdarena.report.publisher import File, publish_site
 from tdarena.report.site import bracket, selection
 from tdarena.report.site.entrants import Entrants, numbered, rating_axis
@@ -27,6 +28,7 @@ from tdarena.report.site.replays import USUAL_REPLAYS, SiteReplays, Warn
 from tdarena.report.site.results_zip import write_results
 from tdarena.report.site.series import series_of
 from tdarena.report.site.shading import MOST_IN_GRID, Shading
+from tdarena.report.site.show.page import Show, has_show
 from tdarena.report.site.starts import StartsPage
 from tdarena.report.site.survey import TIME_CLASSES, Survey
 from tdarena.report.standings import gap_of_two
@@ -62,6 +64,7 @@ class SiteWriter:
         self._logs = logs
         self._warn = functools.cache(warn)
         self._replays = SiteReplays(self._warn, is_bounded=replays is None)
+        self._shown_matches = SiteReplays(self._warn, is_bounded=replays is None)
         # Kept, so that writing a league's site again reads only its new matches.
         self._counts: Counts | None = None
         self._survey: Survey | None = None
@@ -111,6 +114,7 @@ class SiteWriter:
             site=run.settings.name,
             is_live=not (run.is_finished or run.is_past_season),
             is_served=self._is_served,
+            has_show=has_show(run, standings),
             run=run,
             settings=run.settings,
             standings=standings,
@@ -131,6 +135,10 @@ class SiteWriter:
             shows_starts=shows_starts,
         )
         yield from (*common_files(), static("live.js"), static("filter.js"))
+        if has_show(run, standings):
+            most = self._most if self._replays.encoded else 0
+            show = Show(run, standings, entrants, series)
+            yield from show.files(pages, survey, self._shown_matches, most, censor)
         yield from self._match_pages(pages)
         yield from self._bot_pages(pages, run, entrants)
         yield replay_list(pages, [it.outcome for it in self._replays.encoded.values()], entrants)
@@ -138,7 +146,8 @@ class SiteWriter:
             replayed = (replay.outcome for replay in self._replays.encoded.values())
             yield self._starts.file(pages, run, standings, replayed)
         yield _front_page(pages, run, standings, entrants, censor, shows_seed)
-        deals = {replay.outcome.plan.deal for replay in self._replays.encoded.values()}
+        played = (*self._replays.encoded.values(), *self._shown_matches.encoded.values())
+        deals = {replay.outcome.plan.deal for replay in played}
         shown.note(run, deals, self._warn, seed=shows_seed)
 
     def _match_pages(self, pages: Pages) -> Iterator[File]:
@@ -185,7 +194,6 @@ def _front_page(
 ) -> File:
     # The page has its own words for an unfinished run.
     problems = (problem for problem in standings.problems if problem.kind != "unfinished")
-    seeded = (name for name in run.playing if name not in run.settings.house)
     notices = standings.notices
     earlier = (season for season in run.contest.seasons() if season.number < run.settings.season)
     return pages.page(
@@ -206,7 +214,8 @@ def _front_page(
         gap_of_two=gap_of_two(standings, entrants.label),
         bracket=bracket.columns(standings.rounds),
         links=bracket.links,
-        seeds={name: seed for seed, name in enumerate(seeded, 1)},
+        seeds=bracket.seeds(run),
+        has_endings=bool(endings_line(standings.endings)),
         recipe=without_paths(recipe(run, shows_seed=shows_seed)),
         seed=run.settings.seed if shows_seed else None,
         seed_hash=seed_hash(run.settings.seed),

@@ -91,6 +91,22 @@ class Series:
         means = [scores[bot].mean for bot in self._at_the_cut]
         return "faults" if means and means[0] == means[1] else "play"
 
+    @cached_property
+    def winners(self) -> Sequence[str]:
+        """Those who go through; or in a Swiss, those whom nobody did better than."""
+        if self.table.advancing or not self.table.order:
+            return self.table.advancing
+        scores, order = self.scores(self.outcomes), self.table.order
+        best = min((score.standing for score in scores.values()), default=None)
+        return [bot for bot in order if bot in scores and scores[bot].standing == best]
+
+    def level_after(self, stages: int) -> list[str]:
+        """Those whom so many stages did not part from the last bot to go through."""
+        level, last = list(self.table.order), self.table.advancing[-1]
+        for scores in filter(None, map(self.scores, self.stages[:stages])):
+            level = [bot for bot in level if scores[bot].standing == scores[last].standing]
+        return [bot for bot in self.table.bots if bot in level]
+
     def scoreline(self, outcomes: Sequence[Outcome]) -> str:
         """The wins of each bot, best first; or nothing, where wins are not what decides."""
         wins = Counter(map(sole_winner, outcomes))
