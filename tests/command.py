@@ -66,7 +66,6 @@ class Arena:
         # Every descendant inherits the mark, which is how survivors are told from other processes.
         self.mark = uuid.uuid4().hex
         self.env = {**os.environ, "TEST_MARK": self.mark}
-        self.env["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
 
     def start(self, *words, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)

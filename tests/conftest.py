@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,8 @@ settings.load_profile("seeded")
 # The tests start thousands of processes. Each would compile the package, and spin idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# A bot's `python3` is this one. A version manager's shim would take longer to start than to play.
+os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
 
 
 @pytest.fixture(scope="session", autouse=True)

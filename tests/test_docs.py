@@ -215,7 +215,7 @@ def test_the_manual_and_the_command_have_the_same_commands_and_options(arena):
     offered = options("".join(helps))
     described = options("".join(prose(page) for page in MANUAL if page.parent.name != "internals"))
     of_other_programs = {"--delay-updates", "--delete-after", "--depth", "--edition", "--release"}
-    of_other_programs |= {"--frozen", "--positional-superko"}
+    of_other_programs |= {"--compliance", "--flag", "--frozen", "--positional-superko"}
     assert sorted(described - of_other_programs) == sorted(offered)
 
 

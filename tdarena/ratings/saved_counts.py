@@ -51,7 +51,7 @@ def _load(run: Run, measure: Measure) -> Counts:
             whole = memoryview((run.folder / FILE).read_bytes())
             if whole[:_DIGEST_BYTES] == _digest(data := whole[_DIGEST_BYTES:]):
                 counts = msgspec.msgpack.decode(data, type=Counts, dec_hook=_decode)
-                if counts.endings and counts.serves(run, measure):  # an older file has none
+                if counts.serves(run, measure):
                     return counts
     return Counts.by(measure)
 

@@ -109,7 +109,7 @@ def test_a_type_checker_is_given_the_names_that_a_program_is():
 
 
 def test_every_limit_is_an_option():
-    assert {field.name for field in fields(LimitOptions)} == set(Limits.__struct_fields__)
+    assert {field.name for field in fields(LimitOptions)} == {*Limits.__struct_fields__, "tc"}
 
 
 def check_is_as_declared(value, declared, undeclared=()):

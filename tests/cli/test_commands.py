@@ -37,7 +37,7 @@ def test_each_match_gets_a_new_folder_and_prints_it(arena):
         (("match", "tiger", *["builtin:random"] * 4), "for 2 or 3 players, not 4"),
         (("match", "tiger", "a", "b", "--rule", "arm"), "KEY=VALUE"),
         (("match", "tiger", "a", "b", "--rule", "arm=long"), "must be a whole number"),
-        (("match", "tiger", "a", "b", "--move-ms", 0), "--move-ms = 0 must be"),
+        (("match", "tiger", "a", "b", "--move-ms", 0), "--move-ms: with no bank, a move needs"),
         (("match", "game.py", "a", "b"), "game.py:YourGame"),
         (("run", "nowhere.toml"), "cannot be read"),
         (("standings", "nowhere"), "not a run's folder"),

@@ -52,8 +52,8 @@ def read(monkeypatch):
     """The numbers of the matches that have been read."""
     numbers, checked = [], Run._checked
 
-    def noted(run, text):
-        numbers.append((outcome := checked(run, text)).plan.number)
+    def noted(run, *row):
+        numbers.append((outcome := checked(run, *row)).plan.number)
         return outcome
 
     monkeypatch.setattr(Run, "_checked", noted)

@@ -240,6 +240,7 @@ def test_an_interruption_in_a_long_move_leaves_nobody_and_says_how_to_resume(are
     assert arena.json("standings", folder) == {
         "bots": [],
         "rate_by": "place",
+        "endings": {},
         "held": [],
         "disqualified": [],
     }
