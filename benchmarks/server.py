@@ -22,6 +22,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+import psutil
 from msgspec.structs import replace
 from rig import TDARENA, compiled, workplace
 from served import Served, wait_until
@@ -32,12 +33,11 @@ from tdarena.formats.league import Batch
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
 
-# With every place on the podium, it is never settled and so never rests.
 FILE = """\
 game = "tiger-dragon"
 format = "league"
-deals = 1
-podium = {podium}
+deals = {deals}
+podium = 0
 [limits]
 move_ms = 20
 [server]
@@ -166,11 +166,15 @@ def measure(server: Served, visitors: list[tuple[str, dict[str, str]]], seconds:
         await asyncio.gather(*(read_pages(server.port, *it, until, times) for it in visitors))
 
     before = played_and_timeouts()
+    process = psutil.Process(server.process.pid)
+    cpu = -sum(process.cpu_times()[:2])
     asyncio.run(load())
+    cpu += sum(process.cpu_times()[:2])
     played, timeouts = (now - then for now, then in zip(played_and_timeouts(), before, strict=True))
     rows = [row(kind, own) for kind, own in sorted(times.items())]
     rows.append(row("All", [each for own in times.values() for each in own]))
     print(tabulate(rows, ["Page", "Requests", "Median", "95%", "Slowest"], "github"))
+    print(f"A request cost the server {1000 * cpu / sum(map(len, times.values())):.2f} ms of CPU.")
     print(f"Meanwhile the ladder played {played:,} matches, with {timeouts} timeouts.")
     waits = sorted(seconds_to_traceback(server, token, attempt) for attempt in range(5))
     print(f"From submit to a traceback, 5 times: {waits[0]:.1f} to {waits[-1]:.1f} s.")
@@ -189,7 +193,7 @@ def main() -> None:
     with workplace() as folder:
         os.environ["TDARENA_CACHE"] = str(folder / "cache")
         program, server = Path(compiled("instant")), Served(given.jobs)
-        Path("league.toml").write_text(FILE.format(podium=0))
+        Path("league.toml").write_text(FILE.format(deals=1))
         server.start()
         try:
             entered = [enter(server, f"e{number}", program) for number in range(given.entrants)]
@@ -200,7 +204,7 @@ def main() -> None:
             visitors = [(token, pages_of(server, token, receipt)) for token, receipt in readers]
             server.stop()
             fill(given.matches)
-            Path("league.toml").write_text(FILE.format(podium=given.entrants))
+            Path("league.toml").write_text(FILE.format(deals=given.matches))  # it never rests
             server.start()
             measure(server, visitors, given.seconds)
         finally:

@@ -23,6 +23,7 @@ SPARS_WAITING = 200
 #: Of each entrant's spars, the latest keep their replays.
 SPARS_KEPT = 20
 REPLAYS_WAITING = 20
+REPLAY_SECONDS = 60
 
 NAME_LENGTH = 60
 FILE_NAME_LENGTH = 100

@@ -13,7 +13,7 @@ from tdarena.server.routing import in_transaction
 from tdarena.server.spars import Spar, Spars
 from tdarena.server.visits import Visit
 from tdarena.store.contest import ContestRecord, HandIn
-from tdarena.store.contest_writer import RecordWriter, reading_record
+from tdarena.store.contest_writer import RecordWriter
 from tdarena.support.errors import suggest
 from tdarena.support.text import counted, one_line, plain
 
@@ -37,7 +37,7 @@ def check_may_hand_in(visit: Visit, record: ContestRecord) -> None:
 async def take_upload(visit: Visit, read: Callable[[Upload], Awaitable[None]]) -> HandIn:
     """It has a receipt only once both its file and its row are on the disk."""
     service = visit.service
-    with reading_record(service.folder) as record:
+    with service.reading() as record:
         check_may_hand_in(visit, record)
     with (
         service.rates.uploads.held(visit.entrant),

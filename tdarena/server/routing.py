@@ -13,7 +13,7 @@ from tdarena.server.bodies import form_in
 from tdarena.server.errors import HttpError
 from tdarena.server.visits import Access, Visit
 from tdarena.store.contest import ContestRecord
-from tdarena.store.contest_writer import NameTaken, RecordWriter, reading_record
+from tdarena.store.contest_writer import NameTaken, RecordWriter
 from tdarena.store.database import Damaged
 from tdarena.support.errors import ArenaError, InputError
 
@@ -51,7 +51,7 @@ class Routes:
 
         def add(reader: Reader) -> None:
             def read(visit: Visit) -> Response:
-                with reading_record(visit.service.folder) as record:
+                with visit.service.reading() as record:
                     visit.admit(record, self._access)
                     return reader(visit, record)
 
@@ -67,7 +67,7 @@ class Routes:
 
         def add(handler: Handler) -> None:
             async def handle(visit: Visit) -> Response:
-                with reading_record(visit.service.folder) as record:
+                with visit.service.reading() as record:
                     visit.admit(record, self._access)
                 return await handler(visit)
 
@@ -126,7 +126,8 @@ def _as_refusal(error: Exception, visit: Visit) -> HttpError:
             is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
             why = "The server's disk is full" if is_full else "The server cannot do that now"
             told = f" {error}" if visit.is_organiser else " Try again later, or tell the organiser."
-            return HttpError(503, f"{why}, so nothing was stored.{told}")
+            outcome = ", so nothing was stored" if visit.request.method == "POST" else ""
+            return HttpError(503, f"{why}{outcome}.{told}")
     told = "".join(traceback.format_exception(error))
     visit.service.watcher.warn_once(f"A request met a bug in tdarena.\n{told}")
     return HttpError(500, "The server has a bug. Its organiser has been shown it.")

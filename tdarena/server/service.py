@@ -1,6 +1,5 @@
 """What every request of one server shares."""
 
-import asyncio
 import contextlib
 import threading
 from collections.abc import Iterator
@@ -15,7 +14,10 @@ from tdarena.server.keepers import LeagueKeeper, SparKeeper
 from tdarena.server.match_index import MatchIndex
 from tdarena.server.published import Published
 from tdarena.server.rates import Rates
+from tdarena.server.replayer import Replayer
 from tdarena.server.server_file import ServerFile
+from tdarena.store import database
+from tdarena.store.contest import ContestRecord
 from tdarena.store.contest_writer import RecordWriter, writing_record
 
 
@@ -32,16 +34,32 @@ class Service:
     league: LeagueKeeper
     sparring: SparKeeper
     matches: MatchIndex
+    replayer: Replayer
     watcher: Watcher
     rates: Rates = field(default_factory=Rates)
-    #: Held while a game's own code runs, which may not expect threads.
-    replaying: asyncio.Lock = field(default_factory=asyncio.Lock)
+    _readers: threading.local = field(default_factory=threading.local)
     _writing: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def incoming(self) -> Path:
         """Where an upload lies until it is whole."""
         return self.folder / "incoming"
+
+    @contextlib.contextmanager
+    def reading(self) -> Iterator[ContestRecord]:
+        """One snapshot, so never wait in the block. Each thread keeps its connection, since to
+        open one costs more than most pages do."""
+        path = self.folder / database.FILE
+        if not hasattr(self._readers, "connection"):
+            self._readers.connection = database.open_to_read(path)
+        connection = self._readers.connection
+        with database.explained(path):
+            try:
+                if not connection.in_transaction:
+                    connection.execute("BEGIN")
+                yield ContestRecord(connection, self.folder)
+            finally:
+                connection.rollback()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[RecordWriter]:

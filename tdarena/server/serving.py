@@ -18,6 +18,7 @@ from tdarena.server.connections import answering
 from tdarena.server.keepers import LeagueKeeper, SparKeeper
 from tdarena.server.match_index import MatchIndex
 from tdarena.server.published import Published
+from tdarena.server.replayer import Replayer
 from tdarena.server.server_file import ServerFile
 from tdarena.server.service import Service
 from tdarena.store import database
@@ -68,11 +69,13 @@ def serve(
             league=LeagueKeeper(children, PlayLeague(str(file), machines), folder, watcher),
             sparring=SparKeeper(children, folder, watcher.warn),
             matches=MatchIndex(folder),
+            replayer=Replayer(folder),
             watcher=watcher,
         )
         copies.remove(service.incoming)  # what a killed server was being sent
         service.incoming.mkdir()
         stack.callback(children.stop)
+        stack.callback(service.replayer.stop)
         _in_background(service.league.keep)
         # A league that was served before may take a while to open, and a deadline will not wait.
         if not (service.published.is_whole and (folder / database.FILE).exists()):

@@ -198,9 +198,9 @@ class Server:
         wait_until(_slowly(lambda: condition(self.board())))
 
     def runner(self):
-        """The league's process, if it is the server's only child."""
-        children = psutil.Process(self.process.pid).children()
-        return children[0] if len(children) == 1 else None
+        """The league's process, before any spar or replay."""
+        (only,) = psutil.Process(self.process.pid).children()
+        return only
 
     def connect(self):
         return socket.create_connection(("127.0.0.1", self.port), timeout=60)

@@ -3,17 +3,21 @@
 import base64
 import hashlib
 import io
+import itertools
 import json
 import re
 import subprocess
+import threading
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tdarena import api
 from tdarena.server import bounds
 from tdarena.store.run import Run
+from tdarena.support.files import replacing
 from tests.command import wait_until
 from tests.server.conftest import ADAS_WORD, BOBS_WORD
 from tests.server.serving import saying
@@ -214,3 +218,32 @@ def test_no_name_shares_anothers_folder_of_logs(cup):
     first, second = ("x" * 48 + end for end in ("plumless", "buckeroo"))
     cup.server.join(first)
     assert cup.server.try_to_join(second).status == 409
+
+
+@pytest.mark.parametrize("size", [1000, 3 << 20])
+def test_a_file_of_the_site_comes_whole_while_it_is_replaced(cup, size):
+    path, stopping = cup.server.run / "served/site/changing.zip", threading.Event()
+    versions = b"a" * size, b"b" * (size + 1)
+
+    def replace(data):
+        with replacing(path) as partial:
+            partial.write_bytes(data)
+
+    def keep_replacing():
+        for data in itertools.cycle(versions):
+            if stopping.wait(0.001):
+                return
+            replace(data)
+
+    replace(versions[0])
+    with ThreadPoolExecutor() as pool:
+        pool.submit(keep_replacing)
+        try:
+            assert all(cup.server.nobody.get("/changing.zip").body in versions for _ in range(20))
+        finally:
+            stopping.set()
+    headers = {"If-None-Match": cup.server.nobody.get("/changing.zip").headers["etag"]}
+    assert cup.server.nobody.request("GET", "/changing.zip", headers=headers).status == 304
+    replace(b"new")
+    assert cup.server.nobody.request("GET", "/changing.zip", headers=headers).body == b"new"
+    path.unlink()

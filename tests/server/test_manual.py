@@ -46,7 +46,7 @@ def test_the_reference_has_the_bounds_of_the_code():
         f"dropped for {bounds.LINGER_SECONDS} seconds",
         f"uploads | {bounds.UPLOADS_AT_ONCE} at once",
         f"logs | {bounds.REPLAYS_A_MINUTE} a minute",
-        f"drawn | {bounds.REPLAYS_WAITING} |",
+        f"drawn | {bounds.REPLAYS_WAITING}, each within {bounds.REPLAY_SECONDS} seconds",
         f"links | {bounds.LINKS_A_MINUTE} a minute",
         f"address | {bounds.WRONG_INVITATIONS_A_MINUTE} a minute",
         f"wait | {bounds.SPARS_WAITING} |",

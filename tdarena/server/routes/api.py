@@ -11,7 +11,6 @@ from tdarena.server.routing import Routes, in_transaction
 from tdarena.server.spars import SparResult
 from tdarena.server.visits import Visit
 from tdarena.store.contest import ContestRecord, HandIn
-from tdarena.store.contest_writer import reading_record
 from tdarena.support.times import in_iso
 
 anyone, entrant, either = Routes("anyone"), Routes("entrant"), Routes("entrant or organiser")
@@ -35,7 +34,7 @@ def standings(visit: Visit, _: ContestRecord) -> Response:
 @anyone.waits("POST", "/api/join")
 async def join(visit: Visit) -> Response:
     body = await json_in(visit.request, _JoinBody)
-    with reading_record(visit.service.folder) as record:  # a stranger must not take the write lock
+    with visit.service.reading() as record:  # a stranger must not take the write lock
         joining.invitation_by(visit, record, body.invitation)
     joined = await in_transaction(
         visit, lambda record: joining.join(visit, record, body.invitation, body.name)

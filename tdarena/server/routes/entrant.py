@@ -2,10 +2,11 @@
 
 import time
 
-from starlette.responses import FileResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 
 from tdarena.layouts.kits import KITS
 from tdarena.server import entering
+from tdarena.server.downloads import download
 from tdarena.server.errors import HttpError
 from tdarena.server.notes import notes
 from tdarena.server.published import Placing
@@ -57,7 +58,8 @@ def starter_pack(visit: Visit, _: ContestRecord) -> Response:
     if (language := visit.request.path_params["language"]) not in KITS:
         raise HttpError(404, f"There are starter packs for {', '.join(KITS)}.")
     path = visit.service.published.starter_pack(language)
-    return FileResponse(path, filename=f"starter-{language}.zip")
+    headers = {"content-disposition": f'attachment; filename="starter-{language}.zip"'}
+    return download(visit.request, path, headers)
 
 
 @entrant.reads("/me/hand-ins")

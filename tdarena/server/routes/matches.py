@@ -1,27 +1,17 @@
 """An entrant's matches, of the ladder and of its spars: their list, replays, input and logs."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 
 from tdarena.core.records import Fault, Outcome
-from tdarena.games.registry import source_of
-from tdarena.replays.stored_game import game_as_played, replaying
-from tdarena.report import match_text
-from tdarena.report.site.match_page import seat_files, seat_page
-from tdarena.report.site.privacy import Censor
-from tdarena.server.errors import HttpError
-from tdarena.server.replays import OwnMatch, asker_in, ladder_match, spar_match, spar_run
+from tdarena.server import replayer
 from tdarena.server.routing import Routes, number_in
-from tdarena.server.visits import Visit, templates
-from tdarena.store import logs
+from tdarena.server.visits import Visit
 from tdarena.store.contest import ContestRecord
-from tdarena.store.contest_writer import reading_record
 from tdarena.store.register import version_name
-from tdarena.store.run import Run
 
 entrant = Routes("entrant")
 ROUTES = (entrant,)
@@ -78,53 +68,26 @@ def _row(outcome: Outcome, seat: int, versions: Mapping[str, int]) -> _MatchRow:
     )
 
 
-async def _rationed(visit: Visit, work: Callable[[], Response]) -> Response:
-    """Work that may be long. One such is done at a time, so the other pages stay quick."""
+async def _made(visit: Visit, wanted: replayer.Wanted) -> bytes:
     rates = visit.service.rates
     rates.replays.spend(visit.entrant)
     with rates.replays_waiting.held():
-        async with visit.service.replaying:
-            return await run_in_threadpool(work)
+        return await run_in_threadpool(visit.service.replayer.make, wanted)
 
 
-def _asked_for(visit: Visit) -> contextlib.AbstractContextManager[OwnMatch]:
-    params, folder = visit.request.path_params, visit.service.folder
+def _seat_asked_for(visit: Visit) -> replayer.SeatOfMatch:
+    params = visit.request.path_params
     number, seat = number_in(params["match"], "The match"), number_in(params["seat"], "The seat")
-    if "spar" in params:
-        return spar_match(folder, visit.entrant, params["spar"], number, seat)
-    return ladder_match(folder, visit.entrant, number, seat)
-
-
-@contextlib.contextmanager
-def _playing_game(run: Run) -> Iterator[None]:
-    """A game may be a program, and each spar has its own copy of that."""
-    try:
-        yield
-    finally:
-        source_of(game_as_played(run)).stop()
+    return replayer.SeatOfMatch(visit.entrant, params.get("spar"), number, seat)
 
 
 async def _replay(visit: Visit) -> Response:
-    def render() -> Response:
-        with _asked_for(visit) as (run, season, record, seat), _playing_game(run):
-            censor = Censor(run, shows_seed=False)
-            values = visit.page_values | {"viewer_link": f"/me/viewers/{season}.js"}
-            _, html = seat_page(templates(), "", run, record, seat, censor, "replay.html", **values)
-        return HTMLResponse(html)
-
-    return await _rationed(visit, render)
+    wanted = replayer.ReplayWanted(_seat_asked_for(visit), visit.path)
+    return HTMLResponse(await _made(visit, wanted))
 
 
 async def _input(visit: Visit) -> Response:
-    def render() -> Response:
-        with (
-            _asked_for(visit) as (run, _, record, seat),
-            _playing_game(run),
-            replaying(run, record) as replay,
-        ):
-            return PlainTextResponse(b"".join(match_text.wire(run, replay, seat)))
-
-    return await _rationed(visit, render)
+    return PlainTextResponse(await _made(visit, replayer.InputWanted(_seat_asked_for(visit))))
 
 
 for _path in (_LADDER, _SPAR):
@@ -136,48 +99,17 @@ for _path in (_LADDER, _SPAR):
 async def viewer(visit: Visit) -> Response:
     """The site has only the latest season's, and only once it has a replay."""
     season = number_in(visit.request.path_params["season"], "The season")
-
-    def read() -> Response:
-        with reading_record(visit.service.folder) as record:
-            is_known = 1 <= season <= 1 + len(record.seasons())
-        if is_known:
-            with Run(visit.service.folder, season) as run, _playing_game(run):
-                if script := dict(seat_files(run)).get("static/viewer.js"):
-                    headers = {"cache-control": "private, max-age=600"}
-                    return Response(script, media_type="text/javascript", headers=headers)
-        raise HttpError(404, "That season's game has no viewer.")
-
-    return await _rationed(visit, read)
+    script = await _made(visit, replayer.ViewerWanted(season))
+    return Response(script, 200, {"cache-control": "private, max-age=600"}, "text/javascript")
 
 
 @entrant.waits("GET", "/me/versions/{version}/log.txt")
 async def versions_log(visit: Visit) -> Response:
     version = number_in(visit.request.path_params["version"], "The version")
-
-    def read() -> Response:
-        with Run(visit.service.folder) as run:
-            name = run.contest.entrant_with_id(visit.entrant).name
-            for entry in run.entries:
-                if (entry.owner, entry.version) == (name, version):
-                    return _log(run, entry.name, run)
-        raise HttpError(404, f"You have no version {version}.")
-
-    return await _rationed(visit, read)
+    return PlainTextResponse(await _made(visit, replayer.VersionsLogWanted(visit.entrant, version)))
 
 
 @entrant.waits("GET", "/me/spars/{spar}/log.txt")
 async def spars_log(visit: Visit) -> Response:
-    def read() -> Response:
-        folder, id = visit.service.folder, visit.request.path_params["spar"]
-        with spar_run(folder, visit.entrant, id) as (run, _), Run(folder) as league:
-            return _log(run, asker_in(run), league)
-
-    return await _rationed(visit, read)
-
-
-def _log(run: Run, bot: str, league: Run) -> Response:
-    """What a bot wrote as it played."""
-    path = logs.bot_folder(run.folder, bot) / logs.LOG
-    parts = (part.read_bytes() for part in (path.with_suffix(".old"), path) if part.is_file())
-    text = Censor(league, shows_seed=False)(b"".join(parts).decode(errors="replace"))
-    return PlainTextResponse(text or "It has written nothing to standard error.\n")
+    wanted = replayer.SparsLogWanted(visit.entrant, visit.request.path_params["spar"])
+    return PlainTextResponse(await _made(visit, wanted))

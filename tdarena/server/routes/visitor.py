@@ -1,25 +1,27 @@
 """What needs no token: the league's site, joining, and signing in."""
 
+import contextlib
+import re
 from importlib.resources import files
 from pathlib import Path
 
-from starlette.exceptions import HTTPException
 from starlette.responses import Response
-from starlette.staticfiles import StaticFiles
 
 from tdarena.server import joining
 from tdarena.server.bodies import form_in
+from tdarena.server.downloads import download
 from tdarena.server.errors import HttpError
 from tdarena.server.guards import NO_FRAMES
 from tdarena.server.routing import Endpoint, Routes, in_transaction, own_form
 from tdarena.server.visits import Visit, see_other
 from tdarena.store.contest import ContestRecord
-from tdarena.store.contest_writer import reading_record
 
 anyone, signed_in = Routes("anyone"), Routes("entrant or organiser")
 ROUTES = anyone, signed_in
 
-_PACKAGES_WITH_STATIC_FILES = ("tdarena.server", "tdarena.report.site")
+_PACKAGES = [Path(str(files(package))) for package in ("tdarena.server", "tdarena.report.site")]
+#: No part begins with a dot, as the publisher's own files do, and as the way out of a folder does.
+_SITE_PATH = re.compile(r"([\w-][\w.-]{0,200}/){0,4}[\w-][\w.-]{0,200}", re.ASCII)
 #: The site's pages state their own policy, but a page cannot forbid frames by itself.
 _PUBLIC = {"content-security-policy": NO_FRAMES, "cache-control": "no-cache"}
 
@@ -33,7 +35,7 @@ def invitation_page(visit: Visit, record: ContestRecord) -> Response:
 @anyone.waits("POST", "/join/{code}")
 async def join(visit: Visit) -> Response:
     code, name = visit.request.path_params["code"], (await form_in(visit.request)).get("name", "")
-    with reading_record(visit.service.folder) as record:
+    with visit.service.reading() as record:
         invitation = joining.invitation_by(visit, record, code)
     try:
         joined = await in_transaction(visit, lambda record: joining.join(visit, record, code, name))
@@ -51,7 +53,7 @@ def sign_in_page(visit: Visit, _: ContestRecord) -> Response:
 @anyone.waits("POST", "/sign-in")
 async def sign_in(visit: Visit) -> Response:
     form = await form_in(visit.request)
-    with reading_record(visit.service.folder) as record:
+    with visit.service.reading() as record:
         visit.identify(record, form.get("token", "").rpartition("#")[2].strip(' \t\r\n",'))
     if not visit.token:
         problem = "That token is wrong, or has been revoked. The organiser can give you another."
@@ -71,16 +73,10 @@ async def _site_file(visit: Visit) -> Response:
     path = visit.request.path_params["path"] or "index.html"
     folders = [visit.service.published.site]
     if path.startswith("static/"):  # the site has only those that its own pages need
-        folders += [Path(str(files(package))) for package in _PACKAGES_WITH_STATIC_FILES]
-    # The publisher's own list, and the files that it is still writing, begin with a dot.
-    for folder in folders if "/." not in f"/{path}" and path.isprintable() else ():
-        try:
-            found = StaticFiles(directory=folder, check_dir=False)
-            response = await found.get_response(path, visit.request.scope)
-        except HTTPException:
-            continue
-        response.headers.update(_PUBLIC)
-        return response
+        folders += _PACKAGES
+    for folder in folders if _SITE_PATH.fullmatch(path) else ():
+        with contextlib.suppress(FileNotFoundError, IsADirectoryError, NotADirectoryError):
+            return download(visit.request, folder / path, _PUBLIC)
     raise HttpError(404, "There is no such page.")
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tdarena.core.records import MatchRecord
 from tdarena.server.errors import HttpError
+from tdarena.server.replayer import SeatOfMatch
 from tdarena.server.spars import ASKER, Spars, spar_folder
 from tdarena.store import database
 from tdarena.store.contest_writer import reading_record
@@ -20,27 +21,32 @@ class OwnMatch(NamedTuple):
     run: Run
     season: int
     record: MatchRecord
-    seat: int
+
+
+def own_match(folder: Path, wanted: SeatOfMatch) -> contextlib.AbstractContextManager[OwnMatch]:
+    if wanted.spar is None:
+        return _of_ladder(folder, wanted.entrant, wanted.match, wanted.seat)
+    return _of_spar(folder, wanted.entrant, wanted.spar, wanted.match, wanted.seat)
 
 
 @contextlib.contextmanager
-def ladder_match(folder: Path, entrant: str, number: int, seat: int) -> Iterator[OwnMatch]:
+def _of_ladder(folder: Path, entrant: str, number: int, seat: int) -> Iterator[OwnMatch]:
     """No later version ever gets its deal, so it may be shown before the other rotations."""
     with Run.with_match(folder, number) as run:
         name, record = run.contest.entrant_with_id(entrant).name, _record(run, number, seat)
         bot = record.outcome.plan.bots[seat]
         if not any((entry.name, entry.owner) == (bot, name) for entry in run.entries):
             raise HttpError(404, _UNKNOWN)
-        yield OwnMatch(run, run.settings.season, record, seat)
+        yield OwnMatch(run, run.settings.season, record)
 
 
 @contextlib.contextmanager
-def spar_match(folder: Path, entrant: str, id: str, number: int, seat: int) -> Iterator[OwnMatch]:
+def _of_spar(folder: Path, entrant: str, id: str, number: int, seat: int) -> Iterator[OwnMatch]:
     with spar_run(folder, entrant, id) as (run, season):
         record = _record(run, number, seat)
         if record.outcome.plan.bots[seat] != asker_in(run):
             raise HttpError(404, _UNKNOWN)
-        yield OwnMatch(run, season, record, seat)
+        yield OwnMatch(run, season, record)
 
 
 @contextlib.contextmanager
