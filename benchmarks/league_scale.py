@@ -23,6 +23,8 @@ from tdarena import api
 from tdarena.core.records import MatchPlan, MatchRecord
 from tdarena.formats.league import Batch, League
 from tdarena.runner.runner import Runner
+from tdarena.store.contest import HandIn
+from tdarena.store.contest_writer import writing_record
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
 
@@ -50,17 +52,18 @@ def measure_everything() -> None:
         await play(runner)
         spent["playing and planning"] += time.perf_counter() - began
 
-    def counted(run: Run, text: object) -> Any:
+    def counted(run: Run, *row: Any) -> Any:
         spent["read"] += 1
-        return checked(run, text)
+        return checked(run, *row)
 
     Runner.play, Run._checked = timed_play, counted
     timed(League, "next", "planning")
 
 
-def write_file(bot: str, entrants: int, deals: int, edits: int = 0) -> None:
+def write_file(entrants: int, deals: int, edits: int = 0) -> None:
     bots = "".join(
-        f'e{number} = {{ run = "{bot} --think {number} {0 if number else edits}" }}\n'
+        f'e{number} = {{ dir = "instant", '
+        f'run = "./instant --think {number} {0 if number else edits}" }}\n'
         for number in range(entrants)
     )
     keys = f'game = "tiger-dragon"\nformat = "league"\nversions = "latest"\ndeals = {deals}\n'
@@ -99,6 +102,10 @@ def fill(versions: int, matches: int) -> None:
             run.add(batch)
         run.save_entries(entries)
         run.save_note(Batch.note, Batch(first_deal=run.last_deal() + 1))
+    with writing_record(Path("run")) as record:
+        for entry in entries:  # the current ones last, so that they stay current
+            hand_in = HandIn(entry.name, entry.owner, 0, "found", fingerprint=entry.fingerprint)
+            record.add_hand_in(replace(hand_in, state="accepted", version=entry.version))
 
 
 def measured(title: str, call: Callable[[], api.RunResults]) -> list[str]:
@@ -116,6 +123,12 @@ def measured(title: str, call: Callable[[], api.RunResults]) -> list[str]:
     return [title, f"{played:,}", f"{spent['read']:,}", *times, f"{planning / playing:.1%}"]
 
 
+def seconds_of(title: str, call: Callable[[], object]) -> list[str]:
+    began = time.perf_counter()
+    call()
+    return [title, f"{time.perf_counter() - began:.2f} s"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--entrants", type=int, default=200)
@@ -128,19 +141,27 @@ def main() -> None:
         return api.run("league.toml", out="run", jobs=given.jobs, **options)
 
     with workplace():
-        bot = compiled("instant")
-        write_file(bot, given.entrants, 1)
+        compiled("instant")
+        write_file(given.entrants, 1)
         run()
         fill(given.versions, given.matches)
         run()  # reads the drawn results, once
         measure_everything()
-        write_file(bot, given.entrants, 100, edits=1)
+        write_file(given.entrants, 100, edits=1)
         rows = [
             measured("Take in and place a version", run),
             measured("Settle the podium", lambda: run(max_matches=1000)),
         ]
+        file = Path("league.toml")
+        file.write_text(file.read_text().replace("\ne1 =", "\nE1 ="))
+        changes = [
+            seconds_of("A call that renames an entrant", lambda: run(deals=1)),
+            seconds_of("contest disqualify", lambda: api.disqualify("run", "e2", reason="A copy")),
+            seconds_of("contest season", lambda: api.season(file, out="run", note="Anew")),
+        ]
     headers = ["Call", "Matches", "Matches read", "In all", "Play", "Planning", "Planning / play"]
     print(tabulate(rows, headers, "github", disable_numparse=True))
+    print(f"\n{tabulate(changes, ['Change', 'Time'], 'github', disable_numparse=True)}")
 
 
 if __name__ == "__main__":

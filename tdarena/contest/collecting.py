@@ -21,7 +21,6 @@ from tdarena.store import logs
 from tdarena.store.contest import JOINED, Entrant, HandIn
 from tdarena.store.contest_writer import RecordWriter, new_receipt, writing_record
 from tdarena.store.register import unread
-from tdarena.store.run import Entry
 from tdarena.submissions.submission import Submission
 from tdarena.support.text import command_line
 from tdarena.versions import stored
@@ -45,6 +44,8 @@ class Renamed(Exception):
 
 class _Found(NamedTuple):
     hand_in: HandIn
+    version: Version | None = None
+    #: What was taken from it.
     account: str = ""
     #: If it cannot be read.
     error: Unplayable | None = None
@@ -73,7 +74,7 @@ class Collector:
         self._know(now.tournament)
         before, is_first = before or now, not before
         news = due(self._taken, before.states, now.states, self._watcher.warn_once)
-        found = await self._read_new(news, before.time, keeps=True)
+        found = await self._keep_new(news, before.time)
         gone, back = self._gone_and_back(now)
         gone = [entrant for entrant in gone if entrant.name not in before.states]
         state, tournament = self._record.state, now.tournament
@@ -96,11 +97,12 @@ class Collector:
     async def changed(self, now: Look) -> list[str]:
         """The entrants that are not as the league has them, but for what would be held."""
         self._know(now.tournament)
-        found = await self._read_new(now.states, now.time, keeps=False)
-        holds, (gone, back) = self._record.holds(), self._gone_and_back(now)
-        names = [
-            name for name, it in found.items() if not holds.reason(it.hand_in.entrant, now.time)
-        ]
+        holds, (gone, back), names = self._record.holds(), self._gone_and_back(now), []
+        for name, state in now.states.items():
+            await trio.lowlevel.checkpoint()
+            hand_in = self._read(name, state, now.time).hand_in
+            if not (self._is_as_last(hand_in) or holds.reason(hand_in.entrant, now.time)):
+                names.append(name)
         names += [entrant.name for entrant in (*back, *gone)]
         return [name for name in dict.fromkeys(names) if name not in self._record.disqualified()]
 
@@ -125,34 +127,31 @@ class Collector:
 
         known = (entrant for entrant in self._record.entrants() if entrant.name in owners)
         changed = [entrant for entrant in known if is_in(entrant) == entrant.has_withdrawn]
-        return [it for it in changed if not it.has_withdrawn], [
-            it for it in changed if it.has_withdrawn
-        ]
+        gone = [entrant for entrant in changed if not entrant.has_withdrawn]
+        return gone, [entrant for entrant in changed if entrant.has_withdrawn]
 
-    async def _read_new(
-        self, states: EntrantStates, at: float, *, keeps: bool
-    ) -> dict[str, _Found]:
+    async def _keep_new(self, states: EntrantStates, at: float) -> dict[str, _Found]:
         """By name, those that differ from what was last found of their entrants."""
         found = {}
         for name, state in states.items():
             await trio.lowlevel.checkpoint()
-            own, version = self._read(name, state, at)
-            is_new = not self._is_as_last(own.hand_in)
-            if version and is_new and keeps:
-                bot = replace(version.stored, name=own.hand_in.receipt)
-                stored.keep_in_run(self._run.folder, bot, version.fingerprint)
-            elif version and keeps:
-                self._warn_of_other_commit(version)
-            if keeps and EntrantState.of(state.described, self._admission.foreign) != state:
+            own = self._read(name, state, at)
+            hand_in, is_new = own.hand_in, not self._is_as_last(own.hand_in)
+            if own.version and is_new:
+                bot = replace(own.version.stored, name=hand_in.receipt)
+                stored.keep_in_run(self._run.folder, bot, hand_in.fingerprint)
+            elif own.version:
+                self._warn_of_other_commit(own.version)
+            if EntrantState.of(state.described, self._admission.foreign) != state:
+                stored.forget_in_run(self._run.folder, hand_in.receipt, hand_in.fingerprint)
                 self._watcher.warn(f"{name} changed as it was read, so it is not taken in yet.")
                 continue
-            if keeps:
-                self._taken[name] = state
+            self._taken[name] = state
             if is_new:
                 found[name] = own
         return found
 
-    def _read(self, name: str, state: EntrantState, at: float) -> tuple[_Found, Version | None]:
+    def _read(self, name: str, state: EntrantState, at: float) -> _Found:
         described = state.described
         origin = described.shown if isinstance(described, Submission) else ""
         hand_in = HandIn(new_receipt(), self._entrants[name].id, at, "found", origin)
@@ -160,11 +159,10 @@ class Collector:
             version = self._admission.read(described)
         except Unplayable as error:
             # It has no content to be known by, so it is known by what is wrong with it.
-            return _Found(replace(hand_in, sha256=digest_of(error.in_full)), error=error), None
+            return _Found(replace(hand_in, sha256=digest_of(error.in_full)), error=error)
         account = self._admission.taken[name].account if isinstance(described, Submission) else ()
-        return _Found(
-            replace(hand_in, fingerprint=version.fingerprint), "\n".join(account)
-        ), version
+        hand_in = replace(hand_in, fingerprint=version.fingerprint)
+        return _Found(hand_in, version, "\n".join(account))
 
     def _is_as_last(self, hand_in: HandIn) -> bool:
         earlier = [it for it in self._record.hand_ins(hand_in.entrant) if it.way == "found"]
@@ -176,11 +174,10 @@ class Collector:
     def _add(self, record: RecordWriter, name: str, found: _Found, is_first: bool) -> None:
         hand_in = record.add_hand_in(found.hand_in, found.account)
         if error := found.error:
-            record.give_verdict(
-                hand_in.receipt, entry := unread(name, error.reason), error.in_full, ""
-            )
+            entry = unread(name, error.reason)
+            record.give_verdict(hand_in.receipt, entry, error.in_full, "")
             logs.write_build_log(self._run.folder, entry.name, error.for_log)
-            tell_refusal(self._watcher.warn, entry, error, self._current(name))
+            tell_refusal(self._watcher.warn, entry, error, self._run.current_of(name))
         elif hand_in.state == "held":
             unseen = " The league was not watching when it came." if is_first else ""
             extend = command_line("tdarena", "contest", "extend", self._run.folder, name)
@@ -189,11 +186,8 @@ class Collector:
                 f"{extend} --until TIME"
             )
 
-    def _current(self, name: str) -> Entry | None:
-        return next((it for it in self._run.entries if it.entrant == name and it.is_current), None)
-
     def _warn_of_other_commit(self, found: Version) -> None:
-        entry, now = self._current(found.name), found.described.commit
+        entry, now = self._run.current_of(found.name), found.described.commit
         then = entry and entry.fingerprint == found.fingerprint and entry.described.get("commit")
         if entry and then and now and then != now and found.described.sources is None:
             self._watcher.warn(

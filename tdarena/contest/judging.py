@@ -155,7 +155,7 @@ class Judge:
             except NotItself as error:
                 if not (case := left.get(error.bot)):
                     raise
-                if not (self._is_watching or self._current(case.entry.owner)):
+                if not (self._is_watching or self._run.current_of(case.entry.owner)):
                     with writing_record(self._run.folder) as record:
                         record.forget(case.hand_in.receipt)
                     raise
@@ -165,13 +165,8 @@ class Judge:
 
     def _needs_match(self, case: _Case) -> bool:
         """One of the organiser's own bots need only start, unless it would replace another."""
-        replaces = self._run.settings.plays_only_latest and self._current(case.entry.owner)
+        replaces = self._run.settings.plays_only_latest and self._run.current_of(case.entry.owner)
         return bool(replaces or (case.bot and not case.bot.is_trusted))
-
-    def _current(self, entrant: str) -> Entry | None:
-        return next(
-            (it for it in self._run.entries if it.entrant == entrant and it.is_current), None
-        )
 
     def _log(self, case: _Case) -> str:
         """The account is first, and has no empty line."""
@@ -180,7 +175,7 @@ class Judge:
         return f"{case.account}\n\n{said}".rstrip()
 
     def _tell(self, case: _Case, before: Entry | None) -> None:
-        entry, current = case.entry, self._current(case.entry.owner)
+        entry, current = case.entry, self._run.current_of(case.entry.owner)
         if case.failure:
             tell_refusal(self._watcher.warn, entry, case.failure, current)
         elif not (before and before.is_current):

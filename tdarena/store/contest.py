@@ -46,7 +46,7 @@ class HandIn(Struct, frozen=True):
     way: Literal["found", "upload", "return"]
     #: The name of its file or folder, which may be private.
     origin: str = ""
-    #: Of an upload's bytes.
+    #: Of an upload's bytes; or of what is wrong with something found that cannot be read.
     sha256: str = ""
     #: Of the bot in it, once that has been read.
     fingerprint: str = ""

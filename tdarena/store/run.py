@@ -160,7 +160,11 @@ class Run:
         for entry in (entry for entry in self.entries if entry.name == word):
             return entry
         name = self.contest.entrant(word).name if self.contest.entrants_called(word) else word
-        own = (entry for entry in self.entries if entry.owner == name)
+        return self.current_of(name)
+
+    def current_of(self, entrant: str) -> Entry | None:
+        """The bot that plays for the entrant of that name."""
+        own = (entry for entry in self.entries if entry.owner == entrant)
         return next((entry for entry in own if entry.is_current or not entry.entrant), None)
 
     def bot_named(self, word: str, place: str) -> Entry:
