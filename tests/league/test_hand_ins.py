@@ -10,7 +10,7 @@ from tdarena.support.errors import InputError
 from tests.command import script, wait_until
 from tests.experiments.repository import git
 from tests.league.contests import in_seconds, says
-from tests.machine import need
+from tests.machine import need, need_sandbox
 
 PAST = "2020-01-01T00:00:00Z"
 
@@ -151,19 +151,21 @@ def verdict(cup, receipt):
 
 @pytest.mark.slow
 def test_a_served_league_judges_uploads_apart_and_closes_when_asked(arena, cup):
-    keys = 'game = "high.py:High"\nformat = "league"\nisolation = "reuse"\ndeals = 2\n[server]\n'
-    arena.write("cup.toml", keys)
+    need_sandbox()
+    (arena.folder / "gate").mkdir()
+    keys = 'game = "high.py:High"\nformat = "league"\ndeals = 2\n[limits]\nstart_ms = 60000\n'
+    arena.write("cup.toml", f'{keys}[sandbox]\nread = ["gate"]\n[server]\n')
     with cup.watching() as await_text:
         await_text("Seed hash")
         with writing_record(cup.folder) as record:
             ada, bob, cy = map(record.enrol, ("ada", "bob", "cy"))
             with pytest.raises(NameTaken):
                 record.enrol(" ADA ")
-        wait = f"until [ -e {arena.folder}/go ]; do sleep 0.1; done\n"
+        wait = f"until [ -e {arena.folder}/gate/go ]; do sleep 0.1; done\n"
         slow = upload(cup, cy, says(3).replace("echo '", f"{wait}echo '", 1))
         broken, log = verdict(cup, upload(cup, ada, "def broken(\n", "bot.py"))
         assert (broken.state, broken.version, "SyntaxError" in log) == ("refused", None, True)
-        arena.write("go", "")
+        arena.write("gate/go", "")
         receipts = [upload(cup, who, says(it)) for who, it in ((ada, 1), (ada, 9), (bob, 5))]
         assert [verdict(cup, receipt)[0].version for receipt in (*receipts, slow)] == [2, 3, 1, 1]
         with writing_record(cup.folder) as record:
