@@ -10,6 +10,7 @@ from tdarena.client.connection import Connection
 from tdarena.config.options import Option, Spec
 from tdarena.layouts.kits import KITS, Language
 from tdarena.report.terminal import complain
+from tdarena.support.errors import InputError
 from tdarena.support.text import command_line, counted, quoted_lines
 from tdarena.workbench.kits import missing_programs
 
@@ -101,10 +102,15 @@ def _exposure(connection: Connection) -> list[str]:
 
 
 @checked
-def submit(folder: Spec = ".", *, progress: bool = False) -> Receipt:
+def submit(folder: Spec | None = None, *, progress: bool = False) -> Receipt:
     """Hand a bot in, and wait for the verdict."""
-    path = asking.bot_at(Path(folder))
-    member = memberships.membership_for(path)
+    path = _named(folder) or asking.usual_bot()
+    member = memberships.membership_for(path or Path())
+    if not path:
+        raise InputError(
+            "This folder has no bot.toml, and no file such as bot.py or main.c, so nothing was "
+            'sent. Name the bot\'s folder. To send all of this one, use "tdarena submit ."'
+        )
     connection = Connection(member.server, member.token)
     answer = asking.submit(path, connection, member.token, complain if progress else _keep_quiet)
     if answer.state == "accepted":
@@ -117,9 +123,9 @@ def submit(folder: Spec = ".", *, progress: bool = False) -> Receipt:
 
 
 @checked
-def spar(rival: str, folder: Spec = ".", *, progress: bool = False) -> Sparring:
+def spar(rival: str, folder: Spec | None = None, *, progress: bool = False) -> Sparring:
     """Have the server play unrated matches between your current version and a rival's."""
-    member = memberships.membership_for(asking.bot_at(Path(folder)))
+    member = memberships.membership_for(_named(folder) or asking.usual_bot() or Path())
     connection = Connection(member.server, member.token)
     answer = asking.spar(connection, rival, complain if progress else _keep_quiet)
     tally = counted(answer.wins, "win"), counted(answer.draws, "draw")
@@ -131,6 +137,12 @@ def spar(rival: str, folder: Spec = ".", *, progress: bool = False) -> Sparring:
     width = max(map(len, answer.replays), default=0)
     lines += [f"  {link:{width}}  {result}" for link, result in matches]
     return Sparring.told(answer, "\n".join(lines))
+
+
+def _named(folder: Spec | None) -> Path | None:
+    if folder is not None and not Path(folder).exists():
+        raise InputError(f"{folder} does not exist. Name the bot's folder.")
+    return None if folder is None else Path(folder)
 
 
 def _keep_quiet(_: str) -> None: ...

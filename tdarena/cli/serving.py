@@ -49,9 +49,9 @@ def join(link: str, folder: Path | None, format: str, **given: Any) -> None:
 
 
 @click.command()
-@click.argument("folder", type=options.PATH, metavar="[DIR]", default=".")
+@click.argument("folder", type=options.PATH, metavar="[DIR]", required=False)
 @_text_or_json
-def submit(folder: Path, format: str) -> None:
+def submit(folder: Path | None, format: str) -> None:
     """Hand a bot in to a contest, and wait for the verdict.
 
     DIR is the bot's folder, or one file, such as a zip. Secrets such as .env are left out. It
@@ -65,9 +65,9 @@ def submit(folder: Path, format: str) -> None:
 
 @click.command()
 @click.argument("rival")
-@click.argument("folder", type=options.PATH, metavar="[DIR]", default=".")
+@click.argument("folder", type=options.PATH, metavar="[DIR]", required=False)
 @_text_or_json
-def spar(rival: str, folder: Path, format: str) -> None:
+def spar(rival: str, folder: Path | None, format: str) -> None:
     """Play unrated matches against a rival in a contest.
 
     The version that you last handed in plays, on the server. DIR only says which contest.

@@ -25,15 +25,14 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 2
 _DOWN_SECONDS = 60
 
 
-def bot_at(path: Path) -> Path:
-    """`path`; or, from just above the one folder that `join` wrote, that folder."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Name the bot's folder.")
-    if path.is_file() or packing.is_bot(path):
-        return path
-    known = (Path(folder) for joined in memberships.joined() for folder in joined.folders)
-    below = [it for it in known if it.parent == path.resolve() and packing.is_bot(it)]
-    return path / below[0].name if len(below) == 1 else path
+def usual_bot() -> Path | None:
+    """This folder, if it is surely meant; or else the one just below it that `join` wrote."""
+    here = Path().resolve()
+    known = [Path(folder) for joined in memberships.joined() for folder in joined.folders]
+    if here in known or packing.is_plainly_bot(here):
+        return Path()
+    below = [Path(folder.name) for folder in known if folder.parent == here and folder.is_dir()]
+    return below[0] if len(below) == 1 else None
 
 
 def submit(path: Path, connection: Connection, token: str, say: Say) -> HandInAnswer:

@@ -10,7 +10,7 @@ from tdarena.client import memberships
 from tdarena.client.answers import Admitted, Me
 from tdarena.client.connection import Connection, ServerRefusal
 from tdarena.client.memberships import Membership
-from tdarena.client.packing import is_bot
+from tdarena.client.packing import is_bot, is_plainly_bot
 from tdarena.layouts.kits import Language
 from tdarena.submissions import archives
 from tdarena.support.errors import InputError
@@ -96,7 +96,7 @@ def _earlier_token(server: str, name: str, folder: Path | None) -> str:
 def _usual_folder(name: str) -> Path:
     """This one, unless it has other things in it than a bot."""
     here = Path()
-    if is_bot(here) or all(path.name.startswith(".") for path in here.iterdir()):
+    if is_plainly_bot(here) or all(path.name.startswith(".") for path in here.iterdir()):
         return here
     return Path(re.sub(r"\W+", "-", name).strip("-") or "bot")
 

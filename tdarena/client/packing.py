@@ -6,6 +6,8 @@ import zipfile
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from tdarena.layouts.files import files_in
+from tdarena.layouts.mains import is_named_main
 from tdarena.submissions.archives import MOST_FILES, MOST_MB
 from tdarena.support.errors import InputError
 from tdarena.support.file_limits import MB
@@ -32,6 +34,12 @@ class Contents(NamedTuple):
 
 def is_bot(folder: Path) -> bool:
     return (folder / "bot.toml").is_file() or (folder.is_dir() and bool(folder_keys(folder).run))
+
+
+def is_plainly_bot(folder: Path) -> bool:
+    """A stray script makes any folder a bot, so one that nobody has named needs more than that."""
+    is_named = folder.is_dir() and any(map(is_named_main, files_in(folder)))
+    return (folder / "bot.toml").is_file() or (is_named and is_bot(folder))
 
 
 def is_secret(name: str) -> bool:

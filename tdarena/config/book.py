@@ -1,5 +1,6 @@
 """Giving a run its book."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from tdarena.core.match import Match, Setup
 from tdarena.core.settings import BookFacts, Settings
 from tdarena.games.registry import source_of
 from tdarena.store.run import Run
-from tdarena.store.shown import read_shown
 from tdarena.support.errors import InputError
 from tdarena.support.text import one_line
 from tdarena.support.toml_keys import Place
@@ -84,10 +84,10 @@ def check_is_no_part_of_game(book: Path, game_spec: str, place: Place) -> None:
             )
 
 
-def with_starts_played_in(tournament: Tournament, run: Run) -> Tournament:
-    """For matches apart from a `run` with its settings, which may show only what it has shown."""
+def with_starts_of_deals(tournament: Tournament, run: Run, deals: Iterable[int]) -> Tournament:
+    """For matches apart from a `run` with its settings, which may show only what `deals` have."""
     settings = tournament.settings
-    shown = run.starts_of_deals(read_shown(run).deals)
+    shown = run.starts_of_deals(deals)
     if not (settings.book and len(book := PlayedStarts(run.folder, shown))):
         return replace(tournament, settings=replace(settings, book=None), book=None)
     facts = BookFacts(settings.book.name, len(book), book.digest)

@@ -1,5 +1,8 @@
 """The web application: every route, behind the guards."""
 
+import contextlib
+from collections.abc import AsyncIterator
+
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -28,5 +31,11 @@ def application(service: Service) -> ASGIApp:
     async def unknown(request: Request, _: Exception) -> Response:
         return Visit(request, service).refusal(HttpError(404, "There is no such request."))
 
-    app = Starlette(routes=list(map(route, ENDPOINTS)), exception_handlers={HTTPException: unknown})
+    @contextlib.asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        service.stop_reading()
+
+    routes, handlers = list(map(route, ENDPOINTS)), {HTTPException: unknown}
+    app = Starlette(routes=routes, exception_handlers=handlers, lifespan=lifespan)
     return Guards(app, service.address)

@@ -60,7 +60,6 @@ def answering(app: ASGIApp, listener: socket.socket, options: AddressOptions) ->
         loop="asyncio",
         http=TimedProtocol,
         ws="none",
-        lifespan="off",
         log_config=None,
         log_level=logging.CRITICAL,
         access_log=False,  # an invitation is part of its link's path

@@ -38,6 +38,8 @@ class Guards:
         self._headers = [(name.encode(), value.encode()) for name, value in headers.items()]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
         is_body_unread = scope["method"] == "POST"
 
         async def receive_noting_end() -> Message:

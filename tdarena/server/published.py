@@ -80,6 +80,8 @@ class Published:
         self.site = folder / "site"
         self.standings = PublishedFile(folder / "standings.json", msgspec.Raw)
         self.scoreboard = PublishedFile(folder / "scoreboard.json", Scoreboard)
+        #: The deals of which the site has a replay.
+        self.deals = PublishedFile(folder / "deals.json", set[int])
         self.briefing = PublishedFile(folder / "briefing.json", Briefing)
 
     def starter_pack(self, language: str) -> Path:

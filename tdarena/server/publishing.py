@@ -53,6 +53,7 @@ class ServedSite:
             assert standings
             public = msgspec.json.encode(_public_standings(run, standings))
             self._published.standings.write(msgspec.Raw(public))
+            self._published.deals.write(self._site.deals_shown)
             self._published.scoreboard.write(_scoreboard(run, standings))
         return index
 

@@ -13,7 +13,7 @@ from tdarena.server.bodies import form_in
 from tdarena.server.errors import HttpError
 from tdarena.server.visits import Access, Visit
 from tdarena.store.contest import ContestRecord
-from tdarena.store.contest_writer import NameTaken, RecordWriter
+from tdarena.store.contest_writer import NameTaken, RecordWriter, reading_record
 from tdarena.store.database import Damaged
 from tdarena.support.errors import ArenaError, InputError
 
@@ -51,7 +51,9 @@ class Routes:
 
         def add(reader: Reader) -> None:
             def read(visit: Visit) -> Response:
-                with visit.service.reading() as record:
+                service = visit.service
+                reading = reading_record(service.folder) if self._reads_much else service.reading()
+                with reading as record:
                     visit.admit(record, self._access)
                     return reader(visit, record)
 

@@ -1,6 +1,7 @@
 """What every request of one server shares."""
 
 import contextlib
+import sqlite3
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -37,7 +38,7 @@ class Service:
     replayer: Replayer
     watcher: Watcher
     rates: Rates = field(default_factory=Rates)
-    _readers: threading.local = field(default_factory=threading.local)
+    _reader: sqlite3.Connection | None = None
     _writing: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -47,12 +48,12 @@ class Service:
 
     @contextlib.contextmanager
     def reading(self) -> Iterator[ContestRecord]:
-        """One snapshot, so never wait in the block. Each thread keeps its connection, since to
-        open one costs more than most pages do."""
+        """For the event loop, which must not await in the block.
+
+        It keeps its connection, since to open one costs more than most pages do.
+        """
         path = self.folder / database.FILE
-        if not hasattr(self._readers, "connection"):
-            self._readers.connection = database.open_to_read(path)
-        connection = self._readers.connection
+        connection = self._reader = self._reader or database.open_to_read(path)
         with database.explained(path):
             try:
                 if not connection.in_transaction:
@@ -60,6 +61,10 @@ class Service:
                 yield ContestRecord(connection, self.folder)
             finally:
                 connection.rollback()
+
+    def stop_reading(self) -> None:
+        if self._reader:
+            self._reader.close()
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[RecordWriter]:

@@ -27,6 +27,7 @@ from tdarena.support.files import try_lock
 from tdarena.versions import copies
 
 _LOCK = "server.lock"
+_THREAD_SECONDS = 2
 
 
 def check_can_serve(file: Path, tournament: Tournament) -> None:
@@ -74,25 +75,28 @@ def serve(
         )
         copies.remove(service.incoming)  # what a killed server was being sent
         service.incoming.mkdir()
-        stack.callback(children.stop)
-        stack.callback(service.replayer.stop)
-        _in_background(service.league.keep)
+        last_to_close = stack.enter_context(contextlib.ExitStack())
+        threads = stack.enter_context(contextlib.ExitStack())
+        for stop in (service.sparring.woken.set, children.stop, service.replayer.stop):
+            stack.callback(stop)
+
+        def in_background(work: Callable[[], None]) -> None:
+            (thread := threading.Thread(target=work, daemon=True)).start()
+            threads.callback(thread.join, _THREAD_SECONDS)
+
+        in_background(service.league.keep)
         # A league that was served before may take a while to open, and a deadline will not wait.
         if not (service.published.is_whole and (folder / database.FILE).exists()):
             _wait_for_league(service)
-        stack.enter_context(_kept_open(folder))
+        last_to_close.enter_context(_kept_open(folder))
         stack.enter_context(answering(application(service), listener, options))
-        _in_background(lambda: service.matches.keep(children.stopping))
+        in_background(lambda: service.matches.keep(children.stopping))
         _wait_for_league(service)
-        _in_background(service.sparring.keep)
+        in_background(service.sparring.keep)
         service.server_file.save(url=address.url)
         on_ready(service)
         while True:
             children.stopping.wait(0.2)  # in steps, as in `support.blocking`
-
-
-def _in_background(work: Callable[[], None]) -> None:
-    threading.Thread(target=work, daemon=True).start()
 
 
 def _wait_for_league(service: Service) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import trio
 from msgspec.structs import replace
 
-from tdarena.config.book import with_starts_played_in
+from tdarena.config.book import with_starts_of_deals
 from tdarena.config.flags import with_varied_deals
 from tdarena.config.played import tournament_to_show
 from tdarena.config.tournament import Tournament
@@ -20,6 +20,7 @@ from tdarena.runner.active_run import Machines
 from tdarena.runner.opening import open_run
 from tdarena.runner.plans import planner_for
 from tdarena.runner.watcher import Watcher
+from tdarena.server.published import Published
 from tdarena.server.spars import ASKER, SparMatch, SparResult, Spars, spar_folder
 from tdarena.store import logs
 from tdarena.store.contest_writer import writing_record
@@ -70,7 +71,7 @@ def _tournament(run: Run, names: Collection[str]) -> Tournament:
         settings=settings,
         private=(*terms.private, run.folder.absolute()),
     )
-    tournament = with_starts_played_in(tournament, run)
+    tournament = with_starts_of_deals(tournament, run, Published(run.folder).deals.read())
     if settings.book and not (tournament.book or settings.opening):
         return replace(tournament, settings=with_varied_deals(tournament.settings, None))
     return tournament

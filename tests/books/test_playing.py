@@ -10,7 +10,7 @@ from collections import defaultdict
 import pytest
 
 from tdarena.books.starts import SMALL_BOOK
-from tdarena.config.book import with_starts_played_in
+from tdarena.config.book import with_starts_of_deals
 from tdarena.config.file import read_tournament
 from tdarena.store.run import Run
 from tests.books.files import GAME, MAPS, cup, write_files
@@ -207,7 +207,7 @@ def test_a_run_keeps_only_the_starts_that_it_has_played(arena):
     for name, text in MAPS.items():
         assert any(text.strip().encode() in data for data in kept) == (name == played)
     with Run(arena.folder / "run") as stored:
-        apart = with_starts_played_in(read_tournament(arena.folder / "cup.toml"), stored)
+        apart = with_starts_of_deals(read_tournament(arena.folder / "cup.toml"), stored, [1])
     assert (apart.settings.book.size, apart.book.book.written(1).name) == (1, played)
 
 

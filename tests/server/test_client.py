@@ -55,6 +55,7 @@ def test_a_link_is_read_as_a_mail_leaves_it(text):
 @pytest.mark.slow
 def test_two_entrants_on_one_machine_keep_their_folders_and_tokens_apart(user, cup):
     link, url = cup.server.told["link"], cup.server.told["url"]
+    user.write("stray.sh", saying(3).decode())
     user.write("theirs/main.sh", saying(4).decode())
     assert user.json("join", link, "--name", "Eve Two", "theirs")["files"] == []
     assert user.json("join", link, "--name", "Eve One")["folder"] == "Eve-One"
@@ -70,6 +71,7 @@ def test_two_entrants_on_one_machine_keep_their_folders_and_tokens_apart(user, c
 
     receipt = user.json("submit", cwd=user.folder / "theirs")["receipt"]
     user.env |= {"TDARENA_SERVER": url, "TDARENA_TOKEN": two["token"]}
+    assert "nothing was sent" in user.refusal("submit")
     user.write("Eve-One/weights.bin", "").write_bytes(random.randbytes(2 << 20))
     assert "weights.bin (2.0 MB)" in user.refusal("submit", "Eve-One")
     assert cup.server.organiser.get(f"/api/hand-ins/{receipt}").json["state"] == "accepted"

@@ -247,3 +247,11 @@ def test_a_file_of_the_site_comes_whole_while_it_is_replaced(cup, size):
     replace(b"new")
     assert cup.server.nobody.request("GET", "/changing.zip", headers=headers).body == b"new"
     path.unlink()
+
+
+@pytest.mark.parametrize("waiting", ["", "read -r hello; echo '{\"id\": 0}'; read -r start"])
+def test_an_error_that_is_named_above_a_long_stack_is_in_the_log(cup, waiting):
+    crash = f"#!/bin/sh\n{waiting}\necho 'TypeError: no hand' >&2; seq 40 >&2; exit 1\n"
+    verdict = cup.server.join(f"crasher {len(waiting)}").hand_in(crash.encode())
+    assert ("trial match" in verdict["reason"]) == bool(waiting)
+    assert "TypeError: no hand\n1\n2\n" in verdict["log"]

@@ -78,6 +78,7 @@ def test_a_contest_is_ruled_from_the_organisers_page(arena):
         server.wait_for_board(lambda rows: "ada" not in rows and "bob" in rows)
         assert "You are disqualified." in ada.get("/me").text
         assert server.nobody.get("/results.zip").body.startswith(b"PK")
+    assert not (server.run / "run.sqlite-wal").exists()
     arena("verify", "run")
     with server.start():
         assert "The contest is closed." in bob.get("/me").text
@@ -125,7 +126,7 @@ def test_sixty_who_upload_just_before_the_deadline_are_in_time(arena):
             409,
             "The contest is full, with 61 entrants.",
         )
-        deadline = int(time.time()) + 10
+        deadline = int(time.time()) + 14
         keys["keys"] += f"\ndeadline = {datetime.fromtimestamp(deadline, UTC).isoformat()}"
         arena.write("cup.toml", FILE.format(**keys))
         wait_until(lambda: time.sleep(0.2) or late.get("/api/me").json["deadline"])
@@ -134,7 +135,7 @@ def test_sixty_who_upload_just_before_the_deadline_are_in_time(arena):
         # No build begins until the deadline has passed.
         (runner := server.runner()).suspend()
         try:
-            time.sleep(max(0, deadline - 4 - time.time()))
+            time.sleep(max(0, deadline - 9 - time.time()))
             with ThreadPoolExecutor(60) as pool:
                 answers = list(pool.map(lambda team, file: team.upload(*file).json, early, files))
             time.sleep(max(0, deadline + 1 - time.time()))
@@ -189,3 +190,15 @@ def test_memory_does_not_grow_with_an_uploads_size(arena):
         assert peak_mb() - before < 12
         hashes = {it["sha256"] for it in ada.get("/api/me").json["hand_ins"]}
         assert hashes == {hashlib.sha256(b"".join(pieces)).hexdigest()}
+
+
+def test_a_spar_begins_only_at_starts_that_the_site_has_shown(arena):
+    arena.write("book.jsonl", "".join(f'{{"name": "start-{it}"}}\n' for it in range(500)))
+    with Server(arena, keys='book = "book.jsonl"\npodium = 0').start() as server:
+        ada = server.join("ada")
+        ada.hand_in(saying(9))
+        server.wait_for_board(lambda rows: "ada" in rows)
+        replays = "".join(ada.get(link).text for link in ada.spar("dice")["replays"])
+    site = "".join(page.read_text() for page in server.run.glob("served/site/matches/*"))
+    sparred, shown = (set(re.findall(r"start-\d+", text)) for text in (replays, site))
+    assert set() < sparred <= shown

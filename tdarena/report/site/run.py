@@ -58,6 +58,7 @@ class SiteWriter:
         self._is_served = is_served
         #: As they were last written.
         self.standings: Standings | None = None
+        self.deals_shown: set[int] = set()
         self._rate_by = rate_by
         self._out = out
         self._most = USUAL_REPLAYS if replays is None else replays
@@ -148,6 +149,7 @@ class SiteWriter:
         yield _front_page(pages, run, standings, entrants, censor, shows_seed)
         played = (*self._replays.encoded.values(), *self._shown_matches.encoded.values())
         deals = {replay.outcome.plan.deal for replay in played}
+        self.deals_shown = deals
         shown.note(run, deals, self._warn, seed=shows_seed)
 
     def _match_pages(self, pages: Pages) -> Iterator[File]:

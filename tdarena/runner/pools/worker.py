@@ -26,6 +26,8 @@ from tdarena.support.errors import ArenaError, MachineError
 from tdarena.support.problems import Problem
 
 #: The longest that a finished match waits to be reported.
+#: Of the output of a hand-in that crashed on trial.
+_TRACE_LINES = 100
 _REPORT_SECONDS = 0.25
 #: A batch that has run this long was sized for quicker bots, so its rest is handed back.
 _HAND_BACK_SECONDS = 1.5
@@ -142,7 +144,8 @@ class _Worker:
                 if name in on_trial and (refusal := await _trial(players, name)):
                     absent[name] = refusal
             except BotFault as failure:
-                absent[name] = failure.at_start_up(), _last_words(failure)
+                whole = _output_of(players, name) if name in on_trial else ""
+                absent[name] = failure.at_start_up(), _last_words(failure, whole)
         await self._send(WorkerReport(absent=absent))
 
     async def _report_now_and_then(self) -> None:
@@ -172,15 +175,21 @@ async def _trial(players: PlayerPool, name: str) -> tuple[Problem, str] | None:
         return None
     players.launches[name].check_fault_is_own(fault.output)
     public = f"its trial match ended in a fault ({fault.kind})."
-    return Problem("trial", public, f"{when_in_trial(fault)} it {fault.detail}."), _last_words(
-        fault
-    )
+    problem = Problem("trial", public, f"{when_in_trial(fault)} it {fault.detail}.")
+    return problem, _last_words(fault, _output_of(players, name))
 
 
-def _last_words(fault: Fault | BotFault) -> str:
+def _output_of(players: PlayerPool, name: str) -> str:
+    own = (entry.output for entry in players.take_logs() if entry.bot == name)
+    return "\n".join(b"".join(own).decode(errors="replace").rstrip().splitlines()[-_TRACE_LINES:])
+
+
+def _last_words(fault: Fault | BotFault, whole: str) -> str:
+    """A fault keeps only a few lines, and Node, Java and Go name the error above a long stack."""
+    is_cut = fault.kind == "crash" and fault.output and whole.endswith(fault.output)
     # A crash's own output says more than our guess at it.
     hint = "" if fault.kind == "crash" and fault.output else f"Hint: {fault.hint}"
-    return f"{fault.output}\n{hint}".strip("\n")
+    return f"{whole if is_cut else fault.output}\n{hint}".strip("\n")
 
 
 async def serve(inbound: int, outbound: int) -> None:
