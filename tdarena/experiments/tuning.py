@@ -63,6 +63,11 @@ class Tuning(Struct):
     faults: list[Faulted]
     best_faults: list[Faulted]
     start_faults: list[Faulted]
+    #: Under a bank these are lost games, and no faults. The bot's in all, and those of the best
+    #: params and of the start in the check.
+    time_losses: int
+    checked_time_losses: tuple[int, int]
+    is_best_short_of_time: bool
     #: Deals that are left out for a rival's fault, and checks that repeat an earlier one.
     rival_faults: int
     repeats: int
@@ -76,8 +81,12 @@ class Tuning(Struct):
         return self.lead.measured
 
     @property
+    def is_best_fit(self) -> bool:
+        return not (self.best_faults or self.is_best_short_of_time)
+
+    @property
     def is_gain(self) -> bool:
-        return bool(self.gain and (self.gain.low or 0) > 0 and not self.best_faults)
+        return bool(self.gain and (self.gain.low or 0) > 0 and self.is_best_fit)
 
 
 def tuning_of(planner: TunePlanner, measure: Measure | None = None) -> Tuning:
@@ -102,6 +111,7 @@ def tuning_of(planner: TunePlanner, measure: Measure | None = None) -> Tuning:
         elo, score = Interval(0.0, 0.0, 0.0), Estimate(0.0, 0.0, 0.0) if is_by_score else None
     lead, searched_by = Leads(elo, score), planner.measure.rate_by
     tolerance = float(f"{_TOLERANCE * planner.search.unit:.1g}")
+    on_time, in_check = planner.faults.losses_on_time, planner.check_faults.losses_on_time
     return Tuning(
         bot=planner.options.bot,
         against=planner.options.against,
@@ -118,6 +128,9 @@ def tuning_of(planner: TunePlanner, measure: Measure | None = None) -> Tuning:
         faults=planner.faulted,
         best_faults=[it for duel in planner.checks if (it := duel.faults[0])],
         start_faults=[it for duel in planner.checks if (it := duel.faults[1])],
+        time_losses=on_time["first"] + on_time["second"],
+        checked_time_losses=(in_check["first"], in_check["second"]),
+        is_best_short_of_time=planner.is_best_short_of_time,
         rival_faults=planner.rival_faults,
         repeats=repeats.count,
     )

@@ -42,6 +42,7 @@ class Field(Struct, frozen=True):
     measure: Measure = Measure()
     #: Whether the bots manage a clock of their own.
     has_bank: bool = False
+    has_chess_customs: bool = True
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":
@@ -57,6 +58,7 @@ class Field(Struct, frozen=True):
             shares_deals=shares_deals,
             measure=measure,
             has_bank=settings.limits.has_bank,
+            has_chess_customs=settings.has_chess_customs,
         )
 
     @property

@@ -20,6 +20,7 @@ from tdarena.core.records import Lineup, Outcome, Round, Table
 from tdarena.formats.draws.faults import FaultCount, Faulted
 from tdarena.formats.draws.matchup import Matchup
 from tdarena.formats.planner import Deal, Field, Options, Past, Planner, PlayedDeal
+from tdarena.stats.excess import is_in_excess
 from tdarena.stats.normalized import DealScale
 from tdarena.stats.ranges import Number, ParamRange
 
@@ -99,7 +100,9 @@ class TunePlanner(Planner[TuneOptions]):
         #: By place, for each duel of the search, the mean score against its rival.
         self._rival_scores: list[float] = []
         self.searched = self.level = self.rival_faults = 0
-        self.faults = FaultCount()
+        # A stored search is worked out again from its matches, so it keeps its way of counting.
+        has_bank = field.has_bank and field.has_chess_customs
+        self.faults, self.check_faults = (FaultCount(has_bank=has_bank) for _ in range(2))
         #: The first fault of each set of params that the search tried.
         self.faulted: list[Faulted] = []
         #: The params that seemed best after so many deals.
@@ -122,6 +125,14 @@ class TunePlanner(Planner[TuneOptions]):
     @property
     def is_unchanged(self) -> bool:
         return self.best == {span.name: span.start for span in self.options.ranges}
+
+    @property
+    def is_best_short_of_time(self) -> bool:
+        """Whether the best params lose on time more than the start, beyond chance."""
+        # Head to head, the start holds every side but one.
+        share = 0.5 if self.options.against else 1 / len(self.field.teams)
+        losses = self.check_faults.losses_on_time
+        return is_in_excess(losses["first"], losses["second"], share)
 
     def next(self) -> Deal | None:
         # The clock is read once. A batch that was planned and never begun would leave no trace in
@@ -225,6 +236,7 @@ class TunePlanner(Planner[TuneOptions]):
         self.rival_faults += duel.rival_faulted
         if played.deal.round == CHECK:
             self.checks.append(duel)
+            self.check_faults.add(played.outcomes, roles)
             return
         if self.options.against and not self.measure.is_by_score:
             (both,) = duel.matchup.scores_by_rival(outcomes, self.measure)

@@ -24,6 +24,11 @@ def headline(tuning: Tuning) -> str:
     measured = f"{gain}, in {counted(tuning.checked, 'deal')} that the search never saw"
     if tuning.best_faults:
         return f"No gain to use: the best params found make the bot fault. They are {measured}."
+    if tuning.is_best_short_of_time:
+        return (
+            "No gain to use: the best params found lose on time more often than chance explains. "
+            f"They are {measured}."
+        )
     if tuning.is_gain:
         return f"A gain: the best params are {measured}."
     if tuning.gain.high is not None and tuning.gain.high < 0:
@@ -72,7 +77,17 @@ def remarks(tuning: Tuning) -> Iterator[str]:
             f"{tuning.rate_by} here. To search by {tuning.rate_by}, start a new run with "
             f"--rate-by {tuning.rate_by}."
         )
-    if tuning.is_level and tuning.against:
+    if tuning.time_losses:
+        best, start = tuning.checked_time_losses
+        in_check = f" In the check the best params had {best:,}, and the start {start:,}."
+        yield (
+            f"The bot ran out of time {counted(tuning.time_losses, 'time')} in "
+            f"{counted(tuning.searched + tuning.checked, 'deal')}. Under a bank that is a lost "
+            f"game, and no fault.{in_check if tuning.checked else ''}"
+        )
+    if tuning.is_level and tuning.time_losses >= tuning.searched:
+        yield "Every deal of the search was level, since the clock decided it. Give it more time."
+    elif tuning.is_level and tuning.against:
         yield (
             "In every deal of the search both sets of params did alike against the rival. Either "
             "it is too weak or too strong to tell them apart, or the bot does not read these names."
@@ -82,7 +97,7 @@ def remarks(tuning: Tuning) -> Iterator[str]:
             "Every deal of the search was level, so these params seem to change nothing. Check "
             "that the bot reads them, under these names."
         )
-    elif tuning.gain and tuning.gain[0] > 0 and not (tuning.is_gain or tuning.best_faults):
+    elif tuning.gain and tuning.gain[0] > 0 and tuning.is_best_fit and not tuning.is_gain:
         yield "They may still be better. A new run with a larger budget would narrow the interval."
     for param in tuning.params:
         name = param.name

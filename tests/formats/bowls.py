@@ -72,6 +72,8 @@ def played_out(
     minutes=None,
     rounds=None,
     stakes=None,
+    fault="crash",
+    **clock,
 ):
     """The real planner at its end, with so many deals under way at a time. `rival` is its loss.
 
@@ -80,7 +82,7 @@ def played_out(
     ranges = tuple(ParamRange(f"p{n}", 0.0, 1.0, float(it)) for n, it in enumerate(bowl.start))
     options = TuneOptions.of("bot", ranges, () if rival is None else ("rival",))
     teams, measure = [[seat] for seat in range(seats)], Measure("score" if stakes else "place")
-    field = Field(("bot", *options.against), teams, deals, bowl.seed, measure=measure)
+    field = Field(("bot", *options.against), teams, deals, bowl.seed, measure=measure, **clock)
     rounds = [] if rounds is None else rounds
     past = SimpleNamespace(rounds=rounds.copy, save_round=rounds.append)
     planner, under_way = TunePlanner(field, options, past), []
@@ -92,7 +94,7 @@ def played_out(
         if not under_way:
             return planner
         deal = under_way.pop(0)
-        planner.observe(PlayedDeal(deal, list(_play(bowl, deal, rival, faults, stakes))))
+        planner.observe(PlayedDeal(deal, list(_play(bowl, deal, rival, faults, stakes, fault))))
 
 
 def checked_again(bowl, planner, times):
@@ -124,7 +126,7 @@ def covers(found, true):
     return (low is None or low <= true) and (high is None or true <= high)
 
 
-def _play(bowl, deal, rival, faults, stakes):
+def _play(bowl, deal, rival, faults, stakes, fault):
     points = [[bowl.point(own) for own in params] for params in deal.params]
     losses = np.where(np.array(deal.lineups) == "bot", bowl.loss(points), rival or 0)
     # With Gumbel noise, one seat is ahead of another just as often as their Elo says.
@@ -141,5 +143,5 @@ def _play(bowl, deal, rival, faults, stakes):
         shown = [-np.inf if at in crashed else it for at, it in enumerate(shown)]
         places = tuple(1 + sum(other > own for other in shown) for own in shown)
         plan = MatchPlan(deal.number, deal.round, deal.number, bots, len(points), params)
-        crashes = tuple(Fault(at, "crash", 1, "exited") for at in crashed)
+        crashes = tuple(Fault(at, fault, 1, "exited") for at in crashed)
         yield Outcome(plan, places, scores, crashes, (Effort(),) * len(bots), b"%d" % deal.number)

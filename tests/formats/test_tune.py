@@ -134,6 +134,41 @@ def test_a_start_that_faults_is_left_behind():
     assert (len(found.start_faults), found.best_faults) == (found.checked, [])
 
 
+def tuned_on_a_clock(bowl, deals, runs_out, **clock):
+    return tune(bowl, deals, faults=runs_out, fault="timeout", **{"has_bank": True} | clock)
+
+
+def now_and_then(point, rng):
+    return rng.random() < 0.03
+
+
+def test_under_a_bank_a_loss_on_time_is_a_lost_game_and_hides_no_gain():
+    found = tuned_on_a_clock(Bowl(4, 1), 1000, now_and_then)
+    best, start = found.checked_time_losses
+    assert min(best, start) > 0
+    assert (found.is_gain, found.faults, found.start_faults) == (True, [], [])
+    assert next(remarks(found)) == (
+        f"The bot ran out of time {found.time_losses} times in 1,000 deals. Under a bank that is a "
+        f"lost game, and no fault. In the check the best params had {best}, and the start {start}."
+    )
+
+
+@pytest.mark.parametrize("clock", [{"has_bank": False}, {"has_chess_customs": False}])
+def test_with_no_bank_or_in_an_earlier_release_s_run_a_timeout_is_a_fault(clock):
+    found = tuned_on_a_clock(Bowl(4, 1), 500, now_and_then, **clock)
+    assert found.time_losses == 0
+    assert headline(found).startswith("No gain to use: the best params found make the bot fault.")
+
+
+def test_stronger_params_that_alone_lose_on_time_are_no_gain_to_use():
+    bowl = Bowl(4, 1)
+    found = tuned_on_a_clock(
+        bowl, 2000, lambda point, rng: point is not bowl.start and rng.random() < 0.04
+    )
+    assert (found.gain.low > 0, found.is_gain) == (True, False)
+    assert headline(found).startswith("No gain to use: the best params found lose on time more")
+
+
 def test_faults_that_follow_no_param_cut_no_range():
     rng = np.random.default_rng(1)
     for share in (0.01, 0.1, 0.5) * 20:
