@@ -38,8 +38,8 @@ class Uci(Codec):
         #: The search's last report with an exact score, and its last with only a bound on one.
         self._score_line = self._bound_line = b""
         self._needs_chess960 = False
-        #: No side can make the same move twice running, so a second one is a spare line.
-        self._last_move = ""
+        #: Its last move, and whether it has sent that again since it was last asked.
+        self._last_move, self._has_repeated = "", False
 
     @classmethod
     def why_unplayable(cls, game: AnyGame, params: dict[str, Any]) -> str | None:
@@ -101,7 +101,7 @@ class Uci(Codec):
         return max(1, bank.ms - self._margin) if self._margin and bank is self._bank else bank.ms
 
     def act(self, events: Sequence[Event], legal: Sequence[str]) -> bytes:
-        self.request_name, self._awaited = "", b"bestmove"
+        self.request_name, self._awaited, self._has_repeated = "", b"bestmove", False
         self._score_line = self._bound_line = b""
         go = self._go or self._go_by_clocks()
         if moves := self._game.uci_moves:
@@ -135,8 +135,13 @@ class Uci(Codec):
 
     def _parse(self, line: bytes) -> list[str] | None:
         words = line.decode("utf-8-sig", errors="replace").split()
-        is_spare = words[:2] == ["bestmove", self._last_move]
-        return words if words[:1] == [self._awaited.decode()] and not is_spare else None
+        if words[:1] != [self._awaited.decode()]:
+            return None
+        # It is a spare line, unless it is legal again: in Chess960, g1h1 castles and is then Kh1.
+        if words[:2] == ["bestmove", self._last_move] and not self._game.from_uci(words[1].lower()):
+            self._has_repeated = True
+            return None
+        return words
 
     def _hear(self, chatter: bytes) -> None:
         """Log what the engine says, but for the reports of its search."""
@@ -178,6 +183,8 @@ class Uci(Codec):
         awaited = self._awaited.decode()
         if self.lines.pending.lstrip().startswith(self._awaited):
             return NO_NEWLINE
+        if self._has_repeated and awaited == "bestmove":
+            return f"It sent only its last move again, and {self._last_move} is not legal now."
         if any(line.startswith(awaited) for line in stderr.splitlines()):
             return ON_STDERR
         if awaited == "uciok" and self.lines.unanswered.strip():

@@ -76,7 +76,8 @@ def _tags(event: str, replay: Replay, game: "Chess", limits: Sequence[Limits]) -
         tags |= {"TimeControl": "?", "WhiteTimeControl": whites, "BlackTimeControl": blacks}
     if not game.has_standard_start:
         tags |= {"FEN": game.start_fen, "SetUp": "1"}
-    if plan.start and plan.start.name != game.start_fen:
+    # A position with no name of its own goes by its FEN, whose castling may be spelled otherwise.
+    if plan.start and plan.start.name not in (game.start_fen, plan.start.fen):
         tags["Opening"] = plan.start.name
     if game.is_chess960:
         tags["Variant"] = "Chess960"

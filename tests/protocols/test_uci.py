@@ -209,3 +209,26 @@ def test_a_move_that_is_printed_twice_is_not_taken_for_the_next(is_quick):
     assert talk.codec.quick_answer(b"bestmove e2e4\n") is None
     assert talk.codec.receive(b"bestmove e2e4\n") is None
     assert talk.codec.receive(b"bestmove e2e4\nbestmove g1f3\n") == Reply("Nf3")
+
+
+def test_an_engine_that_only_repeats_its_move_is_told_so():
+    talk, game, _ = started()
+    talk.codec.act([], [])
+    assert talk.codec.receive(b"bestmove e2e4\n") == Reply("e4")
+    play(game, "e4", "e5")
+    talk.codec.act([], [])
+    assert talk.codec.receive(b"bestmove e2e4\n") is None
+    assert talk.codec.why_silent("bestmove e2e4\n") == (
+        "It sent only its last move again, and e2e4 is not legal now."
+    )
+
+
+def test_in_chess960_castling_and_the_king_s_next_move_may_be_spelled_alike():
+    talk, _, _ = started()
+    game = dealt("openspiel:chess(chess960=true)")
+    game.begin_at("6kr/pppppppp/8/8/8/8/PPPPPPPP/6KR w Hh - 0 1")
+    talk.codec.start(seating(WHITE, None, game))
+    for move in ("O-O", "Kh1"):
+        talk.codec.act([], [])
+        assert talk.codec.receive(b"info depth 1\nbestmove g1h1\n") == Reply(move)
+        play(game, move, "a6" if move == "O-O" else "a5")
