@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from tdarena.api.call import Call, check_writable
 from tdarena.api.keywords import takes
 from tdarena.api.result_types import Review
+from tdarena.books.chess import is_chess
 from tdarena.builtin.catalogue import WHOLE_CLOCK, bots_for
 from tdarena.config.options import IsolationOption, LimitOptions, Option, SeasonOption, Spec, flag
 from tdarena.config.strangers import with_entrants
@@ -102,6 +103,11 @@ def _terms(run: Run, critic: Bot, request: ReviewRequest) -> Tournament:
         raise InputError(
             f"{_SEARCH} cannot play {game.name}, so name a critic with --by. Any bot that gives "
             "evaluations will do: see docs/reference/review.md."
+        )
+    if request.by == _SEARCH and is_chess(game):
+        raise InputError(
+            f"{_SEARCH} is too weak at chess to judge a move, so name an engine as the critic: "
+            "--by uci:stockfish:depth=12"
         )
     if critic.kind == "builtin" and critic.params.get("effort") != WHOLE_CLOCK:
         usual["move_ms"] = _AMPLE_MS
