@@ -178,6 +178,8 @@ class ReviewedMove(Fields):
     match: int
     move: int
     seat: int
+    side: str | None
+    count: int
     played: str
     better: str
     cost: float

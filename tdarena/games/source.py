@@ -32,6 +32,10 @@ class GameSource(ABC):
         """Why no new run may play a game that loads, as a clause. Stored runs are not refused."""
         return None
 
+    def side_names(self) -> tuple[str, ...]:
+        """What players call each seat, if that is known without loading the game."""
+        return ()
+
     def absolute(self, base: Path) -> str:
         """A spec that holds from any folder, if this one was written in `base`."""
         return self.spec

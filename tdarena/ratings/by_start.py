@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tdarena.core.measure import Measure
 from tdarena.core.records import Outcome
+from tdarena.games.registry import source_of
 from tdarena.ratings.naming import names_in
 from tdarena.ratings.whole_deals import Cursor, has_no_start
 from tdarena.store.run import Run
@@ -90,6 +91,15 @@ class StartStandings(NamedTuple):
     #: The seats of each side.
     teams: Sequence[Sequence[int]]
     is_by_score: bool
+    #: By seat, where players have their own names for them.
+    side_names: Sequence[str]
+
+    @classmethod
+    def of(
+        cls, starts: list[StartResults], bots: list[str], run: Run, *, is_by_score: bool
+    ) -> "StartStandings":
+        names = source_of(run.settings.game).side_names()
+        return cls(starts, bots, run.settings.teams, is_by_score, names)
 
     def ranked(self, start: StartResults) -> list[tuple[str, StartTally]]:
         """The bots that played there, the best there first."""
@@ -107,4 +117,4 @@ def standings_by_start(runs: Sequence[Run], bots: list[str], measure: Measure) -
             raise InputError(f"--by start: {run.folder} has other seats. Name it by itself.")
         counted.cursor = Cursor()
         counted.read(run, measure, renamed)
-    return StartStandings(counted.starts, bots, runs[0].settings.teams, measure.is_by_score)
+    return StartStandings.of(counted.starts, bots, runs[0], is_by_score=measure.is_by_score)

@@ -13,7 +13,8 @@ _COUNTS = ("matches", "wins", "draws", "faults")
 
 def caption(standings: StartStandings) -> str:
     figure = "mean score" if standings.is_by_score else "share of the points"
-    return f"the {figure} of each {'seat' if _all_play_alone(standings) else 'side'} and each bot"
+    side = "seat" if _all_play_alone(standings) and not standings.side_names else "side"
+    return f"the {figure} of each {side} and each bot"
 
 
 def _all_play_alone(standings: StartStandings) -> bool:
@@ -21,6 +22,8 @@ def _all_play_alone(standings: StartStandings) -> bool:
 
 
 def side_titles(standings: StartStandings) -> list[str]:
+    if standings.side_names:
+        return list(standings.side_names)
     word = "Seat" if _all_play_alone(standings) else "Seats"
     return [f"{word} {'+'.join(map(str, seats))}" for seats in standings.teams]
 

@@ -4,13 +4,15 @@ from collections.abc import Iterator
 
 from tdarena.core.records import Outcome
 from tdarena.games.game import NORMAL
+from tdarena.games.registry import source_of
 from tdarena.store.run import Run
 from tdarena.support.text import one_line
 
 
 def match_list(run: Run, bot: str | None, *, lost: bool, faults: bool) -> Iterator[str]:
     """A heading and the matches that fit; nothing if none does."""
-    heading = "Match    Deal  By seat: the bot, its place, its score"
+    sides = ", then ".join(source_of(run.settings.game).side_names()) or "By seat"
+    heading = f"Match    Deal  {sides}: the bot, its place, its score"
     for outcome in run.faulted_outcomes() if faults else run.outcomes():
         if bot is None or _fits(outcome, bot, lost, faults):
             if heading:

@@ -27,10 +27,13 @@ def as_data(run: Run, subject: Subject, critic: Bot, critique: Critique) -> dict
         with replaying(run, run.record(match), setup) as replay:
             step_at(replay, number)
             position = replay.call(replay.match.game.render, turn.seat)
+            notation = replay.call(replay.match.game.notation)
         return {
             "match": match,
             "move": number,
             "seat": turn.seat,
+            "side": notation.sides[turn.seat] if notation.sides else None,
+            "count": notation.count(number),
             "played": turn.played,
             "better": move.better,
             "cost": _rounded(move.cost),
@@ -91,7 +94,9 @@ def _move_lines(run: Run, rank: int, move: Mapping[str, Any]) -> Iterator[str]:
     match, number, seat = move["match"], move["move"], move["seat"]
     times = f" It was played {move['times']:,} times." if move["times"] > 1 else ""
     cost = _figure(move["cost"])
-    yield f"{rank}. Match {match}, move {number}, in seat {seat}, cost {cost}.{times}"
+    who = f"as {one_line(move['side'], 40)}" if move["side"] else f"in seat {seat}"
+    who += f" at its move {move['count']}" if move["count"] != number else ""
+    yield f"{rank}. Match {match}, move {number}, {who}, cost {cost}.{times}"
     yield textwrap.indent(move["position"], "     ")
     yield f"   Played: {one_line(move['played'], _WIDEST_MOVE)}"
     yield f"   Better: {one_line(move['better'], _WIDEST_MOVE)}"

@@ -211,8 +211,13 @@ def test_stockfish_names_the_move_that_allows_a_mate(arena):
     arena.write("fool.py", script(fool))
     terms = "--book", "fools.jsonl", "--deals", 1, "--move-ms", 30_000, "--out", "run"
     arena("match", "openspiel:chess", "fool.py", *terms)
-    (move,) = api.review(arena.folder / "run", bot="fool", by=stockfish, jobs=1, **PATIENT).moves
+    with pytest.raises(api.InputError, match=r"too weak at chess .* --by uci:stockfish:depth=12"):
+        api.review(arena.folder / "run", bot="fool")
+    review = api.review(arena.folder / "run", bot="fool", by=stockfish, jobs=1, **PATIENT)
+    (move,) = review.moves
     assert (move.move, move.played, move.kind) == (3, "g4", "pawn move")
+    assert (move.side, move.count) == ("White", 2)
+    assert str(review).startswith("1. Match 1, move 3, as White at its move 2, cost ")
     assert 800 < move.cost <= 1100
 
 

@@ -24,6 +24,10 @@ class OpenSpielSource(GameSource):
 
         return objection_to(self.spec.partition(":")[2], rules)
 
+    def side_names(self) -> tuple[str, ...]:
+        name = self.spec.partition(":")[2].partition("(")[0]
+        return ("Black", "White") if name in ("chess", "go") else ()
+
     def imported_from(self) -> list[str]:
         import pyspiel
 

@@ -29,8 +29,8 @@ class StartsPage:
             self._counted = ByStart()
         self._counted.read(run, standings.measure, {})
         bots = [row.name for row in standings.rows]
-        results = StartStandings(
-            self._counted.starts, bots, run.settings.teams, standings.is_by_score
+        results = StartStandings.of(
+            self._counted.starts, bots, run, is_by_score=standings.is_by_score
         )
         replays_at = defaultdict(list)
         for outcome in replayed:
