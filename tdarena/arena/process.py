@@ -29,6 +29,11 @@ from tdarena.protocols.messages import Answer
 
 _PIPE_SIZE = 65536
 _SHORT_REPLY = 448  # small enough for Python's fast allocator
+#: A plain poll is far cheaper than a trip through trio, and this long holds up no other task. It
+#: outlasts the usual tick: a shorter one resets a timer, which is slow in a virtual machine.
+POLL_MS = 5
+#: With less time for a move than this, the clock must look at the bot sooner.
+_AMPLE_US = 8 * POLL_MS * 1000
 _CPU_FRESH_NS = 500_000  # reading a CPU clock before each of a run of instant moves costs 5%
 
 
@@ -116,7 +121,7 @@ class BotProcess:
         # On a shared core the write has usually let the bot run and answer already.
         data = self._stdout.read(_SHORT_REPLY)
         if data is None:
-            self._poller.poll(1)
+            self._poller.poll(POLL_MS if limit_us >= _AMPLE_US else 1)
             data = self._stdout.read(_SHORT_REPLY)
         if not data:
             return None

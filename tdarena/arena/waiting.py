@@ -11,13 +11,11 @@ import trio
 from tdarena.arena import faults
 from tdarena.arena.clock import MS, Clock
 from tdarena.arena.faults import BotFault
-from tdarena.arena.process import BotProcess
+from tdarena.arena.process import POLL_MS, BotProcess
 from tdarena.core.seating import TimeBank
 from tdarena.core.settings import Limits
 from tdarena.protocols.codec import Reply
 
-#: A plain poll is far cheaper than a trip through trio, and this long holds up no other task.
-_POLL_NS = 5 * MS
 _SHUTDOWN_SIGNALS = (-signal.SIGTERM, -signal.SIGKILL, -signal.SIGINT, -signal.SIGHUP)
 
 
@@ -76,10 +74,10 @@ async def await_reply(
                     suspended = [other for other in rivals if other is not bot]
                     for other in suspended:
                         other.suspend()
-            if now - bot.asked_at < _POLL_NS and not bot.has_unsent:
+            if now - bot.asked_at < POLL_MS * MS and not bot.has_unsent:
                 if bot.codec.lines.is_in_chatter:
                     os.sched_yield()  # on a shared core it then writes on, and wakes us less often
-                bot.has_output(wait_ms=1)
+                bot.has_output(wait_ms=max(1, min(POLL_MS, (clock.next_look - now) // MS)))
             else:
                 await bot.until_ready((clock.next_look - monotonic_ns()) / 1e9)
     finally:
