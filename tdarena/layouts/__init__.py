@@ -18,7 +18,7 @@ from tdarena.layouts.files import (
 from tdarena.layouts.layout import Layout, several_programs
 from tdarena.layouts.mains import MAIN_STEMS, Candidates, is_named_main
 from tdarena.layouts.naming import file_names
-from tdarena.layouts.projects import project_layout
+from tdarena.layouts.projects import made_layout, project_layout
 from tdarena.layouts.sources import java_mains, source_layout
 from tdarena.support.errors import InputError
 from tdarena.support.problems import Problem
@@ -65,6 +65,8 @@ def layout_of(folder: Path, inner: str = "", *, is_own: bool = False) -> Layout 
     if not inner and not is_settled and (project := project_layout(folder)):
         if rivals:
             raise several_programs([project.main, *rivals])
+        return project
+    if inner and is_own and not is_settled and (project := made_layout(folder, inner)):
         return project
     if not inner and not any(map(candidates.reads_input, mains)) and not is_named:
         packaged = java_mains(folder)

@@ -44,17 +44,24 @@ def project_layout(folder: Path) -> Layout | None:
         raise several_programs(marks)
     if marks:
         return kinds[marks[0]](folder)
+    return made_layout(folder)
+
+
+def made_layout(folder: Path, inner: str = "") -> Layout | None:
+    """By the file for CMake or Make in `folder`, or in its `inner` one."""
+    top = folder / inner
     # CMake comes first: a Makefile beside its file is one that it wrote, or one that calls it.
-    marks = [name for name in ("CMakeLists.txt", *MAKEFILES) if (folder / name).is_file()]
-    compiled = files_under(folder, ".c", ".cpp", ".cc", ".cxx", ".rs", ".go") if marks else []
+    marks = [name for name in ("CMakeLists.txt", *MAKEFILES) if (top / name).is_file()]
+    compiled = files_under(top, ".c", ".cpp", ".cc", ".cxx", ".rs", ".go") if marks else []
     if not any(map(has_main_function, compiled)):
         return None
+    mark, source = str(Path(inner, marks[0])), shlex.quote(inner or ".")
     if marks[0] in MAKEFILES:
         # Everything, since a program that came with the sources may be older than they are.
-        return _unknown_product(marks[0], "make -B", ("make",))
+        return _unknown_product(mark, f"make -B -C {source}" if inner else "make -B", ("make",))
     binaries = f"{BUILD_FOLDER}/cmake"
-    configure = f"cmake -S . -B {binaries} -DCMAKE_BUILD_TYPE=Release --log-level=WARNING"
-    return _unknown_product(marks[0], f"{configure}\ncmake --build {binaries}", ("cmake", "make"))
+    configure = f"cmake -S {source} -B {binaries} -DCMAKE_BUILD_TYPE=Release --log-level=WARNING"
+    return _unknown_product(mark, f"{configure}\ncmake --build {binaries}", ("cmake", "make"))
 
 
 def _unknown_product(mark: str, build: str, tools: tuple[str, ...]) -> Layout:

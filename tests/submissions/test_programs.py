@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -139,6 +140,16 @@ def test_a_project_builds_and_plays_with_all_its_files(take, kind, tools):
     need(*tools, *taken.tools)
     assert all(Path(taken.bot.folder, name).exists() for name in PROJECTS[kind])
     assert plays(taken.bot)
+
+
+def test_a_folder_of_ones_own_is_built_by_the_makefile_in_its_src(tmp_path):
+    need("make", "cc")
+    makefile = "player: main.c\n\tsleep 0.05; $(CC) -DBUILT_BY_MAKE -o $@ $<\n"
+    write(tmp_path, {"src/Makefile": makefile, "src/main.c": PROJECTS["make"]["src/main.c"]})
+    keys = recognise(tmp_path)
+    assert plays(
+        SimpleNamespace(folder=tmp_path, build=["sh", "-c", keys["build"]], run=keys["run"])
+    )
 
 
 def test_a_program_that_came_with_a_make_project_is_built_again(take):
