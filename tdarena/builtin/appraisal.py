@@ -3,9 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-#: A tree grows no larger, however long its search, so that it fits in memory and is soon freed.
-MOST_NODES = 50_000
-
 
 class Appraisal(NamedTuple):
     """The move to play, and the worth of each move that was weighed.

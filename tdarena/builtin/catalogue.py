@@ -20,8 +20,8 @@ _STRATEGIES = {
 }
 
 
-def strategy_module(game: type[AnyGame]) -> str | None:
-    """The module that knows how to play `game`. A plug-in that borrows a name has none."""
+def strategy_package(game: type[AnyGame]) -> str | None:
+    """Where `game` has its own `greedy` and `search`. A plug-in that borrows a name has none."""
     return _STRATEGIES.get(game.name) if game.__module__.startswith("tdarena.games.") else None
 
 
@@ -29,7 +29,7 @@ def bots_for(game: type[AnyGame]) -> tuple[str, ...]:
     """The built-in bots that can play `game`, the weakest first."""
     can_play = {
         "random": True,
-        "greedy": strategy_module(game) is not None,
+        "greedy": strategy_package(game) is not None,
         "search": can_sample(game) and not issubclass(game, FreeformGame),
     }
     return tuple(bot for bot, can in can_play.items() if can)

@@ -1,13 +1,14 @@
 """The process of a built-in bot."""
 
 import gc
+import os
 import time
 from importlib import import_module
 from typing import Any
 
 from tdarena import sdk
 from tdarena.builtin.appraisal import evaluation
-from tdarena.builtin.catalogue import WHOLE_CLOCK, check_params, strategy_module
+from tdarena.builtin.catalogue import WHOLE_CLOCK, check_params, strategy_package
 from tdarena.games.game import playable
 from tdarena.games.registry import AnyGame, load_game
 
@@ -24,6 +25,7 @@ def main(bot_name: str, game_spec: str, *concessions: str) -> None:
     """The arguments are from `catalogue.arguments`."""
     if not game_spec:
         return sdk.run(_random(frozenset(concessions)))
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or numpy starts a thread for each core, all idle
     game = load_game(game_spec)
     sdk.run(chooser(bot_name, game), game=game, live_params=True)
 
@@ -33,20 +35,22 @@ def chooser(bot_name: str, game: type[AnyGame]) -> sdk.Choose:
     check_params(bot_name, game, {})
     if bot_name == "random":
         return _random(game.concessions)
-    own = strategy_module(game)
-    strategy = import_module(own) if own else None
-    if strategy and bot_name == "greedy":
+    strategy = _strategy(bot_name, game)
+    if bot_name == "greedy":
         greedy: sdk.Choose = strategy.greedy
         return greedy
-    if not hasattr(strategy, "search"):
-        strategy = import_module("tdarena.builtin.tree_search")
     return _on_the_clock(strategy)
 
 
 def usual_effort(game: type[AnyGame]) -> int:
     """What `search` spends on a move of `game`, unless it is told otherwise."""
-    effort: int = import_module(strategy_module(game) or "tdarena.builtin.tree_search").EFFORT
+    effort: int = _strategy("search", game).EFFORT
     return effort
+
+
+def _strategy(bot_name: str, game: type[AnyGame]) -> Any:
+    package = strategy_package(game)
+    return import_module(f"{package}.{bot_name}" if package else "tdarena.builtin.tree_search")
 
 
 def _random(concessions: frozenset[str]) -> sdk.Choose:
@@ -60,7 +64,7 @@ def _on_the_clock(strategy: Any) -> sdk.Choose:
     def choose(turn: sdk.Turn[Any]) -> sdk.Choice:
         effort = turn.params.get("effort", strategy.EFFORT)
         deadline = time.monotonic() + _allowance_ms(turn, effort == WHOLE_CLOCK) / 1000
-        # A search makes no cycles, and a collection among its nodes would overrun the clock.
+        # A collection among a search's many nodes could overrun the clock.
         gc.disable()
         try:
             found = strategy.search(turn, _ENDLESS if effort == WHOLE_CLOCK else effort, deadline)

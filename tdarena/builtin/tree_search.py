@@ -14,11 +14,11 @@ import time
 from collections.abc import Sequence
 from operator import itemgetter
 from random import Random
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
-from tdarena.builtin.appraisal import MOST_NODES, Appraisal
+from tdarena.builtin.appraisal import Appraisal
 from tdarena.games.game import Game, playable
 from tdarena.games.registry import AnyGame
 from tdarena.sdk import Turn
@@ -28,13 +28,13 @@ EFFORT = 200
 #: A playout stops after this many steps, and is judged as it then stands.
 HORIZON = 100
 _EXPLORATION = 0.7
+#: The trees grow no larger, however long the search, so that they fit in memory and are soon freed.
+_MOST_NODES = 50_000
 #: When no playout is longer than this, all their steps go into the trees, to be proven sooner.
 _NEAR_END = 10
 
 #: For each seat, the share of the other sides that its own is ahead of.
 _Rewards = dict[int, float]
-
-MoveT = TypeVar("MoveT")
 
 _encode = msgspec.json.Encoder().encode
 
@@ -128,7 +128,7 @@ class _Trees:
                     node, move, width = self.root, first, len(legal)
                 elif in_tree[seat] and len(legal) > 1:
                     node, legal = self._node(game, seat, depth), playable(legal, self.concessions)
-                    move, width = select(node, legal, seat, turn.rng), len(legal)
+                    move, width = _select(node, legal, seat, turn.rng), len(legal)
                 else:
                     chosen[seat] = self._at_random(legal)
                     certain_from = len(path) if len(legal) > 1 else certain_from
@@ -161,11 +161,11 @@ class _Trees:
         elif len(game.to_move()) > 1:
             # Those who move at once must not learn that we only weigh some of our moves.
             moves = list(playable(game.legal(seat), self.concessions))
-        return select(root, moves, seat, rng)
+        return _select(root, moves, seat, rng)
 
     def _node(self, game: AnyGame, seat: int, depth: int) -> _Node:
         key = seat, depth, _encode(game.view(seat))
-        if len(self.nodes) >= MOST_NODES:
+        if len(self.nodes) >= _MOST_NODES:
             return self.nodes.get(key, {})
         return self.nodes.setdefault(key, {})
 
@@ -185,13 +185,7 @@ def _prove(path: Sequence[_Step], rewards: _Rewards) -> None:
             break
 
 
-def select(
-    node: dict[MoveT, Edge],
-    moves: Sequence[MoveT],
-    seat: int,
-    rng: Random,
-    exploration: float = _EXPLORATION,
-) -> MoveT:
+def _select(node: _Node, moves: Sequence[str], seat: int, rng: Random) -> str:
     """An untried move, else the one with the highest upper confidence bound."""
     if untried := [move for move in moves if move not in node]:
         move = rng.choice(untried)
@@ -207,7 +201,7 @@ def select(
         else:
             # The jitter keeps seats that move at once from exploring in lockstep.
             doubt = math.sqrt(math.log(edge.offered) / edge.visits) + rng.random() / 14
-            bound = edge.reward / edge.visits + exploration * doubt
+            bound = edge.reward / edge.visits + _EXPLORATION * doubt
         if bound > highest:
             best, highest = move, bound
     return best

@@ -4,14 +4,12 @@ import os
 import re
 import subprocess
 import sys
-import time
-from importlib import import_module
 
 import msgspec
 import pytest
 
-from tdarena.builtin.catalogue import VERSIONS, bots_for, check_params, strategy_module
-from tdarena.builtin.main import chooser
+from tdarena.builtin.catalogue import VERSIONS, bots_for, check_params
+from tdarena.builtin.main import chooser, usual_effort
 from tdarena.games import Game
 from tdarena.games.registry import BUILT_IN, load_game
 from tdarena.games.tiger_dragon import TigerDragon
@@ -65,16 +63,6 @@ def decision(kind):
 
 
 @pytest.mark.parametrize("spec", [*BUILT_IN, PIG], ids=[*BUILT_IN, "pig"])
-def test_a_search_with_endless_effort_stops_for_the_clock_and_spares_the_bank(spec, monkeypatch):
-    kind = load_game(spec)
-    choose = chooser("search", kind)
-    turn = turn_of(*decision(kind), ms=9000, bank_ms=8900, effort=10**9)
-    clock = iter(range(100))  # a millisecond a look; it raises when the move's time is up
-    monkeypatch.setattr(time, "monotonic", lambda: next(clock) / 1000)
-    assert choose(turn).move in turn.legal
-
-
-@pytest.mark.parametrize("spec", [*BUILT_IN, PIG], ids=[*BUILT_IN, "pig"])
 def test_a_search_process_plays_the_same_whatever_the_hash_seed(spec):
     kind = load_game(spec)
     game, seat = decision(kind)
@@ -100,6 +88,5 @@ def test_a_search_process_plays_the_same_whatever_the_hash_seed(spec):
 
 def test_the_manual_gives_each_default_effort():
     section = (ROOT / "docs/reference/built-in-bots.md").read_text().split("## ")[1]
-    modules = [strategy_module(load_game(name)) for name in BUILT_IN]
-    efforts = [import_module(name).EFFORT for name in [*modules, "tdarena.builtin.tree_search"]]
+    efforts = [usual_effort(load_game(spec)) for spec in [*BUILT_IN, PIG]]
     assert list(map(int, re.findall(r"\| (\d+) \|$", section, re.MULTILINE))) == efforts

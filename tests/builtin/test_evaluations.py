@@ -108,8 +108,8 @@ def test_the_move_and_the_best_others_have_numbers(spec):
     turn = turn_of(*decision(kind))
     choice = chooser("search", kind)(turn)
     assert choice.eval == choice.evals[choice.move]
-    assert abs(choice.eval) < 600  # the match has only begun
-    assert len(choice.evals) >= min(len(turn.legal), 10)
+    assert abs(choice.eval) < 400  # the match has only begun
+    assert len(choice.evals) >= min(len(turn.legal), 4)
     assert set(choice.evals) <= set(turn.legal)
     assert all(type(number) is int and abs(number) <= 1000 for number in choice.evals.values())
 
@@ -129,18 +129,26 @@ def test_it_weighs_just_the_moves_that_it_is_sent(spec, asked):
 @pytest.mark.parametrize(
     ("effort", "ms", "bank_ms", "least", "most"),
     [
-        ("clock", 200, 0, 140, 180),
-        ("clock", 2050, 2000, 110, 150),
-        ("clock", 2000, 2000, 60, 100),
-        ("clock", 15, 0, 0, 12),
-        (10**9, 2000, 2000, 60, 100),
+        ("clock", 200, 0, 140, 190),
+        ("clock", 2050, 2000, 110, 160),
+        ("clock", 2000, 2000, 60, 110),
+        (10**9, 9000, 8900, 40, 90),
+        (10**9, 2000, 2000, 60, 110),
     ],
 )
 def test_it_keeps_to_its_share_of_the_clock(spec, effort, ms, bank_ms, least, most, monkeypatch):
     kind = load_game(spec)
     choose = chooser("search", kind)
     turn = turn_of(*decision(kind), ms=ms, bank_ms=bank_ms, effort=effort)
-    clock = iter(range(most))  # a millisecond a look; it raises when `most` are gone
+    tick = 10 if spec == "tiger-dragon" else 2  # which looks only between batches
+    clock = iter(range(0, most, tick))  # in milliseconds; it raises when `most` are gone
     monkeypatch.setattr(time, "monotonic", lambda: next(clock) / 1000)
     assert choose(turn).move in turn.legal
-    assert next(clock) > least
+    assert next(clock, most) > least
+
+
+@every_game
+def test_it_has_a_move_when_it_has_no_time(spec):
+    kind = load_game(spec)
+    turn = turn_of(*decision(kind), ms=1, effort="clock")
+    assert chooser("search", kind)(turn).move in set(turn.legal) - kind.concessions

@@ -2,13 +2,23 @@ import math
 import os
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
+from random import Random
 
 import pytest
+from msgspec.structs import replace
 
-from tdarena.builtin.pai_sho import EFFORT, greedy, search
+from tdarena.builtin.pai_sho.bitboards import spelled
+from tdarena.builtin.pai_sho.greedy import greedy
+from tdarena.builtin.pai_sho.search import EFFORT, search
+from tdarena.builtin.pai_sho.sketch import Sketch, Terms
+from tdarena.builtin.pai_sho.tactics import US, Tactics
 from tdarena.core.match import Setup
 from tdarena.games.pai_sho import PaiSho, PaiShoRules
+from tdarena.games.pai_sho.moves import legal_moves
+from tdarena.games.pai_sho.notation import Slide, parse
+from tdarena.games.pai_sho.position import Position
 from tests.builtin import table
 from tests.games.test_pai_sho import play, position
 
@@ -67,6 +77,52 @@ def test_search_stops_a_rival_who_is_one_move_from_a_ring():
     game = position(OPEN_RING, mover=1)
     play(game, choice(searching, game))
     assert play(game, choice(greedy, game)).to_move()
+
+
+def test_search_stops_a_rival_who_is_one_move_from_the_target():
+    game = position("chrysanthemum 2,2; rhododendron 2,0", mover=1, target=2)
+    assert not play(deepcopy(game), "pass", "move 2,0 2,1").to_move()
+    play(game, choice(searching, game))
+    assert play(game, choice(greedy, game)).to_move()
+
+
+@pytest.mark.parametrize(
+    ("tiles", "pot", "target", "ending", "turns"),
+    [("", [0, 1], 25, "ring", 18), ("their jade -1,1", [0, 0], 14, "target", 26)],
+)
+def test_left_alone_search_builds_its_way_to_an_ending(tiles, pot, target, ending, turns):
+    game = position("; ".join(filter(None, [tiles, "their rose 8,4"])), pot=pot, target=target)
+    for _ in range(turns):
+        if game.to_move():
+            play(game, choice(lambda turn: search(turn, 1, math.inf).move, game))
+        if game.to_move():
+            game.position = Position(game.rules, replace(game.view(0), passes=0), mover=0)
+    assert (game.ending(), game.result().places[0]) == (ending, 1)
+
+
+def test_a_sketch_follows_the_rules_through_random_games():
+    rng = Random(1)
+    for players in 2, 4:
+        real = PaiSho(PaiShoRules(), players, 0).position
+        for _ in range(120):
+            terms = Terms(real)
+            tactics = Tactics(Sketch(terms, real))
+            legal = legal_moves(real, real.mover)
+            strikes = [strike.action for strike in tactics.strikes(US)]
+            actions = strikes + [threat.action for threat in tactics.threats(US, 2)]
+            assert set(map(spelled, actions)) <= set(legal)
+            captures = [m for m in legal if type(s := parse(m)) is Slide and s.to in real.board]
+            assert set(captures) == {m for m in map(spelled, strikes) if m.startswith("move")}
+            for action in actions[:3]:
+                quick = tactics.sketch.after(real.mover, action)
+                exact = Sketch(terms, real.after(parse(spelled(action))))
+                assert (quick.tiles, quick.kinds, quick.pot) == (
+                    exact.tiles,
+                    exact.kinds,
+                    exact.pot,
+                )
+                assert quick.material == pytest.approx(exact.material)
+            real = real.after(parse(rng.choice(legal[:-2])))
 
 
 @pytest.mark.parametrize(("effort", "deadline"), [(1, math.inf), (10**9, -math.inf)])

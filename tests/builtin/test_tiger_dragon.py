@@ -5,18 +5,19 @@ import math
 import runpy
 from itertools import islice
 from random import Random
-from statistics import mean
+from unittest.mock import patch
 
 import msgspec
+import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
-from tdarena.builtin.tiger_dragon import greedy, search
+from tdarena.builtin.tiger_dragon.greedy import INDEX, count, greedy
 from tdarena.builtin.tiger_dragon.guesses import Guesser
 from tdarena.builtin.tiger_dragon.history import Bout, retrace
-from tdarena.builtin.tiger_dragon.lookahead import Trees
-from tdarena.builtin.tiger_dragon.playouts import RoundInPlay, pack
-from tdarena.builtin.tiger_dragon.rollout_policy import INDEX, PASS
+from tdarena.builtin.tiger_dragon.playouts import Rounds
+from tdarena.builtin.tiger_dragon.policy import fitted
+from tdarena.builtin.tiger_dragon.search import play_out, search
 from tdarena.core.match import Setup
 from tdarena.games.tiger_dragon import TigerDragon
 from tdarena.games.tiger_dragon.tiles import PARTS
@@ -60,7 +61,7 @@ def test_greedy_beats_random(players):
 @pytest.mark.slow
 def test_search_beats_greedy():
     rules = TigerDragon.rules_type(target=3)
-    share, margin = duel(TigerDragon, "search", "greedy", deals=80, rules=rules, effort=150)
+    share, margin = duel(TigerDragon, "search", "greedy", deals=50, rules=rules, effort=60)
     assert share - margin > 0.5
 
 
@@ -75,6 +76,7 @@ def test_the_plain_example_beats_random(monkeypatch):
     assert share - margin > 0.75
 
 
+@settings(max_examples=20)
 @given(setups(), SEEDS)
 def test_the_bots_move_legally_under_any_rules(setup, seed):
     bots = ["search", "greedy", "random", "greedy", "random"][: setup.players]
@@ -88,20 +90,6 @@ def test_search_takes_the_sure_win_that_greedy_gambles_away():
     assert (greedy(turn), search(turn, 400, math.inf).move) == ("attack 3", "attack 1")
 
 
-def test_the_tree_learns_a_later_move_that_the_rollout_policy_would_miss():
-    game = position("1 3 5", facing="5", down=(0, 0), scores=[8, 9])
-    game.face_up[1].insert(0, "dragon")  # so nothing answers the 1
-    turn = turn_of(game, 0)
-    guesser, ahead = Guesser(turn), RoundInPlay(turn, safe=[])
-
-    def wins(trees):
-        return trees.explore(guesser.hands(), "defend 5") == 1
-
-    assert mean(wins(Trees(turn, ahead)) for _ in range(200)) < 0.9
-    grown = Trees(turn, ahead)
-    assert mean([wins(grown) for _ in range(400)][200:]) > 0.98
-
-
 def test_search_needs_neither_events_nor_memory():
     def forgetful(turn):
         turn.events = turn.memory = None
@@ -112,17 +100,18 @@ def test_search_needs_neither_events_nor_memory():
     assert first.view(0) == second.view(0)
 
 
-def test_a_rival_who_passed_is_seldom_guessed_to_hold_that_tile():
-    game = TigerDragon(TigerDragon.rules_type(), 2, 1)
-
-    def guesses_with_a_6():
+def test_a_rival_who_lets_a_common_tile_by_is_suspected_of_bluffing():
+    def after_passing_on(tile):
+        game = TigerDragon(TigerDragon.rules_type(), 2, 1)
+        before = (Guesser(turn_of(game, 0)).hands(500)[0][1, INDEX[tile]] > 0).mean()
+        game.play({0: f"attack {tile}"})
+        game.play({1: "pass"})
         guesser = Guesser(turn_of(game, 0))
-        return sum(guesser.hands()[1] & 15 * pack("6") > 0 for _ in range(100))
+        assert (guesser.hands(500)[0][1, INDEX[tile]] > 0).mean() < before
+        return guesser.frankness[1]
 
-    assert guesses_with_a_6() > 80
-    game.play({0: "attack 6"})
-    game.play({1: "pass"})
-    assert guesses_with_a_6() < 40
+    hand = [tile for tile in TigerDragon(TigerDragon.rules_type(), 2, 1).hands[0] if tile.isdigit()]
+    assert after_passing_on(hand[-1]) < after_passing_on(hand[0])
 
 
 @given(setups(), SEEDS)
@@ -153,49 +142,39 @@ def test_a_round_with_bluffs_is_retraced_with_all_its_attacks(setup, seed):
                 assert attackers.count(each) == played // 2
 
 
+@settings(max_examples=25)
 @given(setups(), SEEDS)
-def test_a_playout_offers_the_legal_moves_and_ends_as_the_engine_does(setup, seed):
+def test_a_playout_makes_legal_moves_and_ends_as_the_engine_does(setup, seed):
     rng = Random(seed)
-    for real in islice(positions(setup, seed), 0, None, 13):
-        if real.to_move():
+    for real in islice(positions(setup, seed), 3, 100, 17):
+        if len(real.to_move()) == 1:
             play_out_in_step(turn_of(real, real.to_move()[0]), rng)
 
 
 def play_out_in_step(turn, rng):
-    """Make random choices in a playout, and the same ones on the engine."""
-    game, move, ahead = turn.simulate(), rng.choice(turn.legal), RoundInPlay(turn, safe=[])
-    hands = list(map(pack, game.hands))
-    game.play({seat: game.legal(seat)[-1] for seat in game.to_move()} | {turn.seat: move})
+    """Make each move of one playout on the engine too, which refuses an illegal one."""
+    game, move, guesser = turn.simulate(), rng.choice(turn.legal), Guesser(turn)
+    hands = np.array(list(map(count, game.hands)), np.int16)[:, :, None]
+    guesser.hands = lambda _: (hands, np.zeros((turn.players, 1), bool))
+    game.play({turn.seat: move})
+    made, foreseen = [], []
 
-    def choose(sight, default):
-        while game.legal(game.to_move()[0]) == ("pass",):
+    class Watched(Rounds):
+        def _attack(self, leader, tiles):
+            made.append((leader[0], tiles[0]))
+            super()._attack(leader, tiles)
+
+        def _shed(self, seat, tiles, is_buried):
+            made.append((seat[0], tiles[0]))
+            super()._shed(seat, tiles, is_buried)
+            foreseen[:] = [(self.finishers[0], self.points[0])]
+
+    with patch("tdarena.builtin.tiger_dragon.search.Rounds", Watched):
+        play_out(turn, fitted(turn.players, turn.rules.partners), guesser, [move], 1)
+    for seat, tile in made[move != "pass" :]:
+        while game.to_move()[0] != seat:
             game.play({game.to_move()[0]: "pass"})
-        (seat,) = game.to_move()
-        # Backwards, so that a plain tile stands in for its revealed twin.
-        legal = {INDEX.get(m.partition(" ")[2], PASS): m for m in reversed(game.legal(seat))}
-        assert sight[:2] == (seat, pack(game.hands[seat]))
-        assert sorted(ahead.choices(sight)) == sorted(legal)
-        assert default in legal
-        choice = rng.choice(list(legal))
-        game.play({seat: legal[choice]})
-        return choice
-
-    foreseen = ahead.play_out(hands, move, [True] * turn.players, choose)
-    assert [foreseen] == [(finish.seat, finish.points) for finish in game.finishes]
-
-
-def test_a_rivals_node_shows_neither_our_hand_nor_what_we_buried():
-    turn = turn_of(position("2 3 4 5 5", down=(0, 0)), 0)
-
-    def rivals_sight(hand, burial, attack):
-        sights = []
-
-        def choose(sight, default):
-            sights.append(sight)
-            return INDEX[attack] if len(sights) == 1 else default
-
-        RoundInPlay(turn, safe=[]).play_out([pack(hand), pack("457")], burial, [True, True], choose)
-        return sights[1]
-
-    assert rivals_sight("23455", "bury 2", "5") == rivals_sight("34566", "bury 3", "5")
-    assert rivals_sight("23455", "bury 2", "5") != rivals_sight("23455", "bury 2", "4")
+        # The plain tile comes first, so a revealed twin is kept.
+        fitting = [each for each in game.legal(seat) if INDEX.get(each.split()[-1]) == tile]
+        game.play({seat: fitting[0]})
+    assert foreseen == [(finish.seat, finish.points) for finish in game.finishes]

@@ -1,29 +1,15 @@
-"""What a position is worth, in points of the final score."""
+"""What a position is worth to `greedy`, in points of the final score."""
 
-from typing import NamedTuple
-
-from tdarena.games.pai_sho.board import CENTRE, DIRECTIONS, Point, distance
-from tdarena.games.pai_sho.moves import prey
-from tdarena.games.pai_sho.notation import Kill, Move, Slide
+from tdarena.games.pai_sho.board import CENTRE, Point, distance
 from tdarena.games.pai_sho.position import Position
-from tdarena.games.pai_sho.tiles import CAPTURE, FLOWERS, KINDS, ROOTED
+from tdarena.games.pai_sho.tiles import CAPTURE, FLOWERS, KINDS
 
 _WIN = 100_000.0
-#: A worth beyond this, either way, is that of a game which is won or lost.
-DECIDED = _WIN / 2
 #: What the loss of a tile costs, beside the Pot bonus that it may lose.
 COST = dict.fromkeys(KINDS, 5.0) | {"dragon": 8.0, "lotus": 7.0, "knotweed": 6.0}
 #: A harmony counts for more than its final point, as it also brings the target nearer.
 HARMONY = 2.0
 _USEFUL = {kind: cost - COST["rock"] for kind, cost in COST.items() if cost > COST["rock"]}
-
-
-class Strike(NamedTuple):
-    """A capture or a kill that costs the victim more than the striker."""
-
-    gain: float
-    victim: Point
-    move: Move
 
 
 def pull(point: Point, lotuses: list[Point]) -> float:
@@ -70,26 +56,6 @@ def _standings(position: Position) -> list[float]:
         for kind, worth in _USEFUL.items():
             standings[seat] += worth * held[kind]
     return standings
-
-
-def strikes(position: Position) -> list[list[Strike]]:
-    """For each seat, the strikes that it has on the board, the best first."""
-    board = position.board
-    found: list[list[Strike]] = [[] for _ in range(position.players)]
-    for origin, tile in board.items():
-        if tile.kind not in ROOTED:
-            for point in prey(board, origin, position.like[tile.kind]):
-                if (gain := capture_gain(tile.kind, board[point].kind)) > 0:
-                    found[tile.seat].append(Strike(gain, point, Slide(origin, point)))
-        elif tile.kind == "knotweed":
-            near = [origin + way for way in DIRECTIONS.values() if origin + way in board]
-            own = sum(COST[board[point].kind] for point in near if board[point].seat == tile.seat)
-            for point in near:
-                if board[point].seat != tile.seat and (gain := COST[board[point].kind] - own) > 0:
-                    found[tile.seat].append(Strike(gain, point, Kill(origin)))
-    for each in found:
-        each.sort(key=lambda strike: -strike.gain)
-    return found
 
 
 def capture_gain(mover: str, captured: str) -> float:

@@ -1,7 +1,7 @@
 """Cheap guesses at what each move gains, to choose the few that are worth trying."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from random import Random
 
 from tdarena.builtin.pai_sho.judgement import COST, HARMONY, capture_gain, pull
@@ -9,12 +9,11 @@ from tdarena.games.pai_sho.board import DIRECTIONS, Point
 from tdarena.games.pai_sho.harmony import pairs_from
 from tdarena.games.pai_sho.notation import Kill, Move, Place, Slide, parse
 from tdarena.games.pai_sho.position import Position, pond
-from tdarena.games.pai_sho.tiles import FLOWERS, NON_FLOWERS, Tile, paths
+from tdarena.games.pai_sho.tiles import FLOWERS, NON_FLOWERS, Tile
 
 #: Taken off for each better move of the same tile, so that the shortlist is varied.
 _SAMENESS = 0.5
 _NOISE = 0.1
-_URGENT = 20.0
 #: Pushes and turns are not worked out. They are guessed to change nothing.
 _UNKNOWN = 0.0
 
@@ -75,58 +74,6 @@ class MoveOrdering:
             if point + way in board
             for pair in pairs_from(board, point, way, blooming)
         )
-
-
-class WaryMoveOrdering(MoveOrdering):
-    """Guesses that also count what a tile would threaten, and what would threaten it."""
-
-    def __init__(self, position: Position, blocks: Collection[Point] = ()) -> None:
-        """A tile on one of `blocks` may stop a rival's win."""
-        self.blocks = blocks
-        board = position.board
-        self.theirs = {
-            point: tile.kind for point, tile in board.items() if tile.seat != position.mover
-        }
-        #: For each point, the kinds of the rivals' tiles that bear on it.
-        self.attackers: dict[Point, list[str]] = {}
-        self.targets: dict[str, dict[Point, int]] = {}
-        for origin, kind in self.theirs.items():
-            for point in _in_range(position, kind, origin):
-                self.attackers.setdefault(point, []).append(kind)
-        super().__init__(position)
-
-    def worth(self, kind: str, point: Point, origin: Point | None) -> float:
-        worth = super().worth(kind, point, origin) + _URGENT * (point in self.blocks)
-        for attacker in self.attackers.get(point, ()):
-            if _gains_on(attacker, kind):
-                return worth - COST[kind]
-        if kind not in self.targets:
-            self.targets[kind] = Counter(
-                near
-                for victim, other in self.theirs.items()
-                if _gains_on(kind, other)
-                for near in _in_range(self.position, kind, victim)
-            )
-        # One threatened tile gets away. Of two, one is lost.
-        threatened = self.targets[kind].get(point, 0)
-        return worth + (3.0 if threatened > 1 else 0.5 * threatened)
-
-
-def _gains_on(kind: str, victim: str) -> bool:
-    return kind == "knotweed" or capture_gain(kind, victim) > 0
-
-
-def _in_range(position: Position, kind: str, origin: Point) -> list[Point]:
-    """The points that `kind` bears on from `origin`, which are also those that bear on it."""
-    if kind == "knotweed":
-        return [origin + way for way in DIRECTIONS.values()]
-    points = {}
-    for path in paths(position.like[kind], origin):
-        for point in path:
-            points[point] = True
-            if point in position.board:
-                break
-    return list(points)
 
 
 def promising(ordering: MoveOrdering, legal: Sequence[str], count: int, rng: Random) -> list[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from tdarena.arena.critic import DECISIVE_CENTIPAWNS, Question, Weighing
-from tdarena.builtin.catalogue import strategy_module
+from tdarena.builtin.catalogue import strategy_package
 from tdarena.builtin.main import usual_effort
 from tdarena.config.tournament import Tournament
 from tdarena.core.measure import Measure
@@ -202,6 +202,6 @@ class Reviewer:
         if not isinstance(effort, int):
             return {}
         longest = max(len(Transcript.unpack(it.transcript).moves) for it in self._subject.records)
-        if longest <= _FEW_MOVES and not (game.has_chance or strategy_module(game)):
+        if longest <= _FEW_MOVES and not (game.has_chance or strategy_package(game)):
             return {"effort": max(_DEEPER * effort, _DEEP_ENOUGH_TO_SOLVE * usual_effort(game))}
         return {"effort": _DEEPER * effort}

@@ -1,4 +1,4 @@
-"""Rules of thumb: all of `greedy`, and how seats play beyond the trees of `search`.
+"""`greedy`, which plays by rules of thumb.
 
 Here a tile is its index in `FACES`, and a set of tiles is a count for each.
 """
@@ -36,7 +36,7 @@ def finish_points(card: str, star: int | None) -> list[list[int]]:
     return [[scoring.points(card, final, last, 0) for final in finals] for last in FACES]
 
 
-class RolloutPolicy:
+class _RulesOfThumb:
     """What to do with `hand`, when rivals hold a `share` of the tiles that are `out`."""
 
     def __init__(
@@ -92,7 +92,7 @@ def greedy(turn: Turn[TigerDragonView]) -> str:
     out = count(unseen(view, seat))
     rivals_hold = sum(size for other, size in enumerate(view.hand_sizes) if other not in side)
     points = finish_points(turn.rules.card, INDEX.get(view.revealed[seat] or ""))
-    policy = RolloutPolicy(count(view.hand), out, min(1, rivals_hold / sum(out)), points)
+    policy = _RulesOfThumb(count(view.hand), out, min(1, rivals_hold / sum(out)), points)
     if view.attack:
         tile = policy.defence(INDEX[view.attack.tile])
     else:
