@@ -305,6 +305,8 @@ def test_chess_tells_a_bot_where_its_history_begins(arena):
     arena.match(*bots, "--book", "a.epd", "--draw-after", 3, game="openspiel:chess")
     assert "Matches    Black    White" in arena("standings", "run", "--by", "start").stdout
     assert arena("matches", "run").stdout.startswith("Match    Deal  Black, then White: the bot")
+    arena("report", "run", "--replays", 0)
+    assert ">White</th>" in arena.read("run/report/index.html")
     assert not arena.faults()
     first = json.loads(arena.export(format="steps").splitlines()[0])
     assert (first["seat"], first["view"]["start"], first["view"]["history"]) == (0, ENDING, [])

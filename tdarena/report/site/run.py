@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tdarena.core.settings import RateBy, seed_hash
+from tdarena.games.registry import source_of
 from tdarena.ratings.counts import Counts
 from tdarena.ratings.measures import measure_of
 from tdarena.ratings.saved_counts import counts_of
@@ -119,6 +120,7 @@ class SiteWriter:
             run=run,
             settings=run.settings,
             standings=standings,
+            side_names=source_of(run.settings.game).side_names(),
             scale=standings.scale,
             most_in_grid=MOST_IN_GRID,
             shading=Shading(standings),
