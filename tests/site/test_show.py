@@ -177,6 +177,19 @@ def test_byes_the_house_and_a_winner_who_is_disqualified(arena, page):
     assert not of_kind(screens, "match")
 
 
+def test_a_bot_that_withdrew_gives_a_walkover(arena, page):
+    write_cup(arena, "format = 'knockout'", ann=9, bob=5, cy=6, di=2)
+    play(arena)
+    interrupt(arena.folder / "run", 2)
+    write_cup(arena, "format = 'knockout'", bob=5, cy=6, di=2)
+    play(arena)
+    screens = walk(page, report(arena.folder / "run", replays=9))
+    assert_readable(screens)
+    assert verdicts(screens)[-1] == "cy wins the final ann left the contest."
+    assert screens[-1]["podium"] == [["cy"], ["bob", "di"], []]
+    assert "Winner: cy\nSecond: bob, di" in arena("standings", "run").stdout
+
+
 def test_a_swiss_has_its_rounds_and_then_counts_down(arena, page):
     write_cup(
         arena, "format = 'swiss'\nrounds = 3\nhouse = ['top']", ann=2, bob=5, cy=5, di=6, top=9

@@ -28,9 +28,12 @@ class Series:
     def __init__(self, table: Table, outcomes: Sequence[Outcome], measure: Measure) -> None:
         self.table = table
         self.measure = measure
-        #: If a bot withdrew and the others played without it, only their matches count.
-        without_leavers = [it for it in outcomes if set(it.plan.bots) == set(table.order)]
-        outcomes = without_leavers or outcomes
+        # If a bot withdrew and the others played a deal without it, only their matches count.
+        placed = set(table.order)
+        played_again = {it.plan.deal for it in outcomes if set(it.plan.bots) == placed}
+        outcomes = [
+            it for it in outcomes if it.plan.deal not in played_again or set(it.plan.bots) == placed
+        ]
         of_deal = Counter(it.plan.deal for it in outcomes)
         self.outcomes = [it for it in outcomes if of_deal[it.plan.deal] >= it.plan.rotations]
         #: For each bot, the matches that it won alone. Those with no fault come first.
