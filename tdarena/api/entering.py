@@ -116,7 +116,7 @@ def submit(folder: Spec | None = None, *, progress: bool = False) -> Receipt:
     if answer.state == "accepted":
         text = f"Accepted: it plays as version {answer.version}. See {connection.url}/me"
     elif answer.state == "held":
-        text = f"Held: {answer.reason} It plays only if the organiser admits it."
+        text = f"Held: {answer.reason} The organiser can admit it until the contest closes."
     else:
         text = f"Refused: {answer.reason}{quoted_lines(answer.log.splitlines())}"
     return Receipt.told(answer, text)

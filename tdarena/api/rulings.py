@@ -85,6 +85,7 @@ def _rule(
         (named,), names = by_name(record, [ruling]), record.names()
         admitted = [names[it.entrant] for it in record.waiting() if it.receipt not in waited]
         still_held = record.held().get(named.entrant or "") if kind == "extend" else None
+        is_over = record.is_closed
     lines, warnings = [rulings.describe(named)], []
     if admitted:
         lines.append(
@@ -92,6 +93,8 @@ def _rule(
             f"{listed([*dict.fromkeys(admitted)], 20)}. The league tries each now if it is "
             "running, or else in its next call."
         )
+    if kind == "disqualify" and is_over:
+        lines.append("If a later stage has begun, run its file again, so that it follows this.")
     if still_held:
         warnings.append(f"The last hand-in of {named.entrant} is held. {still_held.reason}")
     if kind in ("pin", "disqualify"):

@@ -158,7 +158,7 @@ def read_tournament(
         is_served=served,
         seeded_as=seeded_as,
         inherited=inherited,
-        disqualified=seeding.disqualified if seeding else {},
+        disqualifications=seeding.disqualifications if seeding else {},
         wants_secret=keys.seed is None,
         keeps_opening=keys.is_league and keys.opening is None,
         names_measure=keys.rate_by is not None,

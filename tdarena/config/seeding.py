@@ -35,8 +35,9 @@ class Seeding(NamedTuple):
     #: The earlier run's.
     settings: Settings
     surroundings: Surroundings
-    #: By their names here: those who were disqualified, and the ids of `entrants` on a roster.
-    disqualified: dict[str, Ruling]
+    #: By their names here: each one's last disqualification, be it undone or not, and the ids of
+    #: `entrants` on a roster.
+    disqualifications: dict[str, Ruling]
     roster_ids: dict[str, str]
 
 
@@ -102,7 +103,7 @@ def seeded(
         house=tuple(name for name in chosen if name in all_house),
         settings=stage.settings,
         surroundings=stage.surroundings,
-        disqualified=stage.barred,
+        disqualifications=stage.disqualifications,
         roster_ids={name: ids[name] for name in chosen if name in ids},
     )
 
@@ -132,8 +133,13 @@ class _Stage:
         here = {rated_as.get(it.name, it.name): name for name, it in self.entries.items()}
         rows = sorted(self.standings.rows, key=lambda row: row.finish or math.inf)
         self.order = [here[row.name] for row in rows]
-        bans = run.contest.disqualified().items()
-        self.barred = {self._name(name): ruling for name, ruling in bans}
+        names = run.contest.names()
+        self.disqualifications = {
+            self._name(names[ruling.entrant or ""]): ruling
+            for ruling in run.contest.rulings()
+            if ruling.kind == "disqualify"
+        }
+        self.barred = {name: it for name, it in self.disqualifications.items() if not it.undone}
         self.roster_ids = {self._name(name): id for name, id in ids.items()}
 
     def _name(self, entrant: str) -> str:

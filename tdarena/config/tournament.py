@@ -79,8 +79,8 @@ class Tournament(msgspec.Struct, frozen=True, kw_only=True):
     seeded_as: dict[str, str] = {}
     #: The settings and limits that it leaves to that run. A stored one keeps its own of those.
     inherited: tuple[str, ...] = ()
-    #: By name, those who were disqualified in that run.
-    disqualified: dict[str, Ruling] = {}
+    #: By name, each entrant's last disqualification in that run, be it undone or not.
+    disqualifications: dict[str, Ruling] = {}
     sandbox: SandboxKeys = SandboxKeys()
     server: ServerKeys = ServerKeys()
     expect: dict[str, list[Expectation]] = {}

@@ -45,7 +45,7 @@ class Renamed(Exception):
 class _Found(NamedTuple):
     hand_in: HandIn
     version: Version | None = None
-    #: What was taken from it.
+    #: What was taken from it, or why nothing could be.
     account: str = ""
     #: If it cannot be read.
     error: Unplayable | None = None
@@ -159,7 +159,8 @@ class Collector:
             version = self._admission.read(described)
         except Unplayable as error:
             # It has no content to be known by, so it is known by what is wrong with it.
-            return _Found(replace(hand_in, sha256=digest_of(error.in_full)), error=error)
+            hand_in = replace(hand_in, sha256=digest_of(error.in_full), reason=error.reason)
+            return _Found(hand_in, account=error.in_full, error=error)
         account = self._admission.taken[name].account if isinstance(described, Submission) else ()
         hand_in = replace(hand_in, fingerprint=version.fingerprint)
         return _Found(hand_in, version, "\n".join(account))
@@ -173,7 +174,7 @@ class Collector:
 
     def _add(self, record: RecordWriter, name: str, found: _Found, is_first: bool) -> None:
         hand_in = record.add_hand_in(found.hand_in, found.account)
-        if error := found.error:
+        if (error := found.error) and hand_in.state != "held":
             entry = unread(name, error.reason)
             record.give_verdict(hand_in.receipt, entry, error.in_full, "")
             logs.write_build_log(self._run.folder, entry.name, error.for_log)

@@ -20,6 +20,7 @@ from tdarena.store.contest_writer import writing_record
 from tdarena.store.register import unread, version_with
 from tdarena.store.run import Entry
 from tdarena.submissions.submission import Submission
+from tdarena.support.problems import Problem
 from tdarena.support.text import quoted_lines
 from tdarena.versions import copies, stored
 from tdarena.versions.bot import Bot
@@ -135,6 +136,10 @@ class Judge:
     def _read(self, hand_in: HandIn, name: str) -> tuple[Bot | None, str, str]:
         """Its bot, unless that is a version already; its fingerprint; and what was taken."""
         folder = self._run.folder
+        if hand_in.way == "found" and not hand_in.fingerprint:
+            in_full = self._record.log_of(hand_in.receipt)
+            problem = Problem("hand-in", hand_in.reason, in_full)
+            raise Unplayable(name, problem)  # it was held when it was found to be unreadable
         if hand_in.way != "upload":
             bot = stored.kept_in_run(folder, hand_in.receipt, hand_in.fingerprint)
             account = self._record.log_of(hand_in.receipt).partition("\n\n")[0]

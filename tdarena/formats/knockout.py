@@ -184,7 +184,9 @@ class _KnockoutTable:
         firsts = {bot: own[0] for bot, own in self.scores.items() if own}
         record(table, order if self.stages else (), firsts)
         table.advancing = tuple(order[: self.cut])
-        notes = [f"{' and '.join(self.withdrawn)} withdrew"] if self.withdrawn else []
+        left = [bot for bot in self.withdrawn if bot not in self.field.disqualified]
+        notes = [f"{' and '.join(left)} withdrew"] if left else []
+        notes += [f"{bot} was disqualified" for bot in self.withdrawn if bot not in left]
         extra = counted(sum(count for _, count in table.deals[1 : self.stages]), "extra deal")
         if self.is_level:
             prize = "is third" if table.is_for_third else "goes through"

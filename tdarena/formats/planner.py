@@ -43,6 +43,8 @@ class Field(Struct, frozen=True):
     #: Whether the bots manage a clock of their own.
     has_bank: bool = False
     has_chess_customs: bool = True
+    #: Those that are not among `bots` because of a ruling.
+    disqualified: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, settings: Settings, bots: Iterable[str]) -> "Field":

@@ -110,11 +110,11 @@ class Candidates:
         # A script that shows no sign of input may be unfinished, so it gives way only to a name.
         tools = [path for path in mains if not self.reads_input(path) and _is_tool(path, mains)]
         silent = (path for path in mains if path not in self._reading)
-        tools += [path for path in silent if self._imports_one(path, mains)]
+        tools += [path for path in silent if any(self.imports(path, it) for it in mains)]
         return [path for path in mains if path not in tools] or mains
 
-    def _imports_one(self, path: Path, others: list[Path]) -> bool:
-        return any(part in others for part in self._uses.get(path, ()))
+    def imports(self, path: Path, part: Path) -> bool:
+        return part in self._uses.get(path, ())
 
     def _unfinished(self) -> list[Path]:
         """A lone source is the bot even with no main function: its build will say what is wrong."""

@@ -40,7 +40,9 @@ class _OpenDeal:
 
 
 def planner_for(run: RunWriter, kind: type[PlannerT]) -> PlannerT:
-    return kind(Field.of(run.settings, run.playing), options_of(run.settings), run)
+    out = frozenset(run.contest.disqualified())
+    field = replace(Field.of(run.settings, run.playing), disqualified=out)
+    return kind(field, options_of(run.settings), run)
 
 
 class Plans:

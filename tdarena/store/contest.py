@@ -53,7 +53,8 @@ class HandIn(Struct, frozen=True):
     state: Literal["waiting", "accepted", "refused", "held"] = "waiting"
     #: The number of the version that it became, if it was accepted.
     version: int | None = None
-    #: Why it was refused, which only its entrant may see; or why it is held.
+    #: Why it was refused, which only its entrant may see; or why it is held. While one that
+    #: cannot be read waits, what may be published of why.
     reason: str = ""
     #: When it was accepted or refused.
     judged: float | None = None

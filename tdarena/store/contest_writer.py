@@ -26,11 +26,12 @@ from tdarena.store.contest import (
     Ruling,
     RulingKind,
 )
-from tdarena.store.register import as_recorded
+from tdarena.store.register import as_recorded, is_version_name
 from tdarena.store.run import Entry, store_in
 from tdarena.support.errors import InputError, MachineError
 from tdarena.support.files import sync
 from tdarena.support.text import listed, one_line, plain, printable
+from tdarena.support.times import in_utc
 
 T = TypeVar("T")
 LONGEST_NAME = 60
@@ -164,9 +165,15 @@ class RecordWriter(ContestRecord):
         name = " ".join(unicodedata.normalize("NFC", name).split())
         if not plain(name) or name != one_line(name, LONGEST_NAME):
             raise InputError(f"A name is plain text of 1 to {LONGEST_NAME} characters.")
-        taken = (word for entrant in self.entrants() for word in (entrant.name, entrant.id))
+        taken = [word for entrant in self.entrants() for word in (entrant.name, entrant.id)]
         if plain(name) in map(plain, (*taken, *self.settings.house)):
             raise NameTaken(f'The name "{name}" is taken. Choose another.')
+        for other in taken:
+            if is_version_name(name, other) or is_version_name(other, name):
+                raise NameTaken(
+                    f'"{name}" could be mistaken for another entrant\'s name, since a dot and a '
+                    "number mean a version. Choose another."
+                )
         self.insert("entrants", entrant := Entrant(f"e{secrets.token_hex(5)}", name, mark=JOINED))
         return entrant
 
@@ -263,13 +270,24 @@ class RecordWriter(ContestRecord):
         if kind in ("freeze", "disqualify") and self.holds().ruling(kind, id):
             what = f"{subject.name} is disqualified" if subject else f"{self.folder} is frozen"
             raise InputError(f"{what} already. To lift that, add --undo.")
-        if kind == "extend" and until is None:
-            raise InputError("Say until when, with --until TIME.")
+        if kind == "extend":
+            self._check_extends(until)
         if kind == "pin" and subject:
             self._accepted_as(subject, version)
         self.insert("rulings", ruling := Ruling(kind, id, reason, time.time(), until, version))
         self.review_versions()
         return ruling
+
+    def _check_extends(self, until: float | None) -> None:
+        if until is None:
+            raise InputError("Say until when, with --until TIME.")
+        freeze = self.holds().ruling("freeze")
+        end = min(filter(None, (self.deadline, freeze and freeze.time)), default=None)
+        if end and until < end:
+            raise InputError(
+                f"Everyone has until {in_utc(end)}, so {in_utc(until)} is no extension. Give a "
+                "later time."
+            )
 
     def undo(self, kind: RulingKind, entrant: str | None = None, reason: str = "") -> Ruling:
         """Undo the latest such ruling that stands. It stays in the record."""
@@ -280,10 +298,14 @@ class RecordWriter(ContestRecord):
             raise InputError(f"{what}, so there is nothing to undo.")
         reason = public_reason(reason, is_needed=False)
         ruling = replace(ruling, undone=time.time(), undo_reason=reason)
-        query = "SELECT max(rowid) FROM rulings WHERE kind = ? AND entrant IS ? AND undone IS NULL"
-        ((row,),) = self.database.execute(query, (kind, id))
-        self._update("rulings", "rowid", row, **asdict(ruling))
+        self.lift(ruling)
         return ruling
+
+    def lift(self, undone: Ruling) -> None:
+        """Put it in the place of the latest ruling of its kind that stands."""
+        query = "SELECT max(rowid) FROM rulings WHERE kind = ? AND entrant IS ? AND undone IS NULL"
+        ((row,),) = self.database.execute(query, (undone.kind, undone.entrant))
+        self._update("rulings", "rowid", row, **asdict(undone))
 
     def ask_to_close(self, matches: int = 0) -> None:
         """Later hand-ins are held. A league that is watching judges the rest, plays, and closes."""

@@ -13,6 +13,11 @@ def version_name(entrant: str, number: int) -> str:
     return f"{entrant}.{number}"
 
 
+def is_version_name(name: str, entrant: str) -> bool:
+    stem, _, number = name.rpartition(".")
+    return stem == entrant and number.isdecimal()
+
+
 def version_with(
     entries: Iterable[Entry], entrant: str, fingerprint: str, described: dict[str, Any]
 ) -> Entry:

@@ -13,7 +13,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePath
 
 from tdarena.layouts.files import OTHER_LANGUAGES, RECOGNISED, files_in, source_text
-from tdarena.layouts.mains import is_named_main
+from tdarena.layouts.layout import Layout
+from tdarena.layouts.mains import Candidates, is_named_main
 from tdarena.layouts.naming import file_names
 from tdarena.submissions.archives import MOST_FILES
 from tdarena.submissions.file_names import CourseName, usable_name
@@ -133,9 +134,15 @@ def restore_data_names(folder: Path, uploads: Sequence[str]) -> None:
         (folder / versions[-1]).rename(folder / own)
 
 
-def refuse_if_superseded(folder: Path, main: str, uploads: Sequence[str]) -> None:
-    """An archive beside a program is its data, unless it came later with another such program."""
+def refuse_if_superseded(folder: Path, layout: Layout, uploads: Sequence[str]) -> None:
+    """What came after the main file is its part or its data, unless it is another such program."""
+    main = layout.main
     later = uploads[uploads.index(main) + 1 :] if main in uploads else ()
+    for other in (name for name in later if name in layout.others):
+        if not Candidates([folder / main, folder / other]).imports(folder / other, folder / main):
+            wording = "it has {}, and a later upload, {}, that is a program of its own."
+            names = file_names([main]), file_names([other])
+            raise InputError(Problem.of("hand-in", wording, *names, cure=_ONE_ZIP))
     for archive in (name for name in later if archive_suffix(name) and (folder / name).is_file()):
         if _has_other_program(folder / archive, folder / main):
             wording = "it has {}, and a later upload, {}, with another program in it."

@@ -84,7 +84,7 @@ def take_in(submission: Submission, staging: Path) -> Taken:
             search = ProgramSearch(staging, budget)
             root = search.the_root(top, nested)
             if root.layout and root.folder == top:
-                refuse_if_superseded(top, root.layout.main, submission.uploads)
+                refuse_if_superseded(top, root.layout, submission.uploads)
             bot = _bot_in(root)
             _restore_run_bits(bot)
             lacks = (root.layout and root.layout.lacks) or libraries_asked_for(root.folder)

@@ -1,8 +1,12 @@
 """Rulings, and appeals while the league is running."""
 
+import contextlib
+import sqlite3
+
 import pytest
 
 from tdarena import api
+from tdarena.store.contest_writer import NameTaken, writing_record
 from tests.command import wait_until
 from tests.league.contests import in_seconds
 
@@ -21,6 +25,33 @@ def test_undoing_an_extension_holds_again_what_it_admitted(arena, cup):
     api.freeze(cup.folder, undo=True)
     cup.run()
     assert (cup.board(), cup.held()) == ({"ada": 2, "bob": 2}, [])
+
+
+def test_an_extension_that_would_give_no_more_time_is_refused(arena, cup):
+    cup.set("deadline = 2999-01-15T12:00:00Z")
+    cup.hand_in(ada=1, bob=2)
+    cup.run()
+    until = "--until", "2998-01-17T12:00:00Z"
+    assert (
+        "Everyone has until 2999-01-15 12:00:00 UTC, so 2998-01-17 12:00:00 UTC is no extension."
+        in arena.refusal("contest", "extend", "run", "ada", *until)
+    )
+    cup.rule("freeze")
+    cup.rule("extend", "ada", *until)
+
+
+def test_a_late_hand_in_that_cannot_be_read_is_held_and_refused_once_admitted(arena, cup):
+    cup.hand_in(ada=1, bob=2)
+    cup.run()
+    cup.rule("freeze")
+    arena.write("in/cy.zip", "no zip")
+    assert "Hand it in again" not in cup.run().stdout
+    assert cup.held() == ["cy"]
+    cup.rule("extend", "cy", "--until", in_seconds(3600))
+    done = cup.run()
+    assert "cannot play: the zip is damaged (File is not a zip file). Hand it in" in done.stderr
+    assert "is not rated: the zip is damaged (…). Hand it in again." in done.stdout
+    assert cup.held() == []
 
 
 def test_a_pin_holds_until_the_next_hand_in_that_is_accepted(arena, cup):
@@ -72,6 +103,29 @@ def test_a_winner_is_disqualified_after_the_end_and_nothing_is_played_again(aren
     assert "ada was disqualified. Reason: Copied." in arena.read("site/index.html")
     cup.rule("disqualify", "ada", "--undo")
     assert cup.standings()["bots"] == before["bots"]
+
+
+def test_nobody_joins_under_a_name_that_reads_as_anothers_version(cup):
+    cup.hand_in(ada=1, bob=2)
+    cup.run()
+    with writing_record(cup.folder) as record:
+        record.enrol("Bot 2.0")
+        for name in ("ada.1", "Bot 2"):
+            with pytest.raises(NameTaken, match="a dot and a number mean a version"):
+                record.enrol(name)
+
+
+def test_a_bracket_says_that_an_entrant_was_disqualified_before_its_table_was_over(arena, cup):
+    cup.set(format="knockout")
+    cup.hand_in(ada=9, bob=8, cy=2, di=1)
+    cup.run()
+    with contextlib.closing(sqlite3.connect(cup.folder / "run.sqlite")) as store, store:
+        store.execute("DELETE FROM matches WHERE rowid = (SELECT max(rowid) FROM matches)")
+        store.execute("UPDATE facts SET value = '{}' WHERE name = 'progress'")
+    cup.rule("disqualify", "ada", "--reason", "Copied")
+    said = cup.run().stdout
+    assert "(ada was disqualified)" in said
+    assert "Winner: bob" in said
 
 
 @pytest.mark.slow

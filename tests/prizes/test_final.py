@@ -122,6 +122,29 @@ def test_a_disqualification_reaches_a_final_that_is_over(arena):
         assert run.settings.limits.move_ms == 1000
 
 
+def test_an_undoing_reaches_a_final_and_changes_nobody_in_its_field(arena):
+    def standings():
+        done = play(arena, *UNCONFINED, "--format", "json", file="final.toml", out="final")
+        return {row["name"] for row in json.loads(done.stdout)["bots"]}, done.stderr
+
+    qualify(arena)
+    arena.write("final.toml", FINAL.replace("knockout", "round-robin") + "top = 3")
+    arena("contest", "disqualify", "run", "ada", "--reason", "Copied")
+    standings()
+    before = arena.matches("final")
+    arena("contest", "disqualify", "run", "ada", "--undo")
+    rated, said = standings()
+    assert rated == {"bob", "cy", "di"}
+    assert "ada is no longer disqualified, but final has begun without it." in said
+    for _ in range(2):
+        done = arena("contest", "disqualify", "run", "bob", "--reason", "Copied")
+        assert "If a later stage has begun, run its file again" in done.stdout
+        assert standings()[0] == {"cy", "di"}
+        arena("contest", "disqualify", "run", "bob", "--undo")
+        assert standings()[0] == {"bob", "cy", "di"}
+    assert arena.matches("final") == before
+
+
 def test_a_rule_that_goes_back_to_its_default_is_warned_of(arena):
     bots = 'bots = { a = "builtin:random", b = "builtin:random" }'
     arena.write("cup.toml", f'game = "tiger"\ndeals = 1\nrules.arm = 2\n{bots}')

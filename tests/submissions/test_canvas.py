@@ -123,3 +123,14 @@ def test_an_old_file_never_plays_beside_a_later_zip_of_the_bot(refusal, take):
     )
     for files in ({"weights.json": ""}, {"bot.py": bot("# old")}):
         assert take(first | {"ada_101_5002_hw.zip": zip_of(files)}).bot.run[-1] == "./bot.py"
+
+
+def test_an_old_file_never_plays_beside_a_later_program_of_another_name(refusal, take):
+    first = {"ada_101_5001_bot.py": bot("# old")}
+    assert refusal(first | {"ada_101_5777_agent.py": bot("# new")}) == (
+        "it has bot.py, and a later upload, agent.py, that is a program of its own. Remove any "
+        "that is out of date, or hand in one zip."
+    )
+    earlier, tool = {"ada_101_4000_agent.py": bot()}, "import bot\nprint(input())"
+    for files in (earlier, {"ada_101_5002_by_hand.py": tool}, {"ada_101_5002_lib.py": "N = 1"}):
+        assert take(first | files).bot.run[-1] == "./bot.py"
