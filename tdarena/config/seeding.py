@@ -159,7 +159,14 @@ class _Stage:
             if (pin := holds.ruling("pin", entrant.id))
             and record.current(entrant.id) == pin.version
         )
-        reasons = dict.fromkeys(pinned, "was pinned to a version")
+        names = record.names()
+        refused = (
+            names[id]
+            for id, own in record.hand_ins_by_entrant().items()
+            if own[-1].state == "refused" and record.current(id)
+        )
+        reasons = dict.fromkeys(refused, "had its last hand-in refused")
+        reasons |= dict.fromkeys(pinned, "was pinned to a version")
         reasons |= dict.fromkeys(record.held(), "had its last hand-in held")
         return {self._name(name): reason for name, reason in reasons.items()}
 

@@ -282,7 +282,7 @@ class RecordWriter(ContestRecord):
         if until is None:
             raise InputError("Say until when, with --until TIME.")
         freeze = self.holds().ruling("freeze")
-        end = min(filter(None, (self.deadline, freeze and freeze.time)), default=None)
+        end = min(filter(None, (self.deadline, freeze.time if freeze else None)), default=None)
         if end and until < end:
             raise InputError(
                 f"Everyone has until {in_utc(end)}, so {in_utc(until)} is no extension. Give a "

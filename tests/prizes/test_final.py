@@ -89,6 +89,7 @@ def test_a_finals_roster_holds_and_goes_by_ids(arena):
 def test_a_final_that_names_the_entries_again_keeps_the_rulings(arena):
     qualify(arena, 'format = "league"')
     hand_in(arena, "102", 8)
+    arena.write("in/103/bot.py", "def broken(")
     play(arena, *UNCONFINED)
     arena("contest", "pin", "run", "bob", 1)
     arena("contest", "freeze", "run")
