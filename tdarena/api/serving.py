@@ -43,7 +43,9 @@ def serve(request: ServeRequest) -> NoReturn:
     """Run a league with its site and its entrants' pages, until an exception stops it."""
     check_is_safe(request)
     if not all(map(importlib.util.find_spec, ("starlette", "uvicorn", "python_multipart"))):
-        raise InputError('A server needs the extra "server": pip install "tdarena[server]"')
+        raise InputError(
+            'A server needs an extra. Install tdarena with it: pip install ".[server]".'
+        )
     from tdarena.server import serving
 
     file = Path(request.file)

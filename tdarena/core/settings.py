@@ -102,8 +102,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     #: bots, and whether its tables play the same deals even in a game with chance.
     fingerprints: int = 3
     shares_deals: bool = False
-    #: Whether a chess engine is asked for a forced move, and a loss on time can be a draw, and is
-    #: no more than a lost game to `tune`.
+    #: Whether engines are treated as chess testers expect: they are tried before play and asked for
+    #: forced moves, a loss on time can be a draw, and to `tune` it is no more than a lost game.
     has_chess_customs: bool = True
 
     def continuing(self, stored: "Settings") -> "Settings":

@@ -66,7 +66,7 @@ def test_the_client_needs_no_extra_and_the_server_names_its_own(arena):
         [sys.executable, "-c", code], cwd=arena.folder, env=env, capture_output=True, text=True
     )
     assert done.stdout == "[2, 2, 2, 2]\n", done.stderr
-    assert 'pip install "tdarena[server]"' in done.stderr
+    assert 'pip install ".[server]"' in done.stderr
 
 
 @pytest.mark.slow
