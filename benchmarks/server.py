@@ -30,6 +30,7 @@ from tabulate import tabulate
 
 from tdarena.core.records import MatchPlan, MatchRecord
 from tdarena.formats.league import Batch
+from tdarena.ratings.saved_counts import save_counts
 from tdarena.store.run import Run
 from tdarena.store.writer import RunWriter
 
@@ -111,6 +112,7 @@ async def read_pages(
         lines = (
             f"GET {pages.get(kind, kind)} HTTP/1.1",
             "Host: localhost",
+            "Accept-Encoding: gzip",
             f"Authorization: Bearer {token}",
         )
         writer.write("\r\n".join([*lines, "", ""]).encode())
@@ -155,9 +157,17 @@ def row(title: str, times: list[float]) -> list[str]:
     return [title, f"{len(times):,}", *(f"{1000 * it:,.0f} ms" for it in figures)]
 
 
-def measure(server: Served, visitors: list[tuple[str, dict[str, str]]], seconds: float) -> None:
+def shown_matches(server: Served) -> int:
+    return sum(row["matches"] for row in server.json("/api/standings")["bots"]) // 2
+
+
+def measure(
+    server: Served, visitors: list[tuple[str, dict[str, str]]], matches: int, seconds: float
+) -> None:
     token, times = visitors[0][0], defaultdict(list)
     wait_until(lambda: b"still listing" not in server.ask("/me/matches", token)[1])
+    # The site's first writing reads every match, and the standings then have them all.
+    wait_until(lambda: time.sleep(1) or shown_matches(server) >= matches * 0.99)
     started_with = played_and_timeouts()[0]
     wait_until(lambda: time.sleep(1) or played_and_timeouts()[0] > started_with)
 
@@ -204,9 +214,14 @@ def main() -> None:
             visitors = [(token, pages_of(server, token, receipt)) for token, receipt in readers]
             server.stop()
             fill(given.matches)
+            save_counts(Path("run"))  # as the league would have, along the way
             Path("league.toml").write_text(FILE.format(deals=given.matches))  # it never rests
+            began = time.perf_counter()
             server.start()
-            measure(server, visitors, given.seconds)
+            print(
+                f"The filled league took {time.perf_counter() - began:.0f} s to start.", flush=True
+            )
+            measure(server, visitors, given.matches, given.seconds)
         finally:
             server.stop()
 

@@ -86,6 +86,11 @@ class Uploader(threading.Thread):
                 yield f"{count} hand-ins have {sha256}, which was sent whole once at most."
 
 
+def runner_of(server: Served) -> psutil.Process:
+    children = psutil.Process(server.process.pid).children()
+    return next(child for child in children if "PlayLeague" in child.cmdline())
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--kills", type=int, default=20, help="of each of the two")
@@ -105,7 +110,7 @@ def main() -> None:
                 server.stop()
                 server.start()
                 time.sleep(dice.uniform(0, 2))
-                wait_until(psutil.Process(server.process.pid).children)[0].kill()
+                runner_of(server).kill()
             wait_until(lambda: all(uploader.receipts for uploader in uploaders))
             stopping.set()
             for uploader in uploaders:

@@ -1,4 +1,4 @@
-"""A process that plays for the server. See `children`."""
+"""A process that works for the server. See `children`."""
 
 import contextlib
 import os
@@ -28,6 +28,9 @@ class _Relay(Watcher):
             self._output.write(cache.encode(message) + b"\n")
             self._output.flush()
 
+    def send_ready(self) -> None:
+        self.send(ChildMessage("ready"))
+
     def say(self, message: str) -> None:
         self.send(ChildMessage("say", message))
 
@@ -36,7 +39,7 @@ class _Relay(Watcher):
         self.send(ChildMessage("warn", message))
 
 
-def main() -> None:
+def main(_title: str) -> None:
     # A game's own code must neither read the one pipe nor print into the other.
     orders, relay = open(os.dup(0), "rb"), _Relay(os.dup(1))  # noqa: SIM115
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -78,9 +81,11 @@ def _carry_out(assignment: Assignment, relay: _Relay) -> None:
         case children.PlayLeague(file, machines):
             from tdarena.server.league import play_served
 
-            play_served(
-                Path(file), folder, machines, relay, lambda: relay.send(ChildMessage("published"))
-            )
+            play_served(Path(file), folder, machines, relay, relay.send_ready)
+        case children.Publish():
+            from tdarena.server.publishing import keep_publishing
+
+            run_blocking(keep_publishing, folder, relay.warn, relay.send_ready)
         case children.PlaySpar(spar):
             from tdarena.server.sparring import play_spar
 

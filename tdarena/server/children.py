@@ -1,4 +1,4 @@
-"""The server's end of a process that plays for it.
+"""The server's end of a process that works for it.
 
 A child reads its task from its input, and writes messages to its output, a line each. It stops
 when its input ends, which it does however the server dies.
@@ -27,10 +27,14 @@ _EXIT_SECONDS = 12
 
 
 class PlayLeague(Struct, tag=True):
-    """Until it is closed. Of one that is closed already, the site is written."""
+    """Until it is closed."""
 
     file: str
     machines: Machines
+
+
+class Publish(Struct, tag=True):
+    """For ever. Beside the league, writing a large site would hold up every hand-in's verdict."""
 
 
 class PlaySpar(Struct, tag=True):
@@ -48,7 +52,7 @@ class BeginSeason(Struct, tag=True):
     note: str
 
 
-Task = PlayLeague | PlaySpar | UpholdAppeal | BeginSeason
+Task = PlayLeague | Publish | PlaySpar | UpholdAppeal | BeginSeason
 
 
 class Assignment(Struct):
@@ -57,8 +61,8 @@ class Assignment(Struct):
 
 
 class ChildMessage(Struct):
-    #: With "published", the site has been written.
-    kind: Literal["say", "warn", "published", "refused", "failed"]
+    #: A task that lasts is "ready" once it has begun well.
+    kind: Literal["say", "warn", "ready", "refused", "failed"]
     text: str = ""
 
 
@@ -76,11 +80,11 @@ class Children:
         self.stopping = threading.Event()
 
     def run(
-        self, task: Task, watcher: Watcher, on_published: Callable[[], None] = lambda: None
+        self, task: Task, watcher: Watcher, on_ready: Callable[[], None] = lambda: None
     ) -> None:
         """Wait for a child to do it. Raises the `ArenaError` that ended it."""
         error: ArenaError | None = None
-        with self._start() as process:
+        with self._start(type(task).__name__) as process:
             assert process.stdin
             assert process.stdout
             assignment = msgspec.to_builtins(Assignment(self._folder, task))
@@ -92,8 +96,8 @@ class Children:
                         watcher.say(text)
                     case ChildMessage("warn", text):
                         watcher.warn(text)
-                    case ChildMessage("published"):
-                        on_published()
+                    case ChildMessage("ready"):
+                        on_ready()
                     case ChildMessage(kind, text):
                         error = (InputError if kind == "refused" else MachineError)(text)
         with self._lock:
@@ -105,14 +109,15 @@ class Children:
         if process.returncode:
             raise MachineError(f"Its process ended with status {process.returncode}.")
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def _start(self, title: str) -> subprocess.Popen[bytes]:
+        """The `title` is only for whoever lists the machine's processes."""
         with self._lock:
             if self.stopping.is_set():
                 raise Killed("The server is stopping.")
             try:
                 # In a session of its own, so that Ctrl-C reaches only the server.
                 process = subprocess.Popen(
-                    python_command("tdarena.server.child_main"),
+                    python_command("tdarena.server.child_main", title),
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     start_new_session=True,

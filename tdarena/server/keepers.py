@@ -1,4 +1,4 @@
-"""Keeping the league's process going, and playing the spars that wait. Each is a thread's work."""
+"""Keeping the league and its site going, and playing the spars that wait. Each takes a thread."""
 
 import contextlib
 import threading
@@ -8,83 +8,83 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tdarena.runner.watcher import Watcher
-from tdarena.server.children import Children, Killed, PlayLeague, PlaySpar
+from tdarena.server.children import Children, Killed, PlaySpar, Task
 from tdarena.server.spars import SparResult, Spars, tidy_spars
 from tdarena.store.contest_writer import reading_record, writing_record
-from tdarena.store.run import Run
 from tdarena.store.writer import LOCK
 from tdarena.support.errors import ArenaError
 from tdarena.support.files import try_lock
 
 _LOOK_SECONDS = 1
-#: After a failure the league is started again, and the wait doubles for as long as it fails.
+#: After a failure a task is started again, and the wait doubles for as long as it fails.
 _FIRST_PAUSE, _LONGEST_PAUSE, _LONGEST_PAUSE_AFTER_KILL = 0.1, 30, 1
 #: The runner of a server that was killed may take so long to stop.
 _LAST_RUNNER_SECONDS = 12
 _TRIES_OF_A_SPAR = 3
 
 
-class LeagueKeeper:
-    def __init__(self, children: Children, task: PlayLeague, folder: Path, watcher: Watcher):
-        self._children, self._task, self._folder, self._watcher = children, task, folder, watcher
-        #: Set once the league has begun, or has failed to.
-        self.is_settled = threading.Event()
-        self.failure_to_begin: ArenaError | None = None
-        #: Why the league is not playing, if it should be.
+class TaskKeeper:
+    """Starts a lasting task again whenever it stops, until it is done."""
+
+    def __init__(self, children: Children, task: Task, title: str, watcher: Watcher) -> None:
+        self._children, self._task, self._watcher = children, task, watcher
+        self.title = title
+        #: Set once it has begun, or has failed to.
+        self._is_settled = threading.Event()
+        self._failure_to_begin: ArenaError | None = None
+        #: Why it has stopped, if it has.
         self.trouble = ""
         self._pause = _FIRST_PAUSE
 
     def keep(self) -> None:
-        with contextlib.suppress(OSError):  # the league will meet it too, and explain it
-            self._wait_for_last_runner()
         while not self._children.stopping.is_set():
             began = time.monotonic()
             try:
-                shown = self._state_if_closed()
-                self._children.run(self._task, self._watcher, self._note_published)
-                while shown and shown == self._state_if_closed():
-                    if self._children.stopping.wait(_LOOK_SECONDS):
-                        return
+                return self._children.run(self._task, self._watcher, self._note_ready)
             except ArenaError as error:
-                if not (self.is_settled.is_set() or isinstance(error, Killed)):
-                    self.failure_to_begin = error
-                    return self.is_settled.set()
+                if not (self._is_settled.is_set() or isinstance(error, Killed)):
+                    self._failure_to_begin = error
+                    self._is_settled.set()
                 if time.monotonic() - began > _LONGEST_PAUSE:
                     self._pause = _FIRST_PAUSE
                 self._pause_after(error)
 
-    def _wait_for_last_runner(self) -> None:
-        until = time.monotonic() + _LAST_RUNNER_SECONDS
-        while time.monotonic() < until and not self._children.stopping.is_set():
-            if lock := try_lock(self._folder / LOCK):
-                return lock.close()
-            time.sleep(0.05)
+    def wait_until_ready(self) -> None:
+        """Raises what kept it from beginning."""
+        while not self._is_settled.wait(0.2):  # in steps, as in `support.blocking`
+            pass
+        if self._failure_to_begin:
+            raise self._failure_to_begin
 
-    def _state_if_closed(self) -> tuple[int, int] | None:
-        """It changes with each ruling and appeal, after which the site must be written again."""
-        if not self.is_settled.is_set():
-            return None
-        with Run(self._folder) as run:
-            return (run.contest.revision, len(run.amendments())) if run.is_finished else None
-
-    def _note_published(self) -> None:
+    def _note_ready(self) -> None:
         if self.trouble:
-            self._watcher.say("The league is playing again.")
+            self._watcher.say(f"{self.title} is running again.")
         self.trouble = ""
-        self.is_settled.set()
+        self._is_settled.set()
 
     def _pause_after(self, error: ArenaError) -> None:
+        longest = _LONGEST_PAUSE_AFTER_KILL if isinstance(error, Killed) else _LONGEST_PAUSE
+        if error is self._failure_to_begin and self._children.stopping.wait(_LOOK_SECONDS):
+            return  # the server has ended with that error
         if self._children.stopping.is_set():
             return
         if self.trouble != str(error):
             self._watcher.warn(
-                f"The league has stopped, and will be started again. Hand-ins are still taken. "
+                f"{self.title} has stopped, and will be started again. Hand-ins are still taken. "
                 f"{error}"
             )
         self.trouble = str(error)
-        longest = _LONGEST_PAUSE_AFTER_KILL if isinstance(error, Killed) else _LONGEST_PAUSE
         self._pause = min(2 * self._pause, longest)
         self._children.stopping.wait(self._pause)
+
+
+def wait_for_last_runner(folder: Path, stopping: threading.Event) -> None:
+    until = time.monotonic() + _LAST_RUNNER_SECONDS
+    with contextlib.suppress(OSError):  # the league will meet it too, and explain it
+        while not (lock := try_lock(folder / LOCK)):
+            if stopping.wait(0.05) or time.monotonic() > until:
+                return
+        lock.close()
 
 
 class SparKeeper:

@@ -10,29 +10,28 @@ from tdarena.contest.league import play_league
 from tdarena.contest.terms import LeagueTerms
 from tdarena.runner.active_run import Machines
 from tdarena.runner.watcher import Watcher
-from tdarena.server.publishing import ServedSite
+from tdarena.server.published import Published
 from tdarena.store import database
 from tdarena.store.contest_writer import reading_record
 from tdarena.support.blocking import run_blocking
 
 
 def play_served(
-    file: Path, folder: Path, machines: Machines, watcher: Watcher, on_published: Callable[[], None]
+    file: Path, folder: Path, machines: Machines, watcher: Watcher, on_ready: Callable[[], None]
 ) -> None:
     if machines.cluster:
         logging.disable()  # Dask logs a lost peer with a traceback; we say it in a sentence
-    site = ServedSite(folder, watcher.warn)
 
     def read(fetches: bool) -> Tournament:
         return read_tournament(file, fetches=fetches, served=True)
 
     def publish() -> Path:
-        index = site.publish()
-        on_published()
-        return index
+        """Another process writes the site. That this is called shows that the league has begun."""
+        on_ready()
+        return Published(folder).site
 
     if _is_closed(folder):
-        publish()
+        on_ready()
     else:
         terms = LeagueTerms(watch=True)
         run_blocking(

@@ -1,4 +1,4 @@
-"""What the league's process leaves in the run's folder for the web server to show.
+"""What the site's process leaves in the run's folder for the web server to show.
 
 So the web server rates nothing, however many matches there are.
 """

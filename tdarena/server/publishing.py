@@ -1,12 +1,14 @@
-"""Writing the site and the rest of what is `published`. The league's process does."""
+"""Writing the site and the rest of what is `published`. A process of its own does."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import trio
 
 from tdarena.config.played import tournament_to_show
+from tdarena.contest.pacing import PacedWork
 from tdarena.core.match import call_game
 from tdarena.layouts.kits import KITS
 from tdarena.ratings.standings import Standings
@@ -17,10 +19,13 @@ from tdarena.report.site.privacy import Censor
 from tdarena.report.site.run import SiteWriter
 from tdarena.report.standings import as_data
 from tdarena.server.published import Briefing, Placing, Published, RatedVersion, Scoreboard
+from tdarena.store import database
+from tdarena.store.contest_writer import reading_record
 from tdarena.store.run import Run
 from tdarena.support.files import replacing
 from tdarena.workbench.starter_pack import pack_zip
 
+_PUBLISH_SECONDS = 1
 #: Of the standings' JSON. They are named, so that a field which it gains later stays private.
 _PUBLIC_FIELDS = (
     "bots",
@@ -34,7 +39,29 @@ _PUBLIC_FIELDS = (
 )
 
 
-class ServedSite:
+async def keep_publishing(
+    folder: Path, warn: Callable[[str], None], on_ready: Callable[[], None]
+) -> None:
+    """Write it all again whenever the store has changed, but with a small share of a core."""
+    site, pace = _ServedSite(folder, warn), PacedWork(_PUBLISH_SECONDS)
+    with reading_record(folder) as record:
+        record.database.rollback()  # or it would never see a change
+
+        def changes() -> object:
+            with database.explained(folder / database.FILE):
+                return record.database.execute("PRAGMA data_version").fetchone()
+
+        shown = changes()
+        # The first reads every match, which is no measure of the later ones.
+        await trio.to_thread.run_sync(site.publish, abandon_on_cancel=True)
+        on_ready()
+        while True:
+            await pace.pause()
+            if shown != (shown := changes()):
+                await pace.do(site.publish, may_abandon=True)
+
+
+class _ServedSite:
     def __init__(self, folder: Path, warn: Callable[[str], None]) -> None:
         self._folder = folder
         self._published = Published(folder)
@@ -43,19 +70,18 @@ class ServedSite:
         )
         self._briefed_season = 0
 
-    def publish(self) -> Path:
+    def publish(self) -> None:
         with Run(self._folder) as run:
             if self._briefed_season != run.seasons:
                 self._brief(run)
                 self._briefed_season = run.seasons
-            index = self._site.write(run)
+            self._site.write(run)
             standings = self._site.standings
             assert standings
             public = msgspec.json.encode(_public_standings(run, standings))
             self._published.standings.write(msgspec.Raw(public))
             self._published.deals.write(self._site.deals_shown)
             self._published.scoreboard.write(_scoreboard(run, standings))
-        return index
 
     def _brief(self, run: Run) -> None:
         """From the run, since its file may already hold the secrets of the next season."""

@@ -11,7 +11,7 @@ from tdarena.config.server import ServerKeys
 from tdarena.runner.watcher import Watcher
 from tdarena.server.address import Address
 from tdarena.server.children import Children
-from tdarena.server.keepers import LeagueKeeper, SparKeeper
+from tdarena.server.keepers import SparKeeper, TaskKeeper
 from tdarena.server.match_index import MatchIndex
 from tdarena.server.published import Published
 from tdarena.server.rates import Rates
@@ -32,7 +32,8 @@ class Service:
     server_file: ServerFile
     published: Published
     children: Children
-    league: LeagueKeeper
+    league: TaskKeeper
+    publishing: TaskKeeper
     sparring: SparKeeper
     matches: MatchIndex
     replayer: Replayer

@@ -13,9 +13,9 @@ from tdarena.runner.active_run import Machines
 from tdarena.runner.watcher import Watcher
 from tdarena.server.address import AddressOptions, listen
 from tdarena.server.app import application
-from tdarena.server.children import Children, PlayLeague
+from tdarena.server.children import Children, PlayLeague, Publish
 from tdarena.server.connections import answering
-from tdarena.server.keepers import LeagueKeeper, SparKeeper
+from tdarena.server.keepers import SparKeeper, TaskKeeper, wait_for_last_runner
 from tdarena.server.match_index import MatchIndex
 from tdarena.server.published import Published
 from tdarena.server.replayer import Replayer
@@ -67,7 +67,8 @@ def serve(
             server_file=ServerFile(folder),
             published=Published(folder),
             children=children,
-            league=LeagueKeeper(children, PlayLeague(str(file), machines), folder, watcher),
+            league=TaskKeeper(children, PlayLeague(str(file), machines), "The league", watcher),
+            publishing=TaskKeeper(children, Publish(), "The writing of the site", watcher),
             sparring=SparKeeper(children, folder, watcher.warn),
             matches=MatchIndex(folder),
             replayer=Replayer(folder),
@@ -84,26 +85,27 @@ def serve(
             (thread := threading.Thread(target=work, daemon=True)).start()
             threads.callback(thread.join, _THREAD_SECONDS)
 
-        in_background(service.league.keep)
+        def keep_league() -> None:
+            wait_for_last_runner(folder, children.stopping)
+            service.league.keep()
+
+        in_background(keep_league)
         # A league that was served before may take a while to open, and a deadline will not wait.
-        if not (service.published.is_whole and (folder / database.FILE).exists()):
-            _wait_for_league(service)
+        has_pages = service.published.is_whole and (folder / database.FILE).exists()
+        if not has_pages:
+            service.league.wait_until_ready()
         last_to_close.enter_context(_kept_open(folder))
+        in_background(service.publishing.keep)
+        if not has_pages:
+            service.publishing.wait_until_ready()
         stack.enter_context(answering(application(service), listener, options))
         in_background(lambda: service.matches.keep(children.stopping))
-        _wait_for_league(service)
+        service.league.wait_until_ready()
         in_background(service.sparring.keep)
         service.server_file.save(url=address.url)
         on_ready(service)
         while True:
             children.stopping.wait(0.2)  # in steps, as in `support.blocking`
-
-
-def _wait_for_league(service: Service) -> None:
-    while not service.league.is_settled.wait(0.2):
-        pass
-    if failure := service.league.failure_to_begin:
-        raise failure
 
 
 @contextlib.contextmanager

@@ -198,8 +198,8 @@ class Server:
         wait_until(_slowly(lambda: condition(self.board())))
 
     def runner(self):
-        """The league's process, before any spar or replay."""
-        (only,) = psutil.Process(self.process.pid).children()
+        children = psutil.Process(self.process.pid).children()
+        (only,) = (child for child in children if "PlayLeague" in child.cmdline())
         return only
 
     def connect(self):

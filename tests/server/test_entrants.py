@@ -1,6 +1,7 @@
 """What an entrant can do and see, and the bounds on it."""
 
 import base64
+import gzip
 import hashlib
 import io
 import itertools
@@ -222,7 +223,7 @@ def test_no_name_shares_anothers_folder_of_logs(cup):
 
 @pytest.mark.parametrize("size", [1000, 3 << 20])
 def test_a_file_of_the_site_comes_whole_while_it_is_replaced(cup, size):
-    path, stopping = cup.server.run / "served/site/changing.zip", threading.Event()
+    path, stopping = cup.server.run / "served/site/changing.txt", threading.Event()
     versions = b"a" * size, b"b" * (size + 1)
 
     def replace(data):
@@ -239,13 +240,19 @@ def test_a_file_of_the_site_comes_whole_while_it_is_replaced(cup, size):
     with ThreadPoolExecutor() as pool:
         pool.submit(keep_replacing)
         try:
-            assert all(cup.server.nobody.get("/changing.zip").body in versions for _ in range(20))
+            assert all(cup.server.nobody.get("/changing.txt").body in versions for _ in range(20))
         finally:
             stopping.set()
-    headers = {"If-None-Match": cup.server.nobody.get("/changing.zip").headers["etag"]}
-    assert cup.server.nobody.request("GET", "/changing.zip", headers=headers).status == 304
+    headers = {"If-None-Match": cup.server.nobody.get("/changing.txt").headers["etag"]}
+    assert cup.server.nobody.request("GET", "/changing.txt", headers=headers).status == 304
+    for data in versions:
+        replace(data)
+        packed = cup.server.nobody.request(
+            "GET", "/changing.txt", headers={"Accept-Encoding": "gzip"}
+        )
+        assert (gzip.decompress(packed.body) if size > 1000 else packed.body) == data
     replace(b"new")
-    assert cup.server.nobody.request("GET", "/changing.zip", headers=headers).body == b"new"
+    assert cup.server.nobody.request("GET", "/changing.txt", headers=headers).body == b"new"
     path.unlink()
 
 
