@@ -99,8 +99,9 @@ def test_a_final_that_names_the_entries_again_keeps_the_rulings(arena):
     play(arena, *UNCONFINED)
     play(arena, *UNCONFINED, "--close")
     arena("contest", "disqualify", "run", "101", "--reason", "Copied")
-    assert names(final(arena, "")) == ["bob", "cy", "di"]
-    assert names(final(arena, 'submissions = "in"\nroster = "roster.csv"')) == ["bob", "cy", "di"]
+    seeds = names(final(arena, ""))
+    assert sorted(seeds) == ["bob", "cy", "di"]  # in so short a league, the draw decides the order
+    assert names(final(arena, 'submissions = "in"\nroster = "roster.csv"')) == seeds
     play(arena, *UNCONFINED, file="final.toml", out="final")
     matches = arena.matches("final")
     said = {pair for it in matches for pair in zip(it["bots"], it["scores"], strict=True)}

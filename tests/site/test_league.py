@@ -97,7 +97,7 @@ def test_an_open_page_follows_entries_that_are_added_edited_broken_half_copied_a
     assert str(SEED) not in all_text(site) + said
 
     arena("run", "league.toml", "--close", "--report", site, "--out", "run", "--jobs", 1)
-    until(page, "document.querySelector('.podium')")
+    until(page, "document.querySelector('.podium') && document.readyState === 'complete'")
     assert (texts(page, ".podium .bot"), texts(page, ".facts dd")[0]) == (["cy", "bob"], str(SEED))
 
 
