@@ -1,5 +1,7 @@
 import os
 import sys
+from random import Random
+from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -27,6 +29,13 @@ os.environ["PATH"] = f"{os.path.dirname(sys.executable)}:{os.environ['PATH']}"
 def private_cache(tmp_path_factory):
     """Keep the tests' builds and checkouts out of the user's cache."""
     os.environ["TDARENA_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def same_secret_seeds():
+    """A run that is begun in this process draws the same seed each time that its test is run."""
+    with patch("secrets.randbits", Random(1).getrandbits):
+        yield
 
 
 @pytest.fixture
