@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from tdarena.store.contest_writer import reading_record
 from tests.command import script, wait_until
 from tests.prizes.cup import GAME
+from tests.readable import text_of
 
 #: It says a number in the game `High`, and writes `WORDS` to its log. A shell starts quickly.
 _BOT = r"""#!/bin/sh
@@ -85,7 +86,7 @@ class Cup:
 
     def texts_in(self, folder):
         paths = (path for path in (self.arena.folder / folder).rglob("*") if path.is_file())
-        return "\n".join(f"{path}\n{path.read_bytes().decode(errors='replace')}" for path in paths)
+        return "\n".join(f"{path}\n{text_of(path)}" for path in paths)
 
     def watching(self, *words):
         return watching(self.arena, *self.words("--watch", *words))

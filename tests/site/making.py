@@ -1,10 +1,5 @@
 """Runs and their reports, made by the real command."""
 
-import base64
-import json
-import re
-import zipfile
-import zlib
 from pathlib import Path
 
 from tdarena.core.records import Effort, MatchPlan, MatchRecord, Outcome, Round, Table
@@ -13,6 +8,7 @@ from tdarena.report.site.run import SiteWriter
 from tdarena.store.run import Entry, Run
 from tdarena.store.writer import RunWriter
 from tests.command import Arena
+from tests.readable import text_of
 
 MARKUP = "</script><img src=x onerror=alert(1)><b id=injected>"
 SECRET = "hunter2-hunter2"
@@ -97,17 +93,7 @@ def interrupt(folder, round):
 
 def all_text(site):
     """Every file of a site, with the replays unpacked."""
-    text = "\n".join(_text_of(path) for path in site.rglob("*") if path.is_file())
-    packed = re.findall(r'<script id="frames"[^>]*>([^<]*)', text)
-    unpacked = (json.loads(zlib.decompress(base64.b64decode(it))) for it in packed)
-    return "\n".join([text, *map(str, unpacked)])
-
-
-def _text_of(path):
-    if path.suffix != ".zip":
-        return path.read_text("utf-8")
-    with zipfile.ZipFile(path) as archive:
-        return "\n".join(archive.read(name).decode() for name in archive.namelist())
+    return "\n".join(text_of(path) for path in site.rglob("*") if path.is_file())
 
 
 def replays(site):

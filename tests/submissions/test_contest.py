@@ -1,15 +1,14 @@
 """A course's contest, from the download to the prizes."""
 
-import base64
 import csv
 import io
 import re
-import zlib
 
 import pytest
 
 from tests.command import script
 from tests.machine import need, need_sandbox
+from tests.readable import text_of
 from tests.submissions.entries import PROJECTS, SHELL, C, commit, tar_of, under, write, zip_of
 
 pytestmark = pytest.mark.slow
@@ -132,16 +131,7 @@ def check_grades(arena, rows):
 
 def texts_in(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
-    return [f"{it.relative_to(folder)} {unpacked(it.read_text(errors='replace'))}" for it in files]
-
-
-def unpacked(page):
-    """A packed replay would hide a name, and now and then spell one by chance."""
-    return re.sub(
-        r'(?<=octet-stream">)[^<]+',
-        lambda packed: zlib.decompress(base64.b64decode(packed[0])).decode(),
-        page,
-    )
+    return [f"{it.relative_to(folder)} {text_of(it)}" for it in files]
 
 
 def found(words, texts):
